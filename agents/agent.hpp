@@ -23,6 +23,21 @@ class Agent {
   virtual bool may_refuse() const { return false; }
   /// Throws the InputError with which `episode` would be refused on the data so far.
   virtual void check_episode(Index /*episode*/) const {}
+
+  // What a LiveAgent asks of a bandit's agent.
+
+  /// The chance that an episode like this one opens with `action`, which act() has just given for
+  /// `observation`. Where that has no closed form, it is estimated from this choice and `draws`
+  /// more, so it is never 0. The episode must end after this call. The default plays new episodes.
+  virtual double propensity(const Observation& observation, const Action& action, Index draws);
+
+  /// Adds an arm after the others, between episodes. The default throws InputError.
+  virtual void add_arm();
+
+  virtual bool can_forget() const { return false; }
+  /// Takes back the oldest observe() that still counts, and is given its arguments again. The
+  /// default throws InputError.
+  virtual void forget(const Observation& observation, const Action& action, const Step& step);
 };
 
 }  // namespace lapsrl

@@ -13,14 +13,24 @@ EpsilonGreedy::EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const O
 }
 
 Action EpsilonGreedy::act(const Observation& observation) {
-  Action planned = PlanningAgent::act(observation);
-  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned;
+  planned_ = PlanningAgent::act(observation);
+  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned_;
   const Space& space = model().spec().action_space;
   Action action = space.sample(rng());
   for (Index i = 0; i < action.size(); ++i) {
-    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned[i];
+    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned_[i];
   }
   return action;
+}
+
+double EpsilonGreedy::propensity(const Observation& observation, const Action& action,
+                                 Index draws) {
+  double greedy = PlanningAgent::propensity(observation, action, draws);
+  if (episode() <= warmup_episodes()) return greedy;
+  // That estimate counts this choice as one of the planner's.
+  if (planned_ != action) greedy = std::max(greedy - 1 / static_cast<double>(draws + 1), 0.0);
+  const auto arms = static_cast<double>(model().spec().action_space.count());
+  return (1 - options_.epsilon) * greedy + options_.epsilon / arms;
 }
 
 }  // namespace lapsrl

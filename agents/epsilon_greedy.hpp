@@ -27,11 +27,14 @@ class EpsilonGreedy final : public PlanningAgent {
   const Options& options() const { return options_; }
 
   Action act(const Observation& observation) override;
+  /// Exact unless the best arms tie.
+  double propensity(const Observation& observation, const Action& action, Index draws) override;
 
  private:
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
 
   Options options_;
+  Action planned_;  ///< What the last act() would have given without exploring.
 };
 
 }  // namespace lapsrl

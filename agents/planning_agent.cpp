@@ -28,6 +28,10 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
 
 void PlanningAgent::begin_episode() {
   ++episode_;
+  plan();
+}
+
+void PlanningAgent::plan() {
   time_ = 0;
   planned_ = false;
   if (episode_ <= warmup_episodes_) return;
@@ -50,6 +54,25 @@ Action PlanningAgent::act(const Observation& observation) {
 void PlanningAgent::observe(const Observation& observation, const Action& action,
                             const Step& step) {
   model_->observe(observation, action, step);
+}
+
+double PlanningAgent::propensity(const Observation& observation, const Action& action,
+                                 Index draws) {
+  const EnvSpec& spec = model_->spec();
+  spec.require_bandit("a propensity");
+  if (!planned_) return 1 / static_cast<double>(spec.action_space.count());
+  Index hits = 1;
+  for (Index k = 0; k < draws; ++k) {
+    plan();
+    hits += PlanningAgent::act(observation) == action ? 1 : 0;
+  }
+  return static_cast<double>(hits) / static_cast<double>(draws + 1);
+}
+
+void PlanningAgent::add_arm() {
+  model_->add_arm();
+  parameters_.setZero(model_->dimension());
+  time_ = model_->spec().horizon;  // The plan was for the old arms.
 }
 
 }  // namespace lapsrl

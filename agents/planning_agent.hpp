@@ -30,6 +30,13 @@ class PlanningAgent : public Agent {
   Action act(const Observation& observation) override;
   void observe(const Observation& observation, const Action& action, const Step& step) final;
 
+  double propensity(const Observation& observation, const Action& action, Index draws) override;
+  void add_arm() final;
+  bool can_forget() const final { return model_->can_forget(); }
+  void forget(const Observation& observation, const Action& action, const Step& step) final {
+    model_->forget(observation, action, step);
+  }
+
   const Model& model() const { return *model_; }
   /// The parameters that this episode is planned on.
   const Vector& parameters() const { return parameters_; }
@@ -48,6 +55,8 @@ class PlanningAgent : public Agent {
   Rng& rng() { return rng_; }
 
  private:
+  void plan();
+
   Owned<Model> model_;
   Owned<Planner> planner_;
   Rng rng_;

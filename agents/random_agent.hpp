@@ -18,12 +18,24 @@ class RandomAgent final : public Agent {
  public:
   using Options = RandomAgentOptions;
   explicit RandomAgent(const EnvSpec& spec, const Options& options = {})
-      : actions_(spec.action_space), rng_(derive_seed(options.seed, 0, "agent")) {}
+      : spec_(spec), rng_(derive_seed(options.seed, 0, "agent")) {}
 
-  Action act(const Observation& /*observation*/) override { return actions_.sample(rng_); }
+  Action act(const Observation& /*observation*/) override {
+    return spec_.action_space.sample(rng_);
+  }
+
+  double propensity(const Observation& /*observation*/, const Action& /*action*/,
+                    Index /*draws*/) override {
+    spec_.require_bandit("a propensity");
+    return 1 / static_cast<double>(spec_.action_space.count());
+  }
+  void add_arm() override { spec_.add_arm(); }
+  bool can_forget() const override { return true; }
+  void forget(const Observation& /*observation*/, const Action& /*action*/,
+              const Step& /*step*/) override {}
 
  private:
-  Space actions_;
+  EnvSpec spec_;
   Rng rng_;
 };
 

@@ -7,6 +7,20 @@
 
 namespace lapsrl {
 
+void EnvSpec::require_bandit(std::string_view who) const {
+  if (is_bandit()) return;
+  throw InputError(
+      fmt::format("{} needs a bandit, but this environment is none: it has observations {} and "
+                  "actions {}, and does not declare them as contexts and arms",
+                  who, observation_space.describe(), action_space.describe()));
+}
+
+void EnvSpec::add_arm() {
+  require_bandit("adding an arm");
+  limits::arms.check("arms", static_cast<double>(action_space.count() + 1));
+  action_space = Space::discrete(action_space.count() + 1);
+}
+
 void EnvSpec::require_plain_bandit(std::string_view who) const {
   if (is_plain_bandit()) return;
   throw InputError(fmt::format(

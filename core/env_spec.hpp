@@ -43,6 +43,20 @@ struct EnvSpec {
   std::optional<Index> lookahead;
   /// What each run draws the dynamics from, if they are a network.
   std::optional<NetworkPrior> network;
+  /// Whether observations are the contexts of a bandit, which no action affects.
+  bool contextual = false;
+
+  /// Whether this is a bandit, with contexts or without.
+  bool is_bandit() const {
+    return is_plain_bandit() ||
+           (contextual && action_space.is_discrete() && !observation_space.is_discrete());
+  }
+
+  /// Throws InputError, naming `who`, unless it is one.
+  void require_bandit(std::string_view who) const;
+
+  /// Adds an arm after the others. Throws InputError unless this is a bandit with room for one.
+  void add_arm();
 
   /// Whether this is a bandit without contexts.
   bool is_plain_bandit() const {

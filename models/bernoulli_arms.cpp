@@ -25,15 +25,20 @@ void BernoulliArm::add(double reward) {
   if (reward != 0 && reward != 1) {
     throw InputError(fmt::format("bernoulli_arms needs rewards of 0 or 1, but got {}", reward));
   }
-  outcomes_.push_back(reward == 1);
+  outcomes_.push_back()[0] = reward;
   successes_ += reward;
+}
+
+void BernoulliArm::remove_oldest() {
+  successes_ -= outcomes_[0][0];
+  outcomes_.pop_front();
 }
 
 double BernoulliArm::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
   double wins = successes_;
   if (!batch.is_all()) {
     wins = 0;
-    for (const Index i : batch) wins += outcomes_[i] ? 1 : 0;
+    for (const Index i : batch) wins += outcomes_[i][0];
   }
   const Energy energy = logit_energy(wins, static_cast<double>(batch.size()) - wins, x[0]);
   gradient[0] += energy.slope;

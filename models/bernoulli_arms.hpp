@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 
@@ -17,16 +17,19 @@ class BernoulliArm final : public IidPriorPotential {
 
   /// Throws InputError unless the reward is 0 or 1.
   void add(double reward);
+  /// Requires a reward.
+  void remove_oldest();
   double successes() const { return successes_; }
   double failures() const { return static_cast<double>(size()) - successes_; }
 
-  Index size() const override { return std::ssize(outcomes_); }
+  Index size() const override { return outcomes_.size(); }
+  std::uint64_t revision() const override { return outcomes_.changes(); }
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   PotentialTraits traits() const override;
   Regularity regularity() const override;
 
  private:
-  std::vector<bool> outcomes_;
+  Rows outcomes_{1};
   double successes_ = 0;
 };
 

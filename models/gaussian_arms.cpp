@@ -45,16 +45,36 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
   traits_ = {
       .log_concave = support() == Support::real && prior->log_concave() && noise_->log_concave(),
       .quadratic = gaussian != nullptr && prior.gaussian() != nullptr,
-      .sufficient_statistics = gaussian != nullptr};
+      .sufficient_statistics = gaussian != nullptr,
+      .append_only = true};
   if (gaussian == nullptr) return;
   noise_precision_ = 1 / square(gaussian->std);
   posterior_.assign(prior->gaussian_components().begin(), prior->gaussian_components().end());
 }
 
 void GaussianArm::add(double reward) {
-  rewards_.push_back(reward);
+  rewards_.push_back()[0] = reward;
   if (!traits_.sufficient_statistics) return;
   average_ += (reward - noise_->mean() - average_) / static_cast<double>(size());
+  update_exact_posterior();
+}
+
+void GaussianArm::remove_oldest() {
+  const double deviation = rewards_[0][0] - noise_->mean() - average_;
+  rewards_.pop_front();
+  traits_.append_only = false;
+  if (!traits_.sufficient_statistics) return;
+  if (size() == 0) {
+    average_ = 0;
+    std::ranges::copy(prior_distribution()->gaussian_components(), posterior_.begin());
+    return;
+  }
+  // An outlier would leave its rounding error behind.
+  if (square(deviation) * noise_precision_ > 1e8) {
+    average_ = Eigen::Map<const Vector>(rewards_.data(), size()).mean() - noise_->mean();
+  } else {
+    average_ -= deviation / static_cast<double>(size());
+  }
   update_exact_posterior();
 }
 
@@ -87,7 +107,7 @@ double GaussianArm::likelihood(const Vector& x, const Batch& batch, Vector& grad
     total.value = 0.5 * total.slope * (mean - average_);
   } else {
     for (const Index i : batch) {
-      const Energy energy = noise_->energy(rewards_[i] - mean);
+      const Energy energy = noise_->energy(rewards_[i][0] - mean);
       total.value += energy.value;
       total.slope -= energy.slope;
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 
@@ -15,8 +16,11 @@ class GaussianArm final : public IidPriorPotential {
   GaussianArm(const Distribution& prior, Distribution noise);
 
   void add(double reward);
+  /// Requires a reward.
+  void remove_oldest();
 
-  Index size() const override { return std::ssize(rewards_); }
+  Index size() const override { return rewards_.size(); }
+  std::uint64_t revision() const override { return rewards_.changes(); }
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   PotentialTraits traits() const override { return traits_; }
   bool curvature(const Vector& x, Matrix& hessian) const override;
@@ -32,7 +36,7 @@ class GaussianArm final : public IidPriorPotential {
   Distribution noise_;
   PotentialTraits traits_;
   double noise_precision_ = 0;  ///< Of Gaussian noise.
-  std::vector<double> rewards_;
+  Rows rewards_{1};
   double average_ = 0;  ///< Of the rewards less the mean of the noise.
   std::vector<MixtureComponent> posterior_;
 };

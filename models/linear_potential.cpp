@@ -96,13 +96,19 @@ LinearPotential::LinearPotential(Index dimension, const Distribution& prior, dou
     : IidPriorPotential(checked_dimension(dimension), prior),
       noise_std_(noise_std),
       exact_(is_exact(dimension, prior)),
+      rows_(dimension + 1),
       data_(Triangle::Zero(dimension + 1, dimension + 1)),
       incoming_(Vector::Zero(dimension + 1)) {
   positive.check("noise_std", noise_std);
-  if (const MixtureComponent* gaussian = prior.gaussian()) {
-    posterior_ = data_;
-    for (Index i = 0; i < dimension; ++i) absorb_prior(posterior_, i, *gaussian, incoming_);
-  }
+  derive_posterior();
+}
+
+void LinearPotential::derive_posterior() {
+  const MixtureComponent* gaussian = prior_distribution().gaussian();
+  if (gaussian == nullptr) return;
+  posterior_ = data_;
+  incoming_.setZero();
+  for (Index i = 0; i < dimension(); ++i) absorb_prior(posterior_, i, *gaussian, incoming_);
 }
 
 bool LinearPotential::can_add(const Eigen::Ref<const Vector>& features, double target) const {
@@ -120,13 +126,37 @@ void LinearPotential::add(const Eigen::Ref<const Vector>& features, double targe
     throw InputError(fmt::format(
         "a feature or target is NaN, or over {} deviations of the noise from 0", largest_option));
   }
-  rows_.resize(rows_.size() + incoming_.size());
-  Eigen::Map<Vector> row(rows_.data() + rows_.size() - incoming_.size(), incoming_.size());
+  Eigen::Map<Vector> row = rows_.push_back();
   row.head(dimension()) = features / noise_std_;
   row[dimension()] = target / noise_std_;
   largest_row_ = std::max(largest_row_, row.head(dimension()).squaredNorm());
   absorb(data_, incoming_ = row);
   if (posterior_.size() > 0) absorb(posterior_, incoming_ = row);
+  if (old_rows_ > 0) absorb(newer_, incoming_ = row);
+}
+
+// Subtracting a row from a triangle loses precision, and fails where features are collinear. So
+// only triangles are added: the oldest rows are held in parts, each with the triangle of all parts
+// after it, and the rows since then have one of their own.
+void LinearPotential::remove_oldest() {
+  const Index length = rows_.length();
+  if (old_rows_ == 0) {
+    old_rows_ = size();
+    newer_ = Triangle::Zero(length, length);
+    Triangle suffix = newer_;
+    for (Index taken = 0; taken < old_rows_; ++taken) {
+      if (taken % length == 0) suffixes_.push_back(suffix);
+      absorb(suffix, incoming_ = rows_[old_rows_ - 1 - taken]);
+    }
+  }
+  rows_.pop_front();
+  --old_rows_;
+  suffixes_.resize(old_rows_ / length + 1);
+  data_ = suffixes_.back();
+  for (Index i = 0; i < old_rows_ % length; ++i) absorb(data_, incoming_ = rows_[i]);
+  for (Index i = 0; i < length; ++i) absorb(data_, incoming_ = newer_.row(i));
+  if (old_rows_ == 0) suffixes_.clear();
+  derive_posterior();
 }
 
 double LinearPotential::squared_error(const double* weights, const Batch& batch,

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 
 namespace lapsrl {
@@ -22,9 +23,13 @@ class LinearPotential final : public IidPriorPotential {
   /// Whether the row has the right length, and each value is within 1e100 deviations of 0.
   bool can_add(const Eigen::Ref<const Vector>& features, double target) const;
 
+  /// Requires a row.
+  void remove_oldest();
+
   double noise_std() const { return noise_std_; }
 
-  Index size() const override { return std::ssize(rows_) / (dimension() + 1); }
+  Index size() const override { return rows_.size(); }
+  std::uint64_t revision() const override { return rows_.changes(); }
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   PotentialTraits traits() const override;
   /// The Hessian; under a prior with bounds, Gauss-Newton's approximation to the likelihood's part.
@@ -45,14 +50,20 @@ class LinearPotential final : public IidPriorPotential {
 
   double squared_error(const double* weights, const Batch& batch, double* gradient) const;
   void require_exact() const;
+  void derive_posterior();
 
   double noise_std_;
   bool exact_;
-  std::vector<double> rows_;  ///< Features and then the target, in deviations of the noise.
-  double largest_row_ = 0;    ///< The largest squared length of those features.
+  Rows rows_;               ///< Features and then the target, in deviations of the noise.
+  double largest_row_ = 0;  ///< The largest squared length of those features.
   Triangle data_;
   Triangle posterior_;  ///< With the rows of a Gaussian prior too. Empty under any other.
   Vector incoming_;
+
+  // For remove_oldest(). With d + 1 numbers in a row, suffix k holds the last k (d + 1) old rows.
+  Index old_rows_ = 0;
+  std::vector<Triangle> suffixes_;
+  Triangle newer_;
 };
 
 }  // namespace lapsrl

@@ -9,7 +9,7 @@
 namespace lapsrl {
 
 LogisticPotential::LogisticPotential(Index dimension, const Distribution& prior)
-    : IidPriorPotential(dimension, prior) {
+    : IidPriorPotential(dimension, prior), rows_(dimension) {
   Range{1, 1e4}.check("dimension", static_cast<double>(dimension));
   if (support() != Support::real) {
     throw OptionError("prior", "must be a distribution on the whole line");
@@ -24,7 +24,7 @@ void LogisticPotential::add(const Eigen::Ref<const Vector>& features, bool label
   if (!(features.array().abs() <= largest_option).all()) {
     throw InputError(fmt::format("a feature is NaN, or over {} in size", largest_option));
   }
-  for (const double value : features) rows_.push_back(label ? value : -value);
+  rows_.push_back() = (label ? 1.0 : -1.0) * features;
   largest_row_ = std::max(largest_row_, features.squaredNorm());
 }
 
@@ -33,9 +33,7 @@ double LogisticPotential::likelihood(const Vector& x, const Batch& batch, Vector
   // at most 2, so one logarithm serves a whole chunk of rows.
   constexpr Index chunk = 128;
   using Chunk = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, chunk>;
-  const auto row = [&](Index k) {
-    return Eigen::Map<const Vector>(rows_.data() + batch[k] * x.size(), x.size());
-  };
+  const auto row = [&](Index k) { return rows_[batch[k]]; };
   double energy = 0;
   for (Index first = 0; first < batch.size(); first += chunk) {
     Chunk margins(std::min(chunk, batch.size() - first));

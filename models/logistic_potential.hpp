@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 
 namespace lapsrl {
@@ -16,16 +15,21 @@ class LogisticPotential final : public IidPriorPotential {
   /// Throws InputError, and adds nothing, for a row of the wrong length or a value over 1e100.
   void add(const Eigen::Ref<const Vector>& features, bool label);
 
-  Index size() const override { return std::ssize(rows_) / dimension(); }
+  /// Requires a row.
+  void remove_oldest() { rows_.pop_front(); }
+
+  Index size() const override { return rows_.size(); }
+  std::uint64_t revision() const override { return rows_.changes(); }
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   PotentialTraits traits() const override {
-    return {.log_concave = prior_distribution()->log_concave()};
+    return {.log_concave = prior_distribution()->log_concave(),
+            .append_only = rows_.dropped() == 0};
   }
   Regularity regularity() const override;
 
  private:
-  std::vector<double> rows_;  ///< The features, negated where the label is 0.
-  double largest_row_ = 0;    ///< Their largest squared length.
+  Rows rows_;               ///< The features, negated where the label is 0.
+  double largest_row_ = 0;  ///< Their largest squared length.
 };
 
 }  // namespace lapsrl

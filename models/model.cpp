@@ -20,6 +20,27 @@ void assemble(const Posterior& posterior, Vector& parameters, auto choose) {
 
 }  // namespace
 
+void Model::forget(const Observation& observation, const Action& action, const Step& step) {
+  spec_.check(observation, action, step);
+  remove_oldest(observation, action, step);
+}
+
+void Model::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,
+                          const Step& /*step*/) {
+  throw InputError(fmt::format("the model {} cannot forget data", name()));
+}
+
+void Model::add_arm() {
+  EnvSpec wider = spec_;
+  wider.add_arm();
+  append_arm();
+  spec_.action_space = std::move(wider.action_space);
+}
+
+void Model::append_arm() {
+  throw InputError(fmt::format("the model {} cannot add an arm", name()));
+}
+
 const World& Model::example_world() {
   Vector parameters(dimension());
   assemble(*this, parameters,

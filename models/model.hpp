@@ -24,6 +24,14 @@ class Model : public Posterior {
     add(observation, action, step);
   }
 
+  virtual bool can_forget() const { return false; }
+  /// Takes back the oldest observe() that still counts, and is given its arguments again. Throws
+  /// InputError unless can_forget().
+  void forget(const Observation& observation, const Action& action, const Step& step);
+
+  /// Adds a bandit's arm after the others. Throws InputError if the model cannot.
+  void add_arm();
+
   /// The world that these parameters describe. It lasts until the next call.
   virtual const World& world(const Vector& parameters) = 0;
 
@@ -46,6 +54,11 @@ class Model : public Posterior {
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;
+  /// Removes the oldest transition, which this is. The default throws InputError.
+  virtual void remove_oldest(const Observation& observation, const Action& action,
+                             const Step& step);
+  /// Adds the parameters of one more arm, before the spec has it. The default throws InputError.
+  virtual void append_arm();
 
  private:
   EnvSpec spec_;

@@ -9,7 +9,7 @@
 namespace lapsrl {
 
 NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
-    : options_(options), network_(options.shape) {
+    : options_(options), rows_(row_length()), network_(options.shape) {
   positive.check("prior_std", options.prior_std);
   Range{1e-9, 1e9}.check("noise_std", options.noise_std);
   positive.check("output_scale", options.output_scale);
@@ -30,7 +30,7 @@ void NetworkPotential::add(const Eigen::Ref<const Vector>& inputs,
   if (!(row.array().abs() <= 1e30).all()) {
     throw InputError("an input or target of the network is NaN, or over 1e30 in size");
   }
-  rows_.insert(rows_.end(), row.begin(), row.end());
+  rows_.push_back() = row;
   if (!options_.normalize) return;
   if (4 * size() > 5 * measured_size_ ||
       (row.array() < low_.array() || row.array() > high_.array()).any()) {
@@ -69,8 +69,7 @@ void NetworkPotential::scaled_rows(const Batch& batch, Index first, Index count,
   inputs.resize(count, options_.shape.inputs);
   targets.resize(count, options_.shape.outputs);
   for (Index k = 0; k < count; ++k) {
-    const Eigen::Map<const Vector> row(rows_.data() + batch[first + k] * row_length(),
-                                       row_length());
+    const Eigen::Map<const Vector> row = rows_[batch[first + k]];
     inputs.row(k) = row.head(inputs.cols());
     targets.row(k) = row.tail(targets.cols());
   }

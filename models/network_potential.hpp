@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <lapsrl/core/network_dynamics.hpp>
+#include <lapsrl/core/rows.hpp>
 #include <lapsrl/samplers/potential.hpp>
 
 namespace lapsrl {
@@ -17,6 +18,8 @@ struct NetworkPotentialOptions {
   /// they are, and the outputs are multiplied by `output_scale`.
   bool normalize = true;
   double output_scale = 1;
+  /// See PotentialTraits.
+  bool online = false;
 };
 
 /// Bayesian regression by a neural network, with a Gaussian prior on every weight and bias.
@@ -33,6 +36,9 @@ class NetworkPotential final : public Potential {
   /// Throws InputError, and adds nothing, for a wrong length or a value over 1e30 in size.
   void add(const Eigen::Ref<const Vector>& inputs, const Eigen::Ref<const Vector>& targets);
 
+  /// Requires a row.
+  void remove_oldest() { rows_.pop_front(); }
+
   /// The function that these parameters stand for, in the data's own units.
   ScaledNetwork function(const Vector& x) const;
   /// Overwrites `inputs` and `targets` with these observations as the network sees them.
@@ -41,11 +47,12 @@ class NetworkPotential final : public Potential {
   const NetworkPotentialOptions& options() const { return options_; }
 
   Index dimension() const override { return network_.parameter_count(); }
-  Index size() const override { return std::ssize(rows_) / row_length(); }
+  Index size() const override { return rows_.size(); }
+  std::uint64_t revision() const override { return rows_.changes(); }
   double prior(const Vector& x, Vector& gradient) const override;
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   void draw_prior(Rng& rng, Vector& x) const override;
-  PotentialTraits traits() const override { return {.rugged = true}; }
+  PotentialTraits traits() const override { return {.rugged = true, .online = options_.online}; }
 
   Index parametrisation() const override { return std::ssize(scalings_) - 1; }
   void translate(Index from, Vector& x) const override;
@@ -60,7 +67,7 @@ class NetworkPotential final : public Potential {
   void measure_scalings();
 
   NetworkPotentialOptions options_;
-  std::vector<double> rows_;
+  Rows rows_;
   std::vector<Scalings> scalings_;  ///< Every one so far.
   Index measured_size_ = 0;
   Vector low_;  ///< A value outside these has the scalings measured again.

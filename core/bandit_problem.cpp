@@ -1,0 +1,32 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/bandit_problem.hpp>
+#include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/priors.hpp>
+#include <lapsrl/core/text.hpp>
+
+namespace lapsrl {
+
+EnvSpec BanditProblem::spec() const {
+  limits::arms.check("arms", static_cast<double>(arms.size()));
+  std::set<std::string_view> names;
+  for (const std::string& arm : arms) {
+    if (!names.insert(arm).second)
+      throw OptionError("arms", fmt::format("has {} twice", quote(arm)));
+  }
+  const Index features = std::ssize(encoding.feature_names());
+  EnvSpec spec{.observation_space = features > 0 ? Space::unbounded(features) : Space(),
+               .action_space = Space::discrete(std::ssize(arms)),
+               .binary_rewards = binary_rewards,
+               .contextual = features > 0};
+  if (noise_std) {
+    if (binary_rewards) throw OptionError("noise_std", "has no effect on rewards of 0 or 1");
+    positive.check("noise_std", *noise_std);
+    spec.noise = Gaussian({.std = *noise_std});
+  }
+  return spec;
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include <lapsrl/core/linalg.hpp>
+
+namespace lapsrl {
+
+/// Observations of one length, side by side in memory, oldest first. Adding at the back and
+/// dropping at the front both take constant time on average, and end the life of earlier views.
+class Rows {
+ public:
+  /// Requires a positive length.
+  explicit Rows(Index length) : length_(length) {}
+
+  Index length() const { return length_; }
+  Index size() const { return size_; }
+  /// The number of additions and removals so far, which suits Potential::revision().
+  Index changes() const { return size_ + 2 * dropped_; }
+  Index dropped() const { return dropped_; }
+
+  const double* data() const { return values_.data() + first_; }
+  Eigen::Map<const Vector> operator[](Index i) const { return {data() + i * length_, length_}; }
+
+  /// Adds a row of zeros, to be filled in.
+  Eigen::Map<Vector> push_back() {
+    for (Index j = 0; j < length_; ++j) values_.push_back(0);
+    ++size_;
+    return {values_.data() + std::ssize(values_) - length_, length_};
+  }
+
+  /// Requires a row.
+  void pop_front() {
+    --size_;
+    ++dropped_;
+    first_ += length_;
+    if (2 * first_ < std::ssize(values_)) return;
+    values_.erase(values_.begin(), values_.begin() + first_);
+    first_ = 0;
+  }
+
+ private:
+  Index length_;
+  Index size_ = 0;
+  Index dropped_ = 0;
+  Index first_ = 0;
+  std::vector<double> values_;
+};
+
+}  // namespace lapsrl
