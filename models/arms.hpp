@@ -7,38 +7,27 @@
 
 namespace lapsrl {
 
-/// A model of a bandit whose arms are independent. `Arm` is a Potential with `add(double reward)`,
-/// whose first parameter is the arm's mean reward, or anything that rises with it. If it also has
-/// `remove_oldest()`, the model can forget.
+/// What the models of a bandit with independent arms share: a block for each arm. `Arm` is a
+/// copyable Potential. If it has `remove_oldest()`, the model can forget.
 template <class Arm>
-class ArmsModel : public Model {
+class IndependentArms : public Model {
  public:
   std::string_view name() const final { return name_; }
   Index blocks() const final { return std::ssize(arms_); }
   const Arm& block(Index i) const final { return arms_[i]; }
-
   bool can_forget() const final { return forgets; }
 
-  const World& world(const Vector& parameters) final {
-    const Index stride = arms_[0].dimension();
-    for (Index i = 0; i < blocks(); ++i) values_.means[i] = parameters[i * stride];
-    return values_;
+ protected:
+  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a bandit's.
+  IndependentArms(std::string name, const EnvSpec& spec, const Arm& arm)
+      : Model(spec), name_(std::move(name)), new_arm_(arm), arms_(spec.action_space.count(), arm) {
+    spec.require_bandit(name_);
   }
 
- protected:
-  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a plain bandit's.
-  ArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
-      : Model(spec), name_(std::move(name)), new_arm_(arm), arms_(spec.action_space.count(), arm) {
-    spec.require_plain_bandit(name_);
-    values_.means.resize(blocks());
-  }
+  Arm& arm(Index i) { return arms_[i]; }
 
  private:
   static constexpr bool forgets = requires(Arm arm) { arm.remove_oldest(); };
-
-  void add(const Observation& /*observation*/, const Action& action, const Step& step) final {
-    arms_[action.index()].add(step.reward);
-  }
 
   void remove_oldest(const Observation& observation, const Action& action, const Step& step) final {
     if constexpr (forgets) {
@@ -49,14 +38,37 @@ class ArmsModel : public Model {
     }
   }
 
-  void append_arm() final {
-    arms_.push_back(new_arm_);
-    values_.means.setZero(blocks());
-  }
+  void append_arm() final { arms_.push_back(new_arm_); }
 
   std::string name_;
   Arm new_arm_;
   std::vector<Arm> arms_;
+};
+
+/// A model of a bandit without contexts. `Arm` has `add(double reward)`, and its first parameter is
+/// the arm's mean reward, or anything that rises with it.
+template <class Arm>
+class ArmsModel : public IndependentArms<Arm> {
+ public:
+  const World& world(const Vector& parameters) final {
+    const Index stride = this->block(0).dimension();
+    values_.means.resize(this->blocks());
+    for (Index i = 0; i < this->blocks(); ++i) values_.means[i] = parameters[i * stride];
+    return values_;
+  }
+
+ protected:
+  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a plain bandit's.
+  ArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
+      : IndependentArms<Arm>(std::move(name), spec, arm) {
+    spec.require_plain_bandit(this->name());
+  }
+
+ private:
+  void add(const Observation& /*observation*/, const Action& action, const Step& step) final {
+    this->arm(action.index()).add(step.reward);
+  }
+
   ArmMeans values_;
 };
 

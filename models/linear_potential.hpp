@@ -10,7 +10,7 @@ namespace lapsrl {
 /// Bayesian linear regression: each target is `features . weights` plus Gaussian noise of a known
 /// deviation, and the weights are independent under one scalar prior. Nothing but a minibatch reads
 /// the stored rows, so no other call slows down as they grow. Threads can share the const calls.
-class LinearPotential final : public IidPriorPotential {
+class LinearPotential : public IidPriorPotential {
  public:
   /// A mixture prior has an exact posterior while components ^ dimension is at most this.
   static constexpr Index max_assignments = 4096;

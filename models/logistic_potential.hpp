@@ -7,7 +7,7 @@ namespace lapsrl {
 
 /// Bayesian logistic regression: a label is 1 with the chance sigmoid(features . weights), and the
 /// weights are independent under one scalar prior. Threads can share the const calls.
-class LogisticPotential final : public IidPriorPotential {
+class LogisticPotential : public IidPriorPotential {
  public:
   /// Throws OptionError unless the dimension is positive and the prior is on the whole line.
   LogisticPotential(Index dimension, const Distribution& prior);

@@ -28,7 +28,7 @@ struct NetworkPotentialOptions {
 /// That changes what the parameters mean, which parametrisation() tells, and translate() then
 /// rewrites the first and the last layer so that a chain keeps its function.
 /// Threads cannot share one.
-class NetworkPotential final : public Potential {
+class NetworkPotential : public Potential {
  public:
   /// Throws OptionError.
   explicit NetworkPotential(const NetworkPotentialOptions& options);

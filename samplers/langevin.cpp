@@ -21,7 +21,7 @@ void for_each_given(LangevinOptions options, auto action) {
 bool has_effect(std::string_view option, Schedule schedule) {
   if (option == "step_size" || option == "steps") return schedule == Schedule::fixed;
   if (option == "smoothness" || option == "log_sobolev") return schedule == Schedule::theory;
-  if (option == "searches") return schedule == Schedule::adaptive;
+  if (option == "searches" || option == "subsample") return schedule == Schedule::adaptive;
   if (option == "momentum") return schedule != Schedule::adaptive;
   if (option == "max_steps") return schedule != Schedule::fixed;
   if (option == "batch_size" || option == "inner_steps") return schedule != Schedule::theory;
@@ -75,16 +75,20 @@ bool Langevin::applies(std::string_view option, Integrator integrator, Estimator
   if (option == "gradient" || option == "momentum") return underdamped;
   if (option == "batch_size") return underdamped || estimator != Estimator::full;
   if (option == "inner_steps") return underdamped || estimator >= Estimator::svrg;
-  return true;
+  return option != "subsample";
 }
 
 Langevin::Langevin(Integrator integrator, Estimator estimator, const Options& options,
-                   Index default_max_steps)
+                   bool automatic)
     : integrator_(integrator),
       estimator_(options.gradient.value_or(estimator)),
-      default_max_steps_(default_max_steps),
+      default_max_steps_(automatic ? 1000 : 100'000),
       options_(validated(options)) {
   for_each_given(options, [&](std::string_view option) {
+    if (option == "subsample") {
+      if (automatic) return;
+      throw OptionError("subsample", "is an option of the sampler auto only");
+    }
     const bool of_batches = option == "batch_size" || option == "inner_steps";
     if (applies(option, of_batches ? Integrator::overdamped : integrator, estimator_)) return;
     throw OptionError(std::string(option),
@@ -104,6 +108,9 @@ Langevin::Langevin(Integrator integrator, Estimator estimator, const Options& op
     }
   };
   if (schedule == Schedule::theory) fill("max_steps", options_.max_steps, 1'000'000);
+  if (automatic && schedule == Schedule::adaptive) {
+    options_.subsample = options.subsample.value_or(true);
+  }
   fill("searches", options_.searches, 16);
   fill("gradient", options_.gradient, estimator_);
   fill("momentum", options_.momentum, 0.9);
@@ -137,6 +144,9 @@ void Langevin::check(const Potential& potential, double tolerance) const {
   if (options_.schedule != Schedule::theory) return;
   detail::theory_plan(options_, {options_, potential}, potential, tolerance, 0);
 }
+
+AutoSampler::AutoSampler(const Options& options)
+    : Langevin(Integrator::metropolis, Estimator::full, options, true) {}
 
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
                                 Rng& rng) const {

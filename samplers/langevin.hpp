@@ -38,7 +38,7 @@ class Langevin : public Sampler {
 
  protected:
   Langevin(Integrator integrator, Estimator estimator, const Options& options,
-           Index default_max_steps = 100'000);
+           bool automatic = false);
 
   /// Whether an option can apply to this combination, under some schedule.
   static bool applies(std::string_view option, Integrator integrator, Estimator estimator);
@@ -74,14 +74,15 @@ using Underdamped = LangevinOf<Integrator::underdamped, Estimator::full>;
 
 /// The default sampler: a Metropolis-adjusted chain of Langevin steps that are exact on a
 /// Gaussian, and of jumps between the modes that it finds. Where single steps are slow, they keep
-/// their momentum. It has no bias, so its cost grows only with the logarithm of the tolerance. On a
-/// neural network it is Underdamped with minibatches, and under the fixed and theory schedules it
-/// is Mala.
+/// their momentum. Its cost grows only with the logarithm of the tolerance, and not with the data
+/// if the potential is `append_only`. On a neural network it is Underdamped with minibatches, and
+/// under the fixed and theory schedules it is Mala.
 class AutoSampler final : public Langevin {
  public:
-  explicit AutoSampler(const Options& options = {})
-      : Langevin(Integrator::metropolis, Estimator::full, options, 1000) {}
-  static bool takes(std::string_view option) { return Mala::takes(option); }
+  explicit AutoSampler(const Options& options = {});
+  static bool takes(std::string_view option) {
+    return option == "subsample" || Mala::takes(option);
+  }
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;

@@ -45,6 +45,7 @@ struct LangevinOptions {
   std::optional<double> smoothness;
   std::optional<double> log_sobolev;
   bool as_published = false;
+  std::optional<bool> subsample;
 
   void fields(auto& field) {
     field("schedule", schedule, any_value,
@@ -72,6 +73,9 @@ struct LangevinOptions {
     field("as_published", as_published, any_value,
           "Run the paper's algorithm with no addition: one chain over all blocks, no sufficient "
           "statistics, no preconditioner, and the theory schedule unless it is fixed.");
+    field("subsample", subsample, any_value,
+          "Adaptive schedule: whether a draw from much data may read only a batch of it, at an "
+          "error within the tolerance. Default: true.");
   }
 };
 

@@ -37,14 +37,19 @@ class Target {
   SamplerReport& report() const { return *report_; }
   Index size() const { return size_; }
 
-  /// Overwrites `gradient` with the estimate of grad U(x) from a batch, in which the likelihood
-  /// counts n / |batch| times, and returns the same estimate of U(x).
-  double estimate(const Vector& x, const Batch& batch, Vector& gradient) const {
+  /// Overwrites `gradient` with that of the batch's likelihood alone, and returns its energy.
+  double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
     ++report_->gradient_evals;
     report_->observation_gradients +=
         batch.is_all() && traits_.sufficient_statistics ? 1 : batch.size();
     gradient.setZero(x.size());
-    double energy = batch.size() > 0 ? potential_->likelihood(x, batch, gradient) : 0;
+    return batch.size() > 0 ? potential_->likelihood(x, batch, gradient) : 0;
+  }
+
+  /// Overwrites `gradient` with the estimate of grad U(x) from a batch, in which the likelihood
+  /// counts n / |batch| times, and returns the same estimate of U(x).
+  double estimate(const Vector& x, const Batch& batch, Vector& gradient) const {
+    double energy = likelihood(x, batch, gradient);
     if (batch.size() < size_) {
       const double weight = static_cast<double>(size_) / static_cast<double>(batch.size());
       energy *= weight;
