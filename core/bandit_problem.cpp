@@ -16,7 +16,7 @@ EnvSpec BanditProblem::spec() const {
     if (!names.insert(arm).second)
       throw OptionError("arms", fmt::format("has {} twice", quote(arm)));
   }
-  const Index features = std::ssize(encoding.feature_names());
+  const Index features = encoding.size();
   EnvSpec spec{.observation_space = features > 0 ? Space::unbounded(features) : Space(),
                .action_space = Space::discrete(std::ssize(arms)),
                .binary_rewards = binary_rewards,

@@ -23,6 +23,11 @@ struct BanditProblem {
   /// What agents and models are built from. Throws OptionError for no arm, two of one name, or a
   /// deviation that is not positive or is given with binary rewards.
   EnvSpec spec() const;
+
+  /// Saves or restores it.
+  void persist(Archive& archive);
+
+  friend bool operator==(const BanditProblem&, const BanditProblem&) = default;
 };
 
 }  // namespace lapsrl

@@ -9,10 +9,6 @@
 namespace lapsrl {
 namespace {
 
-using Source = FeatureEncoding::Source;
-
-Index width_of(const Source& source) { return std::max<Index>(1, std::ssize(source.categories)); }
-
 /// The place of the first missing cell in reading order, or nothing.
 std::optional<std::string> first_missing(const Table& table) {
   std::optional<std::string> place;
@@ -26,6 +22,20 @@ std::optional<std::string> first_missing(const Table& table) {
   }
   return place;
 }
+
+/// Whether `text` is digits with a short unit before or after them, as in "155 ml" or "$3".
+bool is_quantity(const std::string& text) {
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::size_t longest_symbol = 3;  // The bytes of a currency's sign.
+  constexpr std::size_t longest_unit = 5;
+  const std::string_view before = std::string_view(text).substr(0, text.find_first_of(digits));
+  if (before.size() == text.size() || before.size() > longest_symbol) return false;
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return std::ranges::none_of(before, is_letter) &&
+         text.size() - 1 - text.find_last_of(digits) <= longest_unit;
+}
+
+}  // namespace
 
 void settle_missing(Table& table, Missing missing) {
   const std::optional<std::string> place = first_missing(table);
@@ -48,59 +58,9 @@ void settle_missing(Table& table, Missing missing) {
   table.warnings.push_back(outcome);
 }
 
-Matrix allocate_features(const FeatureEncoding& encoding, const Table& table) {
-  Index width = 0;
-  for (const Source& source : encoding.sources) width += width_of(source);
-  if (width > limits::table_columns || width * table.rows() > limits::table_cells) {
-    throw InputError(fmt::format(
-        "{}: with one feature for each category, {} rows of {} features are over the limit of {} "
-        "features or {} cells. List text columns that are not needed under `ignore`",
-        table.source, table.rows(), width, limits::table_columns, limits::table_cells));
-  }
-  return Matrix(table.rows(), width);
-}
-
-/// Writes the features that `source` makes of `column`, one of the table's.
-void encode_column(const Source& source, const Table& table, const Column& column,
-                   Eigen::Ref<Matrix> features) {
-  features.setZero();
-  for (Index row = 0; row < table.rows(); ++row) {
-    const auto refusal = [&](std::string_view problem) {
-      return InputError(fmt::format("{}: {}", table.place(row, column.name), problem));
-    };
-    if (column.is_missing(row)) throw refusal("the value is missing");
-    if (source.categories.empty()) {
-      const auto value = column.is_text() ? parse_number(column.text(row)) : column.values[row];
-      if (!value) throw refusal(quote(column.text(row)) + " is not a number");
-      features(row, 0) = *value;
-      continue;
-    }
-    const std::string text = column.text(row);
-    const auto found = std::ranges::lower_bound(source.categories, text);
-    if (found == source.categories.end() || *found != text) {
-      throw refusal(fmt::format("{} is not a known category. {}", quote(text),
-                                suggest(text, source.categories)));
-    }
-    features(row, found - source.categories.begin()) = 1;
-  }
-}
-
-/// Whether `text` is digits with a short unit before or after them, as in "155 ml" or "$3".
-bool is_quantity(const std::string& text) {
-  constexpr std::string_view digits = "0123456789";
-  constexpr std::size_t longest_symbol = 3;  // The bytes of a currency's sign.
-  constexpr std::size_t longest_unit = 5;
-  const std::string_view before = std::string_view(text).substr(0, text.find_first_of(digits));
-  if (before.size() == text.size() || before.size() > longest_symbol) return false;
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  return std::ranges::none_of(before, is_letter) &&
-         text.size() - 1 - text.find_last_of(digits) <= longest_unit;
-}
-
-/// The encoding of every column of `table`, with a warning for any that looks like an identifier.
 FeatureEncoding learn_encoding(Table& table) {
   constexpr Index too_many_for_chance = 10;
-  FeatureEncoding encoding;
+  std::vector<FeatureEncoding::Source> sources;
   for (const Column& column : table.columns) {
     const Index count = std::ssize(column.categories);
     const std::string subject = fmt::format("{}: column {}", table.source, quote(column.name));
@@ -121,59 +81,24 @@ FeatureEncoding learn_encoding(Table& table) {
                       "they are numbers",
                       subject, quote(column.categories[0])));
     }
-    encoding.sources.push_back({column.name, column.categories});
+    sources.push_back({column.name, column.categories});
   }
-  return encoding;
-}
-
-}  // namespace
-
-std::vector<std::string> FeatureEncoding::feature_names() const {
-  std::vector<std::string> names;
-  for (const auto& [name, categories] : sources) {
-    if (categories.empty()) names.push_back(name);
-    for (const std::string& text : categories) names.push_back(fmt::format("{}={}", name, text));
+  try {
+    return FeatureEncoding(std::move(sources));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", table.source, error.what()));
   }
-  return names;
-}
-
-Matrix FeatureEncoding::encode(const Table& table) const {
-  Matrix features = allocate_features(*this, table);
-  Index start = 0;
-  for (const Source& source : sources) {
-    encode_column(source, table, table.columns[table.find(source.name)],
-                  features.middleCols(start, width_of(source)));
-    start += width_of(source);
-  }
-  return features;
 }
 
 Dataset::Dataset(Table table, std::string_view target, Missing missing) {
-  const auto target_column = table.columns.begin() + table.find(target);
+  table.find(target);  // A misspelt target comes before any fault in the rows.
   settle_missing(table, missing);
-  Column kept = std::move(*target_column);
-  table.columns.erase(target_column);
-
+  Column kept = table.take(target);
   encoding_ = learn_encoding(table);
   feature_names_ = encoding_.feature_names();
-  std::vector<std::string> sorted = feature_names_;
-  std::ranges::sort(sorted);
-  if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
-    throw InputError(fmt::format("{}: two features would be named {}. Rename one of their columns",
-                                 table.source, quote(*twin)));
-  }
-
-  features_ = allocate_features(encoding_, table);
-  Index start = 0;
-  for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    const Source& source = encoding_.sources[j];
-    // Taken out of the table and freed, so that the data is never in memory twice.
-    const Column column = std::move(table.columns[j]);
-    encode_column(source, table, column, features_.middleCols(start, width_of(source)));
-    start += width_of(source);
-  }
+  features_ = encoding_.take_rows(table);
   target_ = std::move(table);
-  target_.columns.assign(1, kept);
+  target_.columns.push_back(std::move(kept));
 }
 
 Vector Dataset::numeric_target() const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <lapsrl/core/feature_encoding.hpp>
 #include <lapsrl/core/linalg.hpp>
 #include <lapsrl/core/table.hpp>
 
@@ -32,22 +33,13 @@ struct DataOptions {
   }
 };
 
-/// How columns become features. Numbers stay as they are, and text becomes one 0/1 feature for
-/// each of its categories.
-struct FeatureEncoding {
-  struct Source {
-    std::string name;
-    std::vector<std::string> categories;  ///< Sorted. Empty for numbers.
-  };
-  std::vector<Source> sources;
+/// Drops each row of `table` that has a missing value, with a warning, or throws InputError for the
+/// first such value in reading order.
+void settle_missing(Table& table, Missing missing);
 
-  /// A column's name, or "column=category", for each feature.
-  std::vector<std::string> feature_names() const;
-
-  /// The features of new rows. Columns are found by name, and others are passed over. Throws
-  /// InputError for an absent column, a missing value, or a category that is not known.
-  Matrix encode(const Table& table) const;
-};
+/// The encoding of every column of `table`, with numbers left as they are. Adds a warning for a
+/// column that looks like an identifier. Throws InputError past limits::categories.
+FeatureEncoding learn_encoding(Table& table);
 
 /// A target as classes.
 struct Labels {
@@ -57,7 +49,7 @@ struct Labels {
   std::vector<Index> codes;
 };
 
-/// Features and a target, with nothing missing, in the file's own units.
+/// Features and a target, with nothing missing, in the file's own units until standardize().
 class Dataset {
  public:
   /// Throws InputError if `target` is not a column, a value is missing and may not be dropped, no
@@ -71,6 +63,9 @@ class Dataset {
   Matrix features() && { return std::move(features_); }
   const std::vector<std::string>& feature_names() const { return feature_names_; }
   const FeatureEncoding& encoding() const { return encoding_; }
+
+  /// Gives each numeric feature mean 0 and variance 1, here and in the encoding.
+  void standardize() { encoding_.standardize(features_); }
 
   const std::string& target_name() const { return target_.columns.front().name; }
   /// Throws InputError if the target is text.

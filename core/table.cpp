@@ -48,6 +48,13 @@ Index Table::find(std::string_view name) const {
       fmt::format("{}: no column is named {}. {}", source, quote(name), suggest(name, names)));
 }
 
+Column Table::take(std::string_view name) {
+  const auto position = columns.begin() + find(name);
+  Column column = std::move(*position);
+  columns.erase(position);
+  return column;
+}
+
 std::string Table::place(Index row, std::string_view column) const {
   return fmt::format("{}: row {}, column {}", source, file_rows[row], quote(column));
 }

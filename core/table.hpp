@@ -78,6 +78,9 @@ struct Table {
   /// case alone. Throws InputError, with the nearest spelling, if there is none.
   Index find(std::string_view name) const;
 
+  /// Removes the column that find() gives, and returns it.
+  Column take(std::string_view name);
+
   /// "data.csv: row 7, column 'age'", to begin a message.
   std::string place(Index row, std::string_view column) const;
 

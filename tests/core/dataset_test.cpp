@@ -155,11 +155,12 @@ TEST_CASE("labels have an order that does not depend on the rows") {
 
 TEST_CASE("an encoding applies to new rows") {
   const FeatureEncoding encoding = read("a,b,y\n1,p,1\n2,q,2\n3,7,3\n").encoding();
-  CHECK((encoding.encode(parse_table("b,c,a\nq,,5\n", "new")) == Matrix{{5, 0, 0, 1}}));
-  CHECK((encoding.encode(parse_table("a,b\n5,7\n", "new")) == Matrix{{5, 1, 0, 0}}));
-  CHECK_FAILS(encoding.encode(parse_table("a,b\n5,r\n", "new")), "'r' is not a known category");
-  CHECK_FAILS(encoding.encode(parse_table("a,b\nx,p\n", "new")), "'x' is not a number");
-  CHECK_FAILS(encoding.encode(parse_table("a,b\n,p\n", "new")), "row 2, column 'a'");
+  CHECK((encoding.encode_rows(parse_table("b,c,a\nq,,5\n", "new")) == Matrix{{5, 0, 0, 1}}));
+  CHECK((encoding.encode_rows(parse_table("a,b\n5,7\n", "new")) == Matrix{{5, 1, 0, 0}}));
+  CHECK_FAILS(encoding.encode_rows(parse_table("a,b\n5,r\n", "new")),
+              "'r' is not a known category");
+  CHECK_FAILS(encoding.encode_rows(parse_table("a,b\nx,p\n", "new")), "'x' is not a number");
+  CHECK_FAILS(encoding.encode_rows(parse_table("a,b\n,p\n", "new")), "row 2, column 'a'");
 }
 
 TEST_CASE("an identifier column draws a warning, and past the limit an error") {
