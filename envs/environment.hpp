@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/ground_truth.hpp>
@@ -27,6 +29,11 @@ class Environment {
 
   /// Null if the environment cannot tell regret; experiments then compare returns.
   virtual const GroundTruth* ground_truth() const { return nullptr; }
+
+  /// Throws InputError if it cannot give this many episodes after a seeded reset.
+  virtual void check_episodes(Index /*episodes*/) const {}
+  /// What it was built from that may not be what the user meant, such as dropped rows.
+  virtual std::vector<std::string> warnings() const { return {}; }
 
  protected:
   /// Throws OptionError if the horizon is outside its limits.

@@ -200,6 +200,9 @@ LoadedExperiment load_experiment(const Node& config, const Registry& registry) {
                 [](const Node& child) { return child.key == reference_key; });
   auto environment = registry.environments.prepare(environment_node, registry);
   experiment.make_environment = environment.make;
+  at_node(environment_node,
+          [&] { environment.example->check_episodes(experiment.options.episodes); });
+  loaded.warnings = environment.example->warnings();
   AgentLoader loader(config, *environment.example, registry);
   experiment.make_reference_planner = loader.load_reference(environment.resolved);
   loaded.resolved.set("env", environment.resolved);
@@ -214,7 +217,7 @@ LoadedExperiment load_experiment(const Node& config, const Registry& registry) {
     experiment.agents.push_back(loader.load(agent, resolved.children.emplace_back()));
     at_node(agent, [&] { check_affordable(experiment, experiment.agents.back()); });
   }
-  loaded.warnings = loader.finish();
+  std::ranges::copy(loader.finish(), std::back_inserter(loaded.warnings));
   return loaded;
 }
 

@@ -30,6 +30,8 @@ struct AgentParts {
 ///
 /// A component may have a nested `Options` struct (see core/options.hpp), which its constructor
 /// then takes last, and an options() function that returns it with derived defaults filled in.
+/// One that is slow to build, as from a file, may declare `static constexpr bool built_once`:
+/// if that is true, each run gets a copy of the first.
 /// Each add function throws InputError if the name is taken.
 class Registry {
  public:

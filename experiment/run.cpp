@@ -198,13 +198,12 @@ void check_affordable(const Experiment& experiment, const AgentEntry& agent) {
   Environment& environment = *match->environment;
   Rng rng(derive_seed(experiment.options.seed, 0, "preflight"));
   Observation observation = match->start;
-  for (Index steps = 0, ended = 0; steps < 100'000 && ended < experiment.options.episodes;
-       ++steps) {
+  for (Index steps = 0, ended = 0; steps < 100'000; ++steps) {
     const Action action = environment.spec().action_space.sample(rng);
     const Step step = environment.step(action);
     match->agent->observe(observation, action, step);
     const bool is_last = step.terminated || step.truncated;
-    ended += is_last ? 1 : 0;
+    if (is_last && ++ended == experiment.options.episodes) break;
     observation = is_last ? environment.reset() : step.observation;
   }
   match->agent->check_episode(experiment.options.episodes);

@@ -12,6 +12,7 @@ void check_experiment(const Experiment& experiment) {
   validated(experiment.options);
   if (!experiment.make_environment) throw InputError("the experiment has no make_environment");
   if (experiment.agents.empty()) throw InputError("the experiment has no agents");
+  experiment.make_environment()->check_episodes(experiment.options.episodes);
   std::set<std::string> names;
   for (const AgentEntry& agent : experiment.agents) {
     if (!names.insert(agent.name).second) {

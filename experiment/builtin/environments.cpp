@@ -1,7 +1,9 @@
 #include <lapsrl/envs/bernoulli_bandit.hpp>
 #include <lapsrl/envs/cartpole.hpp>
+#include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/envs/deep_sea.hpp>
 #include <lapsrl/envs/gaussian_bandit.hpp>
+#include <lapsrl/envs/linear_bandit.hpp>
 #include <lapsrl/envs/lqr.hpp>
 #include <lapsrl/envs/mixture_bandit.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
@@ -20,6 +22,10 @@ void add_environments(Registry& registry) {
   registry.add_environment<BernoulliBandit>("bernoulli_bandit", "Arms that pay 1 or 0.");
   registry.add_environment<MixtureBandit>(
       "mixture_bandit", "Noisy arms whose means are drawn from a mixture of Gaussians.");
+  registry.add_environment<LinearBandit>(
+      "linear_bandit", "Arms whose rewards are linear or logistic in a random context.");
+  registry.add_environment<DatasetBandit>(
+      "dataset_bandit", "A labelled CSV file: a row is a context, and its class pays 1.");
   registry.add_environment<RiverSwim>("river_swim",
                                       "A chain whose large reward lies against the current.");
   registry.add_environment<DeepSea>("deep_sea",

@@ -119,6 +119,9 @@ class Catalog {
       read_options(node, options, registry, entry.other_keys);
       std::unique_ptr<T> example = at_node(node, [&] { return build(options, arguments...); });
       Factory make = [build, options](Arguments... later) { return build(options, later...); };
+      if constexpr (requires { requires T::built_once; }) {
+        make = [original = *example](Arguments...) { return std::make_unique<T>(original); };
+      }
       if constexpr (requires { options = example->options(); }) options = example->options();
       Node resolved = typed(entry.type, options, registry);
       drop_refused<T>(resolved.children);

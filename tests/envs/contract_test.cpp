@@ -13,6 +13,7 @@
 #include <lapsrl/models/bernoulli_arms.hpp>
 
 #include "tests/support/average.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/play.hpp"
 
 using namespace lapsrl;
@@ -29,9 +30,15 @@ Owned<Environment> make_environment(const std::string& yaml) {
 void for_each_environment(auto check) {
   std::vector<std::string> configs = {
       "{type: cartpole, discrete: true}", "{type: tabular_mdp, terminal_states: [4]}",
+      "{type: linear_bandit, rewards: logistic, features: 12}",
       "{type: lqr, states: 12, inputs: 11, prior: {type: gaussian, std: 0.1}}"};
   for (const std::string& type : Registry::builtin().environments.types()) {
-    configs.push_back(fmt::format("{{type: {}}}", type));
+    const std::string required =
+        type == "dataset_bandit"
+            ? fmt::format(", data: {{path: '{}', target: germinated}}, with_replacement: true",
+                          source_path("examples/seeds.csv").string())
+            : "";
+    configs.push_back(fmt::format("{{type: {}{}}}", type, required));
   }
   for (const std::string& yaml : configs) {
     CAPTURE(yaml);
@@ -148,6 +155,7 @@ TEST_CASE("the starts do not depend on the actions") {
 
 TEST_CASE("an environment and a list of agents are a whole config, and it resolves to itself") {
   for_each_environment([](const std::string& yaml) {
+    if (Registry::builtin().default_model(make_environment(yaml)->spec()).empty()) return;
     const Node config = parse_yaml(fmt::format("{{env: {}, agents: [lapsrl, random]}}", yaml));
     const std::string resolved = write_yaml(load_experiment(config).resolved);
     const LoadedExperiment again = load_experiment(parse_yaml(resolved));

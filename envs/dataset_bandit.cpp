@@ -1,0 +1,87 @@
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/text.hpp>
+#include <lapsrl/envs/dataset_bandit.hpp>
+
+namespace lapsrl {
+
+struct DatasetBandit::Data {
+  BanditProblem problem;
+  Matrix features;
+  std::vector<Index> classes;
+  std::vector<std::string> warnings;
+};
+
+std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& options) {
+  constexpr Index too_many_for_chance = 10;
+  Dataset dataset = read_dataset(options.data);
+  const std::string file = options.data.path.string();
+  if (dataset.encoding().size() == 0) {
+    throw InputError(fmt::format("{}: there is no column but the target, and so no context", file));
+  }
+  if (options.standardize) dataset.standardize();
+  Labels labels = dataset.class_target();
+  std::vector<std::string> warnings = dataset.warnings();
+  const Index classes = std::ssize(labels.names);
+  if (classes >= too_many_for_chance && 2 * classes > dataset.rows()) {
+    warnings.push_back(
+        fmt::format("{}: the target {} has {} different values in {} rows, and each becomes an arm",
+                    file, quote(dataset.target_name()), classes, dataset.rows()));
+  }
+  BanditProblem problem{
+      .arms = std::move(labels.names), .encoding = dataset.encoding(), .binary_rewards = true};
+  return std::make_shared<const Data>(Data{std::move(problem), std::move(dataset).features(),
+                                           std::move(labels.codes), std::move(warnings)});
+}
+
+DatasetBandit::DatasetBandit(const Options& options)
+    : DatasetBandit(options, read(validated(options))) {}
+
+DatasetBandit::DatasetBandit(Options options, std::shared_ptr<const Data> data)
+    : Environment(data->problem.spec()), options_(std::move(options)), data_(std::move(data)) {
+  rewards_.of_row.setZero(spec().action_space.count());
+}
+
+const BanditProblem& DatasetBandit::problem() const { return data_->problem; }
+
+Index DatasetBandit::rows() const { return data_->features.rows(); }
+
+std::vector<std::string> DatasetBandit::warnings() const { return data_->warnings; }
+
+void DatasetBandit::check_episodes(Index episodes) const {
+  if (options_.with_replacement || episodes <= rows()) return;
+  throw InputError(fmt::format(
+      "{} has {} rows, too few for {} episodes. Play fewer, or set `with_replacement: true` to "
+      "draw rows again",
+      options_.data.path.string(), rows(), episodes));
+}
+
+void DatasetBandit::draw_instance(Rng& /*rng*/) {
+  if (options_.with_replacement) return;
+  unused_rows_.resize(rows());
+  std::iota(unused_rows_.begin(), unused_rows_.end(), 0);
+}
+
+Observation DatasetBandit::start(Rng& rng) {
+  Index row = 0;
+  if (options_.with_replacement) {
+    row = rng.index(rows());
+  } else {
+    if (unused_rows_.empty()) check_episodes(rows() + 1);
+    // One step of Fisher and Yates's shuffle.
+    row = std::exchange(unused_rows_[rng.index(std::ssize(unused_rows_))], unused_rows_.back());
+    unused_rows_.pop_back();
+  }
+  context_ = data_->features.row(row).transpose();
+  rewards_.of_row.setZero();
+  rewards_.of_row[data_->classes[row]] = 1;
+  return context_;
+}
+
+Step DatasetBandit::advance(const Action& action, Rng& /*rng*/) {
+  return {.observation = context_, .reward = rewards_.of_row[action.index()]};
+}
+
+}  // namespace lapsrl
