@@ -19,4 +19,8 @@ void Agent::forget(const Observation& /*observation*/, const Action& /*action*/,
   throw InputError("this agent cannot forget data");
 }
 
+void Agent::persist(Archive& /*archive*/) {
+  throw InputError("this agent cannot be saved or loaded, as it does not override Agent::persist");
+}
+
 }  // namespace lapsrl

@@ -5,6 +5,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// Anything that acts and learns. In each episode, call begin_episode() after the environment's
 /// reset, then act() and observe() in turn.
 class Agent {
@@ -38,6 +40,11 @@ class Agent {
   /// Takes back the oldest observe() that still counts, and is given its arguments again. The
   /// default throws InputError.
   virtual void forget(const Observation& observation, const Action& action, const Step& step);
+
+  /// Saves its state, or loads it into a newly constructed agent; see core/archive.hpp. It should
+  /// begin with `archive.same("agent", its name)`. Callers use save_agent() and load_agent(), as an
+  /// agent whose load has failed must be discarded. The default throws InputError.
+  virtual void persist(Archive& archive);
 };
 
 }  // namespace lapsrl

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <lapsrl/agents/epsilon_greedy.hpp>
+#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -31,6 +32,11 @@ double EpsilonGreedy::propensity(const Observation& observation, const Action& a
   if (planned_ != action) greedy = std::max(greedy - 1 / static_cast<double>(draws + 1), 0.0);
   const auto arms = static_cast<double>(model().spec().action_space.count());
   return (1 - options_.epsilon) * greedy + options_.epsilon / arms;
+}
+
+void EpsilonGreedy::persist(Archive& archive) {
+  persist_loop(archive, "epsilon_greedy");
+  archive("planned action", planned_);
 }
 
 }  // namespace lapsrl

@@ -29,6 +29,7 @@ class EpsilonGreedy final : public PlanningAgent {
   Action act(const Observation& observation) override;
   /// Exact unless the best arms tie.
   double propensity(const Observation& observation, const Action& action, Index draws) override;
+  void persist(Archive& archive) override;
 
  private:
   void choose(Vector& parameters) override { model().point_estimate(parameters); }

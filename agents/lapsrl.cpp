@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -29,6 +30,12 @@ void LaPsrl::choose(Vector& parameters) {
 
 void LaPsrl::check_episode(Index episode) const {
   sampler_.check(model(), options_.tolerance.at(episode));
+}
+
+void LaPsrl::persist(Archive& archive) {
+  persist_loop(archive, "lapsrl");
+  archive("report", report_);
+  archive("sampler", sampler_, model());
 }
 
 }  // namespace lapsrl

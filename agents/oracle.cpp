@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
+#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -31,6 +33,21 @@ Action Oracle::act(const Observation& observation) {
   }
   spec_.observation_space.check(observation, "the observation");
   return planner_->act(observation, time_++, rng_);
+}
+
+void Oracle::persist(Archive& archive) {
+  archive.same("agent", "oracle");
+  archive.require(archive.spaces(spec_) == 0, "the saved oracle has more arms than this one");
+  archive("rng", rng_);
+  Index time = time_;
+  archive("time", time);
+  const bool in_episode = time < spec_.horizon;
+  if (archive.loading()) {
+    if (in_episode) begin_episode();
+    time_ = std::min(time, spec_.horizon);
+  }
+  archive.cache("plan", cache_key(planner_->name(), spec_.horizon),
+                [&](Archive& cache) { cache("planner", *planner_, in_episode); });
 }
 
 }  // namespace lapsrl

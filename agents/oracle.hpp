@@ -28,6 +28,7 @@ class Oracle final : public Agent {
   void begin_episode() override;
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
+  void persist(Archive& archive) override;
 
  private:
   EnvSpec spec_;

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <lapsrl/agents/planning_agent.hpp>
+#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -34,6 +36,7 @@ void PlanningAgent::begin_episode() {
 void PlanningAgent::plan() {
   time_ = 0;
   planned_ = false;
+  plan_lost_ = false;
   if (episode_ <= warmup_episodes_) return;
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
@@ -47,7 +50,9 @@ Action PlanningAgent::act(const Observation& observation) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec.observation_space.check(observation, "the observation");
-  const Index time = time_++;
+  const Index time = time_;
+  if (plan_lost_) plan();
+  time_ = time + 1;
   return planned_ ? planner_->act(observation, time, rng_) : spec.action_space.sample(rng_);
 }
 
@@ -73,6 +78,32 @@ void PlanningAgent::add_arm() {
   model_->add_arm();
   parameters_.setZero(model_->dimension());
   time_ = model_->spec().horizon;  // The plan was for the old arms.
+}
+
+void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
+  archive.same("agent", name);
+  archive("model", *model_);
+  archive("rng", rng_);
+  archive("episode", episode_);
+  archive("time", time_);
+  const EnvSpec& spec = model_->spec();
+  if (archive.loading()) {
+    time_ = std::min(time_, spec.horizon);
+    parameters_.setZero(model_->dimension());
+  }
+  if (plan_lost_ && !archive.loading()) return;
+
+  const std::string key = cache_key(planner_->name(), spec.horizon, parameters_.size());
+  const bool kept = archive.cache("plan", key, [&](Archive& cache) {
+    cache("parameters", parameters_, parameters_.size());
+    cache("planned", planned_);
+    const bool in_episode = planned_ && time_ < spec.horizon;
+    if (in_episode && cache.loading()) {
+      planned_ = planner_->plan(model_->last_world(parameters_), spec);
+    }
+    cache("planner", *planner_, in_episode && planned_);
+  });
+  if (archive.loading()) plan_lost_ = !kept;
 }
 
 }  // namespace lapsrl

@@ -54,6 +54,9 @@ class PlanningAgent : public Agent {
 
   Rng& rng() { return rng_; }
 
+  /// The first call of a persist(): it covers the model, the planner, the counters and the stream.
+  void persist_loop(Archive& archive, std::string_view name);
+
  private:
   void plan();
 
@@ -65,6 +68,7 @@ class PlanningAgent : public Agent {
   Index episode_ = 0;
   Index time_ = 0;
   bool planned_ = false;
+  bool plan_lost_ = false;  ///< It was loaded in mid-episode, without the plan.
 };
 
 /// Throws OptionError for the key "planner" unless `planner` accepts `world`, which is `whose`.

@@ -21,6 +21,8 @@ class Psrl final : public PlanningAgent {
   Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options = {});
   const Options& options() const { return options_; }
 
+  void persist(Archive& archive) override { persist_loop(archive, "psrl"); }
+
  private:
   void choose(Vector& parameters) override { model().draw_exact(rng(), parameters); }
 

@@ -33,6 +33,7 @@ class RandomAgent final : public Agent {
   bool can_forget() const override { return true; }
   void forget(const Observation& /*observation*/, const Action& /*action*/,
               const Step& /*step*/) override {}
+  void persist(Archive& archive) override;
 
  private:
   EnvSpec spec_;

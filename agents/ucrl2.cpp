@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <vector>
 
 #include <lapsrl/agents/ucrl2.hpp>
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
@@ -29,7 +31,8 @@ void Ucrl2::begin_episode() {
   const Index states = spec_.observation_space.count();
   const double log_term = std::log(2 * static_cast<double>(spec_.action_space.count()) *
                                    (visits_.sum() + 1) / options_.delta);
-  const double reward_width = (options_.max_reward - options_.min_reward) *
+  const double most = std::max(options_.max_reward, seen_.high);
+  const double reward_width = (most - std::min(options_.min_reward, seen_.low)) *
                               std::sqrt(3.5 * (log_term + std::log(static_cast<double>(states))));
   const double radius = std::sqrt(14 * static_cast<double>(counts_.rows()) * log_term);
   const Vector shrink = options_.width_scale / visits_.array().max(1).sqrt();
@@ -41,10 +44,9 @@ void Ucrl2::begin_episode() {
     std::ranges::sort(ascending, {}, [&](Index outcome) { return later[outcome]; });
     for (Index pair = 0; pair < visits_.size(); ++pair) {
       values_(pair, time) =
-          visits_[pair] == 0
-              ? options_.max_reward + later[ascending.back()]
-              : std::min(mean_rewards_[pair] + reward_width * shrink[pair], options_.max_reward) +
-                    best_expectation(pair, radius * shrink[pair], later, ascending);
+          visits_[pair] == 0 ? most + later[ascending.back()]
+                             : std::min(mean_rewards_[pair] + reward_width * shrink[pair], most) +
+                                   best_expectation(pair, radius * shrink[pair], later, ascending);
     }
     for (Index state = 0; state < states; ++state) later[state] = values_at(state, time).maxCoeff();
   }
@@ -84,8 +86,30 @@ void Ucrl2::observe(const Observation& observation, const Action& action, const 
   const Index pair = observation.index() * spec_.action_space.count() + action.index();
   ++counts_(step.terminated ? counts_.rows() - 1 : step.observation.index(), pair);
   mean_rewards_[pair] += (step.reward - mean_rewards_[pair]) / ++visits_[pair];
-  options_.min_reward = std::min(options_.min_reward, step.reward);
-  options_.max_reward = std::max(options_.max_reward, step.reward);
+  seen_ = {std::min(seen_.low, step.reward), std::max(seen_.high, step.reward)};
+}
+
+void Ucrl2::persist(Archive& archive) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  archive.same("agent", "ucrl2");
+  archive.require(archive.spaces(spec_) == 0, "ucrl2 has no arms");
+  archive("rng", rng_);
+  archive("counts", counts_, counts_.rows(), counts_.cols());
+  archive.require(counts_.minCoeff() >= 0 && counts_.maxCoeff() <= 0x1p53 &&
+                      counts_ == counts_.array().round().matrix(),
+                  "a count is not a whole number from 0 to 2^53");
+  archive("mean rewards", mean_rewards_, mean_rewards_.size());
+  archive("least reward", seen_.low, Range{-largest, infinity});
+  archive("most reward", seen_.high, Range{-infinity, largest});
+  Index time = time_;
+  archive("time", time);
+  const bool kept = archive.cache("plan", cache_key(spec_.horizon), [&](Archive& cache) {
+    cache("values", values_, values_.rows(), values_.cols());
+  });
+  if (!archive.loading()) return;
+  visits_ = counts_.colwise().sum();
+  if (!kept) begin_episode();
+  time_ = std::min(time, spec_.horizon);
 }
 
 }  // namespace lapsrl

@@ -5,6 +5,7 @@
 
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
 
@@ -38,6 +39,7 @@ class Ucrl2 final : public Agent {
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
+  void persist(Archive& archive) override;
 
   /// The most that an episode from `state` earns in any MDP within this episode's confidence sets.
   double optimistic_value(Index state) const { return values_at(state, 0).maxCoeff(); }
@@ -57,7 +59,8 @@ class Ucrl2 final : public Agent {
   Matrix counts_;
   Vector visits_;
   Vector mean_rewards_;
-  Matrix values_;  ///< A row for each pair, and a column for each step.
+  Range seen_{infinity, -infinity};  ///< The least and the most reward so far.
+  Matrix values_;                    ///< A row for each pair, and a column for each step.
   Index time_;
 };
 

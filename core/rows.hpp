@@ -6,6 +6,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// Observations of one length, side by side in memory, oldest first. Adding at the back and
 /// dropping at the front both take constant time on average, and end the life of earlier views.
 class Rows {
@@ -38,6 +40,9 @@ class Rows {
     values_.erase(values_.begin(), values_.begin() + first_);
     first_ = 0;
   }
+
+  /// Caches the count of dropped rows. The rows themselves come back by a model's transitions.
+  void persist(Archive& archive);
 
  private:
   Index length_;

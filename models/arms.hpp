@@ -3,12 +3,14 @@
 #include <utility>
 #include <vector>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/model.hpp>
 
 namespace lapsrl {
 
 /// What the models of a bandit with independent arms share: a block for each arm. `Arm` is a
-/// copyable Potential. If it has `remove_oldest()`, the model can forget.
+/// copyable Potential. If it has `remove_oldest()`, the model can forget. If it has
+/// `persist(Archive&)`, that is the model's persist_state().
 template <class Arm>
 class IndependentArms : public Model {
  public:
@@ -31,7 +33,6 @@ class IndependentArms : public Model {
 
   void remove_oldest(const Observation& observation, const Action& action, const Step& step) final {
     if constexpr (forgets) {
-      if (arms_[action.index()].size() == 0) throw InputError("that arm has no data to forget");
       arms_[action.index()].remove_oldest();
     } else {
       Model::remove_oldest(observation, action, step);
@@ -39,6 +40,12 @@ class IndependentArms : public Model {
   }
 
   void append_arm() final { arms_.push_back(new_arm_); }
+
+  void persist_state(Archive& archive) final {
+    if constexpr (requires(Arm arm) { arm.persist(archive); }) {
+      if (archive.has("arms")) archive.each("arms", arms_);
+    }
+  }
 
   std::string name_;
   Arm new_arm_;

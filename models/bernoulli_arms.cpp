@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 
@@ -33,6 +34,8 @@ void BernoulliArm::remove_oldest() {
   successes_ -= outcomes_[0][0];
   outcomes_.pop_front();
 }
+
+void BernoulliArm::persist(Archive& archive) { outcomes_.persist(archive); }
 
 double BernoulliArm::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
   double wins = successes_;

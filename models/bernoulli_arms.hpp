@@ -19,6 +19,8 @@ class BernoulliArm final : public IidPriorPotential {
   void add(double reward);
   /// Requires a reward.
   void remove_oldest();
+  /// What forgetting has left behind, once it has been given its data again.
+  void persist(Archive& archive);
   double successes() const { return successes_; }
   double failures() const { return static_cast<double>(size()) - successes_; }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
@@ -76,6 +77,16 @@ void GaussianArm::remove_oldest() {
     average_ -= deviation / static_cast<double>(size());
   }
   update_exact_posterior();
+}
+
+void GaussianArm::persist(Archive& archive) {
+  rewards_.persist(archive);
+  if (rewards_.dropped() == 0) return;
+  if (archive.loading()) traits_.append_only = false;
+  if (!traits_.sufficient_statistics || size() == 0) return;
+  archive.cache("average", cache_key(noise_->mean()),
+                [&](Archive& cache) { cache("value", average_); });
+  if (archive.loading()) update_exact_posterior();
 }
 
 void GaussianArm::update_exact_posterior() {

@@ -18,6 +18,8 @@ class GaussianArm final : public IidPriorPotential {
   void add(double reward);
   /// Requires a reward.
   void remove_oldest();
+  /// What forgetting has left behind, once it has been given its data again.
+  void persist(Archive& archive);
 
   Index size() const override { return rewards_.size(); }
   std::uint64_t revision() const override { return rewards_.changes(); }

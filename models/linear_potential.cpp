@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/linear_potential.hpp>
@@ -142,12 +144,7 @@ void LinearPotential::remove_oldest() {
   const Index length = rows_.length();
   if (old_rows_ == 0) {
     old_rows_ = size();
-    newer_ = Triangle::Zero(length, length);
-    Triangle suffix = newer_;
-    for (Index taken = 0; taken < old_rows_; ++taken) {
-      if (taken % length == 0) suffixes_.push_back(suffix);
-      absorb(suffix, incoming_ = rows_[old_rows_ - 1 - taken]);
-    }
+    fold_parts();
   }
   rows_.pop_front();
   --old_rows_;
@@ -157,6 +154,39 @@ void LinearPotential::remove_oldest() {
   for (Index i = 0; i < length; ++i) absorb(data_, incoming_ = newer_.row(i));
   if (old_rows_ == 0) suffixes_.clear();
   derive_posterior();
+}
+
+void LinearPotential::fold_parts() {
+  const Index length = rows_.length();
+  newer_ = Triangle::Zero(length, length);
+  Triangle suffix = newer_;
+  suffixes_.assign(1, suffix);
+  for (Index taken = 1; taken <= old_rows_; ++taken) {
+    absorb(suffix, incoming_ = rows_[old_rows_ - taken]);
+    if (taken % length == 0) suffixes_.push_back(suffix);
+  }
+  for (Index i = old_rows_; i < size(); ++i) absorb(newer_, incoming_ = rows_[i]);
+}
+
+void LinearPotential::persist(Archive& archive) {
+  rows_.persist(archive);
+  if (rows_.dropped() == 0) return;
+  const MixtureComponent* gaussian = prior_distribution().gaussian();
+  const MixtureComponent prior = gaussian != nullptr ? *gaussian : MixtureComponent{0, 0, 0};
+  const std::string key = cache_key(dimension(), noise_std_, prior.mean, prior.std);
+  archive.cache("triangles", key, [&](Archive& cache) {
+    for (auto [name, triangle] : {std::pair("data", &data_), std::pair("posterior", &posterior_)}) {
+      Matrix entries = *triangle;
+      cache(name, entries, entries.rows(), entries.cols());
+      if (cache.loading()) *triangle = entries;
+    }
+    cache.require(
+        (posterior_.diagonal().head(posterior_.size() > 0 ? dimension() : 0).array() > 0).all(),
+        "the posterior has no Gaussian shape");
+    cache("largest row", largest_row_, Range{0, std::numeric_limits<double>::max()});
+    cache("old rows", old_rows_, 0, size());
+    if (cache.loading() && old_rows_ > 0) fold_parts();
+  });
 }
 
 double LinearPotential::squared_error(const double* weights, const Batch& batch,

@@ -25,6 +25,8 @@ class LinearPotential : public IidPriorPotential {
 
   /// Requires a row.
   void remove_oldest();
+  /// What forgetting has left behind, once it has been given its data again.
+  void persist(Archive& archive);
 
   double noise_std() const { return noise_std_; }
 
@@ -51,6 +53,8 @@ class LinearPotential : public IidPriorPotential {
   double squared_error(const double* weights, const Batch& batch, double* gradient) const;
   void require_exact() const;
   void derive_posterior();
+  /// Makes `suffixes_` from the old rows, and `newer_` from the others.
+  void fold_parts();
 
   double noise_std_;
   bool exact_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/model.hpp>
 #include <lapsrl/samplers/descent.hpp>
 
@@ -22,7 +23,13 @@ void assemble(const Posterior& posterior, Vector& parameters, auto choose) {
 
 void Model::forget(const Observation& observation, const Action& action, const Step& step) {
   spec_.check(observation, action, step);
+  if (!can_forget()) Model::remove_oldest(observation, action, step);
+  if (!log_.starts_with(observation, action, step.reward)) {
+    throw InputError(log_.size() == 0 ? "the model has no data to forget"
+                                      : "only the oldest transition can be forgotten");
+  }
   remove_oldest(observation, action, step);
+  log_.pop_front();
 }
 
 void Model::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,
@@ -55,6 +62,20 @@ void Model::draw_exact(Rng& /*rng*/, Vector& /*parameters*/) const {
 void Model::point_estimate(Vector& parameters) const {
   assemble(*this, parameters,
            [](const Potential& block, Rng& rng, Vector& x) { x = find_mode(block, rng); });
+}
+
+void Model::persist(Archive& archive) {
+  if (archive.loading() && log_.size() > 0) {
+    throw InputError("the model has data already; load into a newly constructed agent");
+  }
+  archive.same("model", name());
+  for (Index added = archive.spaces(spec_); added > 0; --added) add_arm();
+  archive.section("transitions", [&](Archive& transitions) {
+    if (!transitions.loading()) return log_.save(transitions);
+    log_.replay(transitions, [&](const Observation& observation, const Action& action,
+                                 const Step& step) { observe(observation, action, step); });
+  });
+  archive.section("state", [&](Archive& state) { persist_state(state); });
 }
 
 }  // namespace lapsrl

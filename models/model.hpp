@@ -5,6 +5,7 @@
 
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/world.hpp>
+#include <lapsrl/models/transition_log.hpp>
 #include <lapsrl/samplers/potential.hpp>
 
 namespace lapsrl {
@@ -22,11 +23,12 @@ class Model : public Posterior {
   void observe(const Observation& observation, const Action& action, const Step& step) {
     spec_.check(observation, action, step);
     add(observation, action, step);
+    log_.push_back(observation, action, step);
   }
 
   virtual bool can_forget() const { return false; }
   /// Takes back the oldest observe() that still counts, and is given its arguments again. Throws
-  /// InputError unless can_forget().
+  /// InputError unless can_forget() and they are those.
   void forget(const Observation& observation, const Action& action, const Step& step);
 
   /// Adds a bandit's arm after the others. Throws InputError if the model cannot.
@@ -34,6 +36,10 @@ class Model : public Posterior {
 
   /// The world that these parameters describe. It lasts until the next call.
   virtual const World& world(const Vector& parameters) = 0;
+
+  /// After a load in mid-episode, the world that the last world(parameters) gave before the save.
+  /// Only a model whose worlds also depend on its data need override it.
+  virtual const World& last_world(const Vector& parameters) { return world(parameters); }
 
   /// A world drawn from the prior, to find out which planners fit.
   const World& example_world();
@@ -49,8 +55,12 @@ class Model : public Posterior {
   /// How many episodes of random actions should come first, unless the agent is told otherwise.
   virtual Index default_warmup_episodes() const { return 0; }
 
+  /// Saves its transitions, or loads them through add_arm() and observe(), so a model needs no code
+  /// to be saved. Loading requires a model with no data. See core/archive.hpp.
+  void persist(Archive& archive);
+
  protected:
-  explicit Model(EnvSpec spec) : spec_(std::move(spec)) {}
+  explicit Model(EnvSpec spec) : spec_(std::move(spec)), log_(spec_) {}
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;
@@ -59,9 +69,13 @@ class Model : public Posterior {
                              const Step& step);
   /// Adds the parameters of one more arm, before the spec has it. The default throws InputError.
   virtual void append_arm();
+  /// Saves or loads, after the transitions, what they do not determine: the rounding and the
+  /// revisions that forgotten data left, or trained weights. Most of it belongs in a cache.
+  virtual void persist_state(Archive& /*archive*/) {}
 
  private:
   EnvSpec spec_;
+  TransitionLog log_;
 };
 
 }  // namespace lapsrl

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/network_model.hpp>
 #include <lapsrl/samplers/annealing.hpp>
 
@@ -53,22 +54,49 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
       network_(potential_options(spec, options_)) {}
 
 const World& NetworkModel::dynamics(const Vector& parameters) {
-  return dynamics_.emplace(network_.function(parameters), spec().observation_space, spec().reward);
+  if (trained_.size == network_.size()) accepted_ = trained_;
+  planned_ = {parameters, network_.size(), network_.parametrisation()};
+  return last_world(parameters);
+}
+
+const World& NetworkModel::last_world(const Vector& parameters) {
+  if (planned_.size < 0) return world(parameters);
+  return dynamics_.emplace(network_.function(planned_.values, planned_.parametrisation),
+                           spec().observation_space, spec().reward);
 }
 
 const Vector& NetworkModel::trained() const {
-  if (trained_size_ == network_.size()) return trained_;
+  if (trained_.size == network_.size()) return trained_.values;
   Rng rng(seed_);
-  if (trained_size_ <= 0) {
-    trained_.resize(network_.dimension());
-    network_.draw_prior(rng, trained_);
+  Vector values = accepted_.values;
+  if (accepted_.size <= 0) {
+    values.resize(network_.dimension());
+    network_.draw_prior(rng, values);
   } else {
-    network_.translate(trained_parametrisation_, trained_);
+    network_.translate(accepted_.parametrisation, values);
   }
-  if (network_.size() > 0) train(network_, trained_, rng);
-  trained_size_ = network_.size();
-  trained_parametrisation_ = network_.parametrisation();
-  return trained_;
+  if (network_.size() > 0) train(network_, values, rng);
+  trained_ = {std::move(values), network_.size(), network_.parametrisation()};
+  return trained_.values;
+}
+
+void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& network) {
+  archive("size", size, -1, network.size());
+  if (size < 0) return;
+  archive("values", values, network.dimension());
+  archive("parametrisation", parametrisation, 0, network.parametrisation());
+}
+
+void NetworkModel::persist_state(Archive& archive) {
+  archive("network", network_);
+  if (archive.loading()) planned_ = {};
+  const std::string key = cache_key(network_.dimension(), options_.activation, options_.normalize,
+                                    options_.change_scale, options_.prior_std, options_.noise_std);
+  archive.cache("weights", key, [&](Archive& cache) {
+    cache("accepted", accepted_, network_);
+    cache("planned", planned_, network_);
+  });
+  if (archive.loading()) trained_ = accepted_;
 }
 
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {

@@ -48,6 +48,7 @@ class NetworkModel : public Model {
   std::string_view name() const final { return name_; }
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
+  const World& last_world(const Vector& parameters) final;
 
  protected:
   /// Throws InputError unless observations and actions are vectors.
@@ -56,20 +57,32 @@ class NetworkModel : public Model {
   const NetworkPotential& network() const { return network_; }
   /// The dynamics of the network with these parameters. It lasts until the next call.
   const World& dynamics(const Vector& parameters);
-  /// A mode of the network's posterior, trained on from the last one.
+  /// A mode of the network's posterior, trained on from the last one that was planned with. So
+  /// reading the posterior, as saving does, changes no later draw.
   const Vector& trained() const;
 
   void add(const Observation& observation, const Action& action, const Step& step) override;
 
  private:
+  /// The network's parameters, with the size and the parametrisation of the data at the time.
+  struct Weights {
+    Vector values;
+    Index size = -1;
+    Index parametrisation = 0;
+
+    void persist(Archive& archive, const NetworkPotential& network);
+  };
+
+  void persist_state(Archive& archive) final;
+
   std::string name_;
   Options options_;
   NetworkPotential network_;
   std::optional<NetworkDynamics> dynamics_;
   std::uint64_t seed_ = 0;  ///< Of the training. It is hashed from the data, so runs differ.
-  mutable Vector trained_;
-  mutable Index trained_size_ = -1;
-  mutable Index trained_parametrisation_ = 0;
+  mutable Weights trained_;
+  Weights accepted_;  ///< What `trained_` was when it was last planned with.
+  Weights planned_;   ///< Those of `dynamics_`.
 };
 
 }  // namespace lapsrl

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/network_potential.hpp>
 
@@ -58,8 +59,9 @@ void NetworkPotential::measure_scalings() {
   measured_size_ = size();
 }
 
-ScaledNetwork NetworkPotential::function(const Vector& x) const {
-  ScaledNetwork scaled{Network(options_.shape), scalings_.back().inputs, scalings_.back().outputs};
+ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrisation) const {
+  const Scalings& scalings = scalings_.at(parametrisation);
+  ScaledNetwork scaled{Network(options_.shape), scalings.inputs, scalings.outputs};
   scaled.network.set_parameters(x);
   return scaled;
 }
@@ -128,6 +130,30 @@ void NetworkPotential::translate(Index from, Vector& x) const {
     last(length - 1, j) +=
         (before.outputs.centre[j] - now.outputs.centre[j]) / now.outputs.scale[j];
   }
+}
+
+void NetworkPotential::Scalings::persist(Archive& archive, const NetworkShape& shape) {
+  archive("input centre", inputs.centre, shape.inputs);
+  archive("input scale", inputs.scale, shape.inputs);
+  archive("output centre", outputs.centre, shape.outputs);
+  archive("output scale", outputs.scale, shape.outputs);
+  archive.require((inputs.scale.array() >= 0).all() && (outputs.scale.array() >= 0).all(),
+                  "a scale is negative");
+}
+
+void NetworkPotential::persist(Archive& archive) {
+  rows_.persist(archive);
+  if (!options_.normalize || !archive.has("scalings")) return;
+  archive("scalings", scalings_, options_.shape);
+  archive.require(!scalings_.empty(), "there are no scalings");
+  const bool kept = archive.cache("measured", "", [&](Archive& cache) {
+    cache("size", measured_size_);
+    // With a size of 0, the next row has them measured before these are read.
+    if (measured_size_ == 0) return;
+    cache("low", low_, row_length());
+    cache("high", high_, row_length());
+  });
+  if (archive.loading() && !kept) measured_size_ = 0;
 }
 
 }  // namespace lapsrl

@@ -38,9 +38,13 @@ class NetworkPotential : public Potential {
 
   /// Requires a row.
   void remove_oldest() { rows_.pop_front(); }
+  /// Its scalings, which give saved chains their meaning, once it has been given its rows again.
+  void persist(Archive& archive);
 
   /// The function that these parameters stand for, in the data's own units.
-  ScaledNetwork function(const Vector& x) const;
+  ScaledNetwork function(const Vector& x) const { return function(x, parametrisation()); }
+  /// The same under an earlier parametrisation.
+  ScaledNetwork function(const Vector& x, Index parametrisation) const;
   /// Overwrites `inputs` and `targets` with these observations as the network sees them.
   void scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
                    Matrix& targets) const;
@@ -61,6 +65,8 @@ class NetworkPotential : public Potential {
   struct Scalings {
     Scaling inputs;
     Scaling outputs;
+
+    void persist(Archive& archive, const NetworkShape& shape);
   };
 
   Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/icem.hpp>
 
@@ -89,6 +90,15 @@ Action Icem::act(const Observation& observation, Index time, Rng& rng) {
   shift(mean_);
   shift(elites_);
   return actions_.clip(action);
+}
+
+void Icem::persist(Archive& archive, bool in_episode) {
+  if (!in_episode) return;
+  archive.cache("plans", cache_key(options_, horizon_), [&](Archive& cache) {
+    cache("mean", mean_, 1, mean_.cols());
+    cache("elites", elites_, std::nullopt, mean_.cols());
+    cache.require(elites_.rows() <= options_.elites, "there are too many elites");
+  });
 }
 
 /// The new last step repeats the old one.

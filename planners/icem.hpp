@@ -60,6 +60,7 @@ class Icem final : public Planner {
   /// Forgets all earlier plans. Throws InputError if the actions are discrete.
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  void persist(Archive& archive, bool in_episode) override;
 
  private:
   // A plan is a row, with step t of action coordinate j in column j * horizon + t.

@@ -7,6 +7,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// Turns a world into actions. It knows nothing of where the world came from.
 class Planner {
  public:
@@ -24,6 +26,10 @@ class Planner {
 
   /// The action at step `time` of the episode, counted from 0.
   virtual Action act(const Observation& observation, Index time, Rng& rng) = 0;
+
+  /// Saves or loads whatever it keeps that plan() does not make; see core/archive.hpp. If
+  /// `in_episode`, act() may follow, and before a load plan() has been given the episode's world.
+  virtual void persist(Archive& /*archive*/, bool /*in_episode*/) {}
 };
 
 }  // namespace lapsrl

@@ -21,7 +21,9 @@ constexpr double cooling_constant = 1.5;
 constexpr double bias_per_step = cooling_constant / (2 * cooling_constant - 1);
 constexpr double smallest_batch = 16;  // Below this, a call costs more than its observations.
 
-Index whole(double count) { return static_cast<Index>(std::ceil(std::clamp(count, 1.0, 1e18))); }
+Index whole(double count) {
+  return count > 1 ? static_cast<Index>(std::ceil(std::min(count, 1e18))) : 1;
+}
 
 /// The plan of one draw, built up from the estimator's noise.
 class AdaptivePlanner {

@@ -7,8 +7,7 @@ namespace lapsrl::detail {
 
 bool MetropolisChain::needs_pilot(const Target& target) const {
   const std::size_t modes = landscape_.weighty();
-  return piloted_size_ == 0 || target.size() >= 2 * piloted_size_ ||
-         2 * target.size() <= piloted_size_ || 4 * modes > 5 * piloted_modes_ ||
+  return outgrows_pilot(target.size(), piloted_size_) || 4 * modes > 5 * piloted_modes_ ||
          (mixing_.unmixed && modes < piloted_modes_) ||
          landscape_.modes()[0].flattest() < 0.5 * piloted_flattest_;
 }

@@ -29,6 +29,8 @@ class BatchSampler {
  public:
   /// `count` of the indices below `size`. It lasts until the next call.
   Batch draw(Index size, Index count, Rng& rng);
+  /// The order that earlier batches left, on which the next depend.
+  void persist(Archive& archive);
 
  private:
   std::vector<Index> order_;
@@ -45,6 +47,9 @@ class GradientEstimator {
   /// The estimate at the chain's next point, of which the first is the start. The reference lasts
   /// until the next call.
   const Vector& next(const Target& target, const Vector& x, Rng& rng);
+
+  /// What outlasts a restart().
+  void persist(Archive& archive) { batches_.persist(archive); }
 
  private:
   Estimator kind_ = Estimator::full;

@@ -16,9 +16,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
     follow(target, rng);
   } else {
     *this = Landscape(asked_kind_, searches_);
-    const bool small = potential.dimension() <= dense_dimension_limit;
-    kind_ = asked_kind_.value_or(small ? Preconditioning::dense : Preconditioning::diagonal);
-    dense_ = small || kind_ == Preconditioning::dense;
+    choose_kind(potential.dimension());
   }
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
 
@@ -34,6 +32,12 @@ bool Landscape::update(const Target& target, Rng& rng) {
   weigh();
   revision_ = potential.revision();
   return true;
+}
+
+void Landscape::choose_kind(Index dimension) {
+  const bool small = dimension <= dense_dimension_limit;
+  kind_ = asked_kind_.value_or(small ? Preconditioning::dense : Preconditioning::diagonal);
+  dense_ = small || kind_ == Preconditioning::dense;
 }
 
 bool Landscape::is_surprised(Index size) {

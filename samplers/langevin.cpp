@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/detail/annealed_chain.hpp>
 #include <lapsrl/samplers/detail/chains.hpp>
 #include <lapsrl/samplers/detail/curvature.hpp>
@@ -66,6 +67,14 @@ void check_call(const LangevinOptions& options, const Potential& potential, doub
       "a draw needs a positive tolerance, some observations and a start of the potential's "
       "dimension {}; it got tolerance {}, {} observations and a start of length {}",
       potential.dimension(), tolerance, potential.size(), chain.position.size()));
+}
+
+/// Saves the chain's memory if it is a `Memory`, or loads one that is made from `arguments`.
+template <class Memory, class... Arguments>
+void persist_memory(Archive& archive, std::string_view name, const LangevinOptions& options,
+                    Chain& chain, const Arguments&... arguments) {
+  if (archive.loading() ? !archive.has(name) : chain.memory.type() != typeid(Memory)) return;
+  archive(name, detail::memory_of<Memory>(chain, arguments...), options, chain.position.size());
 }
 
 }  // namespace
@@ -148,17 +157,25 @@ void Langevin::check(const Potential& potential, double tolerance) const {
 AutoSampler::AutoSampler(const Options& options)
     : Langevin(Integrator::metropolis, Estimator::full, options, true) {}
 
+void Langevin::persist(Archive& archive, Chain& chain) const {
+  using namespace detail;
+  archive.cache("langevin", cache_key(options_, integrator_, estimator_), [&](Archive& cache) {
+    if (options_.schedule != Schedule::adaptive) {
+      return persist_memory<PrescribedChain>(cache, "prescribed", options_, chain);
+    }
+    persist_memory<AutoChain>(cache, "auto", options_, chain);
+    persist_memory<MetropolisChain>(cache, "metropolis", options_, chain, options_, false);
+    persist_memory<AdaptiveChain>(cache, "adaptive", options_, chain, options_);
+  });
+}
+
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
                                 Rng& rng) const {
   if (options().schedule != Schedule::adaptive) {
     return Langevin::draw(potential, tolerance, chain, rng);
   }
   check_call(options(), potential, tolerance, chain);
-  struct Memory {
-    detail::GaussianChain gaussian;
-    std::optional<detail::MetropolisChain> general;
-  };
-  auto& memory = detail::memory_of<Memory>(chain);
+  auto& memory = detail::memory_of<detail::AutoChain>(chain);
   SamplerReport report{.draws = 1};
   const Target target(potential, report);
   if (target.traits().rugged) {

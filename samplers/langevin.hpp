@@ -35,6 +35,7 @@ class Langevin : public Sampler {
            options_.preconditioner == Preconditioning::dense;
   }
   void check(const Potential& potential, double tolerance) const final;
+  void persist(Archive& archive, Chain& chain) const final;
 
  protected:
   Langevin(Integrator integrator, Estimator estimator, const Options& options,

@@ -40,7 +40,7 @@ class Pilot {
   /// of their number.
   void choose_trajectories() {
     constexpr double slow = 8;
-    constexpr double longest = 32;
+    constexpr auto longest = static_cast<double>(Sweep::longest_trajectory);
     record(32);
     if (sweep_.mode_jump_rate() > 0.4 || slowest(true) < slow / 2) return;
     record(256);

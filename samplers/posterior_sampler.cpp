@@ -1,5 +1,10 @@
+#include <limits>
+#include <typeinfo>
+
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/detail/joint_potential.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
+#include <lapsrl/samplers/target.hpp>
 
 namespace lapsrl {
 namespace {
@@ -30,6 +35,37 @@ void for_each_block(const Sampler& sampler, const Posterior& posterior, double t
     const Potential& block = posterior.block(i);
     action(i, block, share * static_cast<double>(block.dimension()));
   }
+}
+
+/// Tells potentials apart by their counters, and by their energy and gradient at one point.
+std::string probe(const Potential& potential) {
+  Rng rng(0);
+  Vector x(potential.dimension());
+  potential.draw_prior(rng, x);
+  SamplerReport cost;
+  const State state = Target(potential, cost).at(x);
+  std::string key = cache_key(potential.size(), potential.revision(), state.energy);
+  for (const double slope : state.gradient) key.append(cache_key(slope));
+  return key;
+}
+
+void persist_chain(Archive& archive, const Sampler& sampler, const Potential& potential,
+                   Chain& chain) {
+  // A draw that failed may have left no point at all.
+  if (!archive.loading() && (chain.position.size() == 0 || !chain.position.allFinite())) return;
+  if (!archive.has("position")) return;
+  archive("position", chain.position);
+  const Index now = potential.parametrisation();
+  Index then = now;
+  constexpr Index low = std::numeric_limits<Index>::min();
+  constexpr Index high = std::numeric_limits<Index>::max();
+  archive("parametrisation", chain.parametrisation, low, high);
+  archive("latest parametrisation", then, low, high);
+  const bool translatable =
+      then == now && chain.parametrisation >= 0 && chain.parametrisation < now;
+  if (archive.loading() && !translatable) chain.parametrisation = now;
+  archive.cache("memory", cache_key(typeid(sampler).name(), probe(potential)),
+                [&](Archive& cache) { sampler.persist(cache, chain); });
 }
 
 }  // namespace
@@ -74,6 +110,19 @@ void PosteriorSampler::check(const Posterior& posterior, double tolerance) const
 
 void PosteriorSampler::check(const Potential& potential, double tolerance) const {
   check(OneBlock(potential), tolerance);
+}
+
+void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
+  if (archive.loading()) chains_.clear();
+  const bool joined = sampler_->joins_blocks();
+  archive.list("chains", std::ssize(chains_), [&](Archive& items, std::string_view item, Index i) {
+    items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
+    Chain& chain = archive.loading() ? chains_.emplace_back() : chains_[i];
+    items.section(item, [&](Archive& own) {
+      if (!joined) return persist_chain(own, *sampler_, posterior.block(i), chain);
+      if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), chain);
+    });
+  });
 }
 
 }  // namespace lapsrl

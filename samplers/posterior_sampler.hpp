@@ -37,6 +37,9 @@ class PosteriorSampler {
 
   const Sampler& sampler() const { return *sampler_; }
 
+  /// Saves or loads its chains on `posterior`, which is loaded first; see core/archive.hpp.
+  void persist(Archive& archive, const Posterior& posterior);
+
  private:
   Owned<Sampler> sampler_;
   Init init_;

@@ -6,6 +6,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// A linear change of coordinates x = S z, chosen so that a posterior is about N(0, I) in z.
 /// S S' is the matrix that multiplies the gradient in a preconditioned Langevin step.
 /// In the functions below, input and output are different vectors of the right length.
@@ -49,6 +51,8 @@ class Preconditioner {
   Matrix inverse() const;
   /// The deviation of each coordinate of S z when all the others are held fixed.
   Vector conditional_scales() const;
+
+  void persist(Archive& archive, Index dimension);
 
  private:
   void displace_dense(const Vector& z, Vector& x) const;

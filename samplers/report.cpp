@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/report.hpp>
 
 namespace lapsrl {
@@ -37,6 +38,18 @@ std::vector<std::string> SamplerReport::warnings() const {
         accepted, proposals));
   }
   return found;
+}
+
+void SamplerReport::persist(Archive& archive) {
+  archive("draws", draws);
+  archive("steps", steps);
+  archive("gradient evals", gradient_evals);
+  archive("observation gradients", observation_gradients);
+  archive("proposals", proposals);
+  archive("accepted", accepted);
+  archive("divergences", divergences);
+  archive("over budget", over_budget);
+  archive("unmixed", unmixed);
 }
 
 }  // namespace lapsrl

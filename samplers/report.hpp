@@ -7,6 +7,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// The cost and health of a draw. Every field is a count, so reports add up over blocks, episodes
 /// and runs.
 struct SamplerReport {
@@ -44,6 +46,8 @@ struct SamplerReport {
 
   /// One sentence for each sign of trouble, with what to try. Empty if the draws look healthy.
   std::vector<std::string> warnings() const;
+
+  void persist(Archive& archive);
 
   friend bool operator==(const SamplerReport&, const SamplerReport&) = default;
 };

@@ -36,6 +36,11 @@ class Sampler {
   virtual bool may_refuse() const { return false; }
   /// Throws the InputError with which draw() would refuse, and takes no step.
   virtual void check(const Potential& /*potential*/, double /*tolerance*/) const {}
+
+  /// Saves or loads `chain.memory`; see core/archive.hpp. It is loaded only by the same type of
+  /// sampler, for the same potential, and after the position. Without this, a loaded chain starts
+  /// from its position with an empty memory.
+  virtual void persist(Archive& /*archive*/, Chain& /*chain*/) const {}
 };
 
 }  // namespace lapsrl

@@ -102,7 +102,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
   constexpr int retries = 4;
   const LangevinOptions& options = sampler.options();
   const bool changed = landscape_.update(target, rng);
-  const bool outgrown = target.size() >= 2 * piloted_size_ || 2 * target.size() <= piloted_size_;
+  const bool outgrown = outgrows_pilot(target.size(), piloted_size_);
   if (landscape_.irregular() && x.size() > 1 && outgrown) consult_pilot(target, rng);
   const Mode& home = landscape_.home(x);
   State start = target.at(x);

@@ -9,8 +9,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/experiment/folder/detail/fingerprint.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 
 namespace lapsrl::detail {
 namespace {

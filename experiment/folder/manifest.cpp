@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/core/version.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/folder/detail/fingerprint.hpp>
 #include <lapsrl/experiment/folder/detail/manifest.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 #include <lapsrl/experiment/output/display.hpp>
 
 namespace lapsrl::detail {

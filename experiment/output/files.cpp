@@ -1,52 +1,15 @@
-#include <random>
 #include <utility>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/core/error.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 #include <lapsrl/experiment/output/files.hpp>
 
 namespace lapsrl {
 
 namespace fs = std::filesystem;
-
-namespace {
-constexpr std::string_view leftover_suffix = ".lapsrl-partial";
-}
-
-std::string detail::unique_word() {
-  std::random_device entropy;
-  return fmt::format("{:08x}{:08x}", entropy(), entropy());
-}
-
-bool detail::is_leftover(const fs::path& path) { return path.native().ends_with(leftover_suffix); }
-
-void detail::make_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw Error(fmt::format("could not make {}: {}", folder.string(), error.message()));
-}
-
-void write_atomically(const fs::path& path, std::string_view bytes) {
-  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const fs::path partial = folder / fmt::format(".{}.{}{}", path.filename().string(),
-                                                detail::unique_word(), leftover_suffix);
-  std::error_code error;
-  try {
-    detail::File file(partial, O_WRONLY | O_CREAT | O_EXCL);
-    file.write(bytes);
-    file.sync();
-    fs::rename(partial, path, error);
-    if (error) throw Error(fmt::format("could not write {}: {}", path.string(), error.message()));
-  } catch (const Error&) {
-    fs::remove(partial, error);
-    throw;
-  }
-  detail::File(folder, O_RDONLY).sync();
-}
 
 void check_writable_folder(const fs::path& folder) {
   if (folder.empty()) throw InputError("the output folder's name is empty");

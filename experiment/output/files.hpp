@@ -5,11 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace lapsrl {
+#include <lapsrl/core/files.hpp>
 
-/// Replaces `path` so that a reader, or a crash, finds the old bytes or the new and never a part.
-/// Throws Error, with the system's reason, and then leaves the old file as it was.
-void write_atomically(const std::filesystem::path& path, std::string_view bytes);
+namespace lapsrl {
 
 /// Throws InputError unless `folder` is a folder that can be written to, or could be made.
 void check_writable_folder(const std::filesystem::path& folder);

@@ -1,6 +1,7 @@
 #pragma once
 
 // The ways in which a built-in sampler makes a draw. Each object is the memory of one chain.
+// memory.cpp saves and loads them.
 
 #include <optional>
 
@@ -11,6 +12,11 @@
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl::detail {
+
+/// Whether the data has doubled or halved since a pilot ran on `piloted` observations, or none has.
+inline bool outgrows_pilot(Index size, Index piloted) {
+  return size >= 2 * piloted || 2 * size <= piloted;
+}
 
 /// The chain's state, kept so that a chained draw on unchanged data need not evaluate it again.
 class Position {
@@ -26,6 +32,8 @@ class Position {
     }
     return state_;
   }
+
+  void persist(Archive& archive, Index dimension);
 
  private:
   State state_;
@@ -44,6 +52,8 @@ class UnadjustedLoop {
   /// Whitened, before the last step.
   double last_squared_gradient() const { return white_.squaredNorm(); }
 
+  void persist(Archive& archive) { gradients_.persist(archive); }
+
  private:
   GradientEstimator gradients_;
   OverdampedIntegrator overdamped_;
@@ -55,6 +65,7 @@ class UnadjustedLoop {
 class PrescribedChain {
  public:
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 
  private:
   const Preconditioner& preconditioner(const LangevinOptions& options, const Target& target,
@@ -76,6 +87,7 @@ class AdaptiveChain {
       : landscape_(options.preconditioner, *options.searches) {}
 
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 
  private:
   void consult_pilot(const Target& target, Rng& rng);
@@ -102,6 +114,7 @@ class MetropolisChain {
       : landscape_(options.preconditioner, *options.searches), sweep_(jumps) {}
 
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 
  private:
   bool needs_pilot(const Target& target) const;
@@ -122,6 +135,7 @@ class GaussianChain {
   /// Returns false, leaving `x` as it was, if the potential has no curvature or the step's
   /// Metropolis ratio shows that it is not that Gaussian.
   bool draw(const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, Index dimension) { position_.persist(archive, dimension); }
 
  private:
   std::optional<Preconditioner> preconditioner_;
@@ -130,6 +144,14 @@ class GaussianChain {
   Vector white_;
   Position position_;
   MetropolisIntegrator integrator_{MetropolisIntegrator::Proposal::exponential};
+};
+
+/// `auto` under the adaptive schedule.
+struct AutoChain {
+  GaussianChain gaussian;
+  std::optional<MetropolisChain> general;
+
+  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 };
 
 /// The memory of `chain` as a `Memory`, made from `arguments` if it holds anything else.

@@ -47,7 +47,10 @@ class Landscape {
   /// Grows whenever a shape is measured anew.
   Index generation() const { return generation_; }
 
+  void persist(Archive& archive, Index dimension);
+
  private:
+  void choose_kind(Index dimension);
   /// The index of the mode that a descent from `start` ends in, which is added if it is new.
   Index settle(const Target& target, State start, Preconditioner frame, Rng& rng);
   /// Whether the latest data fits the known modes so badly that it may have made a new one.

@@ -14,6 +14,8 @@ namespace lapsrl::detail {
 /// also probed on both sides, out to where U has risen by about 3.
 class Mode {
  public:
+  /// Only to be loaded into.
+  Mode() = default;
   /// Measures the basin of `minimum`, where `curvature` is the frame from descend().
   Mode(const Target& target, State minimum, Preconditioner curvature, Preconditioning kind,
        Rng& rng);
@@ -52,12 +54,14 @@ class Mode {
   /// A height above the minimum that a draw from a Gaussian passes less than once in 1,000 times.
   static double typical_rise(Index dimension) { return static_cast<double>(dimension) + 6; }
 
+  void persist(Archive& archive, Index dimension);
+
  private:
   void probe_axes(const Target& target);
   void reduce(Preconditioning kind);
 
   Vector location_;
-  double energy_;
+  double energy_ = 0;
   Preconditioner frame_;
   std::optional<Preconditioner> reduced_;
   Matrix reach_;

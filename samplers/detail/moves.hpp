@@ -74,6 +74,8 @@ class CoordinateJumps {
 /// One step of an adjusted chain: a Langevin move and, if it has jumps, the two above.
 class Sweep {
  public:
+  static constexpr Index longest_trajectory = 32;
+
   explicit Sweep(bool jumps)
       : jumps_(jumps),
         integrator_(jumps ? MetropolisIntegrator::Proposal::exponential
@@ -97,6 +99,9 @@ class Sweep {
   bool tune_step();
   /// Drops the jumps that the pilot showed to be of no use.
   void drop_idle_jumps(const Landscape& landscape);
+
+  /// Its tuning. After a load, call prepare().
+  void persist(Archive& archive);
 
   bool has_jumps() const { return jumps_; }
   double step() const { return step_; }

@@ -15,12 +15,16 @@ namespace lapsrl::detail {
 ///   - wide jumps from the known modes, for their neighbours.
 class Starts {
  public:
+  /// Only to be loaded into.
+  Starts() = default;
   Starts(const Potential& potential, Rng& rng);
 
   /// Begins a search on new data.
   void prepare(const Target& target, bool dense, Rng& rng);
   /// Start number `k` of that search. Requires a mode.
   Vector at(Index k, const Potential& potential, const std::vector<Mode>& modes, Rng& rng) const;
+
+  void persist(Archive& archive, Index dimension);
 
  private:
   std::vector<Vector> far_apart_;

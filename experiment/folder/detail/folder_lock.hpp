@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 
 namespace lapsrl::detail {

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/experiment/folder/detail/run_format.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 
 namespace lapsrl::detail {
 

@@ -4,10 +4,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <lapsrl/core/detail/file.hpp>
 #include <lapsrl/core/error.hpp>
-#include <lapsrl/experiment/output/detail/file.hpp>
 
 namespace lapsrl::detail {
 
@@ -17,6 +18,12 @@ File::File(std::filesystem::path path, int flags)
 }
 
 File::~File() { ::close(descriptor_); }
+
+std::size_t File::size() const {
+  struct stat status{};
+  if (::fstat(descriptor_, &status) != 0) fail("read");
+  return status.st_size;
+}
 
 void File::write(std::string_view bytes) {
   while (!bytes.empty()) {

@@ -18,6 +18,7 @@ class File {
 
   int descriptor() const { return descriptor_; }
 
+  std::size_t size() const;
   void write(std::string_view bytes);
   /// Fewer than `size` bytes only at the end of the file.
   std::string read(std::int64_t offset, std::size_t size) const;
