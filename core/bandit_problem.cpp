@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/bandit_problem.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/priors.hpp>
@@ -27,6 +28,14 @@ EnvSpec BanditProblem::spec() const {
     spec.noise = Gaussian({.std = *noise_std});
   }
   return spec;
+}
+
+void BanditProblem::persist(Archive& archive) {
+  archive("arms", arms);
+  archive("encoding", encoding);
+  archive("binary_rewards", binary_rewards);
+  archive("noise_std", noise_std);
+  spec();  // Checks what was saved or loaded.
 }
 
 }  // namespace lapsrl

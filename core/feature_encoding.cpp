@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/name_index.hpp>
 #include <lapsrl/core/feature_encoding.hpp>
 #include <lapsrl/core/text.hpp>
@@ -235,6 +236,23 @@ void FeatureEncoding::standardize(Matrix& features) {
     source.scale *= scale;
   }
   layout_ = std::make_shared<const Layout>(std::move(changed));
+}
+
+void FeatureEncoding::persist(Archive& archive) {
+  std::vector<Source> all = archive.loading() ? std::vector<Source>() : sources();
+  archive.list("sources", std::ssize(all), [&](Archive& items, std::string_view name, Index j) {
+    Source& source = archive.loading() ? all.emplace_back() : all[j];
+    items.section(name, [&](Archive& item) {
+      item("name", source.name);
+      item("categories", source.categories);
+      item("centre", source.centre);
+      item("scale", source.scale);
+    });
+  });
+  bool zeros = unknown_ == UnknownCategory::zeros;
+  archive("unknown_as_zeros", zeros);
+  if (!archive.loading()) return;
+  *this = FeatureEncoding(std::move(all), zeros ? UnknownCategory::zeros : UnknownCategory::error);
 }
 
 }  // namespace lapsrl

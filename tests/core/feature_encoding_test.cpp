@@ -1,4 +1,5 @@
-#include <lapsrl/core/dataset.hpp>
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/bandit_problem.hpp>
 
 #include "tests/support/checks.hpp"
 
@@ -80,4 +81,26 @@ TEST_CASE("standardizing keeps categories, zeroes a constant, and carries over t
   CHECK_NEAR(data.encoding().encode({{"x", 3}, {"same", 1.1}, {"c", "a"}})[1], 1, 1e-15);
   data.standardize();
   CHECK(data.encoding().encode(last).isApprox(expected.row(2).transpose()));
+}
+
+TEST_CASE("a problem is restored with its encoding, and checked as if written by hand") {
+  BanditProblem problem{.arms = {"mail", "caf\xC3\xA9"}, .encoding = visitors(), .noise_std = 0.1};
+  problem.encoding.set_unknown_category(UnknownCategory::zeros);
+  const auto restore = [](const Archive::Body& save) {
+    BanditProblem loaded{.arms = {"old"}, .encoding = {{"old"}}, .binary_rewards = true};
+    Archive::from_bytes(Archive::to_bytes("a problem", save), "a problem",
+                        [&](Archive& archive) { loaded.persist(archive); });
+    return loaded;
+  };
+  const BanditProblem restored = restore([&](Archive& archive) { problem.persist(archive); });
+  CHECK(restored == problem);
+  CHECK(restored.encoding.encode({{"age", 52}, {"country", "no"}}) == Vector{{1.0, 0, 1}});
+
+  problem.arms = {"twin", "twin"};
+  const auto save_unchecked = [&](Archive& archive) {
+    archive("arms", problem.arms);
+    archive("encoding", problem.encoding);
+    archive("binary_rewards", problem.binary_rewards);
+  };
+  CHECK_FAILS(restore(save_unchecked), "has 'twin' twice");
 }
