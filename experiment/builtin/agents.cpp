@@ -12,7 +12,8 @@ namespace lapsrl::detail {
 void add_agents(Registry& registry) {
   registry.add_agent<Psrl>("psrl", "Plans each episode on a draw from the exact posterior.");
   registry.add_agent<LaPsrl>("lapsrl", "Plans each episode on a draw from a Langevin sampler.");
-  registry.add_agent<Ucb>("ucb", "Pulls the arm with the highest upper confidence bound.");
+  registry.add_agent<Ucb>(
+      "ucb", "Pulls the arm with the highest upper confidence bound; LinUCB with contexts.");
   registry.add_agent<EpsilonGreedy>("epsilon_greedy",
                                     "Plans on a point estimate, and sometimes acts at random.");
   registry.add_agent<RandomAgent>("random", "Always acts at random.");

@@ -1,0 +1,106 @@
+#include <utility>
+
+#include <Eigen/Cholesky>
+
+#include <lapsrl/agents/ridge_fit.hpp>
+#include <lapsrl/core/archive.hpp>
+
+namespace lapsrl {
+
+void RidgeFit::Moments::clear(Index features) {
+  count = 0;
+  mean_reward = 0;
+  mean.setZero(features);
+  cross.setZero(features);
+  scatter.setZero(features, features);
+}
+
+// Welford's update, which also runs backwards.
+void RidgeFit::Moments::update(const Features& features, double reward, Index sign) {
+  if (count + sign == 0) return clear(mean.size());
+  const auto before = static_cast<double>(count);
+  count += sign;
+  const auto divisor = static_cast<double>(sign * count);
+  const double surprise = reward - mean_reward;
+  mean_reward += surprise / divisor;
+  if (mean.size() == 0) return;
+  const Vector offset = features - mean;
+  const Vector weighted = before / divisor * offset;
+  mean += offset / divisor;
+  cross += surprise * weighted;
+  scatter.noalias() += weighted * offset.transpose();
+}
+
+void RidgeFit::Moments::persist(Archive& archive, Index features) {
+  archive("count", count);
+  archive("mean_reward", mean_reward);
+  archive("mean", mean, features);
+  archive("cross", cross, features);
+  archive("scatter", scatter, features, features);
+}
+
+RidgeFit::RidgeFit(Index features, double ridge)
+    : ridge_(ridge), older_peak_(Vector::Zero(features)), weights_(older_peak_) {
+  older_.clear(features);
+  newer_.clear(features);
+}
+
+void RidgeFit::add(const Features& features, double reward) {
+  newer_.update(features, reward, 1);
+  stale_ = true;
+}
+
+void RidgeFit::remove_oldest(const Features& features, double reward) {
+  if (older_.count == 0) {
+    std::swap(older_, newer_);
+    older_peak_ = older_.scatter.diagonal();
+  }
+  older_.update(features, reward, -1);
+  if (older_.count == 0) older_peak_.setZero();
+  stale_ = true;
+}
+
+void RidgeFit::solve() {
+  inverse_count_ = 1 / static_cast<double>(count());
+  const double share = static_cast<double>(older_.count) / static_cast<double>(count());
+  const double reward_gap = older_.mean_reward - newer_.mean_reward;
+  mean_reward_ = newer_.mean_reward + share * reward_gap;
+  stale_ = weights_.size() > 0;
+  if (!stale_) return;
+
+  const Vector gap = older_.mean - newer_.mean;
+  const Vector weighted = share * static_cast<double>(newer_.count) * gap;
+  centre_ = newer_.mean + share * gap;
+  // Among collinear features, rounding can outweigh the ridge and make the matrix indefinite. The
+  // diagonal grows by the size of those errors, which changes nothing that the sums can tell.
+  for (double rounding = 1e-14; rounding < 10; rounding *= 100) {
+    root_ = older_.scatter + newer_.scatter;
+    root_.noalias() += weighted * gap.transpose();
+    root_.diagonal().array() += ridge_ + rounding * (root_.diagonal() + older_peak_).array();
+    const Eigen::LLT<Eigen::Ref<Matrix>> factor(root_);
+    if (factor.info() != Eigen::Success) continue;
+    weights_ = factor.solve(older_.cross + newer_.cross + reward_gap * weighted);
+    stale_ = false;
+    return;
+  }
+  throw NumericalError("a ridge regression was told to forget what it had not observed");
+}
+
+RidgeFit::Prediction RidgeFit::extrapolate(const Prediction& at_centre, const Features& features) {
+  offset_ = features - centre_;
+  const double mean = at_centre.mean + weights_.dot(offset_);
+  root_.triangularView<Eigen::Lower>().solveInPlace(offset_);
+  return {mean, at_centre.variance + offset_.squaredNorm()};
+}
+
+void RidgeFit::persist(Archive& archive) {
+  const Index features = weights_.size();
+  archive("older", older_, features);
+  archive("newer", newer_, features);
+  archive("older_peak", older_peak_, features);
+  if (!archive.loading()) return;
+  if (older_.count == 0) older_.clear(features);
+  stale_ = true;
+}
+
+}  // namespace lapsrl

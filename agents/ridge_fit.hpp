@@ -1,0 +1,75 @@
+#pragma once
+
+#include <lapsrl/core/linalg.hpp>
+
+namespace lapsrl {
+
+class Archive;
+
+/// Ridge regression of rewards on features, with an intercept that is not shrunk. With no features
+/// it is a running mean. It keeps sums, not observations, and can take back the oldest.
+class RidgeFit {
+ public:
+  using Features = Eigen::Ref<const Vector>;
+
+  struct Prediction {
+    double mean = 0;
+    /// Of the mean, in units of the noise's variance.
+    double variance = 0;
+  };
+
+  /// Requires a positive `ridge`.
+  RidgeFit(Index features, double ridge);
+
+  Index count() const { return older_.count + newer_.count; }
+
+  void add(const Features& features, double reward);
+  /// Takes back the oldest observation, which these must be. Requires that there is one.
+  void remove_oldest(const Features& features, double reward);
+
+  /// Requires an observation. The first call after a change takes time in the cube of the number
+  /// of features, and others in its square.
+  Prediction predict(const Features& features) {
+    if (stale_) solve();
+    const Prediction at_centre{mean_reward_, inverse_count_};
+    return weights_.size() == 0 ? at_centre : extrapolate(at_centre, features);
+  }
+
+  void persist(Archive& archive);
+
+ private:
+  /// Means, and sums of products about them, which lose no digits to a large offset.
+  struct Moments {
+    /// Adds an observation, or with a `sign` of -1 takes it out.
+    void update(const Features& features, double reward, Index sign);
+    void clear(Index features);
+    void persist(Archive& archive, Index features);
+
+    Index count = 0;
+    double mean_reward = 0;
+    Vector mean;
+    Vector cross;    ///< Of the features with the reward.
+    Matrix scatter;  ///< Of the features with each other.
+  };
+
+  void solve();
+  Prediction extrapolate(const Prediction& at_centre, const Features& features);
+
+  double ridge_;
+  // Subtraction leaves rounding errors. So observations are only taken out of `older_` and only
+  // added to `newer_`, which takes its place once it is empty: no error outlives two windows.
+  Moments older_;
+  Moments newer_;
+  Vector older_peak_;  // The diagonal of its scatter before any subtraction, which sets the errors.
+
+  // The solution.
+  bool stale_ = true;
+  double mean_reward_ = 0;
+  double inverse_count_ = 0;
+  Vector centre_;
+  Vector weights_;
+  Matrix root_;  // Its lower triangle is Cholesky's factor of the scatter plus the ridge.
+  Vector offset_;
+};
+
+}  // namespace lapsrl
