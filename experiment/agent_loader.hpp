@@ -1,0 +1,61 @@
+#pragma once
+
+// Agents from their nodes in a config.
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include <lapsrl/experiment/config/names.hpp>
+#include <lapsrl/experiment/experiment.hpp>
+#include <lapsrl/experiment/registry.hpp>
+
+namespace lapsrl {
+
+struct LoadedAgent {
+  /// Its name and its factory, which does not refer to the registry.
+  AgentEntry entry;
+  /// Its node with every default filled in, and its parts under it. Loading it gives this agent.
+  Node resolved;
+};
+
+/// Checks one agent, such as `{type: lapsrl, model: logistic_arms}`, by building it once for
+/// `spec`. Throws ConfigError, also for an oracle.
+LoadedAgent load_agent(const Node& agent, const EnvSpec& spec,
+                       const Registry& registry = Registry::builtin());
+
+/// Reads the agents of one config, which inherit its `model`, `planner` and `sampler`. Its
+/// functions throw ConfigError.
+class AgentLoader {
+ public:
+  /// All four must outlast the loader. `truth` may be null; only an oracle is given it.
+  AgentLoader(const Node& config, const EnvSpec& spec, const GroundTruth* truth,
+              const Registry& registry)
+      : config_(config), spec_(spec), truth_(truth), registry_(registry) {}
+
+  /// The entries of the config's list of `agents`.
+  const std::vector<Node>& nodes() const;
+
+  LoadedAgent load(const Node& written);
+
+  /// The `planner` of `holder`, or else the config's, or else the default for `world`.
+  Catalog<Planner>::Prepared load_planner(Node& holder, const World& world);
+
+  /// Checks the parts at the top of the config that no agent took, and returns all warnings.
+  std::vector<std::string> finish();
+
+ private:
+  void warn(const Node& node, std::string_view problem);
+  const Node& part(Node& agent, const std::string& key,
+                   const std::function<std::string()>& default_type);
+
+  const Node& config_;
+  const EnvSpec& spec_;
+  const GroundTruth* truth_;
+  const Registry& registry_;
+  UniqueNames names_{"agents"};
+  std::set<std::string> inherited_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace lapsrl
