@@ -2,6 +2,7 @@
 
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 #include <lapsrl/experiment/sweep.hpp>
@@ -24,6 +25,7 @@ int check_command(const ConfigArguments& config, const Registry& registry) {
   if (has("objective") || has("optimizers")) {
     return print_resolved(load_optimization(root, registry));
   }
+  if (has("log") && !has("env")) return print_resolved(load_evaluation(root, registry));
   if (has("data") && !has("env")) return print_resolved(load_sampling(root, registry));
   return print_resolved(load_sweep(root, registry));
 }

@@ -111,6 +111,11 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
   add_config_arguments(*optimize, config);
   add_output_arguments(*optimize, running);
 
+  CLI::App* evaluate = add_command("evaluate", "Estimate agents' rewards from a log of decisions",
+                                   [&] { return evaluate_command(config, running, registry); });
+  add_config_arguments(*evaluate, config);
+  add_output_arguments(*evaluate, running);
+
   if (argc < 2) {
     std::cerr << app.help();
     return exit_bad_input;

@@ -14,21 +14,6 @@ namespace lapsrl {
 namespace {
 
 constexpr double tail = 0.025;
-constexpr double normal_critical = 1.959963984540054;
-
-boost::math::students_t student(Index count) { return {static_cast<double>(count - 1)}; }
-
-double student_critical(Index count) {
-  // A curve asks for the same count thousands of times in a row.
-  thread_local std::pair<Index, double> last;
-  if (last.first != count) last = {count, quantile(student(count), 1 - tail)};
-  return last.second;
-}
-
-std::optional<Interval> finite_interval(double low, double high) {
-  if (!std::isfinite(low) || !std::isfinite(high)) return {};
-  return Interval{low, high};
-}
 
 RunningMean mean_of(std::span<const double> values) {
   if (values.empty()) throw InputError("a statistic needs at least one value");
@@ -94,17 +79,6 @@ class Resample {
 
 }  // namespace
 
-double RunningMean::standard_error() const {
-  const auto count = static_cast<long double>(count_);
-  return static_cast<double>(std::sqrt(squares_ / (count - 1) / count));
-}
-
-Estimate RunningMean::estimate() const {
-  if (count_ < 2) return {mean()};
-  const double margin = student_critical(count_) * standard_error();
-  return {mean(), finite_interval(mean() - margin, mean() + margin)};
-}
-
 Summary summarize(std::span<const double> values, std::uint64_t seed) {
   const RunningMean mean = mean_of(values);
   const Index count = mean.count();
@@ -148,13 +122,8 @@ PairedTest paired_test(std::span<const double> differences) {
   if (mean.count() < 2) return test;
 
   const double t = mean.mean() == 0 ? 0 : std::abs(mean.mean()) / mean.standard_error();
-  test.p_value = std::isfinite(t) ? 2 * cdf(student(mean.count()), -t) : 0;
-
-  const double z = normal_critical;
-  const double centre = (negative + z * z / 2) / (count + z * z);
-  const double margin = z * std::sqrt(negative * (1 - share) + z * z / 4) / (count + z * z);
-  test.share_negative.interval = {std::clamp(centre - margin, 0.0, share),
-                                  std::clamp(centre + margin, share, 1.0)};
+  test.p_value = std::isfinite(t) ? 2 * cdf(boost::math::students_t(count - 1), -t) : 0;
+  test.share_negative.interval = wilson_interval(share, count);
   return test;
 }
 

@@ -52,6 +52,8 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                    const Registry& registry);
 int optimize_command(const ConfigArguments& config, const RunArguments& arguments,
                      const Registry& registry);
+int evaluate_command(const ConfigArguments& config, const RunArguments& arguments,
+                     const Registry& registry);
 int report_command(const std::filesystem::path& folder, int jobs);
 int replay_command(const ConfigArguments& config, const ReplayArguments& arguments,
                    const Registry& registry);

@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include <fmt/format.h>
+
+#include <lapsrl/agents/offline.hpp>
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/core/text.hpp>
+
+namespace lapsrl {
+namespace {
+
+Index training_rows(const DecisionLog& log, const OfflineOptions& options) {
+  return std::llround(options.train_share * static_cast<double>(log.rows()));
+}
+
+double propensity_of(const DecisionLog& log, Index row) {
+  return log.propensities.empty() ? 1 / static_cast<double>(log.problem.arms.size())
+                                  : log.propensities[row];
+}
+
+/// By Bernstein's inequality, a uniform log fails this at most once in a million.
+void check_uniform(const DecisionLog& log, Index first) {
+  const std::vector<std::string>& arms = log.problem.arms;
+  std::vector<double> counts(arms.size());
+  for (const Index action : std::span(log.actions).subspan(first)) ++counts[action];
+  const double chance = propensity_of(log, first);
+  const double expected = chance * static_cast<double>(log.rows() - first);
+  const double log_odds = std::log(2e6 / chance);
+  const double slack = std::sqrt(2 * expected * (1 - chance) * log_odds) + 2 * log_odds / 3;
+  const auto worst = std::ranges::max_element(
+      counts, {}, [&](double count) { return std::abs(count - expected); });
+  if (std::abs(*worst - expected) <= slack) return;
+  throw InputError(fmt::format(
+      "the log has no propensities, and its arms were not chosen uniformly: {} has {} rows, where "
+      "about {:.0f} are expected. Name the column of each action's chance as `propensity`",
+      quote(arms[worst - counts.begin()]), *worst, expected));
+}
+
+/// What one pass over the scored rows leaves.
+struct Pass {
+  std::span<const double> rewards;
+  std::vector<double> weights;
+  RunningMean replayed;
+  Index matches_under_floor = 0;
+};
+
+Pass play_log(Agent& agent, const DecisionLog& log, const OfflineOptions& options) {
+  const Index first = training_rows(log, options);
+  double least = 1;
+  for (Index row = first; row < log.rows(); ++row) least = std::min(least, propensity_of(log, row));
+  const double floor = options.propensity_floor.value_or(least);
+  const Space arms = log.problem.spec().action_space;
+  Rng rng(derive_seed(options.seed, 0, "rejection"));
+
+  Pass pass{.rewards = std::span(log.rewards).subspan(first)};
+  for (Index row = 0; row < log.rows(); ++row) {
+    if (options.poll) options.poll();
+    const Step step = log.step(row);
+    const Observation& context = step.observation;
+    const Action logged = log.actions[row];
+    if (row < first) {
+      agent.observe(context, logged, step);
+      continue;
+    }
+    agent.begin_episode();
+    const Action action = agent.act(context);
+    arms.check(action, "the agent's action");
+    const double propensity = propensity_of(log, row);
+    // A row is then kept with the chance `floor`, whatever its context and the agent's choice, so
+    // the kept rows are distributed as if the agent had played them.
+    const bool survives = rng.uniform() * propensity < floor;
+    pass.weights.push_back(action == logged ? 1 / propensity : 0);
+    if (action != logged) continue;
+    pass.matches_under_floor += propensity < floor ? 1 : 0;
+    if (!survives) continue;
+    pass.replayed.add(step.reward);
+    if (options.learn) agent.observe(context, logged, step);
+  }
+  return pass;
+}
+
+/// The mean of `term(weight, reward)` over the rows.
+RunningMean mean_over(const Pass& pass, auto term) {
+  RunningMean mean;
+  for (std::size_t i = 0; i < pass.weights.size(); ++i) {
+    mean.add(term(pass.weights[i], pass.rewards[i]));
+  }
+  return mean;
+}
+
+/// `value` with Student's t interval as from `count` values. Values that were all alike give none.
+Estimate with_interval(double value, const RunningMean& terms, double count) {
+  if (count < 2 || terms.standard_error() == 0) return {value};
+  const double margin = student_critical(std::llround(count)) * terms.standard_error();
+  return {value, finite_interval(value - margin, value + margin)};
+}
+
+Estimate mean_reward(const RunningMean& rewards, bool binary) {
+  const auto count = static_cast<double>(rewards.count());
+  if (!binary) return with_interval(rewards.mean(), rewards, count);
+  return {rewards.mean(), wilson_interval(rewards.mean(), count)};
+}
+
+/// Fills in the estimates that weight the matches. Requires one.
+void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
+  const double scale = result.mean_weight;
+  const double worth = result.effective_sample_size;
+  const RunningMean weighted = mean_over(pass, [](double w, double r) { return w * r; });
+  result.ipw = with_interval(weighted.mean(), weighted, worth);
+
+  // The clamp only undoes rounding, which would give equal rewards a spread.
+  double low = infinity;
+  double high = -infinity;
+  for (std::size_t i = 0; i < pass.weights.size(); ++i) {
+    if (pass.weights[i] == 0) continue;
+    low = std::min(low, pass.rewards[i]);
+    high = std::max(high, pass.rewards[i]);
+  }
+  const double value = std::clamp(weighted.mean() / scale, low, high);
+
+  // By the delta method, the error of the ratio is the mean of these terms.
+  const auto influence = [&](double w, double r) { return w / scale * (r - value); };
+  const RunningMean errors = mean_over(pass, influence);
+  result.self_normalized = with_interval(value, errors, worth);
+  if (binary) {
+    // Wilson's interval follows the skew near 0 and 1. Its trials are those that have this error.
+    const double trials =
+        low < high ? value * (1 - value) / square(errors.standard_error()) : worth;
+    result.self_normalized->interval =
+        wilson_interval(value, trials > 0 ? std::min(trials, worth) : worth);
+  }
+
+  const RunningMean paired =
+      mean_over(pass, [&](double w, double r) { return influence(w, r) - r; });
+  result.advantage = with_interval(value - result.logged.value, paired, low < high ? worth : 0);
+}
+
+std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result, bool binary) {
+  constexpr double few = 100;
+  constexpr Index few_events = 10;
+  if (result.matches == 0)
+    return {"it never chose the logged action, so the log says nothing of it"};
+  std::vector<std::string> warnings;
+  const auto matches = static_cast<double>(result.matches);
+  if (matches < few) {
+    warnings.push_back(fmt::format(
+        "it chose the logged action in only {} rows, too few to trust the intervals", matches));
+  } else if (result.effective_sample_size < std::max(few, matches / 10)) {
+    warnings.push_back(fmt::format(
+        "poor overlap: a few rare actions carry the weight, so its {} matches are worth {:.0f} "
+        "rows, and the intervals may be too narrow",
+        matches, result.effective_sample_size));
+  }
+  if (matches >= few && static_cast<double>(result.replayed) < few) {
+    warnings.push_back(
+        fmt::format("replay kept only {} of its {} matches, as the least propensity is small. A "
+                    "`propensity_floor` keeps more",
+                    result.replayed, matches));
+  }
+  if (pass.matches_under_floor > 0) {
+    warnings.push_back(
+        fmt::format("{} of its matches have a propensity under the floor, so replay gives them too "
+                    "little weight",
+                    pass.matches_under_floor));
+  }
+  const RunningMean weights = mean_over(pass, [](double w, double /*r*/) { return w; });
+  if (result.rows > 1 && std::abs(weights.mean() - 1) > 4 * weights.standard_error() + 0.01) {
+    warnings.push_back(fmt::format(
+        "its weights average {:.3g} and not 1, so the estimates are biased: {}the propensities are "
+        "wrong",
+        weights.mean(),
+        weights.mean() < 1 ? "it chooses actions that the log rarely or never has, or " : ""));
+  }
+  if (binary && matches >= few) {
+    Index ones = 0;
+    for (std::size_t i = 0; i < pass.weights.size(); ++i) {
+      ones += pass.weights[i] * pass.rewards[i] > 0 ? 1 : 0;
+    }
+    if (std::min(ones, result.matches - ones) < few_events) {
+      warnings.push_back(fmt::format(
+          "{} of its {} matches paid 1, so the intervals of IPW and the advantage are rough", ones,
+          matches));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+void check_offline(const DecisionLog& log, const OfflineOptions& options) {
+  validated(options);
+  log.check();
+  if (log.rows() == 0) throw InputError("the log is empty");
+  const Index first = training_rows(log, options);
+  if (first == log.rows()) {
+    throw OptionError("train_share", fmt::format("leaves none of the {} rows to score", first));
+  }
+  if (!log.propensities.empty()) return;
+  if (options.propensity_floor) {
+    throw OptionError("propensity_floor", "has no effect on a log without propensities");
+  }
+  check_uniform(log, first);
+}
+
+OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
+                               const OfflineOptions& options) {
+  check_offline(log, options);
+  const Pass pass = play_log(agent, log, options);
+  const bool binary = log.problem.binary_rewards;
+  OfflineResult result{
+      .rows = std::ssize(pass.weights),
+      .matches = std::ranges::count_if(pass.weights, [](double weight) { return weight > 0; }),
+      .replayed = pass.replayed.count(),
+      .logged = mean_reward(mean_over(pass, [](double /*w*/, double r) { return r; }), binary)};
+  if (result.replayed > 0) result.replay = mean_reward(pass.replayed, binary);
+  if (result.matches > 0) {
+    const Eigen::Map<const Vector> weights(pass.weights.data(), result.rows);
+    result.mean_weight = weights.mean();
+    result.effective_sample_size = square(weights.sum()) / weights.squaredNorm();
+    add_weighted(pass, binary, result);
+  }
+  result.warnings = doubts(pass, result, binary);
+  return result;
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,83 @@
+#pragma once
+
+// What an agent would have earned, estimated from a log of another policy's decisions.
+// docs/offline.md gives the assumptions, and the measured coverage of the intervals.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <lapsrl/agents/agent.hpp>
+#include <lapsrl/core/decision_log.hpp>
+#include <lapsrl/core/estimate.hpp>
+
+namespace lapsrl {
+
+struct OfflineOptions {
+  /// Of the rejection sampling. Under one seed, all agents meet the same random numbers.
+  std::uint64_t seed = 0;
+  bool learn = true;
+  double train_share = 0;
+  std::optional<double> propensity_floor;
+  /// Called before each row. It may throw, which ends the evaluation.
+  std::function<void()> poll;
+
+  void fields(auto& field) {
+    field("seed", seed, any_value, "What every random stream is derived from.");
+    field("learn", learn, any_value,
+          "Whether the agent learns from the rows that replay keeps, or is held fixed.");
+    field("train_share", train_share, probability,
+          "The share of the log, from its start, that the agent is taught and is not scored on.");
+    field("propensity_floor", propensity_floor, Range{positive.low, 1},
+          "Replay keeps a match with the chance floor / propensity. Default: the least "
+          "propensity; a higher floor keeps more rows, but biases replay.");
+  }
+};
+
+/// All rewards are means per decision, with 95% intervals.
+///
+/// The three estimates are of one value: the agent's expected reward in a scored row, as the agent
+/// was on reaching that row, averaged over those rows. For a fixed agent that is its policy's
+/// value. For one that learns, it is the value along this one course of learning, which is
+/// `replayed` decisions long; the intervals leave out how another course would differ.
+struct OfflineResult {
+  /// The rows that were scored.
+  Index rows = 0;
+  /// Those in which the agent chose the logged action. They have the weight 1 / propensity, and the
+  /// others 0.
+  Index matches = 0;
+  /// The matches that rejection sampling kept.
+  Index replayed = 0;
+  /// (sum of weights)^2 / (sum of squared weights): how many equal rows the matches are worth.
+  double effective_sample_size = 0;
+  /// Near 1 if the propensities are right, and the log covers what the agent does.
+  double mean_weight = 0;
+
+  /// The logging policy's own reward in the scored rows.
+  Estimate logged;
+  /// The mean reward of the kept rows (Li et al., 2011). Absent if there is none.
+  std::optional<Estimate> replay;
+  /// Inverse propensity weighting: the sum of weighted rewards over the number of rows. This and
+  /// the next two are absent without a match.
+  std::optional<Estimate> ipw;
+  /// The same sum over that of the weights. It has a small bias, and mostly less noise.
+  std::optional<Estimate> self_normalized;
+  /// `self_normalized` minus `logged`, with an interval that allows for their shared rows.
+  std::optional<Estimate> advantage;
+
+  /// Why the estimates may not be trusted.
+  std::vector<std::string> warnings;
+};
+
+/// Throws the InputError with which evaluate_offline() would refuse these: for a faulty log, no row
+/// to score, or a log without propensities whose arms were plainly not chosen uniformly.
+void check_offline(const DecisionLog& log, const OfflineOptions& options = {});
+
+/// Plays each row of `log` as an episode of `agent`, which must be built for log.problem.spec().
+/// The agent keeps what it learns. A log without propensities is taken to be uniformly random.
+OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
+                               const OfflineOptions& options = {});
+
+}  // namespace lapsrl

@@ -1,0 +1,49 @@
+#include <array>
+
+#include <fmt/format.h>
+
+#include <lapsrl/cli/detail/commands.hpp>
+#include <lapsrl/cli/detail/interrupt.hpp>
+#include <lapsrl/cli/detail/progress.hpp>
+#include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/evaluate/load.hpp>
+#include <lapsrl/experiment/evaluate/output.hpp>
+#include <lapsrl/experiment/output/files.hpp>
+
+namespace lapsrl::detail {
+
+int evaluate_command(const ConfigArguments& config, const RunArguments& arguments,
+                     const Registry& registry) {
+  LoadedEvaluation loaded = load_evaluation(config.read(), registry);
+  print_warnings(loaded.warnings);
+  OutputFolder folder(arguments.out.value_or("results" / config.path.stem()),
+                      {.overwrite = arguments.overwrite,
+                       .files = {"summary.csv", "config.yaml"},
+                       .inputs = {config.path, loaded.log_path}});
+
+  const InterruptWatch watch;
+  Evaluation& evaluation = loaded.evaluation;
+  std::vector<EvaluatedAgent> agents;
+  {
+    Progress progress(static_cast<double>(evaluation.log.rows() * std::ssize(evaluation.agents)));
+    evaluation.options.poll = [&] { progress.advance(1); };
+    agents = run_evaluation(evaluation, {arguments.jobs, watch.flag()});
+  }
+  const auto summary = folder.write("summary.csv", summary_csv(agents));
+  folder.write("config.yaml", write_yaml(loaded.resolved));
+
+  fmt::print("{}\nMean reward per decision over {} rows, with 95% intervals {}.\nTable: {}\n",
+             summary_table(agents).text(), agents[0].result.rows,
+             evaluation.options.learn ? "for this one course of learning"
+                                      : "for each agent as it was trained",
+             summary.string());
+  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
+  for (const auto& [name, result] : agents) {
+    for (const std::string& warning : result.warnings) {
+      print_warnings(std::array{fmt::format("{}: {}", name, warning)});
+    }
+  }
+  return exit_done;
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <cmath>
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include <lapsrl/core/estimate.hpp>
+
+namespace lapsrl {
+
+double student_critical(Index count) {
+  // A curve asks for the same count thousands of times in a row.
+  thread_local std::pair<Index, double> last;
+  if (last.first != count)
+    last = {count, quantile(boost::math::students_t(static_cast<double>(count - 1)), 0.975)};
+  return last.second;
+}
+
+std::optional<Interval> finite_interval(double low, double high) {
+  if (!std::isfinite(low) || !std::isfinite(high)) return {};
+  return Interval{low, high};
+}
+
+double RunningMean::standard_error() const {
+  const auto count = static_cast<long double>(count_);
+  return static_cast<double>(std::sqrt(squares_ / (count - 1) / count));
+}
+
+Estimate RunningMean::estimate() const {
+  if (count_ < 2) return {mean()};
+  const double margin = student_critical(count_) * standard_error();
+  return {mean(), finite_interval(mean() - margin, mean() + margin)};
+}
+
+Interval wilson_interval(double share, double count) {
+  constexpr double z = 1.959963984540054;
+  const double successes = share * count;
+  const double centre = (successes + z * z / 2) / (count + z * z);
+  const double margin = z * std::sqrt(successes * (1 - share) + z * z / 4) / (count + z * z);
+  return {std::clamp(centre - margin, 0.0, share), std::clamp(centre + margin, share, 1.0)};
+}
+
+}  // namespace lapsrl

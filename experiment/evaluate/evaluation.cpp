@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include <lapsrl/core/text.hpp>
+#include <lapsrl/experiment/evaluate/evaluation.hpp>
+#include <lapsrl/experiment/run.hpp>
+
+namespace lapsrl {
+
+std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
+                                           const ParallelOptions& parallel) {
+  check_offline(evaluation.log, evaluation.options);
+  if (evaluation.agents.empty()) throw InputError("the evaluation has no agents");
+  for (const AgentEntry& entry : evaluation.agents) {
+    if (!entry.make) throw InputError(fmt::format("the agent {} needs make", quote(entry.name)));
+  }
+  OfflineOptions options = evaluation.options;
+  options.poll = [&] {
+    parallel.check_stop();
+    if (evaluation.options.poll) evaluation.options.poll();
+  };
+  const EnvSpec spec = evaluation.log.problem.spec();
+  std::vector<EvaluatedAgent> results(evaluation.agents.size());
+  parallel_for(std::ssize(results), parallel, [&](Index i) {
+    const AgentEntry& entry = evaluation.agents[i];
+    try {
+      Owned<Agent> agent = entry.make(spec, agent_seed(options.seed, 0, entry.name));
+      results[i] = {entry.name, evaluate_offline(*agent, evaluation.log, options)};
+      std::ranges::copy(agent->sampler_report().warnings(),
+                        std::back_inserter(results[i].result.warnings));
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error& error) {
+      throw Error(fmt::format("the agent {} failed: {}", quote(entry.name), error.what()));
+    }
+  });
+  return results;
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include <lapsrl/experiment/agent_loader.hpp>
+#include <lapsrl/experiment/evaluate/load.hpp>
+
+namespace lapsrl {
+
+LoadedEvaluation load_evaluation(const Node& config, const Registry& registry) {
+  if (config.is_null()) throw ConfigError(config, "the config is empty; it needs log and agents");
+  if (config.is_map() && config.find("env") != nullptr && config.find("log") == nullptr) {
+    throw ConfigError(config.at("env"), "this is a config for `lapsrl run`");
+  }
+  LoadedEvaluation loaded;
+  auto& [options, log, agents] = loaded.evaluation;
+  read_options(config, options, registry,
+               {"log", "agents", "model", "planner", "sampler", "defaults"});
+  loaded.resolved = value_node(options, registry);
+
+  const Node& log_node = config.at("log");
+  DecisionLogOptions log_options;
+  read_options(log_node, log_options, registry);
+  log = at_node(log_node, [&] { return read_decision_log(log_options); });
+  at_node(config, [&] { check_offline(loaded.evaluation.log, loaded.evaluation.options); });
+  log_options.standardize = log_options.standardize.value_or(true);
+  log_options.binary_rewards = log.problem.binary_rewards;
+  loaded.resolved.set("log", value_node(log_options, registry));
+  loaded.log_path = log_options.path;
+
+  loaded.warnings = log.warnings;
+  if (log.propensities.empty()) {
+    loaded.warnings.push_back(
+        fmt::format("{}: there are no propensities, so each arm is taken to have had the chance "
+                    "1/{} in every row",
+                    log_options.path.string(), log.problem.arms.size()));
+  }
+  if (!options.learn && options.train_share == 0) {
+    loaded.warnings.emplace_back(
+        ConfigError(config.at("learn"), "without a `train_share`, the agents never see any data")
+            .what());
+  }
+
+  const EnvSpec spec = log.problem.spec();
+  AgentLoader loader(config, spec, nullptr, registry);
+  Node& resolved = loaded.resolved.set("agents", Node::list());
+  for (const Node& agent : loader.nodes()) {
+    LoadedAgent read = loader.load(agent);
+    if (read.entry.name == logging_policy_name) {
+      throw ConfigError(agent, "has the name that the results give to the log's own policy");
+    }
+    agents.push_back(std::move(read.entry));
+    resolved.children.push_back(std::move(read.resolved));
+  }
+  std::ranges::copy(loader.finish(), std::back_inserter(loaded.warnings));
+  return loaded;
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include <lapsrl/experiment/evaluate/evaluation.hpp>
+#include <lapsrl/experiment/registry.hpp>
+
+namespace lapsrl {
+
+struct LoadedEvaluation {
+  Evaluation evaluation;
+  /// The config with every default filled in.
+  Node resolved;
+  std::filesystem::path log_path;
+  /// What is valid but probably not meant.
+  std::vector<std::string> warnings;
+};
+
+/// Checks a config for `lapsrl evaluate` and reads its log. Throws ConfigError.
+LoadedEvaluation load_evaluation(const Node& config,
+                                 const Registry& registry = Registry::builtin());
+
+}  // namespace lapsrl

@@ -1,0 +1,236 @@
+#include <array>
+
+#include <fmt/format.h>
+
+#include <lapsrl/agents/offline.hpp>
+#include <lapsrl/agents/ucb.hpp>
+
+#include "tests/support/average.hpp"
+#include "tests/support/play.hpp"
+
+using namespace lapsrl;
+using namespace lapsrl::testing;
+
+namespace {
+
+/// For each of two equally likely contexts, a number for each of three arms.
+using Grid = std::array<std::array<double, 3>, 2>;
+
+constexpr Grid means = {{{0.2, 0.5, 0.3}, {0.4, 0.1, 0.8}}};
+constexpr Grid uniform = {{{1.0 / 3, 1.0 / 3, 1.0 / 3}, {1.0 / 3, 1.0 / 3, 1.0 / 3}}};
+/// Seldom takes the best arm of the second context, so unweighted matches would mislead.
+constexpr Grid skewed = {{{0.2, 0.7, 0.1}, {0.6, 0.3, 0.1}}};
+constexpr double best_value = 0.65;
+
+/// Rewards are 0 or 1, or else have Gaussian noise of 1.
+DecisionLog make_log(const Grid& logger, Index rows, std::uint64_t seed, bool binary = true) {
+  DecisionLog log{.problem = {{"a", "b", "c"}, {{"x"}}, binary}, .contexts = Matrix(rows, 1)};
+  if (!binary) log.problem.noise_std = 1;
+  Rng rng(seed);
+  for (Index row = 0; row < rows; ++row) {
+    const Index x = rng.index(2);
+    const Index arm = rng.categorical(logger[x]);
+    log.contexts(row, 0) = static_cast<double>(x);
+    log.actions.push_back(arm);
+    log.rewards.push_back(binary ? static_cast<double>(rng.uniform() < means[x][arm])
+                                 : means[x][arm] + rng.normal());
+    log.propensities.push_back(logger[x][arm]);
+  }
+  return log;
+}
+
+auto best_policy() {
+  return Policy([](const Observation& x) { return Action(x[0] == 0 ? 1 : 2); });
+}
+
+/// LinUCB, with the true value of its policy at the start of each episode.
+struct WatchedUcb final : Agent {
+  explicit WatchedUcb(const DecisionLog& log, std::uint64_t seed)
+      : ucb(log.problem.spec(), {.seed = seed}) {}
+
+  void begin_episode() override {
+    if (std::exchange(changed, false)) {
+      latest = 0;
+      for (const Index x : {0, 1}) {
+        for (const Index arm : {0, 1, 2}) latest += ucb.propensity(x, arm, 0) * means[x][arm] / 2;
+      }
+    }
+    value.add(latest);
+  }
+  Action act(const Observation& x) override { return ucb.act(x); }
+  void observe(const Observation& x, const Action& action, const Step& step) override {
+    ucb.observe(x, action, step);
+    changed = true;
+    ++observed;
+  }
+
+  Ucb ucb;
+  bool changed = true;
+  double latest = 0;
+  Average value;
+  Index observed = 0;
+};
+
+std::string all_warnings(const OfflineResult& result) {
+  std::string text;
+  for (const std::string& warning : result.warnings) text += warning;
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("the offline estimators follow their formulas") {
+  const DecisionLog log{.problem = {.arms = {"a", "b"}},
+                        .contexts = Matrix(4, 0),
+                        .actions = {0, 1, 0, 1},
+                        .rewards = {1, 5, 3, 7},
+                        .propensities = {0.5, 0.5, 0.25, 0.75}};
+  auto agent = always(0);
+  const OfflineResult result = evaluate_offline(agent, log, {.propensity_floor = 0.5});
+  CHECK(result.matches == 2);
+  CHECK(result.logged.value == 4);
+  CHECK(result.replay->value == 2);
+  CHECK(result.ipw->value == 14.0 / 4);
+  CHECK_NEAR(result.self_normalized->value, 14.0 / 6, 1e-15);
+  CHECK_NEAR(result.advantage->value, 14.0 / 6 - 4, 1e-15);
+  CHECK(result.effective_sample_size == 36.0 / 20);
+  CHECK(result.mean_weight == 1.5);
+  CHECK_CONTAINS(all_warnings(result), "only 2 rows");
+  CHECK_CONTAINS(all_warnings(result), "1 of its matches have a propensity under the floor");
+}
+
+TEST_CASE("offline intervals cover the truth in 95% of logs") {
+  constexpr Index logs = 1000;
+  struct Setting {
+    const Grid& logger;
+    bool binary;
+    bool learns;
+  };
+  for (const auto& [logger, binary, learns] :
+       {Setting{uniform, true, false}, Setting{skewed, true, false}, Setting{skewed, false, false},
+        Setting{uniform, true, true}, Setting{skewed, false, true}}) {
+    const double logged_value = &logger == &uniform ? 2.3 / 6 : 0.385;
+    std::array<Average, 5> covered;
+    Average ipw_error;
+    for (std::uint64_t seed = 0; seed < logs; ++seed) {
+      const DecisionLog log = make_log(logger, 1000, seed, binary);
+      auto fixed = best_policy();
+      WatchedUcb learner(log, seed);
+      const OfflineResult result =
+          evaluate_offline(learns ? static_cast<Agent&>(learner) : fixed, log, {.seed = seed});
+      const double truth = learns ? learner.value.mean() : best_value;
+      const std::array<std::pair<Estimate, double>, 5> pairs = {
+          {{*result.replay, truth},
+           {*result.ipw, truth},
+           {*result.self_normalized, truth},
+           {*result.advantage, truth - logged_value},
+           {result.logged, logged_value}}};
+      for (std::size_t k = 0; k < pairs.size(); ++k) {
+        covered[k].add(pairs[k].first.interval.value().contains(pairs[k].second) ? 1 : 0);
+      }
+      ipw_error.add(result.ipw->value - truth);
+    }
+    std::string line = fmt::format("{}, {}, {}:", &logger == &uniform ? "uniform" : "skewed",
+                                   binary ? "binary" : "Gaussian", learns ? "LinUCB" : "fixed");
+    for (const Average& share : covered) line += fmt::format(" {:.3f}", share.mean());
+    MESSAGE(line);
+    CHECK_MEAN(ipw_error, 0);
+    for (const Average& share : covered) {
+      CHECK_NEAR(share.mean(), 0.95, 4 * std::sqrt(0.95 * 0.05 / logs));
+    }
+  }
+}
+
+TEST_CASE("replay on a skewed log earns what the agent earns online") {
+  constexpr Index steps = 60;
+  Average replayed;
+  Average online;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    const DecisionLog log = make_log(skewed, 10 * steps, seed);
+    Ucb offline_agent(log.problem.spec(), {.seed = seed});
+    const OfflineResult result = evaluate_offline(offline_agent, log, {.seed = seed});
+    replayed.add(result.replay->value);
+
+    Ucb agent(log.problem.spec(), {.seed = seed});
+    Rng rng(derive_seed(seed, 0, "online"));
+    Average rewards;
+    for (Index step = 0; step < result.replayed; ++step) {
+      const Index x = rng.index(2);
+      const Action arm = agent.act(x);
+      const double reward = rng.uniform() < means[x][arm.index()] ? 1 : 0;
+      agent.observe(x, arm, {.observation = x, .reward = reward});
+      rewards.add(reward);
+    }
+    online.add(rewards.mean());
+  }
+  CHECK_NEAR(replayed.mean(), online.mean(), 4 * std::hypot(replayed.error(), online.error()));
+}
+
+TEST_CASE("an agent is taught the training rows, and then the kept rows only if it learns") {
+  const DecisionLog log = make_log(skewed, 10'000, 1);
+  WatchedUcb fixed(log, 1);
+  const OfflineResult held = evaluate_offline(fixed, log, {.learn = false, .train_share = 0.3});
+  CHECK(fixed.observed == 3000);
+  CHECK(held.rows == 7000);
+  CHECK(held.warnings.empty());
+  CHECK_NEAR(held.replayed, 700, 4 * std::sqrt(7000 * 0.1 * 0.9));
+  WatchedUcb learner(log, 1);
+  const Index replayed = evaluate_offline(learner, log, {.train_share = 0.3}).replayed;
+  CHECK(learner.observed == 3000 + replayed);
+}
+
+TEST_CASE("poor overlap and wrong propensities draw warnings") {
+  const auto warnings = [](const DecisionLog& log) {
+    auto agent = best_policy();
+    return all_warnings(evaluate_offline(agent, log));
+  };
+  CHECK_CONTAINS(warnings(make_log({{{0.2, 0.7, 0.1}, {0.6, 0.4, 0}}}, 5000, 1)),
+                 "actions that the log rarely or never has");
+  const DecisionLog rare = make_log({{{0.2, 0.7, 0.1}, {0.6, 0.395, 0.005}}}, 5000, 1);
+  CHECK_CONTAINS(warnings(rare), "poor overlap");
+  CHECK_CONTAINS(warnings(rare), "replay kept only");
+  DecisionLog wrong = make_log(skewed, 5000, 1);
+  for (double& propensity : wrong.propensities) propensity /= 2;
+  CHECK_CONTAINS(warnings(wrong), "biased: the propensities are wrong");
+
+  auto stubborn = always(2);
+  const OfflineResult none =
+      evaluate_offline(stubborn, make_log({{{0.5, 0.5, 0}, {0.5, 0.5, 0}}}, 100, 1));
+  CHECK_FALSE((none.replay || none.ipw || none.self_normalized || none.advantage));
+  CHECK_CONTAINS(all_warnings(none), "never chose the logged action");
+}
+
+TEST_CASE("rewards that are all alike give no interval of zero width") {
+  auto agent = best_policy();
+  DecisionLog log = make_log(skewed, 1000, 1);
+  std::ranges::fill(log.rewards, 0);
+  const OfflineResult zeros = evaluate_offline(agent, log);
+  CHECK(zeros.replay->interval->high > 0.01);
+  CHECK(zeros.self_normalized->interval->high > 0.01);
+  CHECK_FALSE((zeros.ipw->interval || zeros.advantage->interval));
+  CHECK_CONTAINS(all_warnings(zeros), "matches paid 1");
+
+  log.problem.binary_rewards = false;
+  std::ranges::fill(log.rewards, 0.3);
+  const OfflineResult flat = evaluate_offline(agent, log);
+  CHECK(flat.self_normalized->value == 0.3);
+  CHECK_FALSE((flat.replay->interval || flat.self_normalized->interval || flat.logged.interval));
+}
+
+TEST_CASE("a log without propensities must be uniform") {
+  auto agent = best_policy();
+  DecisionLog log = make_log(uniform, 1000, 1);
+  const OfflineResult stated = evaluate_offline(agent, log);
+  log.propensities.clear();
+  const OfflineResult assumed = evaluate_offline(agent, log);
+  CHECK(assumed.ipw->value == stated.ipw->value);
+  CHECK(assumed.replayed == assumed.matches);
+  CHECK_FAILS(evaluate_offline(agent, log, {.propensity_floor = 0.5}), "has no effect");
+  CHECK_FAILS(evaluate_offline(agent, log, {.train_share = 1}), "none of the 1000 rows");
+  auto wild = always(3);
+  CHECK_FAILS(evaluate_offline(wild, log), "the agent's action");
+
+  log = make_log(skewed, 1000, 1);
+  log.propensities.clear();
+  CHECK_FAILS(evaluate_offline(agent, log), "not chosen uniformly: 'c' has");
+}
