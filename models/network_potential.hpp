@@ -56,7 +56,11 @@ class NetworkPotential : public Potential {
   double prior(const Vector& x, Vector& gradient) const override;
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
   void draw_prior(Rng& rng, Vector& x) const override;
-  PotentialTraits traits() const override { return {.rugged = true, .online = options_.online}; }
+  PotentialTraits traits() const override {
+    return {.rugged = true,
+            .append_only = !options_.normalize && rows_.dropped() == 0,
+            .online = options_.online};
+  }
 
   Index parametrisation() const override { return std::ssize(scalings_) - 1; }
   void translate(Index from, Vector& x) const override;

@@ -2,8 +2,7 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/detail/annealed_chain.hpp>
-#include <lapsrl/samplers/detail/chains.hpp>
-#include <lapsrl/samplers/detail/curvature.hpp>
+#include <lapsrl/samplers/detail/auto_chain.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl {
@@ -175,23 +174,9 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
     return Langevin::draw(potential, tolerance, chain, rng);
   }
   check_call(options(), potential, tolerance, chain);
-  auto& memory = detail::memory_of<detail::AutoChain>(chain);
   SamplerReport report{.draws = 1};
-  const Target target(potential, report);
-  if (target.traits().rugged) {
-    detail::anneal(target, {}, options(), chain.position, rng);
-    report.over_budget = 1;
-    return report;
-  }
-  const bool dense = options().preconditioner
-                         ? options().preconditioner == Preconditioning::dense
-                         : chain.position.size() <= detail::dense_dimension_limit;
-  if (dense && target.traits().quadratic &&
-      memory.gaussian.draw(target, tolerance, chain.position, rng)) {
-    return report;
-  }
-  if (!memory.general) memory.general.emplace(options(), true);
-  memory.general->draw(*this, target, tolerance, chain.position, rng);
+  detail::memory_of<detail::AutoChain>(chain).draw(*this, Target(potential, report), tolerance,
+                                                   chain.position, rng);
   return report;
 }
 

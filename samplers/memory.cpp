@@ -5,7 +5,7 @@
 #include <limits>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/samplers/detail/chains.hpp>
+#include <lapsrl/samplers/detail/auto_chain.hpp>
 
 namespace lapsrl {
 namespace {
@@ -144,10 +144,55 @@ void MetropolisChain::persist(Archive& archive, const LangevinOptions& /*options
   if (!landscape_.modes().empty()) sweep_.prepare(landscape_);
 }
 
+void Expansion::Stratum::persist(Archive& archive, Index dimension, Index size) {
+  archive("members", members, 0, size - 1);
+  if (members.empty()) return;
+  archive("squared remainders", squared_remainders, Range{0, energies.high});
+  archive("energy", energy, energies);
+  archive("gradient", gradient, dimension);
+  archive("slopes", slopes, dimension, dimension);
+}
+
+void Expansion::persist(Archive& archive, Index dimension) {
+  archive("centre", centre_, dimension);
+  archive("frame", frame_, dimension);
+  archive("probes", probes_, dimension, probing_draws);
+  archive("spread", spread_, non_negative);
+  archive("first size", first_size_);
+  archive("size", size_);
+  archive("strata", strata_, dimension, size_);
+  archive.require(std::ssize(strata_) == strata, "the number of strata is wrong");
+}
+
+void SubsampledChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
+  archive("chain", chain_, options, dimension);
+  archive("expansion", expansion_, dimension);
+  archive("collected", collected_, 0, Expansion::probing_draws - 1);
+  if (collected_ > 0) archive("draws", draws_, dimension, Expansion::probing_draws);
+  archive("collected size", collected_size_);
+  archive("parametrisation", parametrisation_, std::numeric_limits<Index>::min());
+  archive("batches", batches_);
+}
+
+void OnlineChain::persist(Archive& archive, Index dimension) {
+  if (archive.loading() ? !archive.has("last draw") : last_draw_.size() == 0) return;
+  archive("last draw", last_draw_, dimension);
+  archive("widths", widths_, dimension);
+  archive("squares", squares_, dimension);
+  archive.require(all_positive(widths_) && (squares_.array() >= 0).all(), "a scale is negative");
+  archive("step", step_, fraction);
+  archive("anchor", anchor_, dimension);
+  archive("anchor gradient", anchor_gradient_, dimension);
+  archive("size", size_);
+  archive("revision", revision_);
+  archive("spent", spent_);
+}
+
 void AutoChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
-  archive("gaussian", gaussian, dimension);
-  if (archive.loading() && archive.has("general")) general.emplace(options, true);
-  if (general) archive("general", *general, options, dimension);
+  archive("gaussian", gaussian_, dimension);
+  if (archive.loading() && archive.has("general")) general_.emplace(options);
+  if (general_) archive("general", *general_, options, dimension);
+  archive("online", online_, dimension);
 }
 
 }  // namespace detail

@@ -116,6 +116,8 @@ class MetropolisChain {
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
   void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 
+  const Landscape& landscape() const { return landscape_; }
+
  private:
   bool needs_pilot(const Target& target) const;
   void run_pilot(const Target& target, Index max_steps, Rng& rng);
@@ -144,14 +146,6 @@ class GaussianChain {
   Vector white_;
   Position position_;
   MetropolisIntegrator integrator_{MetropolisIntegrator::Proposal::exponential};
-};
-
-/// `auto` under the adaptive schedule.
-struct AutoChain {
-  GaussianChain gaussian;
-  std::optional<MetropolisChain> general;
-
-  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 };
 
 /// The memory of `chain` as a `Memory`, made from `arguments` if it holds anything else.

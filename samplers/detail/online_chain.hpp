@@ -1,0 +1,44 @@
+#pragma once
+
+#include <lapsrl/samplers/integrators.hpp>
+#include <lapsrl/samplers/langevin.hpp>
+
+namespace lapsrl::detail {
+
+/// `auto` on a rugged potential that is `online`. One underdamped chain runs through all the draws,
+/// for a hundredth of the budget in each and as much again for each new observation. A chain with
+/// no draw to carry on from, or too much new data, is annealed instead.
+///
+/// Gradients are SVRG's, about an anchor that outlasts the draws: it is renewed once the batches
+/// since have cost as much as all the data. The step keeps the heat of their noise, summed over all
+/// directions, below that of one direction.
+class OnlineChain {
+ public:
+  void draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng);
+  void persist(Archive& archive, Index dimension);
+
+ private:
+  /// Takes some steps and adapts to them. Returns false, and leaves `x`, if they were unstable.
+  bool advance(const Target& target, Index steps, Vector& x, Rng& rng);
+  void estimate_gradient(const Target& target, const Vector& x, Rng& rng);
+  void move_anchor(const Target& target, const Vector& x);
+  /// Adds the newest observations to the gradient at the anchor.
+  void extend_anchor(const Target& target, const Vector& x);
+
+  Vector last_draw_;
+  Vector widths_;   ///< Of the prior.
+  Vector squares_;  ///< The mean squared gradient, in those widths.
+  double step_ = 0;
+  Vector anchor_;
+  Vector anchor_gradient_;  ///< Of the likelihood.
+  Index size_ = 0;
+  std::uint64_t revision_ = 0;
+  Index spent_ = 0;
+
+  UnderdampedIntegrator integrator_;
+  std::vector<Index> batch_;
+  Vector gradient_;
+  Vector part_;
+};
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/samplers/detail/expansion.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Differences of gradients are taken over this share of a typical offset.
+constexpr double nudge = 1e-5;
+/// Remainders are measured at twice the draws' distance, on both sides, which finds the
+/// observations that only bound the posterior's tails. A cubic remainder is eight times as large
+/// there.
+constexpr double stretch = 2;
+/// A few draws tend to understate a remainder, which makes the sampling less even than it looks.
+constexpr double variance_margin = 3;
+/// A sampled observation costs two gradients, and a batch with replacement has repeats.
+constexpr double largest_share = 0.4;
+
+/// A batch's error in the energy has mean 0, so over the batches only its variance v(x) distorts
+/// the density, by the factor exp(v / 2), which costs a KL divergence of Var(v) / 8. This is the
+/// mean of v that costs `tolerance`. As v grows with the sixth power of the distance from the mode,
+/// its deviation is 7 times its mean on a line, and about its mean in many dimensions. The cap
+/// keeps the errors small enough for that reckoning.
+double allowed_variance(double tolerance, Index dimension) {
+  return std::sqrt(8 * std::min(tolerance, 5e-4)) / (1 + 6 / static_cast<double>(dimension));
+}
+
+}  // namespace
+
+double Expansion::Stratum::typical_remainder() const {
+  return std::sqrt(squared_remainders /
+                   static_cast<double>(std::max<std::size_t>(members.size(), 1)));
+}
+
+Expansion::Expansion(const Target& target, const Mode& mode, const Matrix& draws)
+    : centre_(mode.location()),
+      frame_(mode.frame()),
+      probes_(stretch * (draws.colwise() - centre_)),
+      first_size_(target.size()),
+      strata_(strata) {
+  for (Index k = 0; k < draws.cols(); ++k) spread_ += squared_distance(draws.col(k));
+  spread_ /= static_cast<double>(draws.cols());
+  extend(target);
+}
+
+double Expansion::squared_distance(const Vector& x) {
+  offset_ = x - centre_;
+  white_.resize(x.size());
+  frame_.whiten(offset_, white_);
+  return white_.squaredNorm();
+}
+
+double Expansion::remainder(const Target& target, Index observation) {
+  const Batch batch(std::span(&observation, 1));
+  const double energy = target.likelihood(centre_, batch, base_);
+  double squares = 0;
+  for (const auto probe : probes_.colwise()) {
+    target.likelihood(point_ = centre_ + nudge * probe, batch, part_);
+    const double even = energy + (part_ - base_).dot(probe) / (2 * nudge);
+    const double odd = base_.dot(probe);
+    for (const double side : {-1.0, 1.0}) {
+      squares += square(target.likelihood(point_ = centre_ + side * probe, batch, part_) - even -
+                        side * odd);
+    }
+  }
+  const double size = std::sqrt(squares / static_cast<double>(2 * probes_.cols()));
+  // An observation that rules out a probe must be read in every draw.
+  return std::isfinite(size) ? std::min(size / std::pow(stretch, 3), 1e100) : 1e100;
+}
+
+void Expansion::add(const Target& target, const std::vector<Index>& observations,
+                    Stratum& stratum) {
+  const Index dimension = centre_.size();
+  if (stratum.members.empty()) {
+    stratum.gradient.setZero(dimension);
+    stratum.slopes.setZero(dimension, dimension);
+  }
+  stratum.members.insert(stratum.members.end(), observations.begin(), observations.end());
+  stratum.energy += target.likelihood(centre_, Batch(observations), base_);
+  stratum.gradient += base_;
+  for (Index j = 0; j < dimension; ++j) {
+    target.likelihood(point_ = centre_ + nudge * frame_.axis(j), Batch(observations), part_);
+    stratum.slopes.col(j) += (part_ - base_) / nudge;
+  }
+}
+
+void Expansion::extend(const Target& target) {
+  if (size_ == target.size()) return;
+  std::vector<std::vector<Index>> newcomers(strata);
+  for (; size_ < target.size(); ++size_) {
+    const double size = remainder(target, size_);
+    const auto k = static_cast<Index>(std::clamp(-std::log2(size) / 3, 0.0, strata - 1.0));
+    newcomers[k].push_back(size_);
+    strata_[k].squared_remainders += square(size);
+  }
+  for (Index k = 0; k < strata; ++k) {
+    if (!newcomers[k].empty()) add(target, newcomers[k], strata_[k]);
+  }
+}
+
+// Data from the same source moves the mode by as much as it narrows the posterior, so later draws
+// lie no further from the centre than the first ones did. Data from elsewhere moves it further.
+bool Expansion::fits(Index size, const Vector& mode) {
+  return size >= size_ && 2 * size < 3 * first_size_ && mode.size() == centre_.size() &&
+         squared_distance(mode) < spread_ / 2 + 2;
+}
+
+// Taking each observation `rate * remainder` times on average gives the least variance for its
+// cost, which is the sum of the remainders divided by the rate.
+Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
+  const Index dimension = centre_.size();
+  whole_.clear();
+  samples_.resize(strata);
+  series_.energy = 0;
+  series_.gradient.setZero(dimension);
+  series_.slopes.setZero(dimension, dimension);
+  batch_gradient_.setZero(dimension);
+  Index sampled = 0;
+  double rate = 0;
+  bool settled = false;
+  for (Index k = 0; k < strata; ++k) {
+    const Stratum& stratum = strata_[k];
+    Sample& sample = samples_[k];
+    sample.members.clear();
+    if (stratum.members.empty()) continue;
+    if (!settled) {
+      rate = 0;
+      for (const Stratum& rest : std::span(strata_).subspan(k)) {
+        rate += static_cast<double>(rest.members.size()) * rest.typical_remainder();
+      }
+      rate *= variance_margin / allowed_variance(tolerance, dimension);
+    }
+    const double share = rate * stratum.typical_remainder();
+    if (!(share < largest_share)) {
+      whole_.insert(whole_.end(), stratum.members.begin(), stratum.members.end());
+      continue;
+    }
+    settled = true;
+    series_.energy += stratum.energy;
+    series_.gradient += stratum.gradient;
+    series_.slopes += stratum.slopes;
+
+    // Rounding at random keeps the estimate unbiased, and most light strata out of it.
+    const Index members = std::ssize(stratum.members);
+    const auto count = static_cast<Index>(share * static_cast<double>(members) + rng.uniform());
+    if (count == 0) continue;
+    for (Index i = 0; i < count; ++i) sample.members.push_back(stratum.members[rng.index(members)]);
+    sample.weight = 1 / share;
+    series_.energy -= sample.weight * target.likelihood(centre_, Batch(sample.members), part_);
+    batch_gradient_ += sample.weight * part_;
+    sampled += count;
+  }
+  series_.gradient -= batch_gradient_;
+  return std::ssize(whole_) + 2 * sampled;
+}
+
+double Expansion::likelihood(const Target& target, const Vector& x, Vector& gradient) {
+  if (!(squared_distance(x) < squared_radius())) {
+    const double energy = target.likelihood(x, Batch::all(target.size()), part_);
+    gradient += part_;
+    return energy;
+  }
+  double energy = series_.energy + series_.gradient.dot(offset_);
+  gradient += series_.gradient;
+  if (!whole_.empty()) {
+    energy += target.likelihood(x, Batch(whole_), part_);
+    gradient += part_;
+  }
+  // The Hessian of the sampled strata less that of their batch, times the offset.
+  bend_ = batch_gradient_;
+  point_ = centre_ + nudge * offset_;
+  for (const auto& [members, weight] : samples_) {
+    if (members.empty()) continue;
+    energy += weight * target.likelihood(x, Batch(members), part_);
+    gradient += weight * part_;
+    target.likelihood(point_, Batch(members), part_);
+    bend_ -= weight * part_;
+  }
+  bend_ /= nudge;
+  bend_.noalias() += series_.slopes * white_;
+  gradient += bend_;
+  return energy + bend_.dot(offset_) / 2;
+}
+
+void Expansion::bring_near(Vector& x) {
+  const double distance = squared_distance(x);
+  if (distance < squared_radius()) return;
+  x = centre_;
+  if (std::isfinite(distance)) x += std::sqrt(0.9 * squared_radius() / distance) * offset_;
+}
+
+}  // namespace lapsrl::detail

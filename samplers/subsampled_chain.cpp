@@ -1,0 +1,90 @@
+#include <utility>
+
+#include <lapsrl/samplers/detail/curvature.hpp>
+#include <lapsrl/samplers/detail/subsampled_chain.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+constexpr Index least_size = 256;
+
+/// A potential with its likelihood replaced by the estimate from one batch.
+class Estimated final : public Potential {
+ public:
+  Estimated(const Target& target, Expansion& expansion, std::uint64_t batch)
+      : target_(target), expansion_(expansion), batch_(batch) {}
+
+  Index dimension() const override { return target_.potential().dimension(); }
+  Index size() const override { return target_.size(); }
+  double prior(const Vector& x, Vector& gradient) const override {
+    return target_.potential().prior(x, gradient);
+  }
+  /// An adjusted chain only ever asks for all the data.
+  double likelihood(const Vector& x, const Batch& /*batch*/, Vector& gradient) const override {
+    return expansion_.likelihood(target_, x, gradient);
+  }
+  void draw_prior(Rng& rng, Vector& x) const override { target_.potential().draw_prior(rng, x); }
+  PotentialTraits traits() const override { return {.log_concave = target_.traits().log_concave}; }
+  /// Counted down from the top, away from those of the potential itself.
+  std::uint64_t revision() const override { return ~batch_; }
+
+ private:
+  const Target& target_;
+  Expansion& expansion_;
+  std::uint64_t batch_;
+};
+
+}  // namespace
+
+void SubsampledChain::draw(const Langevin& sampler, const Target& target, double tolerance,
+                           Vector& x, Rng& rng) {
+  const PotentialTraits& traits = target.traits();
+  const bool suits = *sampler.options().subsample && traits.append_only &&
+                     !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
+                     target.size() >= least_size;
+  const Index parametrisation = target.potential().parametrisation();
+  if (std::exchange(parametrisation_, parametrisation) != parametrisation || !suits) {
+    expansion_.reset();
+    collected_ = 0;
+  }
+  if (expansion_ && draw_from_batch(sampler, target, tolerance, x, rng)) return;
+  chain_.draw(sampler, target, tolerance, x, rng);
+  if (suits && !expansion_) collect(target, x);
+}
+
+bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& target,
+                                      double tolerance, Vector& x, Rng& rng) {
+  const auto fits = [&] {
+    const std::vector<Mode>& modes = chain_.landscape().modes();
+    if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
+    return expansion_.has_value();
+  };
+  if (!fits()) return false;
+  expansion_->extend(target);
+  const Index cost = expansion_->select(target, tolerance / 2, rng);
+  // The series and the change of frame cost about as much as an observation for each coordinate.
+  if (4 * (cost + 2 * x.size()) > 3 * target.size()) return false;
+
+  // With one mode, a distant start would only cost a pass over the data.
+  if (target.traits().log_concave) expansion_->bring_near(x);
+  const Estimated estimated(target, *expansion_, batches_++);
+  SamplerReport report;
+  chain_.draw(sampler, Target(estimated, report), tolerance / 2, x, rng);
+  report.gradient_evals = report.observation_gradients = 0;  // `target` has counted the real ones.
+  target.report() += report;
+  return fits();  // The chain has now followed the mode to the latest data.
+}
+
+void SubsampledChain::collect(const Target& target, const Vector& x) {
+  if (collected_ == 0 || 2 * target.size() > 3 * collected_size_ || draws_.rows() != x.size()) {
+    draws_.setZero(x.size(), Expansion::probing_draws);
+    collected_ = 0;
+    collected_size_ = target.size();
+  }
+  draws_.col(collected_++) = x;
+  if (collected_ < Expansion::probing_draws) return;
+  expansion_.emplace(target, chain_.landscape().modes()[0], draws_);
+  collected_ = 0;
+}
+
+}  // namespace lapsrl::detail
