@@ -28,6 +28,12 @@ class IndependentArms : public Model {
 
   Arm& arm(Index i) { return arms_[i]; }
 
+  void persist_state(Archive& archive) override {
+    if constexpr (requires(Arm arm) { arm.persist(archive); }) {
+      if (archive.has("arms")) archive.each("arms", arms_);
+    }
+  }
+
  private:
   static constexpr bool forgets = requires(Arm arm) { arm.remove_oldest(); };
 
@@ -40,12 +46,6 @@ class IndependentArms : public Model {
   }
 
   void append_arm() final { arms_.push_back(new_arm_); }
-
-  void persist_state(Archive& archive) final {
-    if constexpr (requires(Arm arm) { arm.persist(archive); }) {
-      if (archive.has("arms")) archive.each("arms", arms_);
-    }
-  }
 
   std::string name_;
   Arm new_arm_;

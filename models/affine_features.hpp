@@ -1,0 +1,35 @@
+#pragma once
+
+#include <lapsrl/core/env_spec.hpp>
+
+namespace lapsrl {
+
+/// A context's features, and after them a 1 if there is an intercept.
+class AffineFeatures {
+ public:
+  /// Throws OptionError if that leaves no feature.
+  AffineFeatures(const EnvSpec& spec, bool intercept)
+      : features_(Vector::Ones(spec.observation_space.dimension() + (intercept ? 1 : 0))) {
+    if (features_.size() == 0) {
+      throw OptionError("intercept", "must be true, as this bandit has no contexts");
+    }
+  }
+
+  Index size() const { return features_.size(); }
+
+  /// It lasts until the next call.
+  const Vector& of(const Observation& context) {
+    features_.head(context.size()) = context.vector();
+    return features_;
+  }
+
+  double dot(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
+    const double offset = size() > context.size() ? weights[context.size()] : 0;
+    return offset + weights.head(context.size()).dot(context.vector());
+  }
+
+ private:
+  Vector features_;
+};
+
+}  // namespace lapsrl

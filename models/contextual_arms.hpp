@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <lapsrl/models/arms.hpp>
+#include <lapsrl/models/running_mode.hpp>
+
+namespace lapsrl {
+
+/// A model of a bandit with contexts. Beside being a Potential, `Arm` has
+///
+///   void add(const Observation& context, double reward);
+///   double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
+///
+/// where the value is the arm's mean reward, or anything that rises with it.
+template <class Arm>
+class ContextualArmsModel : public IndependentArms<Arm> {
+ public:
+  const World& world(const Vector& parameters) final {
+    values_.model = this;
+    values_.parameters = parameters;
+    return values_;
+  }
+
+  /// Each arm's mode, which may lag a little behind its data; see RunningMode.
+  void point_estimate(Vector& parameters) const override {
+    modes_.resize(this->blocks());
+    const Index stride = this->block(0).dimension();
+    for (Index i = 0; i < this->blocks(); ++i) {
+      const Arm& arm = this->block(i);
+      arm.constrain(modes_[i].of(arm), std::span(parameters.data() + i * stride, stride));
+    }
+  }
+
+ protected:
+  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a bandit's.
+  ContextualArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
+      : IndependentArms<Arm>(std::move(name), spec, arm) {}
+
+ private:
+  class Values final : public ArmValues {
+   public:
+    const Vector& values(const Observation& context) const override {
+      const Index stride = model->block(0).dimension();
+      values_.resize(parameters.size() / stride);
+      for (Index i = 0; i < values_.size(); ++i) {
+        values_[i] = model->block(i).value(parameters.segment(i * stride, stride), context);
+      }
+      return values_;
+    }
+
+    const ContextualArmsModel* model = nullptr;
+    Vector parameters;
+
+   private:
+    mutable Vector values_;
+  };
+
+  void add(const Observation& observation, const Action& action, const Step& step) final {
+    this->arm(action.index()).add(observation, step.reward);
+  }
+
+  void persist_state(Archive& archive) final {
+    IndependentArms<Arm>::persist_state(archive);
+    archive.cache("modes", "", [&](Archive& cache) { cache("arms", modes_); });
+  }
+
+  Values values_;
+  mutable std::vector<RunningMode> modes_;
+};
+
+}  // namespace lapsrl

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <lapsrl/core/env_spec.hpp>
+
+namespace lapsrl::detail {
+
+/// The default of a bandit model's option `noise_std`. Throws OptionError if there is none.
+inline double published_noise_std(const EnvSpec& spec) {
+  if (const std::optional<double> scale = spec.noise_scale()) return *scale;
+  throw OptionError("noise_std", "is required, as the environment does not publish its noise");
+}
+
+}  // namespace lapsrl::detail

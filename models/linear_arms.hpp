@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include <lapsrl/models/affine_features.hpp>
+#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/linear_potential.hpp>
+
+namespace lapsrl {
+
+/// The regression of one arm's reward on the context.
+class LinearArm final : public LinearPotential {
+ public:
+  LinearArm(const AffineFeatures& features, const Distribution& prior, double noise_std)
+      : LinearPotential(features.size(), prior, noise_std), features_(features) {}
+
+  void add(const Observation& context, double reward) {
+    LinearPotential::add(features_.of(context), reward);
+  }
+  double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
+    return features_.dot(weights, context);
+  }
+
+ private:
+  AffineFeatures features_;
+};
+
+struct LinearArmsOptions {
+  bool intercept = true;
+  std::optional<double> noise_std;
+  std::optional<Distribution> prior;
+
+  void fields(auto& field) {
+    field("intercept", intercept, any_value, "Whether to add a constant feature, as the last.");
+    field("noise_std", noise_std, positive,
+          "Deviation of Gaussian reward noise. Default: the environment's, or 0.5 for rewards of 0 "
+          "or 1.");
+    field("prior", prior, any_value,
+          "Of each weight. Default: N(0, 1) for rewards of 0 or 1; otherwise the one that the "
+          "environment draws from, or a Gaussian at 0, ten times as wide as the noise.");
+  }
+};
+
+/// Each arm's reward is linear in the context, plus Gaussian noise. The parameters are each arm's
+/// weights in turn. Under a Gaussian prior, Psrl on it is linear Thompson sampling.
+class LinearArms final : public ContextualArmsModel<LinearArm> {
+ public:
+  using Options = LinearArmsOptions;
+
+  /// Throws InputError unless the environment is a bandit whose noise is public or given.
+  explicit LinearArms(const EnvSpec& spec, const Options& options = {});
+  const Options& options() const { return options_; }
+  static bool suits(const EnvSpec& spec) { return spec.is_bandit() && spec.contextual; }
+
+  bool has_exact_posterior() const override { return block(0).has_exact_posterior(); }
+  void draw_exact(Rng& rng, Vector& parameters) const override;
+  /// The posterior mean where the posterior is exact.
+  void point_estimate(Vector& parameters) const override;
+
+ private:
+  Options options_;
+};
+
+}  // namespace lapsrl

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include <lapsrl/models/affine_features.hpp>
+#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/logistic_potential.hpp>
+
+namespace lapsrl {
+
+/// The logistic regression of one arm's reward on the context.
+class LogisticArm final : public LogisticPotential {
+ public:
+  LogisticArm(const AffineFeatures& features, const Distribution& prior)
+      : LogisticPotential(features.size(), prior), features_(features) {}
+
+  /// Throws InputError unless the reward is 0 or 1.
+  void add(const Observation& context, double reward);
+  /// The log odds, which unlike the chance do not round to a tie.
+  double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
+    return features_.dot(weights, context);
+  }
+
+ private:
+  AffineFeatures features_;
+};
+
+struct LogisticArmsOptions {
+  bool intercept = true;
+  std::optional<Distribution> prior;
+
+  void fields(auto& field) {
+    field("intercept", intercept, any_value, "Whether to add a constant feature, as the last.");
+    field("prior", prior, any_value,
+          "Of each weight. Default: the one that the environment draws from, or N(0, 2.5^2), which "
+          "suits standardised features.");
+  }
+};
+
+/// Each arm pays 1 or 0, with log odds that are linear in the context. The parameters are each
+/// arm's weights in turn. The posterior has no closed form.
+class LogisticArms final : public ContextualArmsModel<LogisticArm> {
+ public:
+  using Options = LogisticArmsOptions;
+
+  /// Throws InputError unless the environment is a bandit whose rewards are binary.
+  explicit LogisticArms(const EnvSpec& spec, const Options& options = {});
+  const Options& options() const { return options_; }
+  static bool suits(const EnvSpec& spec) {
+    return spec.is_bandit() && spec.contextual && spec.binary_rewards;
+  }
+
+ private:
+  Options options_;
+};
+
+}  // namespace lapsrl

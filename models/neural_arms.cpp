@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+
+#include <lapsrl/models/detail/reward_noise.hpp>
+#include <lapsrl/models/neural_arms.hpp>
+
+namespace lapsrl {
+namespace {
+
+NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
+  spec.require_bandit("neural_arms");
+  if (spec.is_plain_bandit()) {
+    throw InputError("neural_arms needs contexts, and this bandit has none. Use gaussian_arms");
+  }
+  if (!options.noise_std) options.noise_std = detail::published_noise_std(spec);
+  if (!options.reward_scale) {
+    options.reward_scale =
+        spec.binary_rewards ? 1 : std::min(10 * *options.noise_std, largest_option);
+  }
+  if (const double ratio = *options.noise_std / *options.reward_scale;
+      ratio < 1e-9 || ratio > 1e9) {
+    throw OptionError("reward_scale", "must be within a factor of 1e9 of noise_std");
+  }
+  return options;
+}
+
+NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options) {
+  const Index inputs = spec.observation_space.dimension();
+  const NetworkShape shape{inputs, options.hidden, 1, options.activation};
+  const Index weights = spec.action_space.count() * Network(shape).parameter_count();
+  if (weights > limits::weights) {
+    throw OptionError("hidden", fmt::format("gives {} weights in all arms, over the limit of {}",
+                                            weights, limits::weights));
+  }
+  return NeuralArm({.shape = shape,
+                    .prior_std = options.prior_std,
+                    .noise_std = *options.noise_std / *options.reward_scale,
+                    .normalize = false,
+                    .output_scale = *options.reward_scale,
+                    .online = true});
+}
+
+}  // namespace
+
+void NeuralArm::add(const Observation& context, double reward) {
+  NetworkPotential::add(context.vector(), Eigen::Map<const Vector>(&reward, 1));
+}
+
+double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
+                        const Observation& context) const {
+  predictor_.set_parameters(parameters_ = parameters);
+  predictor_.forward(input_ = context.vector().transpose(), output_);
+  return options().output_scale * output_(0, 0);
+}
+
+NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
+    : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
+      options_(resolve(spec, options)) {}
+
+}  // namespace lapsrl

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/network_potential.hpp>
+
+namespace lapsrl {
+
+/// A network from the context to one arm's reward. Threads cannot share one.
+class NeuralArm final : public NetworkPotential {
+ public:
+  /// Requires one output, and no normalisation.
+  explicit NeuralArm(const NetworkPotentialOptions& options)
+      : NetworkPotential(options), predictor_(options.shape) {}
+
+  void add(const Observation& context, double reward);
+  double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
+
+ private:
+  mutable Network predictor_;
+  mutable Vector parameters_;
+  mutable Matrix input_;
+  mutable Matrix output_;
+};
+
+struct NeuralArmsOptions {
+  std::vector<Index> hidden = {32};
+  Activation activation = Activation::smooth_relu;
+  double prior_std = 1;
+  std::optional<double> noise_std;
+  std::optional<double> reward_scale;
+
+  void fields(auto& field) {
+    field("hidden", hidden, limits::units, "Units in each hidden layer.");
+    field("activation", activation, any_value, "Of the hidden units.");
+    field("prior_std", prior_std, Range{1e-3, 1e3},
+          "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
+          "of its fan-in.");
+    field("noise_std", noise_std, positive,
+          "Deviation of Gaussian reward noise. Default: the environment's, or 0.5 for rewards of 0 "
+          "or 1.");
+    field("reward_scale", reward_scale, positive,
+          "What the network's output is multiplied by: the size of the mean rewards. Default: 1 "
+          "for rewards of 0 or 1, or else ten times the noise.");
+  }
+};
+
+/// Each arm's reward is a Bayesian neural network of the context, plus Gaussian noise. Features
+/// should be of order 1, as standardised ones are: the model does not scale them by its own data,
+/// which for a new arm says nothing. The parameters are each arm's network in turn.
+class NeuralArms final : public ContextualArmsModel<NeuralArm> {
+ public:
+  using Options = NeuralArmsOptions;
+
+  /// Throws InputError unless the environment is a bandit with contexts, whose noise is public or
+  /// given.
+  explicit NeuralArms(const EnvSpec& spec, const Options& options = {});
+  const Options& options() const { return options_; }
+
+ private:
+  Options options_;
+};
+
+}  // namespace lapsrl

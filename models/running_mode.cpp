@@ -1,0 +1,38 @@
+#include <cstdlib>
+#include <utility>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/running_mode.hpp>
+#include <lapsrl/samplers/annealing.hpp>
+#include <lapsrl/samplers/descent.hpp>
+
+namespace lapsrl {
+
+const Vector& RunningMode::of(const Potential& potential) {
+  const PotentialTraits traits = potential.traits();
+  const Index size = potential.size();
+  if (std::exchange(revision_, potential.revision()) != potential.revision()) ++changes_;
+  const Index changed = std::max(changes_, std::abs(size - searched_size_));
+  const Index patience = traits.sufficient_statistics ? 0 : size / (traits.rugged ? 16 : 64);
+  const bool known = mode_.size() == potential.dimension();
+  if (known && changed <= patience) return mode_;
+
+  Rng rng(revision_);
+  if (traits.rugged && known && size > 0 && searched_size_ > 0) {
+    train(potential, mode_, rng);
+  } else {
+    mode_ = find_mode(potential, rng);
+  }
+  changes_ = 0;
+  searched_size_ = size;
+  return mode_;
+}
+
+void RunningMode::persist(Archive& archive) {
+  archive("mode", mode_);
+  archive("revision", revision_);
+  archive("changes", changes_);
+  archive("searched size", searched_size_);
+}
+
+}  // namespace lapsrl
