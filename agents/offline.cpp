@@ -44,6 +44,8 @@ struct Pass {
   std::vector<double> weights;
   RunningMean replayed;
   Index matches_under_floor = 0;
+  /// For each arm, how often the agent chose it less the weight of its matches. Near 0 by right.
+  std::vector<double> uncovered;
 };
 
 Pass play_log(Agent& agent, const DecisionLog& log, const OfflineOptions& options) {
@@ -54,7 +56,8 @@ Pass play_log(Agent& agent, const DecisionLog& log, const OfflineOptions& option
   const Space arms = log.problem.spec().action_space;
   Rng rng(derive_seed(options.seed, 0, "rejection"));
 
-  Pass pass{.rewards = std::span(log.rewards).subspan(first)};
+  Pass pass{.rewards = std::span(log.rewards).subspan(first),
+            .uncovered = std::vector<double>(arms.count())};
   for (Index row = 0; row < log.rows(); ++row) {
     if (options.poll) options.poll();
     const Step step = log.step(row);
@@ -72,6 +75,7 @@ Pass play_log(Agent& agent, const DecisionLog& log, const OfflineOptions& option
     // the kept rows are distributed as if the agent had played them.
     const bool survives = rng.uniform() * propensity < floor;
     pass.weights.push_back(action == logged ? 1 / propensity : 0);
+    pass.uncovered[action.index()] += 1 - pass.weights.back();
     if (action != logged) continue;
     pass.matches_under_floor += propensity < floor ? 1 : 0;
     if (!survives) continue;
@@ -137,11 +141,17 @@ void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
   result.advantage = with_interval(value - result.logged.value, paired, low < high ? worth : 0);
 }
 
-std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result, bool binary) {
+std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
+                                const BanditProblem& problem) {
   constexpr double few = 100;
   constexpr Index few_events = 10;
-  if (result.matches == 0)
-    return {"it never chose the logged action, so the log says nothing of it"};
+  const std::string neglected =
+      quote(problem.arms[std::ranges::max_element(pass.uncovered) - pass.uncovered.begin()]);
+  if (result.matches == 0) {
+    return {fmt::format(
+        "it never chose the logged action, and mostly chose {}, so the log says nothing of it",
+        neglected)};
+  }
   std::vector<std::string> warnings;
   const auto matches = static_cast<double>(result.matches);
   if (matches < few) {
@@ -171,9 +181,11 @@ std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result, b
         "its weights average {:.3g} and not 1, so the estimates are biased: {}the propensities are "
         "wrong",
         weights.mean(),
-        weights.mean() < 1 ? "it chooses actions that the log rarely or never has, or " : ""));
+        weights.mean() < 1
+            ? fmt::format("it chooses {} where the log rarely or never does, or ", neglected)
+            : ""));
   }
-  if (binary && matches >= few) {
+  if (problem.binary_rewards && matches >= few) {
     Index ones = 0;
     for (std::size_t i = 0; i < pass.weights.size(); ++i) {
       ones += pass.weights[i] * pass.rewards[i] > 0 ? 1 : 0;
@@ -221,7 +233,7 @@ OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
     result.effective_sample_size = square(weights.sum()) / weights.squaredNorm();
     add_weighted(pass, binary, result);
   }
-  result.warnings = doubts(pass, result, binary);
+  result.warnings = doubts(pass, result, log.problem);
   return result;
 }
 

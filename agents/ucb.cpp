@@ -27,7 +27,7 @@ Ucb::Ucb(const EnvSpec& spec, const Options& options)
     const double weight_scale = spec.prior ? (*spec.prior)->scale() : 1;
     options_.ridge = options_.ridge.value_or(
         std::clamp(square(*options_.noise_std / weight_scale), positive.low, 1.0));
-    options_.exploration = options_.exploration.value_or(0.5);
+    options_.exploration = options_.exploration.value_or(1);
   }
   grow(spec.action_space.count());
 }

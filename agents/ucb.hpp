@@ -20,7 +20,7 @@ struct UcbOptions {
   void fields(auto& field) {
     field("exploration", exploration, non_negative,
           "c in the bound mean + sqrt(c log(t)) standard errors. On rewards of 0 or 1, 8 is UCB1. "
-          "Default: 4, or 0.5 with contexts.");
+          "Default: 4, or 1 with contexts.");
     field("noise_std", noise_std, positive,
           "Scale of the reward noise. Default: the environment's, or 0.5 for rewards of 0 or 1.");
     field("ridge", ridge, positive,

@@ -49,6 +49,7 @@ class LogReader {
       log_.problem.arms = learn_arms();
     }
     read_actions();
+    if (known_ == nullptr) doubt_lone_arm();
     read_rewards();
     read_propensities();
     if (known_ == nullptr) log_.problem.encoding = learn_encoding(table_);
@@ -132,6 +133,39 @@ class LogReader {
                   [&](const Column& column) { return !used.contains(column.name); });
   }
 
+  /// The reader's rule for any column, which reading the actions as text has passed by.
+  void refuse_stray_word() const {
+    std::vector<bool> is_word;
+    for (const std::string& name : action_.categories) {
+      is_word.push_back(!detail::parse_cell(name, {}));
+    }
+    const auto holds_word = [&](double code) -> bool {
+      return is_word[static_cast<std::size_t>(code)];
+    };
+    const Index words = std::ranges::count_if(action_.values, holds_word);
+    const bool two_labels = is_word.size() == 2 && words > 1;
+    if (words == 0 || 2 * words > table_.rows() || two_labels) return;
+    const Index row = std::ranges::find_if(action_.values, holds_word) - action_.values.begin();
+    fail(row, action_,
+         fmt::format("{} is a word among numbers. Correct it, or list the column under "
+                     "`categorical` if it is an arm",
+                     quote(action_.text(row))));
+  }
+
+  /// A slip of the keyboard makes an arm, which an agent that explores would keep choosing.
+  void doubt_lone_arm() {
+    constexpr Index usual_rows = 20;
+    std::vector<Index> counts(log_.problem.arms.size());
+    if (log_.rows() < usual_rows * std::ssize(counts)) return;
+    for (const Index arm : log_.actions) ++counts[arm];
+    const auto lone =
+        std::ranges::find_if(log_.actions, [&](Index arm) { return counts[arm] == 1; });
+    if (lone == log_.actions.end()) return;
+    table_.warnings.push_back(fmt::format("{}: {} is in no other row, but becomes an arm",
+                                          table_.place(lone - log_.actions.begin(), action_.name),
+                                          quote(log_.problem.arms[*lone])));
+  }
+
   /// In the order of a target's classes: numbers by value, and texts by their bytes.
   std::vector<std::string> learn_arms() {
     const std::vector<std::string>& names = action_.categories;
@@ -141,9 +175,9 @@ class LogReader {
                                    limits::categories));
     }
     const auto is_number = [](const std::string& name) { return spelt_number(name).has_value(); };
-    if (lists(options_.csv.categorical, action_.name) || !std::ranges::all_of(names, is_number)) {
-      return names;
-    }
+    if (lists(options_.csv.categorical, action_.name)) return names;
+    refuse_stray_word();
+    if (!std::ranges::all_of(names, is_number)) return names;
     std::map<double, std::string> by_value;
     for (const std::string& name : names) {
       const auto [entry, is_new] = by_value.try_emplace(*spelt_number(name), name);

@@ -86,6 +86,16 @@ std::string skeleton(std::string_view text) {
   if (text.ends_with('.')) text.remove_suffix(1);
   std::string bones;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    // U+FF00 to U+FF5F are ASCII at full width.
+    if (const std::string_view start = text.substr(i, 2);
+        (start == "\xEF\xBC" || start == "\xEF\xBD") && i + 2 < text.size()) {
+      const int ascii = ' ' + (start[1] == '\xBD' ? 0x40 : 0) + (text[i + 2] & 0x3F);
+      if (ascii <= '~') {
+        bones += static_cast<char>(ascii);
+        i += 2;
+        continue;
+      }
+    }
     const bool is_letter = text[i] == '\xC3' || text[i] == '\xC4' || text[i] == '\xC5';
     const bool is_accent = text[i] == '\xCC' && !bones.empty();  // U+0300 to U+033F
     if (is_accent) bones.pop_back();

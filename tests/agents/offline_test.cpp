@@ -185,7 +185,7 @@ TEST_CASE("poor overlap and wrong propensities draw warnings") {
     return all_warnings(evaluate_offline(agent, log));
   };
   CHECK_CONTAINS(warnings(make_log({{{0.2, 0.7, 0.1}, {0.6, 0.4, 0}}}, 5000, 1)),
-                 "actions that the log rarely or never has");
+                 "it chooses 'c' where the log rarely or never does");
   const DecisionLog rare = make_log({{{0.2, 0.7, 0.1}, {0.6, 0.395, 0.005}}}, 5000, 1);
   CHECK_CONTAINS(warnings(rare), "poor overlap");
   CHECK_CONTAINS(warnings(rare), "replay kept only");
@@ -197,7 +197,7 @@ TEST_CASE("poor overlap and wrong propensities draw warnings") {
   const OfflineResult none =
       evaluate_offline(stubborn, make_log({{{0.5, 0.5, 0}, {0.5, 0.5, 0}}}, 100, 1));
   CHECK_FALSE((none.replay || none.ipw || none.self_normalized || none.advantage));
-  CHECK_CONTAINS(all_warnings(none), "never chose the logged action");
+  CHECK_CONTAINS(all_warnings(none), "never chose the logged action, and mostly chose 'c'");
 }
 
 TEST_CASE("rewards that are all alike give no interval of zero width") {

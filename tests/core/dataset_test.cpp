@@ -91,7 +91,8 @@ TEST_CASE("a number reads as the nearest double") {
 }
 
 TEST_CASE("categories that look alike draw a warning") {
-  for (const char* other : {"Z\u00DCRICH", "Z\u00FCrich.", "Zu\u0308rich"}) {
+  for (const char* other :
+       {"Z\u00DCRICH", "Z\u00FCrich.", "Zu\u0308rich", "\uFF3A\u00FC\uFF52ich"}) {
     CHECK_CONTAINS(read(fmt::format("a,y\nZ\u00FCrich,1\n{},2\n", other)).warnings().at(0),
                    "look alike");
   }

@@ -62,7 +62,10 @@ TEST_CASE("arms that are named by numbers keep their spelling and their order") 
   CHECK_CONTAINS(merged.warnings.at(0), "'01' and '1' are read as one arm");
   CHECK(read(mixed, {.csv = {.categorical = {"action"}}}).actions == Actions{0, 3, 1, 2});
   CHECK(read("action,reward\n9007199254740992,0\n9007199254740993,0\n").problem.arms.size() == 2);
-  CHECK(read("action,reward\n1,0\n2,0\nnone,0\n").problem.arms == Names{"1", "2", "none"});
+  const char* worded = "action,reward\n1,0\n2,0\nnone,0\n";
+  CHECK_FAILS(read(worded), "row 4, column 'action': 'none' is a word among numbers");
+  CHECK(read(worded, {.csv = {.categorical = {"action"}}}).problem.arms == Names{"1", "2", "none"});
+  CHECK(read("action,reward\n1,0\n1,0\nno,0\nno,1\n").problem.arms == Names{"1", "no"});
 
   CHECK(read_as({.arms = {"2", "1"}}, mixed).actions == Actions{1, 0, 1, 1});
   CHECK_FAILS(read_as({.arms = {"01", "1", "2"}}, mixed),
@@ -105,4 +108,12 @@ TEST_CASE("a bad log is an error with its row") {
   CHECK_FAILS(log.check(), "decision 1 of the log");
   log.rewards.pop_back();
   CHECK_FAILS(log.check(), "2 actions, but 2 contexts, 1 rewards");
+}
+
+TEST_CASE("an action that is in one row of many draws a warning") {
+  std::string file = "action,reward\n";
+  for (int i = 0; i < 50; ++i) file += "mail,0\ncall,1\n";
+  CHECK(read(file).warnings.empty());
+  CHECK_CONTAINS(read(file + "<b>mail</b>,1\n").warnings.at(0),
+                 "row 102, column 'action': '<b>mail</b>' is in no other row");
 }

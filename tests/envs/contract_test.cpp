@@ -155,7 +155,6 @@ TEST_CASE("the starts do not depend on the actions") {
 
 TEST_CASE("an environment and a list of agents are a whole config, and it resolves to itself") {
   for_each_environment([](const std::string& yaml) {
-    if (Registry::builtin().default_model(make_environment(yaml)->spec()).empty()) return;
     const Node config = parse_yaml(fmt::format("{{env: {}, agents: [lapsrl, random]}}", yaml));
     const std::string resolved = write_yaml(load_experiment(config).resolved);
     const LoadedExperiment again = load_experiment(parse_yaml(resolved));

@@ -67,12 +67,6 @@ TEST_CASE("a resolved config reads as itself, for every component with its defau
                                       with("exact", "'null'")};
   for (const std::string& env : Registry::builtin().environments.types()) {
     if (env == "dataset_bandit") continue;  // It needs a file; the contract test gives it one.
-    if (env == "linear_bandit" && Registry::builtin()
-                                      .default_model({.observation_space = Space::unbounded(1),
-                                                      .action_space = Space::discrete(2),
-                                                      .contextual = true})
-                                      .empty())
-      continue;
     configs.push_back("env: " + env + "\nagents: [lapsrl, epsilon_greedy, random, oracle]");
   }
   for (const std::string& sampler : Registry::builtin().samplers.types()) {
