@@ -42,7 +42,7 @@ AgentEntry make_entry(const std::string& name,
 
 }  // namespace
 
-LoadedAgent load_agent(const Node& agent, const EnvSpec& spec, const Registry& registry) {
+LoadedAgent read_agent(const Node& agent, const EnvSpec& spec, const Registry& registry) {
   const Node config = Node::map();
   return AgentLoader(config, spec, nullptr, registry).load(agent);
 }
@@ -77,7 +77,8 @@ LoadedAgent AgentLoader::load(const Node& written) {
     part_nodes.set("planner", planner.resolved);
   };
   if (takes("model")) {
-    const Node& node = part(agent, "model", [&] { return registry_.default_model(spec_); });
+    const Node& node =
+        part(agent, "model", [&] { return registry_.default_model(spec_, entry.type == "psrl"); });
     auto model = registry_.models.prepare(node, registry_, spec_);
     parts.model = model.make;
     if (doubts_prior(*model.example, truth_))

@@ -21,7 +21,7 @@ struct LoadedAgent {
 
 /// Checks one agent, such as `{type: lapsrl, model: logistic_arms}`, by building it once for
 /// `spec`. Throws ConfigError, also for an oracle.
-LoadedAgent load_agent(const Node& agent, const EnvSpec& spec,
+LoadedAgent read_agent(const Node& agent, const EnvSpec& spec,
                        const Registry& registry = Registry::builtin());
 
 /// Reads the agents of one config, which inherit its `model`, `planner` and `sampler`. Its

@@ -21,11 +21,21 @@ const Registry& Registry::builtin() {
   return registry;
 }
 
-std::string Registry::default_model(const EnvSpec& spec) const {
+std::string Registry::default_model(const EnvSpec& spec, bool exact) const {
+  std::vector<std::string> fitting;
   for (const auto& [type, suits] : default_models_) {
-    if (suits(spec)) return type;
+    if (suits(spec)) fitting.push_back(type);
   }
-  return {};
+  if (fitting.empty()) return {};
+  if (!exact || fitting.size() == 1) return fitting.front();
+  const auto found = std::ranges::find_if(fitting, [&](const std::string& type) {
+    try {
+      return models.prepare(Node::text(type), *this, spec).example->has_exact_posterior();
+    } catch (const InputError&) {
+      return false;  // It needs an option that has no default.
+    }
+  });
+  return found != fitting.end() ? *found : fitting.front();
 }
 
 std::string Registry::default_planner(const World& world) const {

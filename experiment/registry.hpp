@@ -123,8 +123,9 @@ class Registry {
     });
   }
 
-  /// The type of the model that follows from `spec`, or empty.
-  std::string default_model(const EnvSpec& spec) const;
+  /// The type of the model that follows from `spec`, or empty. With `exact`, a later one that suits
+  /// comes first if only it has an exact posterior.
+  std::string default_model(const EnvSpec& spec, bool exact = false) const;
   /// The type of the first planner that accepts `world` with its default options, or empty.
   std::string default_planner(const World& world) const;
 
