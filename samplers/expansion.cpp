@@ -115,6 +115,7 @@ Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
   series_.energy = 0;
   series_.gradient.setZero(dimension);
   series_.slopes.setZero(dimension, dimension);
+  batch_energy_ = 0;
   batch_gradient_.setZero(dimension);
   Index sampled = 0;
   double rate = 0;
@@ -129,6 +130,7 @@ Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
       for (const Stratum& rest : std::span(strata_).subspan(k)) {
         rate += static_cast<double>(rest.members.size()) * rest.typical_remainder();
       }
+      least_remainder_ = -1 - rate;
       rate *= variance_margin / allowed_variance(tolerance, dimension);
     }
     const double share = rate * stratum.typical_remainder();
@@ -147,40 +149,45 @@ Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
     if (count == 0) continue;
     for (Index i = 0; i < count; ++i) sample.members.push_back(stratum.members[rng.index(members)]);
     sample.weight = 1 / share;
-    series_.energy -= sample.weight * target.likelihood(centre_, Batch(sample.members), part_);
+    batch_energy_ += sample.weight * target.likelihood(centre_, Batch(sample.members), part_);
     batch_gradient_ += sample.weight * part_;
     sampled += count;
   }
-  series_.gradient -= batch_gradient_;
   return std::ssize(whole_) + 2 * sampled;
 }
 
-double Expansion::likelihood(const Target& target, const Vector& x, Vector& gradient) {
-  if (!(squared_distance(x) < squared_radius())) {
-    const double energy = target.likelihood(x, Batch::all(target.size()), part_);
-    gradient += part_;
-    return energy;
-  }
-  double energy = series_.energy + series_.gradient.dot(offset_);
-  gradient += series_.gradient;
-  if (!whole_.empty()) {
-    energy += target.likelihood(x, Batch(whole_), part_);
-    gradient += part_;
-  }
-  // The Hessian of the sampled strata less that of their batch, times the offset.
-  bend_ = batch_gradient_;
+double Expansion::batch_remainder(const Target& target, const Vector& x) {
+  double energy = -batch_energy_ - batch_gradient_.dot(offset_);
+  remainder_gradient_ = -batch_gradient_;
+  bend_ = -batch_gradient_;  // Becomes the batch's Hessian times the offset.
   point_ = centre_ + nudge * offset_;
   for (const auto& [members, weight] : samples_) {
     if (members.empty()) continue;
     energy += weight * target.likelihood(x, Batch(members), part_);
-    gradient += weight * part_;
+    remainder_gradient_ += weight * part_;
     target.likelihood(point_, Batch(members), part_);
-    bend_ -= weight * part_;
+    bend_ += weight * part_;
   }
   bend_ /= nudge;
-  bend_.noalias() += series_.slopes * white_;
-  gradient += bend_;
-  return energy + bend_.dot(offset_) / 2;
+  remainder_gradient_ -= bend_;
+  return energy - bend_.dot(offset_) / 2;
+}
+
+double Expansion::likelihood(const Target& target, const Vector& x, Vector& gradient) {
+  // Far out, one heavily weighted remainder can dig a well that would hold the chain.
+  double energy = squared_distance(x) < squared_radius() ? batch_remainder(target, x) : -infinity;
+  if (!(energy > least_remainder_)) {
+    energy = target.likelihood(x, Batch::all(target.size()), part_);
+    gradient += part_;
+    return energy;
+  }
+  bend_.noalias() = series_.slopes * white_;
+  energy += series_.energy + (series_.gradient + bend_ / 2).dot(offset_);
+  gradient += remainder_gradient_ + series_.gradient + bend_;
+  if (whole_.empty()) return energy;
+  energy += target.likelihood(x, Batch(whole_), part_);
+  gradient += part_;
+  return energy;
 }
 
 void Expansion::bring_near(Vector& x) {

@@ -36,8 +36,8 @@ class Expansion {
   /// costs.
   Index select(const Target& target, double tolerance, Rng& rng);
 
-  /// Returns the estimate at `x` and adds its gradient to `gradient`. Far from the mode, where
-  /// remainders were not measured, it reads all the data.
+  /// Returns the estimate at `x` and adds its gradient to `gradient`. Far from the mode, or where
+  /// the estimate is implausible, it reads all the data.
   double likelihood(const Target& target, const Vector& x, Vector& gradient);
 
   /// Moves an `x` that is that far away towards the mode, until it is not.
@@ -70,6 +70,10 @@ class Expansion {
 
   double remainder(const Target& target, Index observation);
   void add(const Target& target, const std::vector<Index>& observations, Stratum& stratum);
+  /// The estimate of the sampled strata's remainders, after squared_distance(x). Leaves its
+  /// gradient
+  /// in remainder_gradient_.
+  double batch_remainder(const Target& target, const Vector& x);
   /// Also leaves x - centre_ in offset_, and that in frame_ in white_.
   double squared_distance(const Vector& x);
   double squared_radius() const { return 4 * spread_ + 60; }
@@ -82,12 +86,13 @@ class Expansion {
   Index size_ = 0;
   std::vector<Stratum> strata_;  ///< The largest remainders first.
 
-  // The batch. `series_` is that of the sampled strata, less the constant and linear terms of the
-  // weighted batch, whose gradient at the centre is `batch_gradient_`.
+  // The batch.
   std::vector<Index> whole_;
   std::vector<Sample> samples_;
-  Stratum series_;
+  Stratum series_;           ///< Of the strata that are sampled.
+  double batch_energy_ = 0;  ///< Of the weighted samples, at the centre.
   Vector batch_gradient_;
+  double least_remainder_ = 0;  ///< An estimate below this is not believed.
 
   Vector offset_;
   Vector white_;
@@ -95,6 +100,7 @@ class Expansion {
   Vector base_;
   Vector part_;
   Vector bend_;
+  Vector remainder_gradient_;
 };
 
 }  // namespace lapsrl::detail
