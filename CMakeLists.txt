@@ -44,6 +44,9 @@ foreach(folder IN LISTS LAPSRL_FOLDERS)
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+file(GLOB kernels CONFIGURE_DEPENDS core/kernels/*.cpp)
+lapsrl_mark_kernels(${kernels})
+
 lapsrl_configure_target(lapsrl)
 lapsrl_precompile(lapsrl)
 target_compile_features(lapsrl PUBLIC cxx_std_20)

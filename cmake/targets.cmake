@@ -25,6 +25,13 @@ function(lapsrl_precompile target)
                             <optional> <span> <string> <vector> <Eigen/Core> <fmt/format.h> ${ARGN})
 endfunction()
 
+# For sources that Highway compiles once for each instruction set. They hold vectors in arrays, which
+# takes a fixed length, so Arm processors use NEON.
+function(lapsrl_mark_kernels)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+endfunction()
+
 function(lapsrl_add_program target)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE lapsrl::lapsrl)

@@ -165,15 +165,14 @@ void Archive::operator()(std::string_view name, std::vector<Index>& values, Inde
 }
 
 void Archive::operator()(std::string_view name, Rng& value) {
-  using State = std::array<std::uint64_t, 4>;
-  auto state = std::bit_cast<State>(value);
+  Rng::State state = value.state();
   std::vector<Index> words(state.begin(), state.end());
   (*this)(name, words, std::numeric_limits<Index>::min(), std::numeric_limits<Index>::max());
   if (words.size() != state.size() || std::ranges::count(words, 0) == std::ssize(words)) {
     refuse(name, "the value is no state of a random stream");
   }
   std::ranges::copy(words, state.begin());
-  if (loading()) value = std::bit_cast<Rng>(state);
+  if (loading()) value = Rng::from_state(state);
 }
 
 void Archive::reals(std::string_view name, const double* saved, Index rows, Index columns,

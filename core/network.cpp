@@ -4,24 +4,27 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/kernels.hpp>
+#include <lapsrl/core/detail/layer_kernels.hpp>
 #include <lapsrl/core/network.hpp>
 
 namespace lapsrl {
 namespace {
 
-/// Copies each column of `values` to a row of `width` floats, padded with zeros.
-void load(const Matrix& values, Index width, float* rows) {
-  for (const auto column : values.colwise()) {
-    std::fill(std::copy_n(column.data(), column.size(), rows), rows + width, 0.0F);
-    rows += width;
+using detail::Finish;
+
+/// Copies the columns of `values` to places `pitch` apart. The kernels work in whole vectors, so
+/// what follows a column is cleared of earlier batches, whose values may be slow to compute with.
+void load(const Eigen::Ref<const Matrix>& values, Index pitch, float* out) {
+  const Index rows = values.rows();
+  for (Index j = 0; j < values.cols(); ++j, out += pitch) {
+    detail::narrow(values.data() + j * values.outerStride(), rows, 1, out);
+    for (Index i = rows; i % 16 != 0; ++i) out[i] = 0;
   }
 }
 
-void store(const float* rows, Index width, Matrix& values) {
-  for (Index j = 0; j < values.cols(); ++j) {
-    std::copy_n(rows + j * width, values.rows(), values.col(j).data());
-  }
+float* with_room(Eigen::VectorXf& buffer, Index size) {
+  if (buffer.size() < size) buffer.setZero(size);
+  return buffer.data();
 }
 
 }  // namespace
@@ -40,7 +43,8 @@ Network::Network(NetworkShape shape) : shape_(std::move(shape)) {
       throw OptionError("hidden", fmt::format("gives over {} weights", limits::weights));
     }
     layers_.push_back({sizes[l], sizes[l + 1], parameter_count_,
-                       1 / std::sqrt(static_cast<double>(sizes[l])), std::vector<float>(count)});
+                       1 / std::sqrt(static_cast<double>(sizes[l])),
+                       Eigen::MatrixXf::Zero(sizes[l] + 1, sizes[l + 1])});
     parameter_count_ += count;
   }
 }
@@ -50,89 +54,104 @@ void Network::set_parameters(const Vector& parameters) {
     throw InputError(
         fmt::format("the network has {} parameters, not {}", parameter_count_, parameters.size()));
   }
-  const double* next = parameters.data();
   for (Layer& layer : layers_) {
-    float* weight = layer.weights.data();
-    for (Index unit = 0; unit < layer.units; ++unit) {
-      for (Index i = 0; i < layer.inputs; ++i)
-        *weight++ = static_cast<float>(layer.scale * *next++);
-      *weight++ = static_cast<float>(*next++);
+    const double* values = parameters.data() + layer.first_parameter;
+    float* weights = layer.weights.data();
+    detail::narrow(values, layer.weights.size(), layer.scale, weights);
+    for (Index bias = layer.inputs; bias < layer.weights.size(); bias += layer.inputs + 1) {
+      weights[bias] = static_cast<float>(values[bias]);
     }
   }
 }
 
-void Network::forward(const Matrix& inputs, Matrix& outputs) {
+void Network::forward(const Eigen::Ref<const Matrix>& inputs) {
   if (inputs.cols() != shape_.inputs) {
     throw InputError(
         fmt::format("the network has {} inputs, not {}", shape_.inputs, inputs.cols()));
   }
   rows_ = inputs.rows();
-  if (std::exchange(width_, detail::padded(rows_)) != detail::padded(rows_)) {
-    for (Layer& layer : layers_) layer.incoming.assign((layer.inputs + 1) * width_, 1);
+  const Index pitch = std::max(detail::pitch_for(rows_), outputs_.rows());
+  if (pitch > outputs_.rows()) {
+    for (Layer& layer : layers_) layer.incoming.setOnes(pitch, layer.inputs + 1);
+    outputs_.resize(pitch, shape_.outputs);
   }
-  product_.resize(shape_.outputs * width_);
-  load(inputs, width_, layers_.front().incoming.data());
+  load(inputs, pitch, layers_.front().incoming.data());
+  const Finish activation =
+      shape_.activation == Activation::tanh ? Finish::tanh : Finish::smooth_relu;
   for (auto layer = layers_.begin(); layer != layers_.end(); ++layer) {
     const bool is_last = layer + 1 == layers_.end();
-    float* out = is_last ? product_.data() : layer[1].incoming.data();
-    detail::multiply({layer->weights.data(), layer->inputs + 1, 1, layer->incoming.data(), out,
-                      layer->units, layer->inputs + 1, width_});
-    if (is_last) break;
-    const auto apply =
-        shape_.activation == Activation::tanh ? detail::apply_tanh : detail::apply_smooth_relu;
-    apply(out, layer->units * width_);
+    detail::multiply({.left = layer->weights.data(),
+                      .row_stride = layer->inputs + 1,
+                      .depth_stride = 1,
+                      .right = layer->incoming.data(),
+                      .out = is_last ? outputs_.data() : layer[1].incoming.data(),
+                      .rows = layer->units,
+                      .depth = layer->inputs + 1,
+                      .columns = rows_,
+                      .pitch = pitch,
+                      .finish = is_last ? Finish::none : activation});
   }
-  outputs.resize(rows_, shape_.outputs);
-  store(product_.data(), width_, outputs);
+}
+
+void Network::forward(const Eigen::Ref<const Matrix>& inputs, Matrix& outputs) {
+  forward(inputs);
+  outputs = this->outputs().cast<double>();
 }
 
 Matrix Network::features() const {
   const Layer& last = layers_.back();
-  Matrix values(rows_, last.inputs + 1);
-  store(last.incoming.data(), width_, values);
+  Matrix values = last.incoming.topRows(rows_).cast<double>();
   values.leftCols(last.inputs) *= last.scale;
   return values;
 }
 
-void Network::backward(const Matrix& slopes, Vector& gradient) {
+void Network::backward(const Eigen::Ref<const Matrix>& slopes, Vector& gradient) {
   if (slopes.rows() != rows_ || slopes.cols() != shape_.outputs ||
       gradient.size() != parameter_count_) {
     throw InputError(
         "backward() needs a slope for each output of forward(), and a gradient with an entry for "
         "each parameter");
   }
-  slopes_.resize(shape_.outputs * width_);
-  load(slopes, width_, slopes_.data());
+  if (rows_ == 0) return;
+  const Index pitch = outputs_.rows();
+  const Index widest = std::ranges::max_element(layers_, {}, &Layer::units)->units;
+  load(slopes, pitch, with_room(slopes_, widest * pitch));
   for (auto layer = layers_.rbegin();; ++layer) {
     add_gradient(*layer, gradient);
     if (layer + 1 == layers_.rend()) return;
-    product_.resize(layer->inputs * width_);
-    detail::multiply({layer->weights.data(), 1, layer->inputs + 1, slopes_.data(), product_.data(),
-                      layer->inputs, layer->units, width_});
-    const auto chain =
-        shape_.activation == Activation::tanh ? detail::chain_tanh : detail::chain_smooth_relu;
-    chain(layer->incoming.data(), product_.data(), layer->inputs * width_);
-    slopes_.swap(product_);
+    detail::multiply({.left = layer->weights.data(),
+                      .row_stride = 1,
+                      .depth_stride = layer->inputs + 1,
+                      .right = slopes_.data(),
+                      .out = with_room(earlier_slopes_, widest * pitch),
+                      .rows = layer->inputs,
+                      .depth = layer->units,
+                      .columns = rows_,
+                      .pitch = pitch,
+                      .finish = shape_.activation == Activation::tanh ? Finish::tanh_slope
+                                                                      : Finish::smooth_relu_slope,
+                      .activations = layer->incoming.data()});
+    slopes_.swap(earlier_slopes_);
   }
 }
 
 void Network::add_gradient(const Layer& layer, Vector& gradient) {
-  const Index columns = detail::padded(layer.inputs);
-  transposed_.resize(rows_ * columns);
-  for (Index k = 0; k < rows_; ++k) {
-    float* row = transposed_.data() + k * columns;
-    for (Index i = 0; i < layer.inputs; ++i) row[i] = layer.incoming[i * width_ + k];
-    std::fill(row + layer.inputs, row + columns, 0.0F);
-  }
-  product_.resize(layer.units * columns);
-  detail::multiply({slopes_.data(), width_, 1, transposed_.data(), product_.data(), layer.units,
-                    rows_, columns});
-  double* next = gradient.data() + layer.first_parameter;
-  for (Index unit = 0; unit < layer.units; ++unit) {
-    const float* sums = product_.data() + unit * columns;
-    for (Index i = 0; i < layer.inputs; ++i) *next++ += layer.scale * sums[i];
-    *next++ += Eigen::Map<const Eigen::VectorXf>(slopes_.data() + unit * width_, rows_).sum();
-  }
+  const Index pitch = outputs_.rows();
+  const Index input_pitch = detail::pitch_for(layer.inputs);
+  detail::transpose({layer.incoming.data(), layer.inputs, rows_, pitch},
+                    with_room(transposed_, pitch * input_pitch), input_pitch);
+  detail::multiply({.left = slopes_.data(),
+                    .row_stride = pitch,
+                    .depth_stride = 1,
+                    .right = transposed_.data(),
+                    .out = with_room(weight_sums_, layer.units * input_pitch),
+                    .rows = layer.units,
+                    .depth = rows_,
+                    .columns = layer.inputs,
+                    .pitch = input_pitch});
+  detail::add_layer_gradient({weight_sums_.data(), layer.units, layer.inputs, input_pitch},
+                             layer.scale, {slopes_.data(), layer.units, rows_, pitch},
+                             gradient.data() + layer.first_parameter);
 }
 
 }  // namespace lapsrl

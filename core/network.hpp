@@ -57,23 +57,28 @@ class Network {
   /// Throws InputError for the wrong number.
   void set_parameters(const Vector& parameters);
 
-  /// Throws InputError for the wrong number of columns.
-  void forward(const Matrix& inputs, Matrix& outputs);
+  /// Throws InputError for the wrong number of columns. It allocates only for a larger batch than
+  /// any before, and so does backward().
+  void forward(const Eigen::Ref<const Matrix>& inputs);
+  /// Those of the last forward(), as a view that lasts until the next.
+  Eigen::Ref<const Eigen::MatrixXf> outputs() const { return outputs_.topRows(rows_); }
+  /// The same, with a copy of the outputs.
+  void forward(const Eigen::Ref<const Matrix>& inputs, Matrix& outputs);
   /// What the last layer multiplied its parameters by in forward(), with a 1 for the bias.
   Matrix features() const;
   /// Given the derivative of a loss by each output of forward(), adds its derivative by each
   /// parameter to `gradient`.
-  void backward(const Matrix& slopes, Vector& gradient);
+  void backward(const Eigen::Ref<const Matrix>& slopes, Vector& gradient);
 
  private:
-  /// Batches are held with a row per unit and the examples along it, padded for the kernels.
+  /// A batch has a column per unit, with the examples along it and room for more after them.
   struct Layer {
     Index inputs;
     Index units;
     Index first_parameter;
     double scale;
-    std::vector<float> weights;
-    std::vector<float> incoming;  ///< With a last row of ones.
+    Eigen::MatrixXf weights;   ///< A column per unit.
+    Eigen::MatrixXf incoming;  ///< With a last column of ones.
   };
 
   void add_gradient(const Layer& layer, Vector& gradient);
@@ -82,10 +87,11 @@ class Network {
   std::vector<Layer> layers_;
   Index parameter_count_ = 0;
   Index rows_ = 0;
-  Index width_ = 0;
-  std::vector<float> slopes_;
-  std::vector<float> transposed_;
-  std::vector<float> product_;
+  Eigen::MatrixXf outputs_;
+  Eigen::VectorXf slopes_;
+  Eigen::VectorXf earlier_slopes_;
+  Eigen::VectorXf transposed_;
+  Eigen::VectorXf weight_sums_;
 };
 
 }  // namespace lapsrl

@@ -17,8 +17,21 @@ void Scaling::undo(Matrix& values) const {
 void NetworkDynamics::simulate(Transitions& batch) const {
   const Index dimension = batch.states.cols();
   inputs_.resize(batch.states.rows(), dimension + batch.actions.cols());
-  inputs_ << batch.states, batch.actions;
-  model_.predict(inputs_, outputs_);
+  for (Index j = 0; j < inputs_.cols(); ++j) {
+    const auto given = j < dimension ? batch.states.col(j) : batch.actions.col(j - dimension);
+    inputs_.col(j) = (given.array() - model_.inputs.centre[j]) * model_.inputs.inverse_scale(j);
+  }
+  model_.network.forward(inputs_);
+  const auto outputs = model_.network.outputs();
+  outputs_.resize(outputs.rows(), outputs.cols());
+  for (Index j = 0; j < outputs.cols(); ++j) {
+    // A plain loop, as Eigen does not vectorise the change of precision.
+    const float* raw = outputs.col(j).data();
+    double* column = outputs_.col(j).data();
+    const double scale = model_.outputs.scale[j];
+    const double centre = model_.outputs.centre[j];
+    for (Index i = 0; i < outputs.rows(); ++i) column[i] = raw[i] * scale + centre;
+  }
   for (Index j = 0; j < dimension; ++j) {
     batch.next_states.col(j) = (batch.states.col(j) + outputs_.col(j))
                                    .cwiseMax(states_.low()[j])

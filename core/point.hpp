@@ -14,7 +14,8 @@ namespace lapsrl {
 /// It is a value, and a short one is copied without allocation.
 class Point {
  public:
-  Point() = default;
+  /// Not defaulted: GCC then clears the whole point with an instruction that is slow to start.
+  Point() {}
   template <std::integral Integer>
   Point(Integer index) : size_(1), short_{static_cast<double>(index)} {}
   Point(std::initializer_list<double> values) {
@@ -59,7 +60,7 @@ class Point {
 using Observation = Point;
 using Action = Point;
 
-/// What follows an action.
+/// What follows an action. Assigning its fields is faster than braces, which GCC clears first.
 struct Step {
   Observation observation;
   double reward = 0;

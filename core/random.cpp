@@ -2,9 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <boost/random/normal_distribution.hpp>
-#include <boost/random/uniform_int_distribution.hpp>
-
+#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/random.hpp>
 
 namespace lapsrl {
@@ -30,8 +28,11 @@ Rng::Rng(std::uint64_t seed) {
   for (std::uint64_t& word : state_) word = seed = mix(seed);
 }
 
-Index Rng::index(Index count) {
-  return boost::random::uniform_int_distribution<Index>(0, count - 1)(*this);
+Rng Rng::from_state(const State& state) {
+  if (state == State{}) throw InputError("the state of a random stream cannot be all zeros");
+  Rng rng(0);
+  rng.state_ = state;
+  return rng;
 }
 
 Index Rng::categorical(std::span<const double> weights) {
@@ -42,12 +43,6 @@ Index Rng::categorical(std::span<const double> weights) {
     rest -= weights[i];
   }
   return chosen;
-}
-
-double Rng::normal() { return boost::random::normal_distribution<double>()(*this); }
-
-void Rng::fill_normal(double* values, Index count) {
-  std::generate_n(values, count, [this] { return normal(); });
 }
 
 // Marsaglia and Tsang's rejection method, carried out in logarithms.

@@ -19,7 +19,15 @@ class Rng {
  public:
   using result_type = std::uint64_t;
 
+  /// All that a stream is. Stored formats hold it, so it never changes.
+  using State = std::array<std::uint64_t, 4>;
+
   explicit Rng(std::uint64_t seed);
+
+  const State& state() const { return state_; }
+  /// The stream that goes on from state(). Throws InputError for all zeros, which no stream
+  /// reaches.
+  static Rng from_state(const State& state);
 
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return ~result_type{0}; }
@@ -42,7 +50,15 @@ class Rng {
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
   /// Uniform on 0, ..., count - 1. Requires a positive count.
-  Index index(Index count);
+  Index index(Index count) {
+    // Lemire's method: the high word of a product, drawn again in the rare case that has a bias.
+    const auto range = static_cast<std::uint64_t>(count);
+    while (true) {
+      const __uint128_t product = static_cast<__uint128_t>((*this)()) * range;
+      const auto low = static_cast<std::uint64_t>(product);
+      if (low >= range || low >= (0 - range) % range) return static_cast<Index>(product >> 64);
+    }
+  }
 
   /// An index with probability proportional to its weight. Requires a positive sum.
   Index categorical(std::span<const double> weights);
@@ -55,6 +71,8 @@ class Rng {
     fill_normal(values.data(), static_cast<Index>(values.size()));
   }
   void fill_normal(double* values, Index count);
+  /// Faster for many values, and another sequence: draws in single precision, all within 6.7 of 0.
+  void fill_normal(float* values, Index count);
 
   /// The logarithm of a Gamma(shape, 1) draw. At small shapes the draw itself underflows.
   double log_gamma(double shape);
@@ -65,7 +83,7 @@ class Rng {
   friend bool operator==(const Rng&, const Rng&) = default;
 
  private:
-  std::array<std::uint64_t, 4> state_{};
+  State state_{};
 };
 
 }  // namespace lapsrl

@@ -15,6 +15,14 @@ class IidPriorPotential : public Potential {
 
   double prior(const Vector& x, Vector& gradient) const final {
     double total = 0;
+    if (precision_ > 0) {
+      for (Index i = 0; i < dimension_; ++i) {
+        const double slope = precision_ * (x[i] - mean_);
+        total += slope * (x[i] - mean_);
+        gradient[i] += slope;
+      }
+      return total / 2 + least_energy_;
+    }
     for (Index i = 0; i < dimension_; ++i) {
       const Energy energy = prior_->unconstrained_energy(x[i]);
       total += energy.value;
@@ -35,7 +43,13 @@ class IidPriorPotential : public Potential {
 
  protected:
   IidPriorPotential(Index dimension, Distribution prior)
-      : dimension_(dimension), prior_(std::move(prior)), support_(prior_->support()) {}
+      : dimension_(dimension), prior_(std::move(prior)), support_(prior_->support()) {
+    if (const MixtureComponent* gaussian = prior_.gaussian()) {
+      mean_ = gaussian->mean;
+      precision_ = 1 / (gaussian->std * gaussian->std);
+      least_energy_ = static_cast<double>(dimension) * prior_->unconstrained_energy(mean_).value;
+    }
+  }
 
   Support support() const { return support_; }
 
@@ -43,6 +57,10 @@ class IidPriorPotential : public Potential {
   Index dimension_;
   Distribution prior_;
   Support support_;
+  // Of a Gaussian prior, which then needs no virtual call for each parameter.
+  double mean_ = 0;
+  double precision_ = 0;
+  double least_energy_ = 0;
 };
 
 }  // namespace lapsrl

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/detail/row_kernels.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/linear_potential.hpp>
@@ -192,21 +193,11 @@ void LinearPotential::persist(Archive& archive) {
 double LinearPotential::squared_error(const double* weights, const Batch& batch,
                                       double* gradient) const {
   const Index count = dimension();
-  // A row's entries before `first` are zero.
-  const auto term = [&](const double* row, Index first) {
-    const Eigen::Map<const Vector> features(row + first, count - first);
-    const double residual =
-        features.dot(Eigen::Map<const Vector>(weights + first, count - first)) - row[count];
-    for (Index j = first; j < count; ++j) gradient[j] += residual * row[j];
-    return square(residual);
-  };
-  double total = 0;
-  if (batch.is_all()) {
-    for (Index i = 0; i <= count; ++i) total += term(data_.row(i).data(), i);
-  } else {
-    for (const Index i : batch) total += term(rows_.data() + i * (count + 1), 0);
-  }
-  return total / 2;
+  const detail::RowBatch rows =
+      batch.is_all()
+          ? detail::RowBatch{data_.data(), count + 1, count, nullptr, count + 1}
+          : detail::RowBatch{rows_.data(), count + 1, count, batch.indices(), batch.size()};
+  return detail::squared_energy(rows, weights, gradient);
 }
 
 double LinearPotential::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/row_kernels.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
 
@@ -29,22 +29,9 @@ void LogisticPotential::add(const Eigen::Ref<const Vector>& features, bool label
 }
 
 double LogisticPotential::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
-  // A row's energy is max(-margin, 0) + log(1 + exp(-|margin|)). The factors in the logarithm are
-  // at most 2, so one logarithm serves a whole chunk of rows.
-  constexpr Index chunk = 128;
-  using Chunk = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, chunk>;
-  const auto row = [&](Index k) { return rows_[batch[k]]; };
-  double energy = 0;
-  for (Index first = 0; first < batch.size(); first += chunk) {
-    Chunk margins(std::min(chunk, batch.size() - first));
-    for (Index k = 0; k < margins.size(); ++k) margins[k] = row(first + k).dot(x);
-    const Chunk tails = (-margins.abs()).exp();
-    energy += std::log((1 + tails).prod()) - margins.min(0).sum();
-    for (Index k = 0; k < margins.size(); ++k) {
-      gradient -= (margins[k] > 0 ? tails[k] : 1) / (1 + tails[k]) * row(first + k);
-    }
-  }
-  return energy;
+  return detail::logistic_energy(
+      {rows_.data(), dimension(), dimension(), batch.indices(), batch.size()}, x.data(),
+      gradient.data());
 }
 
 Regularity LogisticPotential::regularity() const {

@@ -1,13 +1,20 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/detail/row_kernels.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/network_potential.hpp>
 
 namespace lapsrl {
+namespace {
+
+constexpr Index chunk = 96;  // Rows whose activations stay in the cache.
+
+}  // namespace
 
 NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
     : options_(options), rows_(row_length()), network_(options.shape) {
@@ -70,33 +77,47 @@ void NetworkPotential::scaled_rows(const Batch& batch, Index first, Index count,
                                    Matrix& targets) const {
   inputs.resize(count, options_.shape.inputs);
   targets.resize(count, options_.shape.outputs);
-  for (Index k = 0; k < count; ++k) {
-    const Eigen::Map<const Vector> row = rows_[batch[first + k]];
-    inputs.row(k) = row.head(inputs.cols());
-    targets.row(k) = row.tail(targets.cols());
+  gather(batch, first, count, inputs, targets);
+}
+
+void NetworkPotential::gather(const Batch& batch, Index first, Index count, Matrix& inputs,
+                              Matrix& targets) const {
+  std::array<const double*, chunk> rows{};
+  for (Index done = 0; done < count; done += chunk) {
+    const Index length = std::min(chunk, count - done);
+    for (Index k = 0; k < length; ++k) rows[k] = rows_[batch[first + done + k]].data();
+    const auto copy = [&](const Scaling& scaling, Index offset, Matrix& out) {
+      for (Index j = 0; j < out.cols(); ++j) {
+        const double centre = scaling.centre[j];
+        const double factor = scaling.inverse_scale(j);
+        double* column = &out(done, j);
+        for (Index k = 0; k < length; ++k) column[k] = (rows[k][offset + j] - centre) * factor;
+      }
+    };
+    copy(scalings_.back().outputs, inputs.cols(), targets);
+    copy(scalings_.back().inputs, 0, inputs);
   }
-  scalings_.back().inputs.apply(inputs);
-  scalings_.back().outputs.apply(targets);
 }
 
 double NetworkPotential::prior(const Vector& x, Vector& gradient) const {
-  const double precision = 1 / square(options_.prior_std);
-  gradient += precision * x;
-  return 0.5 * precision * x.squaredNorm();
+  return detail::ridge_energy(1 / square(options_.prior_std), x.data(), x.size(), gradient.data());
 }
 
 double NetworkPotential::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
-  constexpr Index chunk = 96;  // Rows whose activations stay in the first-level cache.
   const double precision = 1 / square(options_.noise_std);
+  inputs_.resize(chunk, options_.shape.inputs);
+  targets_.resize(chunk, options_.shape.outputs);
   network_.set_parameters(x);
   double squared_error = 0;
   for (Index first = 0; first < batch.size(); first += chunk) {
-    scaled_rows(batch, first, std::min(chunk, batch.size() - first), inputs_, targets_);
-    network_.forward(inputs_, residuals_);
-    residuals_ -= targets_;
-    squared_error += residuals_.squaredNorm();
-    residuals_ *= precision;
-    network_.backward(residuals_, gradient);
+    const Index count = std::min(chunk, batch.size() - first);
+    gather(batch, first, count, inputs_, targets_);
+    network_.forward(inputs_.topRows(count));
+    auto residuals = targets_.topRows(count);
+    residuals = network_.outputs().cast<double>() - residuals;
+    squared_error += residuals.squaredNorm();
+    residuals *= precision;
+    network_.backward(residuals, gradient);
   }
   return 0.5 * precision * squared_error;
 }

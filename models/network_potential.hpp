@@ -75,6 +75,8 @@ class NetworkPotential : public Potential {
 
   Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
   void measure_scalings();
+  /// scaled_rows() into the top rows of matrices that have room.
+  void gather(const Batch& batch, Index first, Index count, Matrix& inputs, Matrix& targets) const;
 
   NetworkPotentialOptions options_;
   Rows rows_;
@@ -85,7 +87,6 @@ class NetworkPotential : public Potential {
   mutable Network network_;
   mutable Matrix inputs_;
   mutable Matrix targets_;
-  mutable Matrix residuals_;
 };
 
 }  // namespace lapsrl

@@ -50,8 +50,10 @@ bool GaussianChain::draw(const Target& target, double tolerance, Vector& x, Rng&
     revision_ = potential.revision();
     hessian_.resize(x.size(), x.size());
     white_.resize(x.size());
-    preconditioner_ =
-        potential.curvature(x, hessian_) ? Preconditioner::inverse_of(hessian_) : std::nullopt;
+    if (!preconditioner_) preconditioner_.emplace();
+    if (!potential.curvature(x, hessian_) || !preconditioner_->invert(hessian_)) {
+      preconditioner_.reset();
+    }
   }
   if (!preconditioner_) return false;
 
@@ -60,7 +62,8 @@ bool GaussianChain::draw(const Target& target, double tolerance, Vector& x, Rng&
   for (int k = 0; k < 8 && state.energy < infinity; ++k) {
     preconditioner_->whiten_gradient(state.gradient, white_);
     if (white_.squaredNorm() < 1e4 * static_cast<double>(x.size())) break;
-    preconditioner_->displace(-white_, state.x);
+    white_ = -white_;
+    preconditioner_->displace(white_, state.x);
     target.evaluate(state);
   }
 

@@ -35,9 +35,9 @@ class RunningPreconditioner {
     const double total = squares_.sum();
     if (count_ > interval && count_ % interval != 0 && total < 1.2 * last_total_) return;
     last_total_ = total;
-    Vector scales = widths_.array() * (squares_.array() + 1).sqrt().rsqrt();
+    Vector& scales = current_.scales();
+    scales = widths_.array() * (squares_.array() + 1).sqrt().rsqrt();
     if (uniform_) scales.fill(scales.minCoeff());
-    current_ = Preconditioner::diagonal(std::move(scales));
   }
 
  private:
@@ -83,7 +83,6 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
   OverdampedIntegrator plain(kind.temperature);
   UnderdampedIntegrator heavy(kind.temperature);
   heavy.restart(x.size(), momentum, rng);
-  Vector white(x.size());
   for (Index k = 0; k < steps; ++k) {
     const double cooled = static_cast<double>(std::max<Index>(k - travelling, 0)) /
                           static_cast<double>(std::max<Index>(steps - travelling, 1));
@@ -94,14 +93,11 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
     }
     ++target.report().steps;
     const Vector& gradient = gradients.next(target, x, rng);
-    if (!std::isfinite(gradient.squaredNorm())) return false;
     if (k < travelling) preconditioner.follow(gradient);
-    preconditioner.current().whiten_gradient(gradient, white);
-    if (underdamped) {
-      heavy.step(x, white, preconditioner.current(), step, rng);
-    } else {
-      plain.step(x, white, preconditioner.current(), step, rng);
-    }
+    const double squares = underdamped
+                               ? heavy.advance(x, gradient, preconditioner.current(), step, rng)
+                               : plain.advance(x, gradient, preconditioner.current(), step, rng);
+    if (!std::isfinite(squares)) return false;
   }
   // A chain can also blow up within the finite numbers, as saturated units bound the gradient.
   const double energy = target.at(x).energy;

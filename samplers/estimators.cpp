@@ -8,7 +8,9 @@ Batch BatchSampler::draw(Index size, Index count, Rng& rng) {
   if (std::ssize(order_) > size) order_.clear();
   while (std::ssize(order_) < size) order_.push_back(std::ssize(order_));
   // The first steps of a Fisher-Yates shuffle, which is uniform from any order.
-  for (Index k = 0; k < count; ++k) std::swap(order_[k], order_[k + rng.index(size - k)]);
+  Rng stream = rng;  // The stores cannot change a copy, so it stays in registers.
+  for (Index k = 0; k < count; ++k) std::swap(order_[k], order_[k + stream.index(size - k)]);
+  rng = stream;
   return Batch(std::span(order_.data(), count));
 }
 

@@ -1,8 +1,39 @@
 #include <cmath>
+#include <utility>
 
+#include <lapsrl/core/detail/noise_kernels.hpp>
 #include <lapsrl/samplers/integrators.hpp>
 
 namespace lapsrl {
+namespace {
+
+/// The update that LangevinUpdate describes, under any preconditioner. Its vectors are filled in
+/// here, but for the velocity. Returns the squared whitened gradient.
+double apply(detail::LangevinUpdate update, Vector& x, const Vector& gradient,
+             const Preconditioner& preconditioner, Vector& move, Rng& rng) {
+  if (!preconditioner.is_dense() && x.size() >= detail::long_noise) {
+    update.x = x.data();
+    update.gradient = gradient.data();
+    update.scales = preconditioner.scales().data();
+    update.count = x.size();
+    return detail::apply_update(update, rng);
+  }
+  move.resize(x.size());
+  preconditioner.whiten_gradient(gradient, move);
+  double squares = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    squares += square(move[i]);
+    const double before = (update.velocity ? update.velocity[i] : 0) - update.kick * move[i];
+    const double noise = update.spread > 0 ? update.spread * rng.normal() : 0;
+    const double after = update.momentum * before + noise;
+    if (update.velocity) update.velocity[i] = after;
+    move[i] = update.pace * (before + after);
+  }
+  preconditioner.displace(move, x);
+  return squares;
+}
+
+}  // namespace
 
 void overdamped_step(Vector& x, const Vector& gradient, double step_size, double temperature,
                      Rng& rng) {
@@ -10,36 +41,31 @@ void overdamped_step(Vector& x, const Vector& gradient, double step_size, double
   for (Index i = 0; i < x.size(); ++i) x[i] += spread * rng.normal() - step_size * gradient[i];
 }
 
-void OverdampedIntegrator::step(Vector& x, const Vector& white_gradient,
-                                const Preconditioner& preconditioner, double step, Rng& rng) {
-  move_.setZero(x.size());
-  overdamped_step(move_, white_gradient, step, temperature_, rng);
-  preconditioner.displace(move_, x);
+double OverdampedIntegrator::advance(Vector& x, const Vector& gradient,
+                                     const Preconditioner& preconditioner, double step, Rng& rng) {
+  return apply({.kick = step, .spread = std::sqrt(2 * step * temperature_), .pace = 1}, x, gradient,
+               preconditioner, move_, rng);
 }
 
 void UnderdampedIntegrator::restart(Index dimension, double momentum, Rng& rng) {
   velocity_.resize(dimension);
-  move_.resize(dimension);
   rng.fill_normal(velocity_);
   velocity_ *= spread_;
   momentum_ = momentum;
   kick_ = 0;
 }
 
-void UnderdampedIntegrator::step(Vector& x, const Vector& white_gradient,
-                                 const Preconditioner& preconditioner, double step, Rng& rng) {
+double UnderdampedIntegrator::advance(Vector& x, const Vector& gradient,
+                                      const Preconditioner& preconditioner, double step, Rng& rng) {
   const double half = std::sqrt(step / 2);
-  const double refresh = spread_ * std::sqrt(1 - square(momentum_));
-  move_.setZero();
-  if (refresh > 0) rng.fill_normal(move_);
-  kick_ += half;  // The last step's closing half kick, and this step's opening one.
-  for (Index i = 0; i < x.size(); ++i) {
-    const double before = velocity_[i] - kick_ * white_gradient[i];
-    velocity_[i] = momentum_ * before + refresh * move_[i];
-    move_[i] = half * (before + velocity_[i]);
-  }
-  kick_ = half;
-  preconditioner.displace(move_, x);
+  // The last step's closing half kick, and this step's opening one.
+  const double kick = std::exchange(kick_, half) + half;
+  return apply({.velocity = velocity_.data(),
+                .kick = kick,
+                .momentum = momentum_,
+                .spread = spread_ * std::sqrt(1 - square(momentum_)),
+                .pace = half},
+               x, gradient, preconditioner, move_, rng);
 }
 
 double MetropolisIntegrator::propose(const Target& target, const State& state,

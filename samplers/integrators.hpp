@@ -6,6 +6,9 @@
 //   x <- x - h S S' g + sqrt(2 h) S w.
 //
 // For S = I this is the papers' x <- x - eta v + sqrt(2 eta / gamma) w, with h = eta / gamma.
+//
+// With 64 parameters or more under a diagonal S, an unadjusted step is one vector kernel, whose w
+// has single precision. All else is in double precision.
 
 #include <lapsrl/samplers/preconditioner.hpp>
 #include <lapsrl/samplers/target.hpp>
@@ -23,9 +26,9 @@ class OverdampedIntegrator {
   /// The temperature multiplies the variance of the noise.
   explicit OverdampedIntegrator(double temperature = 1) : temperature_(temperature) {}
 
-  /// `white_gradient` is S' g.
-  void step(Vector& x, const Vector& white_gradient, const Preconditioner& preconditioner,
-            double step, Rng& rng);
+  /// Takes a step along `gradient`, which is g, and returns |S' g|^2.
+  double advance(Vector& x, const Vector& gradient, const Preconditioner& preconditioner,
+                 double step, Rng& rng);
 
  private:
   double temperature_;
@@ -41,8 +44,9 @@ class UnderdampedIntegrator {
 
   /// Draws a new velocity, of which each step will keep the share `momentum`.
   void restart(Index dimension, double momentum, Rng& rng);
-  void step(Vector& x, const Vector& white_gradient, const Preconditioner& preconditioner,
-            double step, Rng& rng);
+  /// Takes a step along `gradient`, which is g, and returns |S' g|^2.
+  double advance(Vector& x, const Vector& gradient, const Preconditioner& preconditioner,
+                 double step, Rng& rng);
 
  private:
   double spread_;

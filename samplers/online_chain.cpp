@@ -64,7 +64,7 @@ bool OnlineChain::advance(const Target& target, Index steps, Vector& x, Rng& rng
     squares += gradient_.cwiseProduct(widths_).cwiseAbs2();
     preconditioner.whiten_gradient(gradient_, white);
     if (k > 0) differences += (white - previous).squaredNorm();
-    integrator_.step(position, white, preconditioner, step_, rng);
+    integrator_.advance(position, gradient_, preconditioner, step_, rng);
     white.swap(previous);
   }
   target.report().steps += steps;

@@ -19,6 +19,8 @@ class Batch {
   /// Whether this is all the data, so that sufficient statistics may stand in for it.
   bool is_all() const { return indices_ == nullptr; }
   Index size() const { return size_; }
+  /// Null for all the data.
+  const Index* indices() const { return indices_; }
   Index operator[](Index k) const { return is_all() ? k : indices_[k]; }
 
   struct Iterator {

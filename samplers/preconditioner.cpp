@@ -10,7 +10,6 @@ namespace lapsrl {
 
 Preconditioner Preconditioner::diagonal(Vector scales) {
   Preconditioner made;
-
   made.scales_ = std::move(scales);
   return made;
 }
@@ -25,6 +24,17 @@ std::optional<Preconditioner> Preconditioner::inverse_of(const Matrix& hessian) 
   made.factor_ = cholesky.matrixU().solve(Matrix::Identity(hessian.rows(), hessian.rows()));
   made.log_determinant_ = -made.inverse_.diagonal().array().log().sum();
   return made;
+}
+
+bool Preconditioner::invert(const Matrix& hessian) {
+  if (scales_.size() == 1 && hessian.rows() == 1 && std::isnormal(hessian(0, 0)) &&
+      hessian(0, 0) > 0) {
+    scales_[0] = 1 / std::sqrt(hessian(0, 0));
+    return true;
+  }
+  std::optional<Preconditioner> made = inverse_of(hessian);
+  if (made) *this = std::move(*made);
+  return made.has_value();
 }
 
 Preconditioner Preconditioner::absolute_inverse_of(const Matrix& hessian) {

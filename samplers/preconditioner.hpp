@@ -20,12 +20,18 @@ class Preconditioner {
   static Preconditioner diagonal(Vector scales);
   /// S S' = hessian^-1, by Cholesky's method. Empty unless `hessian` is positive definite.
   static std::optional<Preconditioner> inverse_of(const Matrix& hessian);
-  /// The same for any finite symmetric matrix, whose eigenvalues count by their size. Of all such
-  /// S, this one keeps the axes of z closest to those of x.
+  /// Becomes inverse_of(hessian), and returns false where that is empty. For one parameter, it
+  /// allocates only the first time.
+  bool invert(const Matrix& hessian);
+  /// The same as inverse_of() for any finite symmetric matrix, whose eigenvalues count by their
+  /// size. Of all such S, this one keeps the axes of z closest to those of x.
   static Preconditioner absolute_inverse_of(const Matrix& hessian);
 
   Index dimension() const { return is_dense() ? factor_.rows() : scales_.size(); }
   bool is_dense() const { return factor_.size() > 0; }
+  /// The diagonal of an S that is not dense.
+  const Vector& scales() const { return scales_; }
+  Vector& scales() { return scales_; }
   double log_determinant() const {
     return is_dense() ? log_determinant_ : scales_.array().log().sum();
   }

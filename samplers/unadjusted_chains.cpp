@@ -11,18 +11,16 @@ bool UnadjustedLoop::run(const Target& target, Integrator integrator, Estimator 
                          const Plan& plan, const Preconditioner& preconditioner, const State& start,
                          double blow_up, Vector& x, Rng& rng) {
   x = start.x;
-  white_.resize(x.size());
   gradients_.restart(estimator, plan.batch_size, plan.inner_steps, start);
   if (integrator == Integrator::underdamped) underdamped_.restart(x.size(), plan.momentum, rng);
   for (Index k = 0; k < plan.steps; ++k) {
     ++target.report().steps;
-    preconditioner.whiten_gradient(gradients_.next(target, x, rng), white_);
-    if (!(white_.squaredNorm() < blow_up)) return false;
-    if (integrator == Integrator::underdamped) {
-      underdamped_.step(x, white_, preconditioner, plan.step(k), rng);
-    } else {
-      overdamped_.step(x, white_, preconditioner, plan.step(k), rng);
-    }
+    const Vector& gradient = gradients_.next(target, x, rng);
+    last_squared_gradient_ =
+        integrator == Integrator::underdamped
+            ? underdamped_.advance(x, gradient, preconditioner, plan.step(k), rng)
+            : overdamped_.advance(x, gradient, preconditioner, plan.step(k), rng);
+    if (!(last_squared_gradient_ < blow_up)) return false;
   }
   return x.allFinite();
 }
@@ -66,9 +64,9 @@ void PrescribedChain::draw(const Langevin& sampler, const Target& target, double
     return;
   }
   // A stable chain's squared gradient stays near that of its start, or below 2 d / h.
-  Vector white(x.size());
-  metric.whiten_gradient(state.gradient, white);
-  const double usual = white.squaredNorm() + static_cast<double>(x.size()) / plan.first_step;
+  white_.resize(x.size());
+  metric.whiten_gradient(state.gradient, white_);
+  const double usual = white_.squaredNorm() + static_cast<double>(x.size()) / plan.first_step;
   if (!loop_.run(target, sampler.integrator(), sampler.estimator(), plan, metric, state,
                  1e10 * usual, x, rng)) {
     x = state.x;

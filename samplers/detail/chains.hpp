@@ -50,7 +50,7 @@ class UnadjustedLoop {
            Rng& rng);
 
   /// Whitened, before the last step.
-  double last_squared_gradient() const { return white_.squaredNorm(); }
+  double last_squared_gradient() const { return last_squared_gradient_; }
 
   void persist(Archive& archive) { gradients_.persist(archive); }
 
@@ -58,7 +58,7 @@ class UnadjustedLoop {
   GradientEstimator gradients_;
   OverdampedIntegrator overdamped_;
   UnderdampedIntegrator underdamped_;
-  Vector white_;
+  double last_squared_gradient_ = 0;
 };
 
 /// Any integrator under the fixed or the theory schedule.
@@ -77,6 +77,7 @@ class PrescribedChain {
   std::uint64_t constants_revision_ = 0;
   Position position_;
   UnadjustedLoop loop_;
+  Vector white_;
   MetropolisIntegrator metropolis_{MetropolisIntegrator::Proposal::euler};
 };
 

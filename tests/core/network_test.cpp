@@ -1,11 +1,10 @@
 #include <cmath>
 
-#include <hwy/targets.h>
-
 #include <lapsrl/core/network.hpp>
 #include <lapsrl/core/random.hpp>
 
 #include "tests/support/checks.hpp"
+#include "tests/support/targets.hpp"
 
 using namespace lapsrl;
 
@@ -65,16 +64,14 @@ void check_network(const NetworkShape& shape, Index rows) {
 
 TEST_CASE(
     "forward equals a plain version and backward finite differences, on every instruction set") {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  testing::on_every_target([] {
     for (const Activation activation : {Activation::tanh, Activation::smooth_relu}) {
-      INFO(std::string(hwy::TargetName(target)), ", activation ", static_cast<int>(activation));
+      INFO("activation ", static_cast<int>(activation));
       check_network({3, {}, 2, activation}, 1);
       check_network({1, {17}, 1, activation}, 16);
       check_network({5, {7, 1, 18}, 3, activation}, 37);
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST_CASE("bad shapes are refused") {

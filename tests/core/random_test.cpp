@@ -69,3 +69,33 @@ TEST_CASE("a categorical draw follows its weights and never takes a weight of 0"
   CHECK(hits[0] + hits[3] == 0);
   CHECK_NEAR(hits[1], 0.75 * count, 4 * std::sqrt(0.75 * 0.25 * count));
 }
+
+TEST_CASE("a stream goes on from its state, whatever was drawn before") {
+  Rng rng(4);
+  std::array<float, 70> noise{};
+  rng.normal();
+  rng.fill_normal(noise);
+  Rng restored = Rng::from_state(rng.state());
+  CHECK(restored.normal() == rng.normal());
+  CHECK(restored == rng);
+  // By hand, from the definition of xoshiro256++: (1 + 4) 2^23 + 1.
+  CHECK(Rng::from_state({1, 2, 3, 4})() == 41'943'041);
+  CHECK_FAILS(Rng::from_state({}), "all zeros");
+}
+
+TEST_CASE("an index is uniform, even where a plain product would favour some") {
+  constexpr int count = 30'000;
+  constexpr Index range = Index{3} << 61;  // Without rejection, residue 2 has a share of 1/4.
+  Rng rng(5);
+  std::array<int, 3> residues{};
+  int low = 0;
+  for (int i = 0; i < count; ++i) {
+    const Index index = rng.index(range);
+    ++residues[index % 3];
+    low += index < range / 3;
+  }
+  const double error = std::sqrt(count * 2.0 / 9);
+  for (const int hits : residues) CHECK_NEAR(hits, count / 3.0, 4 * error);
+  CHECK_NEAR(low, count / 3.0, 4 * error);
+  CHECK(rng.index(1) == 0);
+}

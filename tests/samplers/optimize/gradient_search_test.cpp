@@ -134,12 +134,16 @@ TEST_CASE("Algorithm 1 rejects long steps and steps outside, and returns its bes
       stays += path[k + 1] == path[k] ? 1 : 0;
       if (k % every == 0) lowest = std::min(lowest, well.value(path[k]));
     }
-    CHECK(found.too_long > 0);
     CHECK(found.left_domain > 0);
     CHECK(found.rejections() == stays);
     CHECK(found.value == lowest);
     CHECK(well.value(found.x) == lowest);
     CHECK(found.evaluations <= 300 / every + 2);
+
+    // In the corner the gradient alone carries a step far past the limit, whatever the noise.
+    path_of(sgld, well, domain, found, {.start = Vector{{2, 2}}});
+    CHECK(found.too_long == 300);
+    CHECK(found.rejections() == 300);
   }
 }
 

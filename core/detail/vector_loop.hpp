@@ -1,0 +1,83 @@
+// What the kernels in core/kernels share. Highway includes each of those files, and with it this
+// one, once for each instruction set, and chooses among the copies at run time. So one build
+// serves every machine, and this file's guard is Highway's toggle.
+
+#if defined(LAPSRL_VECTOR_LOOP) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAPSRL_VECTOR_LOOP
+#undef LAPSRL_VECTOR_LOOP
+#else
+#define LAPSRL_VECTOR_LOOP
+#endif
+
+#include <hwy/highway.h>
+
+#include <lapsrl/core/index.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace lapsrl::detail::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// lapsrl_mark_kernels() in CMake turns off the instruction sets whose vectors have no fixed
+/// length.
+template <class Tag>
+inline constexpr auto lanes_of = static_cast<Index>(hn::MaxLanes(Tag()));
+
+using Floats = hn::CappedTag<float, 16>;
+using Doubles = hn::CappedTag<double, 8>;
+
+/// Calls `body(tag, i)` for the whole vectors among `count` values, and then for each value left
+/// over with a tag of one lane.
+template <class Tag, class Body>
+HWY_INLINE void vector_loop(Tag tag, Index count, Body body) {
+  Index i = 0;
+  for (; i + lanes_of<Tag> <= count; i += lanes_of<Tag>) body(tag, i);
+  for (; i < count; ++i) body(hn::CappedTag<hn::TFromD<Tag>, 1>(), i);
+}
+
+template <class Tag>
+HWY_INLINE auto sum_of(Tag tag, hn::Vec<Tag> values) {
+  return hn::GetLane(hn::SumOfLanes(tag, values));
+}
+
+/// A sum of the terms that the body of a vector_loop() over Doubles gives.
+class LaneSum {
+ public:
+  template <class Tag>
+  HWY_INLINE void add(Tag /*tag*/, hn::Vec<Tag> terms) {
+    if constexpr (lanes_of<Tag> == 1) {
+      rest_ += hn::GetLane(terms);
+    } else {
+      whole_ = hn::Add(whole_, terms);
+    }
+  }
+  HWY_INLINE double total() const { return sum_of(Doubles(), whole_) + rest_; }
+
+  HWY_INLINE LaneSum() : whole_(hn::Zero(Doubles())) {}
+
+ private:
+  hn::Vec<Doubles> whole_;
+  double rest_ = 0;
+};
+
+/// Loads as many floats as `tag` has doubles.
+template <class Tag>
+HWY_INLINE auto load_widened(Tag tag, const float* values) {
+  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), values));
+}
+
+/// The polynomial with these coefficients, the constant first.
+template <class Tag, class... Higher>
+HWY_INLINE hn::Vec<Tag> polynomial(Tag tag, hn::Vec<Tag> x, hn::TFromD<Tag> constant,
+                                   Higher... higher) {
+  if constexpr (sizeof...(higher) == 0) {
+    return hn::Set(tag, constant);
+  } else {
+    return hn::MulAdd(polynomial(tag, x, higher...), x, hn::Set(tag, constant));
+  }
+}
+
+}  // namespace lapsrl::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
