@@ -43,7 +43,9 @@ void Bandit::draw_instance(Rng& rng) {
 }
 
 Step Bandit::advance(const Action& action, Rng& rng) {
-  return {.reward = pull(arms_.means[action.index()], rng)};
+  Step step;
+  step.reward = pull(arms_.means[action.index()], rng);
+  return step;
 }
 
 double Bandit::optimal_value(const Observation& /*start*/) const {

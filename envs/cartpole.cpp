@@ -80,7 +80,11 @@ Observation CartPole::start(Rng& rng) {
 
 Step CartPole::advance(const Action& action, Rng& /*rng*/) {
   state_ = next_state(state_, spec().input(action)[0]);
-  return {.observation = as_point(state_), .reward = 1, .terminated = has_failed(state_)};
+  Step step;
+  step.observation = as_point(state_);
+  step.reward = 1;
+  step.terminated = has_failed(state_);
+  return step;
 }
 
 double CartPole::optimal_value(const Observation& /*start*/) const {

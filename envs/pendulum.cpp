@@ -47,7 +47,9 @@ Step Pendulum::move(Point& state, const Action& action) const {
   state[1] =
       std::clamp(speed + (15 * std::sin(angle) + 3 * torque) * time_step, -max_speed, max_speed);
   state[0] = angle + state[1] * time_step;
-  return {.reward = reward(angle - 2 * pi * std::floor(angle / (2 * pi) + 0.5), speed, torque)};
+  Step step;
+  step.reward = reward(angle - 2 * pi * std::floor(angle / (2 * pi) + 0.5), speed, torque);
+  return step;
 }
 
 Observation Pendulum::observation_of(const Point& state) const {

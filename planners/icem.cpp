@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/detail/layer_kernels.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/icem.hpp>
 
@@ -48,7 +49,8 @@ bool Icem::plan(const World& world, const EnvSpec& spec) {
   episode_length_ = spec.horizon;
   horizon_ =
       std::min(options_.horizon.value_or(spec.lookahead.value_or(default_horizon)), spec.horizon);
-  if (colouring_.rows() != horizon_) colouring_ = colouring(horizon_, options_.colour);
+  if (colouring_.rows() != horizon_)
+    colouring_ = colouring(horizon_, options_.colour).cast<float>();
 
   mean_.resize(1, horizon_ * actions_.dimension());
   initial_deviations_.resizeLike(mean_);
@@ -68,18 +70,14 @@ bool Icem::plan(const World& world, const EnvSpec& spec) {
 Action Icem::act(const Observation& observation, Index time, Rng& rng) {
   const Point state = dynamics_->state_of(observation);
   const Index steps = std::clamp<Index>(episode_length_ - time, 1, horizon_);
-  Matrix deviations = initial_deviations_;
+  deviations_ = initial_deviations_;
   auto population = static_cast<double>(options_.population);
   for (Index iteration = 0; iteration < options_.iterations; ++iteration) {
     const Index floor = std::min(2 * options_.elites, options_.population);
-    draw_plans(std::max(static_cast<Index>(population), floor), deviations, rng);
+    draw_plans(std::max(static_cast<Index>(population), floor), rng);
     evaluate(state, steps);
     select_elites();
-    const Matrix centre = elites_.colwise().mean();
-    const Matrix spread =
-        (elites_.rowwise() - centre.row(0)).cwiseAbs2().colwise().mean().cwiseSqrt();
-    mean_ = options_.momentum * mean_ + (1 - options_.momentum) * centre;
-    deviations = options_.momentum * deviations + (1 - options_.momentum) * spread;
+    refit();
     population /= options_.decay;
   }
 
@@ -109,16 +107,29 @@ void Icem::shift(Matrix& plans) const {
 }
 
 /// The kept elites and the mean take places in the population, which leaves batches of one size.
-void Icem::draw_plans(Index count, const Matrix& deviations, Rng& rng) {
+void Icem::draw_plans(Index count, Rng& rng) {
   plans_.resize(count, mean_.cols());
-  noise_.resize(count, horizon_);
+  narrowings_.resize(count);
+  const double log_narrowest = std::log(options_.narrowest);
+  for (double& factor : narrowings_) factor = std::exp(log_narrowest * square(rng.uniform()));
+  const Index pitch = detail::pitch_for(count);
+  white_.resize(pitch, horizon_);
+  coloured_.resize(pitch, horizon_);
   for (Index j = 0; j < actions_.dimension(); ++j) {
-    rng.fill_normal(noise_);
-    plans_.middleCols(j * horizon_, horizon_).noalias() = noise_ * colouring_;
-  }
-  for (auto plan : plans_.rowwise()) {
-    plan =
-        mean_ + std::pow(options_.narrowest, square(rng.uniform())) * deviations.cwiseProduct(plan);
+    rng.fill_normal(white_);
+    detail::multiply({.left = colouring_.data(),
+                      .row_stride = horizon_,
+                      .depth_stride = 1,
+                      .right = white_.data(),
+                      .out = coloured_.data(),
+                      .rows = horizon_,
+                      .depth = horizon_,
+                      .columns = count,
+                      .pitch = pitch});
+    for (Index t = 0, column = j * horizon_; t < horizon_; ++t, ++column) {
+      const auto noise = coloured_.col(t).head(count).cast<double>().array();
+      plans_.col(column) = mean_(column) + deviations_(column) * narrowings_.array() * noise;
+    }
   }
   const auto wanted =
       static_cast<Index>(std::ceil(options_.keep * static_cast<double>(elites_.rows())));
@@ -136,15 +147,19 @@ void Icem::evaluate(const Point& state, Index steps) {
   batch_.states = state.vector().transpose().replicate(count, 1);
   batch_.actions.resize(count, actions_.dimension());
   returns_.setZero(count);
-  Eigen::Array<bool, Eigen::Dynamic, 1> ended = Eigen::Array<bool, Eigen::Dynamic, 1>::Zero(count);
-  for (Index t = 0; t < steps && !ended.all(); ++t) {
+  ended_.setZero(count);
+  Index running = count;
+  for (Index t = 0; t < steps && running > 0; ++t) {
     for (Index j = 0; j < actions_.dimension(); ++j)
       batch_.actions.col(j) = plans_.col(j * horizon_ + t);
     batch_.prepare_outcomes();
     dynamics_->simulate(batch_);
-    for (Index i = 0; i < count; ++i) {
-      if (!ended[i]) returns_[i] += batch_.rewards[i];
-      ended[i] = ended[i] || batch_.terminated[i];
+    if (running == count && batch_.terminated.count() == 0) {
+      returns_ += batch_.rewards;
+    } else {
+      returns_ = ended_.select(returns_, returns_ + batch_.rewards);
+      ended_ = ended_ || batch_.terminated;
+      running = count - ended_.count();
     }
     batch_.states.swap(batch_.next_states);
   }
@@ -159,6 +174,16 @@ void Icem::select_elites() {
   std::ranges::partial_sort(order_, order_.begin() + options_.elites, {}, rank);
   elites_.resize(options_.elites, plans_.cols());
   for (Index k = 0; k < options_.elites; ++k) elites_.row(k) = plans_.row(order_[k]);
+}
+
+void Icem::refit() {
+  const double kept = options_.momentum;
+  for (Index column = 0; column < elites_.cols(); ++column) {
+    const double centre = elites_.col(column).mean();
+    const double spread = std::sqrt((elites_.col(column).array() - centre).square().mean());
+    mean_(column) = kept * mean_(column) + (1 - kept) * centre;
+    deviations_(column) = kept * deviations_(column) + (1 - kept) * spread;
+  }
 }
 
 }  // namespace lapsrl

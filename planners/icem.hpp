@@ -66,22 +66,27 @@ class Icem final : public Planner {
   // A plan is a row, with step t of action coordinate j in column j * horizon + t.
 
   void shift(Matrix& plans) const;
-  void draw_plans(Index count, const Matrix& deviations, Rng& rng);
+  void draw_plans(Index count, Rng& rng);
   void evaluate(const Point& state, Index steps);
   void select_elites();
+  void refit();
 
   Options options_;
   const Dynamics* dynamics_ = nullptr;
   Space actions_;
   Index episode_length_ = 0;
   Index horizon_ = 0;
-  Matrix colouring_;  ///< Turns a row of white noise into coloured noise of variance 1.
+  Eigen::MatrixXf colouring_;  ///< Turns a row of white noise into coloured noise of variance 1.
   Matrix initial_deviations_;
   Matrix mean_;
+  Matrix deviations_;
   Matrix elites_;  ///< The best first.
   Matrix plans_;
-  Matrix noise_;
+  Eigen::MatrixXf white_;
+  Eigen::MatrixXf coloured_;
+  Vector narrowings_;
   Vector returns_;
+  Eigen::Array<bool, Eigen::Dynamic, 1> ended_;
   std::vector<Index> order_;
   Transitions batch_;
 };
