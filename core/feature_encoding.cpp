@@ -111,12 +111,18 @@ class FeatureEncoding::Layout {
   /// Writes the features that source `j` makes of `column`, one of the table's.
   void encode(Index j, const Table& table, const Column& column, UnknownCategory unknown,
               Matrix& features) const {
+    const Source& source = sources[j];
+    const Eigen::Map<const Eigen::ArrayXd> cells(column.values.data(), table.rows());
+    if (source.categories.empty() && !column.is_text() && (cells.abs() <= largest_option).all()) {
+      features.col(starts[j]) = (cells - source.centre) / source.scale;  // Most columns, at once.
+      return;
+    }
     features.middleCols(starts[j], starts[j + 1] - starts[j]).setZero();
     Index row = 0;
     try {
       for (; row < table.rows(); ++row) {
         if (column.is_missing(row)) throw InputError("the value is missing");
-        const double cell = column.values[row];
+        const double cell = cells[row];
         const auto [feature, value] =
             column.is_text() ? entry(j, column.categories[static_cast<std::size_t>(cell)], unknown)
                              : entry(j, cell, unknown);
