@@ -136,6 +136,7 @@ class LogReader {
   /// The reader's rule for any column, which reading the actions as text has passed by.
   void refuse_stray_word() const {
     std::vector<bool> is_word;
+    is_word.reserve(action_.categories.size());
     for (const std::string& name : action_.categories) {
       is_word.push_back(!detail::parse_cell(name, {}));
     }
