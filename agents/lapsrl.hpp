@@ -16,6 +16,7 @@ struct Tolerance {
   double floor = 0;
 
   double at(Index episode) const;
+  friend bool operator==(const Tolerance&, const Tolerance&) = default;
 
   void fields(auto& field) {
     field("scale", scale, positive, "The tolerance of the first episode.");

@@ -14,7 +14,7 @@ int optimize_command(const ConfigArguments& config, const RunArguments& argument
   LoadedOptimization loaded = load_optimization(config.read(), registry);
   print_warnings(loaded.warnings);
   loaded.inputs.push_back(config.path);
-  OutputFolder folder(arguments.out.value_or("results" / config.path.stem()),
+  OutputFolder folder(arguments.folder(config),
                       {.overwrite = arguments.overwrite,
                        .files = {"solutions.csv", "summary.csv", "runs.csv", "objective.svg",
                                  "hitting.svg", "config.yaml"},

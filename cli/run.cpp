@@ -103,7 +103,7 @@ int run_command(const ConfigArguments& config, const RunArguments& arguments,
   const Shard shard = arguments.shard ? parse_shard(*arguments.shard) : Shard{};
   const LoadedSweep sweep = load_sweep(config.read(), registry);
   print_warnings(sweep.warnings);
-  const fs::path folder = arguments.out.value_or("results" / config.path.stem());
+  const fs::path folder = arguments.folder(config);
   const ParallelOptions parallel{arguments.jobs, watch.flag()};
   const std::vector<RunId> failed = run_and_show(sweep, folder,
                                                  {.runner = {parallel},

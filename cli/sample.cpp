@@ -14,11 +14,10 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                    const Registry& registry) {
   const LoadedSampling loaded = load_sampling(config.read(), registry);
   print_warnings(loaded.warnings);
-  OutputFolder folder(
-      arguments.out.value_or("results" / config.path.stem()),
-      {.overwrite = arguments.overwrite,
-       .files = {"draws.csv", "summary.csv", "trace.svg", "density.svg", "config.yaml"},
-       .inputs = {config.path, loaded.data_path}});
+  OutputFolder folder(arguments.folder(config), {.overwrite = arguments.overwrite,
+                                                 .files = {"draws.csv", "summary.csv", "trace.svg",
+                                                           "density.svg", "config.yaml"},
+                                                 .inputs = {config.path, loaded.data_path}});
 
   const InterruptWatch watch;
   const SamplingResult result = run_sampling(loaded.sampling, {arguments.jobs, watch.flag()});

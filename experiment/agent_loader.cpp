@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/lapsrl.hpp>
 #include <lapsrl/experiment/agent_loader.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 
@@ -89,14 +90,18 @@ LoadedAgent AgentLoader::load(const Node& written) {
     add_planner(model.example->example_world());
   }
   if (is_oracle) add_planner(truth->world());
+  bool fixed_schedule = false;
   if (takes("sampler")) {
     const Node& node = part(agent, "sampler", [] { return std::string("auto"); });
     auto sampler = registry_.samplers.prepare(node, registry_);
     parts.sampler = sampler.make;
+    const auto* langevin = dynamic_cast<const Langevin*>(&*sampler.example);
+    fixed_schedule = langevin != nullptr && langevin->options().schedule == Schedule::fixed;
     part_nodes.set("sampler", sampler.resolved);
   }
 
   auto prepared = registry_.agents.prepare(agent, registry_, parts);
+  warn_of_idle_options(agent, *prepared.example, fixed_schedule);
   Node resolved = Node::map();
   resolved.set("name", Node::text(name));
   for (const Node* map : {&prepared.resolved, &part_nodes}) {
@@ -120,6 +125,23 @@ std::vector<std::string> AgentLoader::finish() {
     warn(*node, "has no effect, as no agent uses it");
   }
   return warnings_;
+}
+
+void AgentLoader::warn_of_idle_options(const Node& node, const Agent& agent, bool fixed_schedule) {
+  const auto* planning = dynamic_cast<const PlanningAgent*>(&agent);
+  if (planning != nullptr && episodes_ && planning->warmup_episodes() >= *episodes_) {
+    warn(node,
+         fmt::format("only ever plays at random, as its warm-up of {} covers all {} episodes. "
+                     "Raise episodes, or lower warmup_episodes.",
+                     planning->warmup_episodes(), *episodes_));
+  }
+  // A resolved config spells out the default, which is no sign of a mistake.
+  const auto* langevin = dynamic_cast<const LaPsrl*>(&agent);
+  const Node* tolerance = node.find("tolerance");
+  if (fixed_schedule && langevin != nullptr && tolerance != nullptr &&
+      langevin->options().tolerance != Tolerance()) {
+    warn(*tolerance, "has no effect under the sampler's fixed schedule");
+  }
 }
 
 void AgentLoader::warn(const Node& node, std::string_view problem) {

@@ -2,6 +2,7 @@
 
 // Agents from their nodes in a config.
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -29,9 +30,10 @@ LoadedAgent read_agent(const Node& agent, const EnvSpec& spec,
 class AgentLoader {
  public:
   /// All four must outlast the loader. `truth` may be null; only an oracle is given it.
+  /// `episodes` is the length of a run, where that is known.
   AgentLoader(const Node& config, const EnvSpec& spec, const GroundTruth* truth,
-              const Registry& registry)
-      : config_(config), spec_(spec), truth_(truth), registry_(registry) {}
+              const Registry& registry, std::optional<Index> episodes = {})
+      : config_(config), spec_(spec), truth_(truth), registry_(registry), episodes_(episodes) {}
 
   /// The entries of the config's list of `agents`.
   const std::vector<Node>& nodes() const;
@@ -46,6 +48,7 @@ class AgentLoader {
 
  private:
   void warn(const Node& node, std::string_view problem);
+  void warn_of_idle_options(const Node& node, const Agent& agent, bool fixed_schedule);
   const Node& part(Node& agent, const std::string& key,
                    const std::function<std::string()>& default_type);
 
@@ -53,6 +56,7 @@ class AgentLoader {
   const EnvSpec& spec_;
   const GroundTruth* truth_;
   const Registry& registry_;
+  std::optional<Index> episodes_;
   UniqueNames names_{"agents"};
   std::set<std::string> inherited_;
   std::vector<std::string> warnings_;

@@ -59,7 +59,8 @@ LoadedExperiment load_experiment(const Node& config, const Registry& registry) {
           [&] { environment.example->check_episodes(experiment.options.episodes); });
   loaded.warnings = environment.example->warnings();
   const GroundTruth* truth = environment.example->ground_truth();
-  AgentLoader loader(config, environment.example->spec(), truth, registry);
+  AgentLoader loader(config, environment.example->spec(), truth, registry,
+                     experiment.options.episodes);
   experiment.make_reference_planner =
       load_reference(config.at("env"), truth, loader, environment.resolved);
   loaded.resolved.set("env", environment.resolved);

@@ -36,6 +36,11 @@ struct RunArguments {
   bool overwrite = false;
   bool allow_changes = false;
   bool retry_failed = false;
+
+  /// Where the results of `config` go.
+  std::filesystem::path folder(const ConfigArguments& config) const {
+    return out.value_or("results" / config.path.stem());
+  }
 };
 
 struct ReplayArguments {

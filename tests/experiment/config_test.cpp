@@ -187,6 +187,19 @@ TEST_CASE("a prior that rules out the best arm is warned of") {
                  "rules out the best arm");
 }
 
+TEST_CASE("a warm-up of every episode, and a tolerance that nothing reads, are warned of") {
+  const auto load = [](const std::string& rest) { return load_experiment(parse_yaml(rest)); };
+  CHECK_CONTAINS(load("{episodes: 3, env: lqr, agents: [psrl]}").warnings.at(0),
+                 "its warm-up of 3 covers all 3 episodes");
+  CHECK(load("{episodes: 4, env: lqr, agents: [psrl]}").warnings.empty());
+
+  const std::string fixed = "env: lqr\nsampler: {schedule: fixed, steps: 1, step_size: 0.1}\n";
+  const std::string tolerant = "agents: [{type: lapsrl, tolerance: {scale: 2}}]";
+  CHECK_CONTAINS(load(fixed + tolerant).warnings.at(0), "tolerance: has no effect under");
+  CHECK(load("env: lqr\n" + tolerant).warnings.empty());
+  CHECK(load_experiment(load(fixed + "agents: [lapsrl]").resolved).warnings.empty());
+}
+
 TEST_CASE("a config for another command says which") {
   CHECK_FAILS(resolved("chains: 2\ndata: {path: a.csv}"), "this is a config for `lapsrl sample`");
 }
