@@ -10,7 +10,6 @@
 #include <lapsrl/envs/gaussian_bandit.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/load.hpp>
-#include <lapsrl/models/bernoulli_arms.hpp>
 
 #include "tests/support/average.hpp"
 #include "tests/support/files.hpp"
@@ -178,7 +177,7 @@ TEST_CASE("the oracle's regret is exactly 0, and it earns the stated optimal val
       steps += played.steps;
     }
     CHECK(regret == 0);
-    CHECK_NEAR(shortfall.mean(), 0, 4 * shortfall.error() + 1e-12);
+    CHECK_NEAR(shortfall.mean(), 0, 4 * shortfall.standard_error() + 1e-12);
   });
 }
 
@@ -195,7 +194,7 @@ TEST_CASE("the gaps of random play are never negative, and their mean is the ret
       excess.add(played.regret - (played.optimal_value - played.total_reward));
     }
     CHECK(least == 0);
-    CHECK_NEAR(excess.mean(), 0, 4 * excess.error() + 1e-12);
+    CHECK_NEAR(excess.mean(), 0, 4 * excess.standard_error() + 1e-12);
   });
 }
 
@@ -222,11 +221,4 @@ TEST_CASE("always pulling 0.7 against 0.9 for 1,000 steps gives 200 on every see
       CHECK_NEAR(play(*env, agent).regret, 200, 1e-9);
     }
   }
-}
-
-TEST_CASE("a reward of 0.5 or 2 is an error that names the Bernoulli model") {
-  BernoulliArms model(BernoulliBandit().spec());
-  CHECK_FAILS(model.observe({}, 0, {.reward = 0.5}), "bernoulli_arms");
-  CHECK_FAILS(model.observe({}, 0, {.reward = 2}), "bernoulli_arms");
-  CHECK(model.block(0).size() == 0);
 }

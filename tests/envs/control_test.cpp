@@ -87,7 +87,7 @@ TEST_CASE("LQR's optimal value holds under noise that is not Gaussian, and under
       const Played played = play(env, oracle);
       shortfall.add(played.optimal_value - played.total_reward);
     }
-    CHECK_NEAR(shortfall.mean(), 0, 4 * shortfall.error() + 1e-12);
+    CHECK_NEAR(shortfall.mean(), 0, 4 * shortfall.standard_error() + 1e-12);
   }
 }
 
