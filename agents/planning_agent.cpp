@@ -65,6 +65,7 @@ double PlanningAgent::propensity(const Observation& observation, const Action& a
                                  Index draws) {
   const EnvSpec& spec = model_->spec();
   spec.require_bandit("a propensity");
+  if (plan_lost_) plan();
   if (!planned_) return 1 / static_cast<double>(spec.action_space.count());
   Index hits = 1;
   for (Index k = 0; k < draws; ++k) {

@@ -33,6 +33,10 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   const fs::path partial = folder / fmt::format(".{}.{}{}", path.filename().string(),
                                                 detail::unique_word(), leftover_suffix);
   std::error_code error;
+  const auto failure = [&] {
+    return Error(fmt::format("could not write {}: {}", path.string(), error.message()));
+  };
+  if (!fs::is_directory(folder, error) && error) throw failure();
   try {
     detail::File file(partial, O_WRONLY | O_CREAT | O_EXCL);
     if (const fs::file_status old = fs::status(path, error); fs::is_regular_file(old)) {
@@ -41,7 +45,7 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
     file.write(bytes);
     file.sync();
     fs::rename(partial, path, error);
-    if (error) throw Error(fmt::format("could not write {}: {}", path.string(), error.message()));
+    if (error) throw failure();
   } catch (const Error&) {
     fs::remove(partial, error);
     throw;

@@ -1,0 +1,320 @@
+#include <bit>
+#include <cstdlib>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/agents/psrl.hpp>
+#include <lapsrl/agents/saving.hpp>
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/envs/gaussian_bandit.hpp>
+#include <lapsrl/models/gaussian_arms.hpp>
+#include <lapsrl/planners/greedy.hpp>
+
+#include "examples/extension/poisson_arms.hpp"
+#include "examples/extension/random_walk.hpp"
+#include "tests/support/average.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/forgery.hpp"
+#include "tests/support/game.hpp"
+#include "tests/support/play.hpp"
+
+using namespace lapsrl;
+using namespace lapsrl::testing;
+
+namespace {
+
+constexpr const char* gaussian = "{type: gaussian_bandit, arms: 4}";
+constexpr const char* bernoulli = "{type: bernoulli_bandit, arms: 4}";
+constexpr const char* mixture =
+    "{type: mixture_bandit, arms: 4, noise_std: 2, components: [{weight: 0.7, mean: 0, std: 0.2}, "
+    "{weight: 0.3, mean: 2, std: 0.2}]}";
+constexpr const char* heavy_tails =
+    "{type: gaussian_bandit, arms: 4, noise: {type: student_t}, horizon: 3}";
+constexpr const char* tabular = "{type: tabular_mdp, states: 3, terminal_states: [2], horizon: 5}";
+constexpr const char* lqr = "{type: lqr, states: 2, inputs: 1, horizon: 5}";
+constexpr const char* pendulum = "{type: pendulum, horizon: 4}";
+constexpr const char* two_modes =
+    "model: {noise_std: 1, prior: {type: mixture, components: [{weight: 0.5, mean: 0, std: 0.1}, "
+    "{weight: 0.5, mean: 0.8, std: 0.1}]}}";
+constexpr const char* small_icem = "planner: {type: icem, population: 8, elites: 3, iterations: 2}";
+
+std::string on_network(std::string_view type, std::string_view model) {
+  return fmt::format("{{type: {}, model: {{type: {}, hidden: [3]}}, {}}}", type, model, small_icem);
+}
+
+/// Plays two games, of which one is saved and loaded after every `stride` calls. A stride that
+/// shares no factor with an episode's calls meets every point in an episode.
+void check_continuation(const Rules& rules, Index calls, Index stride = 7) {
+  INFO(rules.env, " ", rules.agent, ", window ", rules.window);
+  Game steady(rules);
+  Game stopped(rules);
+  for (Index call = 0; call < calls; ++call) {
+    CAPTURE(call);
+    if (call % stride == 0) {
+      const std::string bytes = bytes_of(stopped.agent());
+      stopped.load(bytes);
+      REQUIRE((bytes_of(stopped.agent()) == bytes));
+    }
+    steady.advance();
+    stopped.advance();
+    REQUIRE(stopped.parameters() == steady.parameters());
+    REQUIRE(stopped.action() == steady.action());
+    REQUIRE(stopped.agent().sampler_report() == steady.agent().sampler_report());
+  }
+  CHECK((bytes_of(stopped.agent()) == bytes_of(steady.agent())));
+}
+
+/// One of each kind of state, with the file in tests/data/agents_v1 that was saved from it.
+struct Sample {
+  const char* name;
+  Rules rules;
+};
+
+std::vector<Sample> samples() {
+  return {{"psrl", {bernoulli, "psrl"}},
+          {"window", {gaussian, "lapsrl", 9, 2}},
+          {"modes", {mixture, "lapsrl"}},
+          {"batches", {heavy_tails, "{type: lapsrl, sampler: {type: sarah_ld, batch_size: 2}}"}},
+          {"lqr", {lqr, fmt::format("{{type: lapsrl, warmup_episodes: 1, {}}}", two_modes)}},
+          {"network", {pendulum, on_network("lapsrl, sampler: {max_steps: 20}", "mlp_dynamics")}},
+          {"epsilon_greedy", {tabular, "epsilon_greedy"}},
+          {"ucrl2", {tabular, "ucrl2"}},
+          {"oracle", {pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}},
+          {"random", {gaussian, "random", 0, 1}}};
+}
+constexpr Index sample_calls = 58;
+
+/// Changes one entry: its name, type or length, or a word of it to one that is often mishandled.
+void mutate(std::string& bytes, const std::vector<SavedEntry>& entries, Rng& rng) {
+  constexpr std::array reals = {
+      0.0,    -1.0,  0.5,    2.0,      1e-300,    1e99,
+      -1e299, 1e308, 5e-324, infinity, -infinity, std::numeric_limits<double>::quiet_NaN()};
+  constexpr std::array<Index, 9> integers = {
+      0, 1, 2, -1, 33, 100'000, Index{1} << 32, Index{1} << 56, std::numeric_limits<Index>::min()};
+  const SavedEntry& entry = entries[rng.index(std::ssize(entries))];
+  const auto words = static_cast<Index>(entry.end - entry.content) / 8;
+  if (words == 0 || entry.type == section_type || rng.uniform() < 0.1) {
+    const std::size_t end = entry.type == section_type ? entry.content : entry.end;
+    bytes[entry.start + rng.index(static_cast<Index>(end - entry.start))] =
+        static_cast<char>(rng());
+    return;
+  }
+  const bool real = (entry.type == 2 || entry.type == 5) && rng.uniform() < 0.9;
+  detail::put_word(real ? std::bit_cast<std::uint64_t>(reals[rng.index(std::ssize(reals))])
+                        : integers[rng.index(std::ssize(integers))],
+                   &bytes[entry.content + 8 * rng.index(words)]);
+}
+
+}  // namespace
+
+TEST_CASE("every agent continues bit for bit, from any point in an episode") {
+  for (const char* env : {gaussian, bernoulli, mixture, tabular, lqr}) {
+    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "random", "oracle"}) {
+      check_continuation({env, agent}, 150);
+    }
+  }
+  check_continuation({tabular, "{type: ucrl2, width_scale: 0.05}"}, 300);
+  check_continuation({lqr, fmt::format("{{type: psrl, {}}}", two_modes)}, 150);
+}
+
+TEST_CASE("every sampler continues bit for bit, under every schedule and start") {
+  const auto check = [](const char* env, std::string_view sampler, std::string_view rest = "") {
+    for (const char* init : {"chained", "cold"}) {
+      check_continuation({env, fmt::format("{{type: lapsrl, init: {}, sampler: {{{}}}, {}}}", init,
+                                           sampler, rest)},
+                         100, 13);
+    }
+  };
+  for (const std::string type :
+       {"type: auto", "type: mala", "type: ula", "type: underdamped", "type: sgld, batch_size: 2",
+        "type: svrg_ld, batch_size: 2", "type: sarah_ld, batch_size: 2",
+        "type: underdamped, gradient: minibatch, batch_size: 2"}) {
+    const std::string adaptive = type + ", max_steps: 100";
+    const std::string fixed = type + ", schedule: fixed, steps: 5, step_size: 0.01";
+    for (const char* env : {bernoulli, mixture, heavy_tails, tabular}) check(env, adaptive);
+    check(lqr, adaptive + ", preconditioner: diagonal");
+    check(lqr, adaptive, two_modes);
+    check(heavy_tails, fixed);
+    check(lqr, fixed + ", preconditioner: dense");
+    check(gaussian, fixed + ", as_published: true");
+  }
+  const char* theory = "type: sarah_ld, schedule: theory, smoothness: 1, log_sobolev: 30";
+  check(gaussian, theory, "tolerance: {power: 0}");
+}
+
+TEST_CASE("agents on networks continue bit for bit, and saving does not disturb their training") {
+  for (const char* type : {"lapsrl, sampler: {max_steps: 30}", "epsilon_greedy"}) {
+    check_continuation({pendulum, on_network(type, "mlp_dynamics")}, 45, 4);
+  }
+  for (const char* type : {"lapsrl", "psrl"}) {
+    check_continuation({pendulum, on_network(type, "neural_linear_dynamics")}, 45, 4);
+  }
+  check_continuation({pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}, 45, 4);
+}
+
+TEST_CASE("forgotten data and added arms continue bit for bit") {
+  const char* joined =
+      "{type: lapsrl, sampler: {type: sgld, as_published: true, schedule: fixed, steps: 5, "
+      "step_size: 0.01}}";
+  for (const char* env : {gaussian, bernoulli, mixture}) {
+    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "random", joined}) {
+      check_continuation({env, agent, 6, 2}, 150, 4);
+    }
+  }
+}
+
+TEST_CASE("without its measurements, a loaded agent still draws from the posterior") {
+  const GaussianBandit env({.arms = 1, .noise_std = 2});
+  const auto make = [&](const Distribution& prior, std::uint64_t seed) {
+    return LaPsrl(GaussianArms(env.spec(), {.prior = prior}), Greedy(), AutoSampler(),
+                  {.tolerance = {.scale = 1e-6}, .seed = seed});
+  };
+  // Four rewards of 1 lie midway between the modes, so the posterior keeps the prior's weights.
+  const Distribution prior = Mixture({{{0.7, 0, 0.1}, {0.3, 2, 0.1}}});
+  for (const bool other_release : {true, false}) {
+    CAPTURE(other_release);
+    Average upper;
+    for (std::uint64_t seed = 0; seed < 300; ++seed) {
+      LaPsrl saved = make(other_release ? prior : Mixture({{{0.5, -3, 0.1}, {0.5, 0, 0.1}}}), seed);
+      for (int k = 0; k < 4; ++k) saved.observe({}, 0, {.reward = 1});
+      saved.begin_episode();
+      LaPsrl loaded = make(prior, 0);
+      load_bytes(loaded, other_release ? with_foreign_caches(bytes_of(saved)) : bytes_of(saved));
+      loaded.begin_episode();
+      // It measures again, which takes far more gradients than a draw does.
+      REQUIRE(loaded.sampler_report().gradient_evals > saved.sampler_report().gradient_evals + 500);
+      upper.add(loaded.parameters()[0] > 1 ? 1 : 0);
+    }
+    CHECK_MEAN(upper, 0.3);
+  }
+}
+
+TEST_CASE("a user's model and sampler need no code to be saved, and a user's agent is told to") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "shop.agent";
+  const auto make = [] {
+    return std::make_unique<LaPsrl>(PoissonArms({.action_space = Space::discrete(2)}, {}), Greedy(),
+                                    RandomWalk({}));
+  };
+  const auto play_on = [](Agent& agent) {
+    for (int k = 0; k < 20; ++k) {
+      agent.begin_episode();
+      agent.observe({}, agent.act({}), {.reward = 1.0 * (k % 3)});
+    }
+  };
+  const auto saved = make();
+  play_on(*saved);
+  save_agent(*saved, path);
+  const auto loaded = load_agent(make(), path);
+  play_on(*saved);
+  play_on(*loaded);
+  CHECK(loaded->parameters() == saved->parameters());
+
+  CHECK_FAILS(save_agent(always(0), path), "does not override Agent::persist");
+  CHECK_FAILS((void)load_agent(always(0), path), "does not override Agent::persist");
+}
+
+TEST_CASE("a file of another agent, model or spaces is refused, and other options are not") {
+  const auto load = [](const Rules& from, const Rules& into) {
+    Game saved(from);
+    saved.advance(30);
+    Game loaded(into);
+    loaded.load(bytes_of(saved.agent()));
+    loaded.advance(30);
+  };
+  CHECK_FAILS(load({gaussian, "psrl"}, {gaussian, "lapsrl"}),
+              "the saved agent is psrl, but this one is lapsrl");
+  CHECK_FAILS(load({gaussian, "psrl"}, {bernoulli, "psrl"}),
+              "the saved model is gaussian_arms, but this one is bernoulli_arms");
+  CHECK_FAILS(load({gaussian, "psrl"}, {"{type: gaussian_bandit, arms: 5}", "psrl"}),
+              "the saved bandit has 4 arms, but this one has 5");
+  CHECK_FAILS(load({tabular, "ucrl2"}, {"river_swim", "ucrl2"}),
+              "the saved observation space is discrete(3), but this one is discrete(6)");
+  CHECK_FAILS(load({gaussian, "oracle"}, {"{type: gaussian_bandit, arms: 3}", "oracle"}),
+              "more arms");
+
+  const char* joined =
+      "{type: lapsrl, sampler: {as_published: true, schedule: fixed, steps: 5, step_size: 0.01}}";
+  for (const char* other : {"{type: lapsrl, sampler: ula, init: cold}", joined}) {
+    CHECK_NOTHROW(load({mixture, "lapsrl"}, {mixture, other}));
+    CHECK_NOTHROW(load({mixture, other}, {mixture, "lapsrl"}));
+  }
+  const char* wider =
+      "{type: lapsrl, sampler: {max_steps: 9}, model: {hidden: [4, 2], normalize: false}}";
+  const std::string narrow = on_network("lapsrl, sampler: {max_steps: 20}", "mlp_dynamics");
+  CHECK_NOTHROW(load({pendulum, narrow}, {pendulum, wider}));
+  CHECK_NOTHROW(load({pendulum, wider}, {pendulum, narrow}));
+
+  const ScratchFolder folder;
+  Psrl used(GaussianArms(GaussianBandit().spec()), Greedy());
+  used.observe({}, 0, {});
+  save_agent(used, folder.path() / "a");
+  CHECK_FAILS((void)load_agent(std::move(used), folder.path() / "a"), "newly constructed");
+}
+
+// If a value in a cache is refused here, raise `cache_layout` in core/archive.cpp.
+TEST_CASE("files of format 1 open whole") {
+  for (const auto& [name, rules] : samples()) {
+    INFO(std::string(name));
+    const auto path = source_path(fmt::format("tests/data/agents_v1/{}.agent", name));
+    if (std::getenv("LAPSRL_WRITE_SAMPLES") != nullptr && !std::filesystem::exists(path)) {
+      Game game(rules);
+      game.advance_to_act(sample_calls);
+      save_agent(game.agent(), path);
+    }
+    const std::string old = read_bytes(path);
+    REQUIRE(old[8] == 1);
+    for (const std::string& bytes : {old, with_foreign_caches(old)}) {
+      Game game({rules.env, rules.agent, 0, rules.late_arms});
+      game.load(bytes);
+      // Saved again, it has all that lasts of the old file.
+      const auto again = lasting_values(bytes_of(game.agent()));
+      for (const auto& [place, value] : lasting_values(old)) {
+        INFO(place);
+        CHECK((again.contains(place) && again.at(place) == value));
+      }
+      // The files were saved before an act(), and most of them in mid-episode.
+      CHECK(game.agent().act(game.observation()).vector().allFinite());
+      game.advance(10);
+    }
+  }
+}
+
+TEST_CASE("a forged file is refused, or gives an agent that acts or fails in good order") {
+  Rng rng(1);
+  Index refused = 0;
+  Index played = 0;
+  for (const auto& [name, rules] : samples()) {
+    INFO(std::string(name));
+    Game game(rules);
+    game.advance_to_act(sample_calls);
+    const std::string original = bytes_of(game.agent());
+    const std::vector<SavedEntry> entries = entries_of(original);
+    for (std::size_t trial = 0; trial < 3 * entries.size(); ++trial) {
+      std::string bytes = original;
+      for (Index k = rng.index(3); k >= 0; --k) mutate(bytes, entries, rng);
+      Owned<Agent> agent = game.new_agent();
+      try {
+        load_bytes(*agent, resealed(bytes));
+      } catch (const Error&) {
+        ++refused;
+        continue;
+      }
+      try {
+        for (int episode = 0; episode < 3; ++episode) {
+          if (episode > 0 || trial % 2 == 0) agent->begin_episode();
+          const Action action = agent->act(game.observation());
+          REQUIRE(action.vector().allFinite());
+          agent->observe(game.observation(), action, {game.observation(), 1});
+        }
+        ++played;
+      } catch (const Error&) {
+        continue;  // Such as a chain that diverges on forged data.
+      }
+    }
+  }
+  CHECK(refused > 500);
+  CHECK(played > 500);
+}
