@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/row_kernels.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
@@ -41,6 +43,14 @@ Regularity LogisticPotential::regularity() const {
     known.log_sobolev = log_sobolev::bakry_emery(*known.prior_smoothness);
   }
   return known;
+}
+
+void LogisticPotential::persist(Archive& archive) {
+  rows_.persist(archive);
+  if (rows_.dropped() == 0) return;
+  archive.cache("bound", cache_key(dimension()), [&](Archive& cache) {
+    cache("largest row", largest_row_, Range{0, std::numeric_limits<double>::max()});
+  });
 }
 
 }  // namespace lapsrl

@@ -17,6 +17,8 @@ class LogisticPotential : public IidPriorPotential {
 
   /// Requires a row.
   void remove_oldest() { rows_.pop_front(); }
+  /// What forgetting has left behind, once it has been given its data again.
+  void persist(Archive& archive);
 
   Index size() const override { return rows_.size(); }
   std::uint64_t revision() const override { return rows_.changes(); }

@@ -1,5 +1,5 @@
-#include <algorithm>
-#include <cstring>
+#include <bit>
+#include <vector>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/transition_log.hpp>
@@ -8,51 +8,66 @@ namespace lapsrl {
 namespace {
 
 /// Bit for bit, so that -0 is not 0.
-bool is_at(const Point& point, const double* values) {
-  return std::memcmp(point.vector().data(), values, point.size() * sizeof(double)) == 0;
+bool is_at(const Point& point, auto values) {
+  for (Index i = 0; i < point.size(); ++i, ++values) {
+    if (std::bit_cast<std::uint64_t>(point[i]) != std::bit_cast<std::uint64_t>(*values))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace
 
 Index TransitionLog::length(unsigned flags) const {
-  return ((flags & (continues | stays)) == 0 ? 2 : 1) * observation_size_ + action_size_ + 1;
+  const Index observations = (flags & (continues | stays)) == 0 ? 2 : 1;
+  return observations * observation_size_ + (packed_ ? 0 : action_size_) + 1;
 }
 
 unsigned TransitionLog::repetition(const Observation& observation, const Observation& next) const {
   if (is_at(observation, next.vector().data())) return stays;
-  if (size() == 0) return 0;
-  const Index from_end = (flags_.back() & stays) != 0 ? length(stays) : observation_size_;
-  return is_at(observation, values_.data() + values_.size() - from_end) ? continues : 0;
+  if (heads_.empty()) return 0;
+  const Index from_end = (heads_.back() & stays) != 0 ? length(stays) : observation_size_;
+  return is_at(observation, values_.end() - from_end) ? continues : 0;
 }
 
 bool TransitionLog::starts_with(const Observation& observation, const Action& action,
                                 double reward) const {
-  const double* first = values_.data() + first_value_;
-  return size() > 0 && is_at(observation, first) && is_at(action, first + observation_size_) &&
-         reward == first[observation_size_ + action_size_];
+  if (heads_.empty() || !is_at(observation, values_.begin())) return false;
+  const auto rest = values_.begin() + observation_size_;
+  return packed_ ? action.index() == heads_.front() >> flag_bits && reward == rest[0]
+                 : is_at(action, rest) && reward == rest[action_size_];
 }
 
 void TransitionLog::pop_front() {
-  const double* old = values_.data() + first_value_;
-  const unsigned flags = flags_[first_flag_++];
-  first_value_ += length(flags);
-  // The oldest transition always has its own observation.
-  if (size() > 0 && (flags_[first_flag_] & continues) != 0) {
-    flags_[first_flag_] &= ~continues;
-    first_value_ -= observation_size_;
-    if ((flags & stays) != 0) {
-      std::memmove(values_.data() + first_value_, old, observation_size_ * sizeof(double));
+  const std::uint32_t head = heads_.front();
+  heads_.pop_front();
+  auto first = values_.begin();
+  auto last = first + length(head);
+  // The oldest transition always has its own observation, so one that it continues from is kept.
+  if (!heads_.empty() && (heads_.front() & continues) != 0) {
+    heads_.front() &= ~continues;
+    if ((head & stays) != 0) {
+      first += observation_size_;
+    } else {
+      last -= observation_size_;
     }
   }
-  if (first_flag_ < size()) return;
-  flags_.erase(flags_.begin(), flags_.begin() + first_flag_);
-  values_.erase(values_.begin(), values_.begin() + first_value_);
-  first_flag_ = first_value_ = 0;
+  values_.erase(first, last);
 }
 
 void TransitionLog::save(Archive& archive) const {
-  std::string flags(flags_.begin() + first_flag_, flags_.end());
-  std::vector<double> values(values_.begin() + first_value_, values_.end());
+  std::string flags;
+  std::vector<double> values;
+  values.reserve(values_.size() + heads_.size());
+  auto next = values_.begin();
+  for (const std::uint32_t head : heads_) {
+    flags.push_back(static_cast<char>(head % (1U << flag_bits)));
+    const auto after_observation = next + ((head & continues) != 0 ? 0 : observation_size_);
+    values.insert(values.end(), next, after_observation);
+    if (packed_) values.push_back(head >> flag_bits);
+    next += length(head);
+    values.insert(values.end(), after_observation, next);
+  }
   archive("flags", flags);
   archive("values", values);
 }
@@ -66,7 +81,7 @@ void TransitionLog::replay(Archive& archive, const Visitor& visit) const {
   for (const unsigned char flags : all_flags) {
     const bool known = flags < (stays | continues) && (total > 0 || (flags & continues) == 0);
     archive.require(known, "a transition has impossible flags");
-    total += length(flags);
+    total += length(flags) + (packed_ ? 1 : 0);
   }
   archive.require(total == std::ssize(values), "the flags do not fit the values");
 

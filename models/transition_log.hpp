@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <deque>
 #include <functional>
-#include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
 
@@ -12,7 +13,7 @@ class Archive;
 /// The transitions that a model holds, oldest first. They are what a saved file keeps of a model,
 /// so its statistics are free to change between releases.
 ///
-/// Each has a byte of flags and its numbers: the observation, the action, the reward and the next
+/// Each has flags and its numbers: the observation, the action, the reward and the next
 /// observation. An observation that repeats the one before it is left out.
 class TransitionLog {
  public:
@@ -20,20 +21,26 @@ class TransitionLog {
 
   explicit TransitionLog(const EnvSpec& spec)
       : observation_size_(spec.observation_space.dimension()),
-        action_size_(spec.action_space.dimension()) {}
+        action_size_(spec.action_space.dimension()),
+        packed_(spec.action_space.is_discrete() &&
+                spec.action_space.count() < Index{1} << (32 - flag_bits)) {}
 
-  Index size() const { return std::ssize(flags_) - first_flag_; }
+  Index size() const { return std::ssize(heads_); }
 
   /// Requires a transition that fits the spec.
   void push_back(const Observation& observation, const Action& action, const Step& step) {
-    unsigned flags = (step.terminated ? terminated : 0U) | (step.truncated ? truncated : 0U) |
-                     (step.diverged ? diverged : 0U);
-    if (observation_size_ > 0) flags |= repetition(observation, step.observation);
-    if ((flags & continues) == 0) append(observation);
-    append(action);
+    std::uint32_t head = (step.terminated ? terminated : 0U) | (step.truncated ? truncated : 0U) |
+                         (step.diverged ? diverged : 0U);
+    if (observation_size_ > 0) head |= repetition(observation, step.observation);
+    if ((head & continues) == 0) append(observation);
+    if (packed_) {
+      head |= static_cast<std::uint32_t>(action.index()) << flag_bits;
+    } else {
+      append(action);
+    }
     values_.push_back(step.reward);
-    if ((flags & stays) == 0) append(step.observation);
-    flags_.push_back(static_cast<unsigned char>(flags));
+    if ((head & stays) == 0) append(step.observation);
+    heads_.push_back(head);
   }
 
   /// Whether the oldest transition has this observation, action and reward.
@@ -52,21 +59,23 @@ class TransitionLog {
   static constexpr unsigned diverged = 4;
   static constexpr unsigned continues = 8;  ///< It starts where the last one ended.
   static constexpr unsigned stays = 16;     ///< It ends where it starts.
+  static constexpr unsigned flag_bits = 5;
 
   void append(const Point& point) {
     for (Index i = 0; i < point.size(); ++i) values_.push_back(point[i]);
   }
   /// Which of the last two flags a new transition has, if any.
   unsigned repetition(const Observation& observation, const Observation& next) const;
-  /// How many numbers a transition with these flags has.
+  /// How many of `values_` a transition with these flags has.
   Index length(unsigned flags) const;
 
   Index observation_size_;
   Index action_size_;
-  std::vector<unsigned char> flags_;
-  std::vector<double> values_;
-  Index first_flag_ = 0;
-  Index first_value_ = 0;
+  // Most of a step's cost is the fresh memory that it touches. So a discrete action is packed above
+  // the flags, and the containers never copy themselves.
+  bool packed_;
+  std::deque<std::uint32_t> heads_;
+  std::deque<double> values_;
 };
 
 }  // namespace lapsrl

@@ -163,7 +163,8 @@ TEST_CASE("replay on a skewed log earns what the agent earns online") {
     }
     online.add(rewards.mean());
   }
-  CHECK_NEAR(replayed.mean(), online.mean(), 4 * std::hypot(replayed.error(), online.error()));
+  CHECK_NEAR(replayed.mean(), online.mean(),
+             4 * std::hypot(replayed.standard_error(), online.standard_error()));
 }
 
 TEST_CASE("an agent is taught the training rows, and then the kept rows only if it learns") {

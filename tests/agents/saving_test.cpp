@@ -32,6 +32,8 @@ constexpr const char* mixture =
     "{weight: 0.3, mean: 2, std: 0.2}]}";
 constexpr const char* heavy_tails =
     "{type: gaussian_bandit, arms: 4, noise: {type: student_t}, horizon: 3}";
+constexpr const char* linear = "{type: linear_bandit, arms: 4, features: 2}";
+constexpr const char* logistic = "{type: linear_bandit, arms: 4, features: 2, rewards: logistic}";
 constexpr const char* tabular = "{type: tabular_mdp, states: 3, terminal_states: [2], horizon: 5}";
 constexpr const char* lqr = "{type: lqr, states: 2, inputs: 1, horizon: 5}";
 constexpr const char* pendulum = "{type: pendulum, horizon: 4}";
@@ -79,6 +81,12 @@ std::vector<Sample> samples() {
           {"batches", {heavy_tails, "{type: lapsrl, sampler: {type: sarah_ld, batch_size: 2}}"}},
           {"lqr", {lqr, fmt::format("{{type: lapsrl, warmup_episodes: 1, {}}}", two_modes)}},
           {"network", {pendulum, on_network("lapsrl, sampler: {max_steps: 20}", "mlp_dynamics")}},
+          {"linear_arms", {linear, "psrl", 9, 1}},
+          {"logistic_arms", {logistic, "{type: epsilon_greedy, model: logistic_arms}", 9}},
+          {"neural_arms",
+           {linear,
+            "{type: lapsrl, model: {type: neural_arms, hidden: [2]}, sampler: {max_steps: 30}}"}},
+          {"ucb", {linear, "ucb", 9, 1}},
           {"epsilon_greedy", {tabular, "epsilon_greedy"}},
           {"ucrl2", {tabular, "ucrl2"}},
           {"oracle", {pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}},
@@ -159,9 +167,28 @@ TEST_CASE("forgotten data and added arms continue bit for bit") {
       "{type: lapsrl, sampler: {type: sgld, as_published: true, schedule: fixed, steps: 5, "
       "step_size: 0.01}}";
   for (const char* env : {gaussian, bernoulli, mixture}) {
+    check_continuation({env, "ucb", 6, 2}, 150, 4);
     for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "random", joined}) {
       check_continuation({env, agent, 6, 2}, 150, 4);
     }
+  }
+}
+
+TEST_CASE("agents with contexts continue bit for bit") {
+  for (const Index window : {0, 25}) {
+    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "ucb"}) {
+      check_continuation({linear, agent, window, 2}, 200);
+    }
+    for (const char* agent : {"lapsrl, sampler: {max_steps: 100}", "epsilon_greedy"}) {
+      for (const char* model : {"logistic_arms", "{type: neural_arms, hidden: [2]}"}) {
+        check_continuation(
+            {logistic, fmt::format("{{type: {}, model: {}}}", agent, model), window, 2}, 120);
+      }
+    }
+  }
+  // With enough data that a draw reads only a batch of it.
+  for (const Index window : {0, 1500}) {
+    check_continuation({logistic, "{type: lapsrl, model: logistic_arms}", window}, 9000, 500);
   }
 }
 
@@ -286,10 +313,12 @@ TEST_CASE("a forged file is refused, or gives an agent that acts or fails in goo
   Rng rng(1);
   Index refused = 0;
   Index played = 0;
-  for (const auto& [name, rules] : samples()) {
+  std::vector<Sample> cases = samples();
+  cases.push_back({"subsampled", {logistic, "{type: lapsrl, model: logistic_arms}"}});
+  for (const auto& [name, rules] : cases) {
     INFO(std::string(name));
     Game game(rules);
-    game.advance_to_act(sample_calls);
+    game.advance_to_act(name == cases.back().name ? 3000 : sample_calls);
     const std::string original = bytes_of(game.agent());
     const std::vector<SavedEntry> entries = entries_of(original);
     for (std::size_t trial = 0; trial < 3 * entries.size(); ++trial) {

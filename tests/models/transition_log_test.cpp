@@ -21,7 +21,10 @@ TEST_CASE("a log gives back what it holds, through any adding and dropping") {
     Action action;
     Step step;
   };
-  TransitionLog log({.observation_space = Space::unbounded(2), .action_space = Space::discrete(9)});
+  Space actions = Space::discrete(9);
+  SUBCASE("discrete actions") {}
+  SUBCASE("continuous actions") { actions = Space::unbounded(1); }
+  TransitionLog log({.observation_space = Space::unbounded(2), .action_space = actions});
   std::deque<Transition> held;
   Rng rng(1);
   // So few points that they often repeat.
