@@ -103,7 +103,7 @@ void Archive::word(std::string_view name, Type type, std::uint64_t& word) {
   if (!loading()) return write(name, type, [&] { append_word(word, *output_); });
   const std::string_view content = read(name, type);
   if (content.size() != word_size) refuse(name, "the value has the wrong length");
-  word = word_at(content.data());
+  word = word_at(&content.front());
 }
 
 void Archive::operator()(std::string_view name, std::uint64_t& value) {
@@ -184,7 +184,7 @@ void Archive::reals(std::string_view name, const double* saved, Index rows, Inde
     content = read(name, Type::reals);
     const std::size_t words = content.size() / word_size;
     if (words < 2 || content.size() % word_size != 0) refuse(name, "the value has no whole shape");
-    const std::uint64_t height = word_at(content.data());
+    const std::uint64_t height = word_at(&content.front());
     const std::uint64_t width = word_at(&content[word_size]);
     if (height > longest || width > longest || height * width != words - 2) {
       refuse(name, "the shape does not fit the numbers");
