@@ -91,7 +91,8 @@ class Game {
   enum class Call { begin, act, observe };
 
   void begin() {
-    if (++episodes_ % 5 == 0 && episodes_ / 5 <= rules_.late_arms) agent_->add_arm();
+    ++episodes_;
+    if (episodes_ % 5 == 0 && episodes_ / 5 <= rules_.late_arms) agent_->add_arm();
     agent_->begin_episode();
     next_ = Call::act;
   }
