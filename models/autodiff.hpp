@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/samplers/potential.hpp>
 
@@ -27,7 +28,7 @@ namespace lapsrl {
 /// never `auto`, for intermediate values. The differentiation is Eigen's forward mode, whose cost
 /// grows with `count`: beyond about 20 parameters, write the gradient by hand.
 template <class LogLikelihood, int count, class Datum = double>
-class AutoDiffPotential final : public Potential {
+class AutoDiffPotential : public Potential {
  public:
   /// `traits` are promises that the caller makes about the posterior.
   explicit AutoDiffPotential(std::array<Distribution, count> priors,
@@ -35,10 +36,22 @@ class AutoDiffPotential final : public Potential {
       : priors_(std::move(priors)), log_likelihood_(std::move(log_likelihood)), traits_(traits) {}
 
   void add(Datum datum) { data_.push_back(std::move(datum)); }
+  /// Requires a datum.
+  void remove_oldest() {
+    data_.pop_front();
+    ++dropped_;
+  }
+  /// For what the data that is left does not tell.
+  void persist(Archive& archive) { archive("dropped", dropped_); }
 
   Index dimension() const override { return count; }
   Index size() const override { return std::ssize(data_); }
-  PotentialTraits traits() const override { return traits_; }
+  std::uint64_t revision() const override { return size() + 2 * dropped_; }
+  PotentialTraits traits() const override {
+    PotentialTraits known = traits_;
+    known.append_only = dropped_ == 0;
+    return known;
+  }
 
   double prior(const Vector& x, Vector& gradient) const override {
     double total = 0;
@@ -83,7 +96,8 @@ class AutoDiffPotential final : public Potential {
   std::array<Distribution, count> priors_;
   LogLikelihood log_likelihood_;
   PotentialTraits traits_;
-  std::vector<Datum> data_;
+  std::deque<Datum> data_;
+  Index dropped_ = 0;
 };
 
 }  // namespace lapsrl

@@ -18,6 +18,10 @@ namespace lapsrl {
 template <class Arm>
 class ContextualArmsModel : public IndependentArms<Arm> {
  public:
+  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a bandit's.
+  ContextualArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
+      : IndependentArms<Arm>(std::move(name), spec, arm) {}
+
   const World& world(const Vector& parameters) final {
     values_.model = this;
     values_.parameters = parameters;
@@ -33,11 +37,6 @@ class ContextualArmsModel : public IndependentArms<Arm> {
       arm.constrain(modes_[i].of(arm), std::span(parameters.data() + i * stride, stride));
     }
   }
-
- protected:
-  /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a bandit's.
-  ContextualArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
-      : IndependentArms<Arm>(std::move(name), spec, arm) {}
 
  private:
   class Values final : public ArmValues {

@@ -2,6 +2,8 @@ find_package(doctest REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+set(LAPSRL_TEST_SUITES "." CACHE STRING "A regular expression for the test files to build")
+list(FILTER suites INCLUDE REGEX "${LAPSRL_TEST_SUITES}")
 
 lapsrl_add_program(lapsrl_tests ${support} ${suites})
 lapsrl_precompile(lapsrl_tests <doctest/doctest.h>)
