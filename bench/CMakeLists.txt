@@ -8,3 +8,6 @@ foreach(source IN LISTS sources)
   target_compile_definitions(bench_${name} PRIVATE LAPSRL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(bench_${name} PRIVATE fmt::fmt Boost::headers)
 endforeach()
+
+lapsrl_mark_kernels(peak.cpp)
+target_link_libraries(bench_peak PRIVATE hwy::hwy)

@@ -159,7 +159,7 @@ TEST_CASE("a product of any shape") {
 TEST_CASE("tanh is within 2e-6 everywhere, and inside -1 to 1") {
   constexpr Index count = 40'000;
   std::vector<float> values(pitch_for(count));
-  for (Index i = 0; i < count; ++i) values[i] = static_cast<float>(i - count / 2) / 2000;
+  for (Index i = 0; i < count; ++i) values[i] = static_cast<float>(i) / 2000 - 10;
   values[0] = -3e38F;
   values[1] = HUGE_VALF;
   on_every_target([&] {

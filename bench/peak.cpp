@@ -1,0 +1,95 @@
+// The rate of the network's kernels, beside that of a loop of nothing but multiply-adds.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "bench/peak.cpp"
+#include <hwy/foreach_target.h>
+
+#include <lapsrl/core/detail/vector_loop.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace lapsrl::detail::HWY_NAMESPACE {
+
+/// Runs enough independent chains of multiply-adds to fill every pipe. Returns the number of
+/// operations, and leaves a sum in `value` so that none can be dropped.
+double multiply_add(float& value) {
+  constexpr int chains = HWY_ARCH_ARM_A64 ? 24 : 12;
+  constexpr int turns = 10'000'000;
+  const Floats tag;
+  const auto factor = hn::Set(tag, value);
+  hn::Vec<Floats> sums[chains];
+  for (int i = 0; i < chains; ++i) sums[i] = hn::Set(tag, static_cast<float>(i));
+  for (int turn = 0; turn < turns; ++turn) {
+    for (auto& sum : sums) sum = hn::MulAdd(factor, factor, sum);
+  }
+  for (int i = 1; i < chains; ++i) sums[0] = hn::Add(sums[0], sums[i]);
+  value = 1 + 1 / sum_of(tag, sums[0]);
+  return 2.0 * chains * turns * lanes_of<Floats>;
+}
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace lapsrl::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include <fmt/format.h>
+
+#include <lapsrl/core/detail/layer_kernels.hpp>
+#include <lapsrl/core/network.hpp>
+#include <lapsrl/core/random.hpp>
+
+#include "bench/stopwatch.hpp"
+
+namespace lapsrl::detail {
+namespace {
+
+HWY_EXPORT(multiply_add);
+HWY_EXPORT(target_name);
+
+void report() {
+  float value = 1;
+  const auto saturate = [&] { return HWY_DYNAMIC_DISPATCH(multiply_add)(value); };
+  const double peak = bench::rate_of(saturate(), saturate);
+  fmt::print("| Single precision, {} | GFLOP/s | Share of the peak |\n| --- | --- | --- |\n",
+             HWY_DYNAMIC_DISPATCH(target_name)());
+  fmt::print("| Multiply-adds alone | {:.1f} | 100% |\n", peak / 1e9);
+  const auto row = [&](const char* name, double products, auto run) {
+    constexpr int calls = 1000;
+    const double rate = bench::rate_of(2 * products * calls, [&] {
+      for (int call = 0; call < calls; ++call) run();
+    });
+    fmt::print("| {} | {:.1f} | {:.0f}% |\n", name, rate / 1e9, 100 * rate / peak);
+  };
+
+  Rng rng(1);
+  constexpr Index pitch = pitch_for(256);
+  Eigen::MatrixXf left(64, 64), right(pitch, 64), out(pitch, 64);
+  rng.fill_normal(left);
+  rng.fill_normal(right);
+  row("A product of 64 x 64 by 64 x 256", 64 * 64 * 256,
+      [&] { multiply({left.data(), 64, 1, right.data(), out.data(), 64, 64, 256, pitch}); });
+
+  // Only the products of weights count: not the biases, tanh or the copies.
+  constexpr double first_layer = 8 * 64;
+  constexpr double weights = first_layer + 64 * 64 + 64 * 6;
+  Network network({8, {64, 64}, 6});
+  Vector parameters(network.parameter_count());
+  Vector gradient = Vector::Zero(parameters.size());
+  Matrix inputs(256, 8), slopes(64, 6);
+  rng.fill_normal(parameters);
+  rng.fill_normal(inputs);
+  rng.fill_normal(slopes);
+  network.set_parameters(parameters);
+  row("8-64-64-6 tanh network, forward on 256 rows", 256 * weights,
+      [&] { network.forward(inputs); });
+  row("The same, forward and backward on 64 rows", 64 * (3 * weights - first_layer), [&] {
+    network.forward(inputs.topRows(64));
+    network.backward(slopes, gradient);
+  });
+}
+
+}  // namespace
+}  // namespace lapsrl::detail
+
+int main() { lapsrl::detail::report(); }
+#endif

@@ -1,0 +1,30 @@
+"""What the peers' scripts share: the timing, and the line that compare.py reads."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def rate_of(work: int, run: Callable[[], Result]) -> tuple[float, Result]:
+    """Units of work per second of processor time, and what `run` gave.
+
+    It is the median of five calls, after one that compiles. stopwatch.hpp does the same.
+    """
+    result = run()
+    seconds = []
+    for _ in range(5):
+        start = time.process_time()
+        run()
+        seconds.append(time.process_time() - start)
+    return work / statistics.median(seconds), result
+
+
+def report(rate: float, versions: dict[str, str], sound: bool) -> None:
+    """Prints the rate, unless the peer's result shows that it did not do the work."""
+    if not sound:
+        raise SystemExit("the peer's result is wrong")
+    print(json.dumps({"rate": rate, "versions": versions}))
