@@ -150,7 +150,7 @@ TEST_CASE("a step planned in a network allocates nothing") {
   CHECK(allocations_in([&] { planner.act(observation, 1, rng); }) == 0);
 }
 
-TEST_CASE("a pull allocates only when the record of rewards doubles") {
+TEST_CASE("a pull allocates only when a record of the data grows") {
   GaussianBandit env({.means = std::vector{0.0, 0.0, 0.0}});
   const auto check = [&](Agent&& agent) {
     const auto play = [&] {
@@ -162,7 +162,8 @@ TEST_CASE("a pull allocates only when the record of rewards doubles") {
       }
     };
     play();
-    CHECK(allocations_in(play) < 40);
+    // The log takes a block of 512 bytes for 64 rewards or 128 actions, and arms' rows double.
+    CHECK(allocations_in(play) < 2000 / 64 + 2000 / 128 + 20);
   };
   check(Psrl(GaussianArms(env.spec()), Greedy()));
   check(LaPsrl(GaussianArms(env.spec()), Greedy()));
