@@ -21,27 +21,32 @@ void MetropolisChain::run_pilot(const Target& target, Index max_steps, Rng& rng)
 
 void MetropolisChain::draw(const Langevin& sampler, const Target& target, double tolerance,
                            Vector& x, Rng& rng) {
-  const Index max_steps = sampler.budget();
   const bool changed = landscape_.update(target, rng);
   if (changed) {
     sweep_.prepare(landscape_);
-    if (needs_pilot(target)) run_pilot(target, max_steps, rng);
+    if (needs_pilot(target)) run_pilot(target, sampler.budget(), rng);
   }
   const bool continues = position_.is_at(x);
   State& state = position_.at(target, x);
   if (!continues || (changed && landscape_.is_stray(state)))
     sweep_.enter(target, landscape_, state, rng);
 
-  // A correlation r with a start at the height KL_0 leaves a KL divergence of about r^2 KL_0.
-  const double log_correlation =
-      0.5 * std::log(std::min(tolerance, 1.0) / Mode::typical_rise(x.size()));
-  const double needed = std::ceil(log_correlation / mixing_.log_decay);
-  const Index steps = static_cast<Index>(std::min(needed, static_cast<double>(max_steps)));
-  for (Index k = 0; k < steps; ++k) sweep_.run(target, landscape_, state, rng);
+  refine(sampler, target, Mode::typical_rise(x.size()), std::min(tolerance, 1.0), state.x, rng);
   x = state.x;
-
   if (mixing_.unmixed) ++target.report().unmixed;
-  if (needed > static_cast<double>(max_steps)) ++target.report().over_budget;
+}
+
+void MetropolisChain::refine(const Langevin& sampler, const Target& target, double from,
+                             double tolerance, Vector& x, Rng& rng) {
+  // A correlation r with a start at the divergence KL_0 leaves about r^2 KL_0.
+  const double needed = std::ceil(0.5 * std::log(tolerance / from) / mixing_.log_decay);
+  const auto budget = static_cast<double>(sampler.budget());
+  State& state = position_.at(target, x);
+  for (Index k = 0; k < static_cast<Index>(std::min(needed, budget)); ++k) {
+    sweep_.run(target, landscape_, state, rng);
+  }
+  x = state.x;
+  if (needed > budget) target.report().over_budget = 1;
 }
 
 bool GaussianChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {

@@ -12,8 +12,10 @@ constexpr double nudge = 1e-5;
 /// observations that only bound the posterior's tails. A cubic remainder is eight times as large
 /// there.
 constexpr double stretch = 2;
-/// A few draws tend to understate a remainder, which makes the sampling less even than it looks.
-constexpr double variance_margin = 3;
+/// A few draws can understate a remainder, most of all where the posterior is far from Gaussian.
+constexpr double variance_margin = 4;
+/// The error of a smaller batch is now and then large, however small its variance.
+constexpr double least_batch = 16;
 /// A sampled observation costs two gradients, and a batch with replacement has repeats.
 constexpr double largest_share = 0.4;
 
@@ -42,6 +44,10 @@ Expansion::Expansion(const Target& target, const Mode& mode, const Matrix& draws
   for (Index k = 0; k < draws.cols(); ++k) spread_ += squared_distance(draws.col(k));
   spread_ /= static_cast<double>(draws.cols());
   extend(target);
+}
+
+bool Expansion::resolves(const Mode& mode) {
+  return (mode.location().array().abs() < 5e5 * mode.frame().conditional_scales().array()).all();
 }
 
 double Expansion::squared_distance(const Vector& x) {
@@ -126,12 +132,13 @@ Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
     sample.members.clear();
     if (stratum.members.empty()) continue;
     if (!settled) {
-      rate = 0;
+      double total = 0;
       for (const Stratum& rest : std::span(strata_).subspan(k)) {
-        rate += static_cast<double>(rest.members.size()) * rest.typical_remainder();
+        total += static_cast<double>(rest.members.size()) * rest.typical_remainder();
       }
-      least_remainder_ = -1 - rate;
-      rate *= variance_margin / allowed_variance(tolerance, dimension);
+      least_remainder_ = -1 - total;
+      rate = std::max(total * variance_margin / allowed_variance(tolerance, dimension),
+                      least_batch / std::max(total, 1e-6));
     }
     const double share = rate * stratum.typical_remainder();
     if (!(share < largest_share)) {
@@ -194,7 +201,7 @@ void Expansion::bring_near(Vector& x) {
   const double distance = squared_distance(x);
   if (distance < squared_radius()) return;
   x = centre_;
-  if (std::isfinite(distance)) x += std::sqrt(0.9 * squared_radius() / distance) * offset_;
+  if (std::isfinite(distance)) x += std::sqrt(spread_ / distance) * offset_;
 }
 
 }  // namespace lapsrl::detail

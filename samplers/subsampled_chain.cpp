@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <lapsrl/samplers/detail/curvature.hpp>
@@ -7,6 +8,8 @@ namespace lapsrl::detail {
 namespace {
 
 constexpr Index least_size = 256;
+/// Most steps only forget the start, and a batch for this tolerance does for them.
+constexpr double rough_tolerance = 1e-3;
 
 /// A potential with its likelihood replaced by the estimate from one batch.
 class Estimated final : public Potential {
@@ -61,18 +64,31 @@ bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& tar
   };
   if (!fits()) return false;
   expansion_->extend(target);
-  const Index cost = expansion_->select(target, tolerance / 2, rng);
-  // The series and the change of frame cost about as much as an observation for each coordinate.
-  if (4 * (cost + 2 * x.size()) > 3 * target.size()) return false;
+  // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
+  // observation for each coordinate.
+  const auto batch_pays = [&](double allowed) {
+    return 4 * (expansion_->select(target, allowed / 2, rng) + 2 * x.size()) < 3 * target.size();
+  };
+  const double first = std::max(tolerance, rough_tolerance);
+  if (!batch_pays(first)) return false;
 
   // With one mode, a distant start would only cost a pass over the data.
   if (target.traits().log_concave) expansion_->bring_near(x);
-  const Estimated estimated(target, *expansion_, batches_++);
   SamplerReport report;
-  chain_.draw(sampler, Target(estimated, report), tolerance / 2, x, rng);
+  chain_.draw(sampler, Target(Estimated(target, *expansion_, batches_++), report), first / 2, x,
+              rng);
+  const bool fitted = fits();  // The chain has now followed the mode to the latest data.
+  if (fitted && tolerance < first && batch_pays(tolerance)) {
+    chain_.refine(sampler, Target(Estimated(target, *expansion_, batches_++), report), first,
+                  tolerance / 2, x, rng);
+  } else if (fitted && tolerance < first) {
+    chain_.refine(sampler, target, first, tolerance, x, rng);
+  }
   report.gradient_evals = report.observation_gradients = 0;  // `target` has counted the real ones.
+  if (!fitted) report.over_budget = report.unmixed = 0;      // That draw is made again.
   target.report() += report;
-  return fits();  // The chain has now followed the mode to the latest data.
+  target.report().over_budget = std::min<Index>(target.report().over_budget, 1);
+  return fitted;
 }
 
 void SubsampledChain::collect(const Target& target, const Vector& x) {
@@ -83,7 +99,8 @@ void SubsampledChain::collect(const Target& target, const Vector& x) {
   }
   draws_.col(collected_++) = x;
   if (collected_ < Expansion::probing_draws) return;
-  expansion_.emplace(target, chain_.landscape().modes()[0], draws_);
+  const Mode& mode = chain_.landscape().modes()[0];
+  if (Expansion::resolves(mode)) expansion_.emplace(target, mode, draws_);
   collected_ = 0;
 }
 

@@ -117,6 +117,11 @@ class MetropolisChain {
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
   void persist(Archive& archive, const LangevinOptions& options, Index dimension);
 
+  /// Goes on from the last draw, which is within the KL divergence `from` of this target, until it
+  /// is within `tolerance`. The target must be so like the last that what was measured still holds.
+  void refine(const Langevin& sampler, const Target& target, double from, double tolerance,
+              Vector& x, Rng& rng);
+
   const Landscape& landscape() const { return landscape_; }
 
  private:

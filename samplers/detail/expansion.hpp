@@ -25,6 +25,10 @@ class Expansion {
   /// are measured.
   Expansion(const Target& target, const Mode& mode, const Matrix& draws);
 
+  /// Whether the mode is near enough to 0, for its width, that differences of gradients keep their
+  /// digits.
+  static bool resolves(const Mode& mode);
+
   /// Takes in the observations that have been added since the last call.
   void extend(const Target& target);
 
@@ -40,7 +44,7 @@ class Expansion {
   /// the estimate is implausible, it reads all the data.
   double likelihood(const Target& target, const Vector& x, Vector& gradient);
 
-  /// Moves an `x` that is that far away towards the mode, until it is not.
+  /// Moves an `x` that is that far away towards the mode, to a draw's usual distance.
   void bring_near(Vector& x);
 
   void persist(Archive& archive, Index dimension);

@@ -8,8 +8,8 @@
 namespace lapsrl::detail {
 
 /// `auto` on any potential that is neither Gaussian nor rugged: a MetropolisChain, which runs on an
-/// Expansion's estimate of the likelihood wherever that is cheaper than all the data. Each draw has
-/// its own batch, which gets half of the tolerance.
+/// Expansion's estimate of the likelihood wherever that is cheaper than all the data. A draw
+/// forgets its start on a small batch, and takes its last few steps on one that fits its tolerance.
 class SubsampledChain {
  public:
   explicit SubsampledChain(const LangevinOptions& options) : chain_(options, true) {}

@@ -31,7 +31,9 @@ inline Matrix truth_and_draws(const Vector& truth, const std::function<Vector()>
 }
 
 inline Vector statistics_of(const World& world, const EnvSpec& spec) {
-  if (const auto* arms = dynamic_cast<const ArmValues*>(&world)) return arms->values({});
+  if (const auto* arms = dynamic_cast<const ArmValues*>(&world)) {
+    return arms->values(Vector::Ones(spec.observation_space.dimension()));
+  }
   if (const auto* system = dynamic_cast<const LinearSystem*>(&world)) {
     return Vector{
         {system->A(0, 0), system->A(1, 0), system->B(0, 0), system->A(0, 1) * system->B(0, 0)}};
@@ -69,15 +71,18 @@ inline Trial environment_trial(const std::string& yaml, int steps) {
     Vector parameters;
     return truth_and_draws(statistics_of(env->ground_truth()->world(), spec), [&] {
       chains.draw(*model, calibration_tolerance, rng, parameters);
-      return statistics_of(model->world(parameters), spec);
+      const Vector drawn = statistics_of(model->world(parameters), spec);
+      // This model's values are log odds, and the environment's are chances.
+      return model->name() == "logistic_arms" ? Vector(drawn.unaryExpr(&sigmoid)) : drawn;
     });
   };
 }
 
 /// A regression on correlated features. `add(potential, features, prediction, rng)` adds a row.
-/// The statistics are the weights and the likelihood, which is sensitive to their joint errors.
+/// The statistics are the weights and the likelihood, which is sensitive to their joint errors. The
+/// first `skipped` draws are not ranked.
 template <class Regressor>
-Trial regression_trial(const Regressor& empty, int rows, auto add) {
+Trial regression_trial(const Regressor& empty, int rows, auto add, int skipped = 0) {
   return [=](Rng& rng) {
     Regressor potential = empty;
     Vector weights(potential.dimension());
@@ -93,7 +98,9 @@ Trial regression_trial(const Regressor& empty, int rows, auto add) {
       return all;
     };
     PosteriorSampler chains(AutoSampler(), rng.uniform() < 0.5 ? Init::cold : Init::chained);
-    return truth_and_draws(statistics(), [&] {
+    const Vector truth = statistics();
+    for (int k = 0; k < skipped; ++k) chains.draw(potential, calibration_tolerance, rng, weights);
+    return truth_and_draws(truth, [&] {
       chains.draw(potential, calibration_tolerance, rng, weights);
       return statistics();
     });
@@ -132,6 +139,12 @@ inline std::vector<std::pair<std::string, Trial>> calibration_trials() {
                         linear)},
       {"logistic_regression",
        regression_trial(LogisticPotential(3, Gaussian({.std = 3})), 20, logistic)},
+      {"logistic_regression, subsampled",
+       regression_trial(LogisticPotential(3, Gaussian({.std = 3})), 1000, logistic, 16)},
+      {"linear_arms, Student-t prior",
+       environment_trial("{type: linear_bandit, arms: 2, features: 2, prior: student_t}", 8)},
+      {"logistic_arms",
+       environment_trial("{type: linear_bandit, arms: 2, features: 2, rewards: logistic}", 30)},
       {"mlp_dynamics",
        environment_trial(
            "{type: neural_mdp, states: 1, actions: 1, hidden: [4], noise_std: 0.1, horizon: 3}",
