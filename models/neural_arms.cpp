@@ -17,43 +17,62 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
         spec.binary_rewards ? 1 : std::min(10 * *options.noise_std, largest_option);
   }
   if (const double ratio = *options.noise_std / *options.reward_scale;
-      ratio < 1e-9 || ratio > 1e9) {
-    throw OptionError("reward_scale", "must be within a factor of 1e9 of noise_std");
+      ratio < 1e-4 || ratio > 1e4) {
+    throw OptionError("reward_scale", "must be within a factor of 10,000 of noise_std");
   }
   return options;
+}
+
+void check_weights(Index weights) {
+  if (weights <= limits::weights) return;
+  throw OptionError("hidden", fmt::format("gives {} weights in all arms, over the limit of {}",
+                                          weights, limits::weights));
+}
+
+double tamed(double feature) {
+  constexpr double knee = 4;
+  const double excess = std::abs(feature) - knee;
+  return excess > 0 ? std::copysign(knee + std::log1p(excess), feature) : feature;
 }
 
 NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options) {
   const Index inputs = spec.observation_space.dimension();
   const NetworkShape shape{inputs, options.hidden, 1, options.activation};
-  const Index weights = spec.action_space.count() * Network(shape).parameter_count();
-  if (weights > limits::weights) {
-    throw OptionError("hidden", fmt::format("gives {} weights in all arms, over the limit of {}",
-                                            weights, limits::weights));
-  }
+  check_weights(spec.action_space.count() * Network(shape).parameter_count());
   return NeuralArm({.shape = shape,
                     .prior_std = options.prior_std,
                     .noise_std = *options.noise_std / *options.reward_scale,
                     .normalize = false,
                     .output_scale = *options.reward_scale,
-                    .online = true});
+                    .online = true},
+                   options.reward_mean);
 }
 
 }  // namespace
 
 void NeuralArm::add(const Observation& context, double reward) {
-  NetworkPotential::add(context.vector(), Eigen::Map<const Vector>(&reward, 1));
+  if (!(std::abs(reward - centre_) <= 1e3 * options().output_scale)) {
+    throw InputError(fmt::format(
+        "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
+        centre_, options().output_scale));
+  }
+  NetworkPotential::add(context.vector().unaryExpr(&tamed), Vector::Constant(1, reward - centre_));
 }
 
 double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
                         const Observation& context) const {
   predictor_.set_parameters(parameters_ = parameters);
-  predictor_.forward(input_ = context.vector().transpose(), output_);
-  return options().output_scale * output_(0, 0);
+  predictor_.forward(input_ = context.vector().unaryExpr(&tamed).transpose(), output_);
+  return centre_ + options().output_scale * output_(0, 0);
 }
 
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {}
+
+void NeuralArms::append_arm() {
+  check_weights((blocks() + 1) * block(0).dimension());
+  ContextualArmsModel::append_arm();
+}
 
 }  // namespace lapsrl

@@ -8,17 +8,20 @@
 
 namespace lapsrl {
 
-/// A network from the context to one arm's reward. Threads cannot share one.
+/// A network from the context to one arm's reward, less `centre`. A feature beyond 4 in size goes
+/// in by its logarithm, so that no one row can outweigh a batch. Threads cannot share one.
 class NeuralArm final : public NetworkPotential {
  public:
   /// Requires one output, and no normalisation.
-  explicit NeuralArm(const NetworkPotentialOptions& options)
-      : NetworkPotential(options), predictor_(options.shape) {}
+  NeuralArm(const NetworkPotentialOptions& options, double centre)
+      : NetworkPotential(options), centre_(centre), predictor_(options.shape) {}
 
+  /// Throws InputError for a reward over 1,000 output scales from the centre.
   void add(const Observation& context, double reward);
   double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
 
  private:
+  double centre_;
   mutable Network predictor_;
   mutable Vector parameters_;
   mutable Matrix input_;
@@ -31,6 +34,7 @@ struct NeuralArmsOptions {
   double prior_std = 1;
   std::optional<double> noise_std;
   std::optional<double> reward_scale;
+  double reward_mean = 0;
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
@@ -42,8 +46,10 @@ struct NeuralArmsOptions {
           "Deviation of Gaussian reward noise. Default: the environment's, or 0.5 for rewards of 0 "
           "or 1.");
     field("reward_scale", reward_scale, positive,
-          "What the network's output is multiplied by: the size of the mean rewards. Default: 1 "
-          "for rewards of 0 or 1, or else ten times the noise.");
+          "What the network's output is multiplied by: how far mean rewards lie from "
+          "`reward_mean`. Default: 1 for rewards of 0 or 1, or else ten times the noise.");
+    field("reward_mean", reward_mean, any_value,
+          "What is added to the network's output: a typical reward.");
   }
 };
 
@@ -60,6 +66,8 @@ class NeuralArms final : public ContextualArmsModel<NeuralArm> {
   const Options& options() const { return options_; }
 
  private:
+  void append_arm() override;
+
   Options options_;
 };
 

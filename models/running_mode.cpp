@@ -11,7 +11,11 @@ namespace lapsrl {
 const Vector& RunningMode::of(const Potential& potential) {
   const PotentialTraits traits = potential.traits();
   const Index size = potential.size();
-  if (std::exchange(revision_, potential.revision()) != potential.revision()) ++changes_;
+  // Built-in revisions count the rows added and removed. Any other kind only brings the search
+  // forward.
+  const std::uint64_t elapsed =
+      potential.revision() - std::exchange(revision_, potential.revision());
+  changes_ += static_cast<Index>(std::min<std::uint64_t>(elapsed, size + 1));
   const Index changed = std::max(changes_, std::abs(size - searched_size_));
   const Index patience = traits.sufficient_statistics ? 0 : size / (traits.rugged ? 16 : 64);
   const bool known = mode_.size() == potential.dimension();

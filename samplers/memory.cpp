@@ -178,9 +178,9 @@ void OnlineChain::persist(Archive& archive, Index dimension) {
   if (archive.loading() ? !archive.has("last draw") : last_draw_.size() == 0) return;
   archive("last draw", last_draw_, dimension);
   archive("widths", widths_, dimension);
-  archive("squares", squares_, dimension);
-  archive.require(all_positive(widths_) && (squares_.array() >= 0).all(), "a scale is negative");
-  archive("step", step_, fraction);
+  archive("shares", shares_, dimension);
+  archive.require(all_positive(widths_) && (shares_.array() >= 0).all(), "a scale is negative");
+  archive("stiffness", stiffness_, positive);
   archive("anchor", anchor_, dimension);
   archive("anchor gradient", anchor_gradient_, dimension);
   archive("size", size_);

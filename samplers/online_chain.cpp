@@ -11,9 +11,7 @@ namespace {
 
 constexpr Index batch_size = 32;
 constexpr double momentum = 0.97;
-/// In the preconditioner's units, where the curvature along each axis is about 1.
-constexpr double largest_step = 0.05;
-/// After annealing, the step and the preconditioner get this many rounds to settle.
+/// After annealing, the preconditioner gets this many rounds to settle.
 constexpr Index settling_rounds = 20;
 
 }  // namespace
@@ -49,61 +47,80 @@ void OnlineChain::estimate_gradient(const Target& target, const Vector& x, Rng& 
 
 // Successive gradients differ by their noise, of variance c in all, and by the curvature times the
 // step. So one bound on that difference, h |difference|^2 < 1 - momentum^2, keeps both the heat
-// 2 h c / (1 - momentum^2) below 1 and the chain stable.
-bool OnlineChain::advance(const Target& target, Index steps, Vector& x, Rng& rng) {
-  const auto preconditioner =
-      Preconditioner::diagonal(widths_.array() * (squares_.array() + 1).rsqrt());
+// 2 h c / (1 - momentum^2) below 1 and the chain stable. A chain that new data has left far from
+// the posterior is hot already, and the bound grows with its temperature so as not to hold it
+// there.
+std::optional<double> OnlineChain::advance(const Target& target, Index steps, Vector& x, Rng& rng) {
+  const auto dimension = static_cast<double>(x.size());
+  // At this step, the directions that only the prior bends take a third of the bound.
+  const double step = std::min(0.05, 0.1 / std::sqrt(dimension));
+  const Vector scales = widths_.array() * (stiffness_ * shares_.array() + 1).rsqrt();
+  const auto preconditioner = Preconditioner::diagonal(scales);
   Vector position = x;
+  Vector last(x.size());
   Vector white(x.size());
   Vector previous(x.size());
   Vector squares = Vector::Zero(x.size());
   double differences = 0;
+  double moves = 0;
   integrator_.restart(x.size(), momentum, rng);
   for (Index k = 0; k < steps; ++k) {
     estimate_gradient(target, position, rng);
     squares += gradient_.cwiseProduct(widths_).cwiseAbs2();
     preconditioner.whiten_gradient(gradient_, white);
     if (k > 0) differences += (white - previous).squaredNorm();
-    integrator_.advance(position, gradient_, preconditioner, step_, rng);
+    const bool sampled = k % 4 == 0;  // Velocities last far longer than that.
+    if (sampled) last = position;
+    integrator_.advance(position, gradient_, preconditioner, step, rng);
+    if (sampled) moves += (position - last).cwiseQuotient(scales).squaredNorm();
     white.swap(previous);
   }
   target.report().steps += steps;
 
-  const double heat = step_ * differences / static_cast<double>(steps - 1) / (1 - square(momentum));
-  if (!(heat < 100) || !position.allFinite()) {
-    step_ /= 8;
+  const double temperature =
+      std::max(moves / std::ceil(static_cast<double>(steps) / 4) / (2 * step * dimension), 1.0);
+  const double heat =
+      step * differences / static_cast<double>(steps - 1) / (1 - square(momentum)) / temperature;
+  // Bounded gradients keep an unstable chain finite, but not cool.
+  if (!(heat < 100) || !std::isfinite(temperature + squares.sum()) ||
+      (heat > 10 && temperature > 10)) {
+    stiffness_ = 8 * (stiffness_ + 1);
     move_anchor(target, x);
-    return false;
+    return {};
   }
-  step_ = std::min(step_ * std::clamp(std::pow(heat, -0.25), 0.3, 1.2), largest_step);
-  squares_ += 0.1 * (squares / static_cast<double>(steps) - squares_);
+  stiffness_ = std::max(stiffness_ * std::clamp(std::pow(heat, 0.25), 0.6, 3.0), 0.01);
+  if (squares.mean() > 0) shares_ += 0.1 * (squares / squares.mean() - shares_);
   x = position;
-  return true;
+  return temperature;
 }
 
 void OnlineChain::draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng) {
   const Index budget = sampler.options().max_steps.value_or(annealing_steps);
   const Index steps = std::max<Index>(budget / 100, 2);
-  const bool changed = target.potential().revision() != revision_;
-  Index rounds = 1 + (changed ? std::max<Index>(target.size() - size_, 1) : 0);
-  if (last_draw_.size() != x.size() || last_draw_ != x || rounds * steps > budget) {
+  const Index most_rounds = std::max<Index>(budget / steps, 1);
+  // Built-in revisions count the rows added and removed.
+  const auto changes = static_cast<Index>(
+      std::min<std::uint64_t>(target.potential().revision() - revision_, most_rounds));
+  Index rounds = 1 + changes;
+  if (last_draw_.size() != x.size() || last_draw_ != x || rounds > most_rounds) {
     anneal(target, {}, sampler.options(), x, rng);
     widths_ = prior_widths(target.potential(), rng);
     move_anchor(target, x);
-    // The data's curvature is at most of this order, and is learned from there.
-    squares_.setConstant(x.size(), static_cast<double>(target.size()));
-    step_ = largest_step / static_cast<double>(x.size());
+    shares_.setOnes(x.size());
+    stiffness_ = static_cast<double>(target.size()) * 100;
     rounds = settling_rounds;
-  } else if (changed) {
+  } else if (changes > 0) {
     extend_anchor(target, x);
   }
   size_ = target.size();
   revision_ = target.potential().revision();
 
-  constexpr int retries = 8;
-  for (int failures = 0; rounds > 0;) {
-    if (advance(target, steps, x, rng)) {
-      --rounds;
+  constexpr int retries = 16;
+  for (Index round = 0, failures = 0; round < rounds;) {
+    if (const std::optional<double> temperature = advance(target, steps, x, rng)) {
+      // A hot chain has not yet reached the posterior. Few coordinates can seem hot by chance.
+      const bool hot = *temperature > 1.5 + 10 / static_cast<double>(x.size());
+      if (++round == rounds && hot && rounds < most_rounds) ++rounds;
     } else if (++failures > retries) {
       last_draw_.resize(0);
       throw NumericalError(

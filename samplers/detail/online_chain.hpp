@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include <lapsrl/samplers/integrators.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
@@ -10,25 +13,28 @@ namespace lapsrl::detail {
 /// no draw to carry on from, or too much new data, is annealed instead.
 ///
 /// Gradients are SVRG's, about an anchor that outlasts the draws: it is renewed once the batches
-/// since have cost as much as all the data. The step keeps the heat of their noise, summed over all
-/// directions, below that of one direction.
+/// since have cost as much as all the data. The preconditioner keeps the heat of their noise,
+/// summed over all directions, below that of one direction.
 class OnlineChain {
  public:
   void draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng);
   void persist(Archive& archive, Index dimension);
 
  private:
-  /// Takes some steps and adapts to them. Returns false, and leaves `x`, if they were unstable.
-  bool advance(const Target& target, Index steps, Vector& x, Rng& rng);
+  /// Takes some steps and adapts to them. Returns their kinetic temperature, or at least 1. If they
+  /// were unstable, it returns nothing and leaves `x`.
+  std::optional<double> advance(const Target& target, Index steps, Vector& x, Rng& rng);
   void estimate_gradient(const Target& target, const Vector& x, Rng& rng);
   void move_anchor(const Target& target, const Vector& x);
   /// Adds the newest observations to the gradient at the anchor.
   void extend_anchor(const Target& target, const Vector& x);
 
   Vector last_draw_;
-  Vector widths_;   ///< Of the prior.
-  Vector squares_;  ///< The mean squared gradient, in those widths.
-  double step_ = 0;
+  Vector widths_;  ///< Of the prior.
+  // The preconditioner takes the curvature along an axis, in those widths, to be 1 + stiffness_
+  // times its share of the squared gradient. The shares have mean 1.
+  Vector shares_;
+  double stiffness_ = 1;
   Vector anchor_;
   Vector anchor_gradient_;  ///< Of the likelihood.
   Index size_ = 0;

@@ -118,8 +118,8 @@ TEST_CASE("the arms' gradients are those of their energies") {
     auto model = make(1);
     Rng rng(1);
     for (int k = 0; k < 7; ++k) random_pull(model.spec(), rng).teach(model);
-    const bool in_float = model.block(0).traits().rugged;
-    CHECK(check_gradient(model.block(0), {.tolerance = in_float ? 1e-2 : 1e-5}).passed());
+    if (model.block(0).traits().rugged) return;  // network_test.cpp allows for its rounding.
+    CHECK(check_gradient(model.block(0)).passed());
   });
 }
 
@@ -235,6 +235,43 @@ TEST_CASE("the online chain has the posterior of a network without hidden layers
   }
 }
 
+TEST_CASE("neural_arms learns under little noise, far from 0, and after a far-out context") {
+  for (const std::vector<Index>& hidden : {std::vector<Index>{}, {16}}) {
+    for (const std::uint64_t seed : {1, 2, 3}) {
+      constexpr double noise = 1e-3;
+      LaPsrl agent(
+          NeuralArms(bandit(2, 2, false),
+                     {.hidden = hidden, .noise_std = noise, .reward_scale = 1, .reward_mean = 500}),
+          Greedy(), AutoSampler(), {.seed = seed});
+      Rng rng(seed);
+      int right = 0;
+      for (int episode = 0; episode < 300; ++episode) {
+        const Observation context{rng.normal(), episode == 100 ? 1e6 : rng.normal()};
+        agent.begin_episode();
+        const Action action = agent.act(context);
+        const double gain = action.index() == 1 ? context[0] : -context[0];
+        agent.observe(context, action, {context, 500 + gain + noise * rng.normal()});
+        right += episode >= 200 && gain > 0 ? 1 : 0;
+      }
+      CHECK_GE(right, 90);
+    }
+  }
+}
+
+TEST_CASE("a point estimate follows a window that is replaced between two calls") {
+  LogisticArms model(bandit(0, 1));
+  const Pull lost{{}, 0, 0};
+  for (int k = 0; k < 500; ++k) lost.teach(model);
+  Vector estimate(1);
+  model.point_estimate(estimate);
+  for (int k = 0; k < 500; ++k) {
+    Pull{{}, 0, 1}.teach(model);
+    model.forget({}, 0, lost.step());
+  }
+  model.point_estimate(estimate);
+  CHECK_GT(estimate[0], 4);
+}
+
 TEST_CASE("a contextual model refuses what it cannot explain, and adds nothing") {
   LogisticArms model(bandit(2, 2));
   CHECK_FAILS((Pull{{1.0, 2.0}, 0, 0.5}.teach(model)), "logistic_arms needs rewards of 0 or 1");
@@ -243,6 +280,8 @@ TEST_CASE("a contextual model refuses what it cannot explain, and adds nothing")
   CHECK_FAILS(LogisticArms(bandit(2, 2, false)), "needs rewards of 0 or 1");
   CHECK_FAILS(LinearArms(bandit(2, 2, false)), "noise_std: is required");
   CHECK_FAILS(NeuralArms(bandit(0, 2)), "needs contexts");
+  NeuralArms network(bandit(1, 2));
+  CHECK_FAILS((Pull{{1.0}, 0, 1e9}.teach(network)), "cannot explain the reward");
   CHECK_FAILS(Psrl(LogisticArms(bandit(2, 2)), Greedy()), "Use lapsrl");
   EnvSpec control = bandit(4, 2);
   control.contextual = false;
