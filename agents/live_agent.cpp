@@ -16,7 +16,7 @@ namespace lapsrl {
 namespace {
 
 constexpr std::string_view file_kind = "a live agent";
-/// Every built-in model takes this much, so a batch that has been checked is learned whole.
+/// The built-in models but neural_arms take this much, so they learn a checked batch whole.
 constexpr double largest_value = 1e30;
 
 /// A decision that awaits its reward.

@@ -93,8 +93,8 @@ class LiveAgent {
   /// Learns a decision's reward, at any time after it and in any order. Throws InputError for an id
   /// that is not pending, and for a reward that is not finite or, if they are binary, not 0 or 1.
   void learn(DecisionId id, double reward);
-  /// Learns all of a batch, or none of it. (A model of your own that refuses a reward which passes
-  /// those checks stops the batch there.)
+  /// Learns all of a batch, or none of it. A reward that passes those checks but that the model
+  /// refuses, as neural_arms does one far outside its scale, stops the batch there.
   void learn(std::span<const Feedback> batch);
   void learn(std::initializer_list<Feedback> batch) { learn({batch.begin(), batch.size()}); }
   /// The same for past decisions, oldest first, which need no ids. Arms are matched by name. Read

@@ -26,6 +26,9 @@ EnvSpec BanditProblem::spec() const {
     if (binary_rewards) throw OptionError("noise_std", "has no effect on rewards of 0 or 1");
     positive.check("noise_std", *noise_std);
     spec.noise = Gaussian({.std = *noise_std});
+    // Nothing says how large the rewards are. A prior that is too narrow would keep the first arm
+    // for good, and one that is too wide costs a pull for each parameter.
+    spec.prior = Gaussian({.std = std::min(1e4 * *noise_std, largest_option)});
   }
   return spec;
 }

@@ -23,6 +23,15 @@ std::optional<std::string> first_missing(const Table& table) {
   return place;
 }
 
+/// Whether a column of some length holds whole numbers, each above the last.
+bool is_serial(const Column& column) {
+  constexpr std::size_t too_long_for_chance = 20;
+  const std::vector<double>& values = column.values;
+  return !column.is_text() && values.size() >= too_long_for_chance &&
+         std::ranges::adjacent_find(values, std::ranges::greater_equal()) == values.end() &&
+         std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+}
+
 /// Whether `text` is digits with a short unit before or after them, as in "155 ml" or "$3".
 bool is_quantity(const std::string& text) {
   constexpr std::string_view digits = "0123456789";
@@ -80,6 +89,11 @@ FeatureEncoding learn_encoding(Table& table) {
           fmt::format("{} has values such as {}, which are read as categories. Remove the unit if "
                       "they are numbers",
                       subject, quote(column.categories[0])));
+    } else if (is_serial(column)) {
+      table.warnings.push_back(
+          fmt::format("{} only rises, in whole numbers, as an id or a time does. List it under "
+                      "`ignore` if it is not a feature",
+                      subject));
     }
     sources.push_back({column.name, column.categories});
   }

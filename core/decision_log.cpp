@@ -246,6 +246,24 @@ class LogReader {
       const std::string fault = reward_fault(log_.rewards[row], problem.binary_rewards);
       if (!fault.empty()) fail(row, reward_, fault);
     }
+    if (known_ == nullptr && !problem.binary_rewards && !problem.noise_std) estimate_noise();
+  }
+
+  /// The rewards' deviation about their arms' means. What the contexts explain counts as noise,
+  /// which errs towards exploring.
+  void estimate_noise() {
+    std::vector<double> counts(log_.problem.arms.size());
+    std::vector<double> means(counts.size());
+    double scatter = 0;
+    for (Index row = 0; row < log_.rows(); ++row) {
+      const Index arm = log_.actions[row];
+      const double surprise = log_.rewards[row] - means[arm];
+      means[arm] += surprise / ++counts[arm];
+      scatter += surprise * (log_.rewards[row] - means[arm]);
+    }
+    const auto freedom = static_cast<double>(log_.rows() - std::ssize(counts));
+    const double deviation = std::sqrt(scatter / std::max(freedom, 1.0));
+    if (deviation >= positive.low) log_.problem.noise_std = std::min(deviation, positive.high);
   }
 
   void read_propensities() {

@@ -83,6 +83,14 @@ class FeatureEncoding::Layout {
                       "list the column under `categorical`",
                       number));
     }
+    // A bool in a Record is a number, where a file has a word.
+    for (const auto& [no, yes] :
+         {std::pair("false", "true"), {"False", "True"}, {"FALSE", "TRUE"}}) {
+      const Index word = number == 0 || number == 1
+                             ? categories_[j].find(std::string_view(number == 1 ? yes : no))
+                             : -1;
+      if (word >= 0) return {starts[j] + word, 1};
+    }
     // A number among words is a mistake, not a new category.
     return unlisted(j, format_number(number),
                     categories_[j].has_numbers() ? unknown : UnknownCategory::error);

@@ -16,6 +16,7 @@ struct DatasetBandit::Data {
 
 std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& options) {
   constexpr Index too_many_for_chance = 10;
+  constexpr Index least_rows_per_class = 20;
   Dataset dataset = read_dataset(options.data);
   const std::string file = options.data.path.string();
   if (dataset.encoding().size() == 0) {
@@ -25,7 +26,7 @@ std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& op
   Labels labels = dataset.class_target();
   std::vector<std::string> warnings = dataset.warnings();
   const Index classes = std::ssize(labels.names);
-  if (classes >= too_many_for_chance && 2 * classes > dataset.rows()) {
+  if (classes >= too_many_for_chance && least_rows_per_class * classes > dataset.rows()) {
     warnings.push_back(
         fmt::format("{}: the target {} has {} different values in {} rows, and each becomes an arm",
                     file, quote(dataset.target_name()), classes, dataset.rows()));
@@ -52,10 +53,10 @@ std::vector<std::string> DatasetBandit::warnings() const { return data_->warning
 
 void DatasetBandit::check_episodes(Index episodes) const {
   if (options_.with_replacement || episodes <= rows()) return;
-  throw InputError(fmt::format(
-      "{} has {} rows, too few for {} episodes. Play fewer, or set `with_replacement: true` to "
-      "draw rows again",
-      options_.data.path.string(), rows(), episodes));
+  throw InputError(
+      fmt::format("{} has {} rows, too few for {} episodes. Play fewer, or set `with_replacement: "
+                  "true` beside `data` to draw rows again",
+                  options_.data.path.string(), rows(), episodes));
 }
 
 void DatasetBandit::draw_instance(Rng& /*rng*/) {

@@ -140,8 +140,8 @@ TEST_CASE("a call that is refused changes nothing") {
 }
 
 TEST_CASE("a propensity is the chance of the action") {
-  // Two rewards each, under N(0, 10^2): the means differ by N(1 / 1.005, 1 / 1.005).
-  const double better = 0.5 * std::erfc(-std::sqrt(1 / 2.01));
+  // Two rewards each, under an all but flat prior: the means differ by N(1, 1).
+  const double better = 0.5 * std::erfc(-std::sqrt(0.5));
   const auto check = [](LiveAgent agent, double chance_of_b, double tolerance) {
     agent.learn(plain_log(two_arms, 2, 0, 1));
     int seen = 0;
@@ -166,13 +166,29 @@ TEST_CASE("an added arm is explored, and pending decisions outlive the change") 
   const Decision early = agent.decide();
   CHECK_EQ(agent.add_arm("c"), 2);
   CHECK_EQ(agent.problem().arms.back(), "c");
-  CHECK_NEAR(count_of(agent, "c", {}), 46, 20);  // The chance that N(0, 10^2) is over 1.
+  CHECK_NEAR(count_of(agent, "c", {}), 50, 20);  // Half of its prior is above the others.
   agent.learn(early.id, 1);
   for (int k = 0; k < 50; ++k) {
     const Decision decision = agent.decide();
     agent.learn(decision.id, decision.arm == "c" ? 5 : 1);
   }
   CHECK_EQ(count_of(agent, "c", {}), 100);
+}
+
+TEST_CASE("rewards far from 0 do not tie the default agent to its first arm") {
+  for (const FeatureEncoding& encoding : {FeatureEncoding(), FeatureEncoding{{.name = "x"}}}) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+      LiveAgent agent({.arms = {"a", "b", "c"}, .encoding = encoding, .noise_std = 2},
+                      {.seed = seed});
+      Rng rng(seed);
+      for (int k = 0; k < 100; ++k) {
+        const Decision decision = agent.decide({{"x", rng.normal()}});
+        agent.learn(decision.id,
+                    1000 + 20 * static_cast<double>(decision.action) + 2 * rng.normal());
+      }
+      CHECK_GE(count_of(agent, "c", {{"x", 0}}), 90);
+    }
+  }
 }
 
 TEST_CASE("a window holds exactly the latest rewards") {

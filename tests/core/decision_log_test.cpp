@@ -45,6 +45,7 @@ TEST_CASE("a log's options shape the problem that is learned") {
   CHECK(read(file).propensities.empty());
   CHECK_FALSE(read(file, {.binary_rewards = false}).problem.binary_rewards);
   CHECK(read(file, {.noise_std = 2}).problem.spec().noise_scale() == 2);
+  CHECK(read("action,reward\na,10\nb,50\na,14\nb,50\n").problem.noise_std == 2);
   CHECK_FAILS(read(file, {.binary_rewards = true, .noise_std = 2}), "noise_std: has no effect");
   const DecisionLog plain = read("Action,Reward,Propensity\na,0.5,0.1\nb,1,0.9\n");
   CHECK(plain.problem.spec().is_plain_bandit());
@@ -116,4 +117,13 @@ TEST_CASE("an action that is in one row of many draws a warning") {
   CHECK(read(file).warnings.empty());
   CHECK_CONTAINS(read(file + "<b>mail</b>,1\n").warnings.at(0),
                  "row 102, column 'action': '<b>mail</b>' is in no other row");
+}
+
+TEST_CASE("a column of rising ids is a feature only with a warning") {
+  std::string file = "id,x,action,reward\n";
+  for (int k = 0; k < 20; ++k)
+    file += std::to_string(3 * k) + "," + std::to_string(k % 7) + ",a,0\n";
+  const DecisionLog log = read(file.c_str());
+  REQUIRE(log.warnings.size() == 1);
+  CHECK_CONTAINS(log.warnings[0], "column 'id' only rises");
 }

@@ -104,3 +104,10 @@ TEST_CASE("a problem is restored with its encoding, and checked as if written by
   };
   CHECK_FAILS(restore(save_unchecked), "has 'twin' twice");
 }
+
+TEST_CASE("a bool stands for the category that a file spells true or false") {
+  const FeatureEncoding encoding{{.name = "member", .categories = {"FALSE", "TRUE"}}};
+  CHECK(encoding.encode({{"member", true}}) == Vector{{0, 1}});
+  CHECK(encoding.encode({{"member", false}}) == Vector{{1, 0}});
+  CHECK_FAILS(encoding.encode({{"member", 2}}), "not a known category");
+}

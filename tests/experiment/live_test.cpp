@@ -4,6 +4,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/forgery.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -53,6 +54,41 @@ TEST_CASE("the default live agent is the one that a config calls lapsrl") {
     for (const bool binary : {false, true}) {
       check_file_is_enough(LiveAgent(problem(contexts, binary)));
     }
+  }
+}
+
+TEST_CASE("a live agent's file of format 1 opens whole") {
+  const auto path = source_path("tests/data/agents_v1/live.agent");
+  if (std::getenv("LAPSRL_WRITE_SAMPLES") != nullptr && !std::filesystem::exists(path)) {
+    BanditProblem named = problem(false, true);
+    named.encoding = FeatureEncoding(
+        {{.name = "x", .centre = 0.1, .scale = 0.7}, {.name = "städ", .categories = {"ja", "nej"}}},
+        UnknownCategory::zeros);
+    LiveAgent agent = make_live_agent(named, "lapsrl", {.window = 12, .seed = 7});
+    agent.add_arm("d");
+    for (int k = 0; k < 20; ++k) {
+      const Decision decision = agent.decide({{"x", std::sin(k)}, {"städ", "ja"}});
+      if (k % 10 != 3) agent.learn(decision.id, k % 2);
+    }
+    agent.save(path);
+  }
+  const ScratchFolder folder;
+  const std::string old = read_bytes(path);
+  REQUIRE(old[8] == 1);
+  for (const std::string& bytes : {old, with_foreign_caches(old)}) {
+    LiveAgent agent = load_live_agent(folder.write("old", bytes));
+    agent.save(folder.path() / "new");
+    const auto again = lasting_values(read_bytes(folder.path() / "new"));
+    for (const auto& [place, value] : lasting_values(old)) {
+      INFO(place);
+      CHECK((again.contains(place) && again.at(place) == value));
+    }
+    CHECK_EQ(agent.problem().arms, std::vector<std::string>{"a", "b", "c", "d"});
+    CHECK_EQ(agent.problem().encoding.encode({{"x", 0.1}, {"städ", "nej"}}), Vector{{0, 0, 1}});
+    CHECK_EQ(agent.learned(), 18);
+    CHECK_EQ(agent.pending(), std::vector<DecisionId>{4, 14});
+    agent.learn({{14, 1}, {4, 0}});
+    CHECK_EQ(agent.decide({{"x", 1}, {"städ", "kanske"}}).id, 21);
   }
 }
 
