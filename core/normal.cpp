@@ -23,8 +23,7 @@ class Ziggurat {
   double draw(Rng& rng) const {
     const std::uint64_t bits = rng();
     const std::size_t layer = bits % layers;
-    const double x =
-        static_cast<double>(static_cast<std::int64_t>(bits) >> 11) * 0x1p-52 * edges_[layer];
+    const double x = static_cast<double>(static_cast<std::int64_t>(bits) >> 11) * steps_[layer];
     if (std::abs(x) < edges_[layer + 1]) [[likely]]
       return x;
     // With a copy here, the caller's stream can stay in registers.
@@ -49,7 +48,10 @@ class Ziggurat {
     for (std::size_t i = 2; i < layers; ++i) {
       edges_[i] = std::sqrt(-2 * std::log(height(edges_[i - 1]) + area / edges_[i - 1]));
     }
-    for (std::size_t i = 0; i <= layers; ++i) heights_[i] = height(edges_[i]);
+    for (std::size_t i = 0; i <= layers; ++i) {
+      heights_[i] = height(edges_[i]);
+      steps_[i] = 0x1p-52 * edges_[i];
+    }
   }
 
   [[gnu::noinline]] double settle(std::size_t layer, double x, Rng& rng) const {
@@ -65,6 +67,7 @@ class Ziggurat {
   }
 
   std::array<double, layers + 1> edges_{};
+  std::array<double, layers + 1> steps_{};  ///< Between the points of a layer.
   std::array<double, layers + 1> heights_{};
 };
 

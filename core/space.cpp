@@ -60,6 +60,11 @@ std::string Space::describe() const {
   return is_discrete() ? fmt::format("discrete({})", count_) : fmt::format("box({})", dimension());
 }
 
+bool Space::is_finite(const Point& point) {
+  return std::ranges::all_of(std::span(point.vector().data(), point.size()),
+                             [](double value) { return std::isfinite(value); });
+}
+
 bool Space::within_bounds(const Point& point) const {
   return (point.vector().array() >= low_.array() && point.vector().array() <= high_.array()).all();
 }

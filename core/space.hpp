@@ -49,9 +49,12 @@ class Space {
  private:
   bool has_form(const Point& point) const {
     if (point.size() != dimension()) return false;
-    if (!is_discrete()) return point.vector().allFinite();
-    return point[0] >= 0 && point[0] <= high_[0] && point[0] == static_cast<double>(point.index());
+    if (!is_discrete()) return point.size() == 0 || is_finite(point);
+    const double value = point[0];
+    return value >= 0 && value <= high_[0] && value == static_cast<double>(point.index());
   }
+  /// Out of line, so that check() is small enough to be inlined.
+  static bool is_finite(const Point& point);
   bool within_bounds(const Point& point) const;
   [[noreturn]] void refuse(const Point& point, std::string_view what) const;
 

@@ -28,6 +28,8 @@ class IndependentArms : public Model {
 
   Arm& arm(Index i) { return arms_[i]; }
 
+  void append_arm() override { arms_.push_back(new_arm_); }
+
   void persist_state(Archive& archive) override {
     if constexpr (requires(Arm arm) { arm.persist(archive); }) {
       if (archive.has("arms")) archive.each("arms", arms_);
@@ -45,8 +47,6 @@ class IndependentArms : public Model {
     }
   }
 
-  void append_arm() final { arms_.push_back(new_arm_); }
-
   std::string name_;
   Arm new_arm_;
   std::vector<Arm> arms_;
@@ -58,9 +58,14 @@ template <class Arm>
 class ArmsModel : public IndependentArms<Arm> {
  public:
   const World& world(const Vector& parameters) final {
-    const Index stride = this->block(0).dimension();
-    values_.means.resize(this->blocks());
-    for (Index i = 0; i < this->blocks(); ++i) values_.means[i] = parameters[i * stride];
+    const Index count = this->blocks();
+    values_.means.resize(count);
+    if (parameters.size() == count) {
+      std::copy_n(parameters.data(), count, values_.means.data());
+    } else {
+      const Index stride = this->block(0).dimension();
+      for (Index i = 0; i < count; ++i) values_.means[i] = parameters[i * stride];
+    }
     return values_;
   }
 

@@ -50,29 +50,31 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
       .append_only = true};
   if (gaussian == nullptr) return;
   noise_precision_ = 1 / square(gaussian->std);
-  posterior_.assign(prior->gaussian_components().begin(), prior->gaussian_components().end());
+  noise_mean_ = gaussian->mean;
+  prior_components_ = prior->gaussian_components();
+  posterior_.assign(prior_components_.begin(), prior_components_.end());
 }
 
 void GaussianArm::add(double reward) {
   rewards_.push_back()[0] = reward;
   if (!traits_.sufficient_statistics) return;
-  average_ += (reward - noise_->mean() - average_) / static_cast<double>(size());
+  average_ += (reward - noise_mean_ - average_) / static_cast<double>(size());
   update_exact_posterior();
 }
 
 void GaussianArm::remove_oldest() {
-  const double deviation = rewards_[0][0] - noise_->mean() - average_;
+  const double deviation = rewards_[0][0] - noise_mean_ - average_;
   rewards_.pop_front();
   traits_.append_only = false;
   if (!traits_.sufficient_statistics) return;
   if (size() == 0) {
     average_ = 0;
-    std::ranges::copy(prior_distribution()->gaussian_components(), posterior_.begin());
+    std::ranges::copy(prior_components_, posterior_.begin());
     return;
   }
   // An outlier would leave its rounding error behind.
   if (square(deviation) * noise_precision_ > 1e8) {
-    average_ = Eigen::Map<const Vector>(rewards_.data(), size()).mean() - noise_->mean();
+    average_ = Eigen::Map<const Vector>(rewards_.data(), size()).mean() - noise_mean_;
   } else {
     average_ -= deviation / static_cast<double>(size());
   }
@@ -84,13 +86,13 @@ void GaussianArm::persist(Archive& archive) {
   if (rewards_.dropped() == 0) return;
   if (archive.loading()) traits_.append_only = false;
   if (!traits_.sufficient_statistics || size() == 0) return;
-  archive.cache("average", cache_key(noise_->mean()),
+  archive.cache("average", cache_key(noise_mean_),
                 [&](Archive& cache) { cache("value", average_); });
   if (archive.loading()) update_exact_posterior();
 }
 
 void GaussianArm::update_exact_posterior() {
-  const auto prior = prior_distribution()->gaussian_components();
+  const std::span<const MixtureComponent> prior = prior_components_;
   const double error_variance = 1 / (static_cast<double>(size()) * noise_precision_);
   double log_total = -infinity;
   for (std::size_t k = 0; k < prior.size(); ++k) {
@@ -152,16 +154,24 @@ GaussianArms::GaussianArms(const EnvSpec& spec, const Options& options)
 void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
   if (!has_exact_posterior()) return Model::draw_exact(rng, parameters);
   rng.fill_normal(parameters);
-  for (Index i = 0; i < blocks(); ++i) {
-    const auto posterior = block(i).exact_posterior();
-    const MixtureComponent* chosen = posterior.data();
-    if (posterior.size() > 1) {
-      for (double rest = rng.uniform(); chosen != &posterior.back() && rest >= chosen->weight;) {
-        rest -= (chosen++)->weight;
-      }
+  const auto shape = [&](auto choose) {
+    const GaussianArm* arm = &block(0);
+    for (double& value : std::span(parameters.data(), blocks())) {
+      const MixtureComponent& chosen = choose((arm++)->exact_posterior());
+      value = chosen.mean + chosen.std * value;
     }
-    parameters[i] = chosen->mean + chosen->std * parameters[i];
+  };
+  using Components = std::span<const MixtureComponent>;
+  if (block(0).exact_posterior().size() == 1) {
+    return shape([](Components posterior) -> const auto& { return posterior[0]; });
   }
+  shape([&](Components posterior) -> const auto& {
+    const MixtureComponent* chosen = posterior.data();
+    for (double rest = rng.uniform(); chosen != &posterior.back() && rest >= chosen->weight;) {
+      rest -= (chosen++)->weight;
+    }
+    return *chosen;
+  });
 }
 
 void GaussianArms::point_estimate(Vector& parameters) const {

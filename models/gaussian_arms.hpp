@@ -37,7 +37,9 @@ class GaussianArm final : public IidPriorPotential {
 
   Distribution noise_;
   PotentialTraits traits_;
-  double noise_precision_ = 0;  ///< Of Gaussian noise.
+  double noise_mean_ = 0;  ///< These two are of Gaussian noise.
+  double noise_precision_ = 0;
+  std::span<const MixtureComponent> prior_components_;  ///< Copies share the prior that holds them.
   Rows rewards_{1};
   double average_ = 0;  ///< Of the rewards less the mean of the noise.
   std::vector<MixtureComponent> posterior_;

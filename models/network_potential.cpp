@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <hwy/cache_control.h>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/row_kernels.hpp>
@@ -103,8 +104,22 @@ double NetworkPotential::prior(const Vector& x, Vector& gradient) const {
   return detail::ridge_energy(1 / square(options_.prior_std), x.data(), x.size(), gradient.data());
 }
 
-double NetworkPotential::likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
-  const double precision = 1 / square(options_.noise_std);
+double NetworkPotential::weighted_energy(const Vector& x, const Batch& batch, double weight,
+                                         Vector& gradient) const {
+  // The rows of a batch are scattered, and can be on their way while the prior is computed.
+  for (Index k = 0; k < std::min(batch.size(), chunk); ++k) {
+    const double* row = rows_[batch[k]].data();
+    for (Index j = 0; j < row_length(); j += 8) hwy::Prefetch(row + j);
+    hwy::Prefetch(row + row_length() - 1);
+  }
+  const double energy = detail::ridge_energy(1 / square(options_.prior_std), x.data(), x.size(),
+                                             gradient.data(), true);
+  return energy + weighted_likelihood(x, batch, weight, gradient);
+}
+
+double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch, double weight,
+                                             Vector& gradient) const {
+  const double precision = weight / square(options_.noise_std);
   inputs_.resize(chunk, options_.shape.inputs);
   targets_.resize(chunk, options_.shape.outputs);
   network_.set_parameters(x);

@@ -53,8 +53,12 @@ class NetworkPotential : public Potential {
   Index dimension() const override { return network_.parameter_count(); }
   Index size() const override { return rows_.size(); }
   std::uint64_t revision() const override { return rows_.changes(); }
-  double prior(const Vector& x, Vector& gradient) const override;
-  double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const override;
+  double prior(const Vector& x, Vector& gradient) const final;
+  double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const final {
+    return weighted_likelihood(x, batch, 1, gradient);
+  }
+  double weighted_energy(const Vector& x, const Batch& batch, double weight,
+                         Vector& gradient) const final;
   void draw_prior(Rng& rng, Vector& x) const override;
   PotentialTraits traits() const override {
     return {.rugged = true,
@@ -75,6 +79,8 @@ class NetworkPotential : public Potential {
 
   Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
   void measure_scalings();
+  double weighted_likelihood(const Vector& x, const Batch& batch, double weight,
+                             Vector& gradient) const;
   /// scaled_rows() into the top rows of matrices that have room.
   void gather(const Batch& batch, Index first, Index count, Matrix& inputs, Matrix& targets) const;
 

@@ -1,24 +1,23 @@
-#include <algorithm>
 #include <cmath>
+#include <span>
 
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
 
 Index random_argmax(const Eigen::Ref<const Vector>& values, Rng& rng) {
-  // Which value is the largest cannot be predicted, so these loops do not branch on it.
-  double largest = -infinity;
-  for (const double value : values) {
-    if (std::isnan(value)) throw NumericalError("the value of an action is NaN");
-    largest = std::max(largest, value);
-  }
+  // The order of the lesser values cannot be predicted, so maxCoeff() does not branch on it.
+  // The winner mostly can, and a branch lets the processor go on before the draws are known.
+  const std::span all(values.data(), values.size());
+  const double largest = all.empty() ? 0 : values.maxCoeff();
   Index ties = 0;
   Index best = 0;
-  for (Index i = 0; i < values.size(); ++i) {
-    const Index is_largest = values[i] >= largest ? 1 : 0;
-    ties += is_largest;
-    best += is_largest * i;
+  for (const double& value : all) {
+    if (value < largest) [[likely]]
+      continue;
+    if (std::isnan(value)) throw NumericalError("the value of an action is NaN");
+    ++ties;
+    best = &value - all.data();
   }
   if (ties <= 1) return best;
   best = -1;

@@ -86,6 +86,16 @@ class Potential {
   /// Overwrites `x`, which has the right length, with a draw from the prior.
   virtual void draw_prior(Rng& rng, Vector& x) const = 0;
 
+  /// Returns prior() plus `weight` times likelihood(), and overwrites `gradient`, which has the
+  /// right length, with its gradient. Override it only to save passes over a long gradient.
+  virtual double weighted_energy(const Vector& x, const Batch& batch, double weight,
+                                 Vector& gradient) const {
+    gradient.setZero();
+    const double energy = batch.size() > 0 ? weight * likelihood(x, batch, gradient) : 0;
+    if (weight != 1) gradient *= weight;
+    return energy + prior(x, gradient);
+  }
+
   virtual PotentialTraits traits() const { return {}; }
 
   /// Overwrites the square `hessian` with that of U at x, or an approximation such as

@@ -39,9 +39,7 @@ class Target {
 
   /// Overwrites `gradient` with that of the batch's likelihood alone, and returns its energy.
   double likelihood(const Vector& x, const Batch& batch, Vector& gradient) const {
-    ++report_->gradient_evals;
-    report_->observation_gradients +=
-        batch.is_all() && traits_.sufficient_statistics ? 1 : batch.size();
+    count(batch);
     gradient.setZero(x.size());
     return batch.size() > 0 ? potential_->likelihood(x, batch, gradient) : 0;
   }
@@ -49,13 +47,11 @@ class Target {
   /// Overwrites `gradient` with the estimate of grad U(x) from a batch, in which the likelihood
   /// counts n / |batch| times, and returns the same estimate of U(x).
   double estimate(const Vector& x, const Batch& batch, Vector& gradient) const {
-    double energy = likelihood(x, batch, gradient);
-    if (batch.size() < size_) {
-      const double weight = static_cast<double>(size_) / static_cast<double>(batch.size());
-      energy *= weight;
-      gradient *= weight;
-    }
-    return energy + potential_->prior(x, gradient);
+    count(batch);
+    gradient.resize(x.size());
+    const double weight =
+        batch.size() < size_ ? static_cast<double>(size_) / static_cast<double>(batch.size()) : 1;
+    return potential_->weighted_energy(x, batch, weight, gradient);
   }
 
   /// Fills in the energy and the gradient at `state.x`, from all the data.
@@ -71,6 +67,12 @@ class Target {
   }
 
  private:
+  void count(const Batch& batch) const {
+    ++report_->gradient_evals;
+    report_->observation_gradients +=
+        batch.is_all() && traits_.sufficient_statistics ? 1 : batch.size();
+  }
+
   const Potential* potential_;
   SamplerReport* report_;
   Index size_;

@@ -22,6 +22,8 @@ double logistic_energy(const RowBatch& rows, const double* weights, double* grad
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient);
 
 /// Returns precision |x|^2 / 2 and adds its gradient.
-double ridge_energy(double precision, const double* x, Index count, double* gradient);
+/// With `overwrite`, it does not add to `gradient` but replaces it.
+double ridge_energy(double precision, const double* x, Index count, double* gradient,
+                    bool overwrite = false);
 
 }  // namespace lapsrl::detail

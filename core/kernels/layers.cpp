@@ -16,28 +16,6 @@ constexpr Index lanes = lanes_of<Floats>;
 /// A tile's sums stay in registers: 6 by 2 of 16, or 6 by 4 where there are 32.
 constexpr int widest_tile = HWY_ARCH_ARM_A64 || lanes == 16 ? 4 : 2;
 
-template <int height, int width>
-HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
-  Lanes sums[height][width];
-  for (int i = 0; i < height; ++i) {
-    for (int j = 0; j < width; ++j) sums[i][j] = hn::Zero(floats);
-  }
-  const float* left = p.left + row * p.row_stride;
-  const float* right = p.right + column;
-  for (Index k = p.depth; k > 0; --k, left += p.depth_stride, right += p.pitch) {
-    Lanes terms[width];
-    for (int j = 0; j < width; ++j) terms[j] = hn::LoadU(floats, right + j * lanes);
-    for (int i = 0; i < height; ++i) {
-      const Lanes factor = hn::Set(floats, left[i * p.row_stride]);
-      for (int j = 0; j < width; ++j) sums[i][j] = hn::MulAdd(factor, terms[j], sums[i][j]);
-    }
-  }
-  float* out = p.out + row * p.pitch + column;
-  for (int i = 0; i < height; ++i) {
-    for (int j = 0; j < width; ++j) hn::StoreU(sums[i][j], floats, out + i * p.pitch + j * lanes);
-  }
-}
-
 /// The rational function of degree 7 over 6 with the least greatest error from -7 to 7.
 HWY_INLINE Lanes tanh(Lanes value) {
   const Lanes x = hn::Max(hn::Set(floats, -7), hn::Min(hn::Set(floats, 7), value));
@@ -49,57 +27,70 @@ HWY_INLINE Lanes tanh(Lanes value) {
   return hn::Div(hn::Mul(x, above), below);
 }
 
-template <int width>
-HWY_INLINE void finish_strip(const Product& p, Index column) {
-  const auto replace = [&](auto function) HWY_ATTR {
-    for (Index row = 0, at = column; row < p.rows; ++row, at += p.pitch) {
-      for (Index i = at; i < at + width * lanes; i += lanes) {
-        hn::StoreU(function(hn::LoadU(floats, p.out + i), i), floats, p.out + i);
-      }
-    }
-  };
+/// `at` is the place of `sum` in the product.
+template <Finish finish>
+HWY_INLINE Lanes finished(Lanes sum, const Product& p, Index at) {
   const Lanes one = hn::Set(floats, 1);
-  switch (p.finish) {
-    case Finish::none:
-      return;
-    case Finish::tanh:
-      return replace([](Lanes x, Index) HWY_ATTR { return tanh(x); });
-    case Finish::smooth_relu:
-      return replace([&](Lanes x, Index) HWY_ATTR {
-        return hn::Mul(hn::Set(floats, 0.5F), hn::Add(x, hn::Sqrt(hn::MulAdd(x, x, one))));
-      });
-    case Finish::tanh_slope:
-      return replace([&](Lanes slope, Index i) HWY_ATTR {
-        const Lanes y = hn::LoadU(floats, p.activations + i);
-        return hn::Mul(slope, hn::NegMulAdd(y, y, one));
-      });
-    case Finish::smooth_relu_slope:
-      return replace([&](Lanes slope, Index i) HWY_ATTR {
-        const Lanes y = hn::LoadU(floats, p.activations + i);
-        return hn::Mul(slope, hn::Div(hn::Mul(y, y), hn::MulAdd(y, y, hn::Set(floats, 0.25F))));
-      });
+  if constexpr (finish == Finish::tanh) return tanh(sum);
+  if constexpr (finish == Finish::smooth_relu) {
+    return hn::Mul(hn::Set(floats, 0.5F), hn::Add(sum, hn::Sqrt(hn::MulAdd(sum, sum, one))));
+  }
+  if constexpr (finish == Finish::tanh_slope) {
+    const Lanes y = hn::LoadU(floats, p.activations + at);
+    return hn::Mul(sum, hn::NegMulAdd(y, y, one));
+  }
+  if constexpr (finish == Finish::smooth_relu_slope) {
+    const Lanes y = hn::LoadU(floats, p.activations + at);
+    return hn::Mul(sum, hn::Div(hn::Mul(y, y), hn::MulAdd(y, y, hn::Set(floats, 0.25F))));
+  }
+  return sum;
+}
+
+template <Finish finish, int height, int width>
+HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
+  Lanes sums[height][width];
+  for (int i = 0; i < height; ++i) {
+    for (int j = 0; j < width; ++j) sums[i][j] = hn::Zero(floats);
+  }
+  const float* left = p.left + row * p.row_stride;
+  const float* right = p.right + column;
+
+  for (Index k = p.depth; k > 0; --k, left += p.depth_stride, right += p.pitch) {
+    Lanes terms[width];
+    for (int j = 0; j < width; ++j) terms[j] = hn::LoadU(floats, right + j * lanes);
+    for (int i = 0; i < height; ++i) {
+      const Lanes factor = hn::Set(floats, left[i * p.row_stride]);
+      for (int j = 0; j < width; ++j) sums[i][j] = hn::MulAdd(factor, terms[j], sums[i][j]);
+    }
+  }
+  // Unrolled, so that the sums are finished in their registers.
+  HWY_UNROLL(6)
+  for (int i = 0; i < height; ++i) {
+    HWY_UNROLL(4)
+    for (int j = 0; j < width; ++j) {
+      const Index at = (row + i) * p.pitch + column + j * lanes;
+      hn::StoreU(finished<finish>(sums[i][j], p, at), floats, p.out + at);
+    }
   }
 }
 
-/// The strip of `right` stays in the first-level cache for all tiles, and that of `out` until it
-/// is finished.
-template <int width>
+/// The strip of `right` stays in the first-level cache for all tiles.
+template <Finish finish, int width>
 HWY_NOINLINE void multiply_strip(const Product& product, Index column) {
   const Product p = product;  // A local copy cannot be changed by the stores.
   Index row = 0;
-  for (; row + 6 <= p.rows; row += 6) multiply_tile<6, width>(p, row, column);
-  for (; row + 4 <= p.rows; row += 4) multiply_tile<4, width>(p, row, column);
-  for (; row + 2 <= p.rows; row += 2) multiply_tile<2, width>(p, row, column);
-  if (row < p.rows) multiply_tile<1, width>(p, row, column);
-  finish_strip<width>(p, column);
+  for (; row + 6 <= p.rows; row += 6) multiply_tile<finish, 6, width>(p, row, column);
+  for (; row + 4 <= p.rows; row += 4) multiply_tile<finish, 4, width>(p, row, column);
+  for (; row + 2 <= p.rows; row += 2) multiply_tile<finish, 2, width>(p, row, column);
+  if (row < p.rows) multiply_tile<finish, 1, width>(p, row, column);
 }
 
-template <int width>
+template <Finish finish, int width = widest_tile>
 HWY_INLINE void multiply_from(const Product& p, Index column) {
   for (; column + (width - 1) * lanes < p.columns; column += width * lanes) {
-    multiply_strip<width>(p, column);
+    multiply_strip<finish, width>(p, column);
   }
-  if constexpr (width > 1) multiply_from<width / 2>(p, column);
+  if constexpr (width > 1) multiply_from<finish, width / 2>(p, column);
 }
 
 #if HWY_TARGET == HWY_SCALAR
@@ -130,7 +121,20 @@ HWY_INLINE void transpose_block(const float* in, Index pitch, float* out, Index 
 
 }  // namespace
 
-void multiply(const Product& product) { multiply_from<widest_tile>(product, 0); }
+void multiply(const Product& product) {
+  switch (product.finish) {
+    case Finish::none:
+      return multiply_from<Finish::none>(product, 0);
+    case Finish::tanh:
+      return multiply_from<Finish::tanh>(product, 0);
+    case Finish::smooth_relu:
+      return multiply_from<Finish::smooth_relu>(product, 0);
+    case Finish::tanh_slope:
+      return multiply_from<Finish::tanh_slope>(product, 0);
+    case Finish::smooth_relu_slope:
+      return multiply_from<Finish::smooth_relu_slope>(product, 0);
+  }
+}
 
 void transpose(const FloatRows& source, float* out, Index out_pitch) {
   const auto [in, rows, columns, pitch] = source;

@@ -195,13 +195,14 @@ double squared_energy(const RowBatch& rows, const double* weights, double* gradi
   return sum_over_rows<Doubles>(rows, squared_loss, weights, gradient);
 }
 
-double ridge_energy(double precision, const double* x, Index count, double* gradient) {
+double ridge_energy(double precision, const double* x, Index count, double* gradient,
+                    bool overwrite) {
   LaneSum squares;
   vector_loop(Doubles(), count, [&](auto tag, Index i) HWY_ATTR {
     const auto value = hn::LoadU(tag, x + i);
     squares.add(tag, hn::Mul(value, value));
-    hn::StoreU(hn::MulAdd(hn::Set(tag, precision), value, hn::LoadU(tag, gradient + i)), tag,
-               gradient + i);
+    const auto before = overwrite ? hn::Zero(tag) : hn::LoadU(tag, gradient + i);
+    hn::StoreU(hn::MulAdd(hn::Set(tag, precision), value, before), tag, gradient + i);
   });
   return precision * squares.total() / 2;
 }
@@ -224,8 +225,9 @@ double squared_energy(const RowBatch& rows, const double* weights, double* gradi
   return HWY_DYNAMIC_DISPATCH(squared_energy)(rows, weights, gradient);
 }
 
-double ridge_energy(double precision, const double* x, Index count, double* gradient) {
-  return HWY_DYNAMIC_DISPATCH(ridge_energy)(precision, x, count, gradient);
+double ridge_energy(double precision, const double* x, Index count, double* gradient,
+                    bool overwrite) {
+  return HWY_DYNAMIC_DISPATCH(ridge_energy)(precision, x, count, gradient, overwrite);
 }
 
 }  // namespace lapsrl::detail

@@ -47,7 +47,7 @@ agents:
 
 TEST_CASE("a neural MDP is learned, against the experiment's planner") {
   const Results results = run(R"(
-runs: 3
+runs: 16
 episodes: 12
 env: neural_mdp
 planner: {type: icem, population: 32}

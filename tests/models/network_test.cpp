@@ -82,6 +82,19 @@ TEST_CASE("draws spread out in a gap of the data, and their intervals cover as t
   }
 }
 
+TEST_CASE("the network's weighted energy is that of its prior and likelihood apart") {
+  const NetworkPotential potential = sine_with_gap(20);
+  Rng rng(2);
+  Vector x(potential.dimension());
+  potential.draw_prior(rng, x);
+  const std::vector<Index> rows = {3, 17, 5};
+  Vector joined = Vector::Ones(x.size());
+  Vector apart = joined;
+  const double energy = potential.Potential::weighted_energy(x, Batch(rows), 7, apart);
+  CHECK_NEAR(potential.weighted_energy(x, Batch(rows), 7, joined), energy, 1e-9 * energy);
+  CHECK_LT((joined - apart).norm(), 1e-5 * apart.norm());
+}
+
 TEST_CASE("every sampler fits a network") {
   const NetworkPotential potential = sine_with_gap(200);
   const Vector inputs{{-2.5, -2, -1.5, 1.5, 2, 2.5}};
