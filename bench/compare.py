@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -85,14 +84,14 @@ def interpreter(environment: str) -> Path | None:
 
 
 def time_in_turn(commands: list[list[str | Path]], rounds: int) -> list[Timing]:
-    """Each command's median rate. Taking turns spreads a drift of the machine over all of them."""
+    """Each command's best rate. Taking turns spreads a drift of the machine over all of them."""
     lines = [
         [json.loads(output_of(*command).splitlines()[-1]) for command in commands]
         for _ in range(rounds)
     ]
     return [
         Timing(
-            statistics.median(line["rate"] for line in own),
+            max(line["rate"] for line in own),
             ", ".join(" ".join(pair) for pair in own[0].get("versions", {}).items()),
         )
         for own in zip(*lines, strict=True)

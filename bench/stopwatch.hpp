@@ -7,7 +7,8 @@
 namespace lapsrl::bench {
 
 /// Units of work per second of processor time, where each call of `run` does `work` of them: the
-/// median of five calls, after one to warm up. peers/stopwatch.py does the same.
+/// fastest of five calls, after one to warm up, as other load can only slow a call down.
+/// peers/stopwatch.py does the same.
 template <class Run>
 double rate_of(double work, Run run) {
   run();
@@ -17,8 +18,7 @@ double rate_of(double work, Run run) {
     run();
     taken = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   }
-  std::ranges::sort(seconds);
-  return work / seconds[2];
+  return work / std::ranges::min(seconds);
 }
 
 }  // namespace lapsrl::bench

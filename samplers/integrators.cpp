@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -21,11 +23,15 @@ double apply(detail::LangevinUpdate update, Vector& x, const Vector& gradient,
   move.resize(x.size());
   preconditioner.whiten_gradient(gradient, move);
   double squares = 0;
+  std::array<double, detail::long_noise> draws{};
   for (Index i = 0; i < x.size(); ++i) {
+    const Index place = i % detail::long_noise;
+    if (place == 0 && update.spread > 0) {
+      rng.fill_normal(draws.data(), std::min(x.size() - i, detail::long_noise));
+    }
     squares += square(move[i]);
     const double before = (update.velocity ? update.velocity[i] : 0) - update.kick * move[i];
-    const double noise = update.spread > 0 ? update.spread * rng.normal() : 0;
-    const double after = update.momentum * before + noise;
+    const double after = update.momentum * before + update.spread * draws[place];
     if (update.velocity) update.velocity[i] = after;
     move[i] = update.pace * (before + after);
   }

@@ -1,7 +1,6 @@
 """What the peers' scripts share: the timing, and the line that compare.py reads."""
 
 import json
-import statistics
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -12,7 +11,7 @@ Result = TypeVar("Result")
 def rate_of(work: int, run: Callable[[], Result]) -> tuple[float, Result]:
     """Units of work per second of processor time, and what `run` gave.
 
-    It is the median of five calls, after one that compiles. stopwatch.hpp does the same.
+    It is the fastest of five calls, after one that compiles. stopwatch.hpp does the same.
     """
     result = run()
     seconds = []
@@ -20,7 +19,7 @@ def rate_of(work: int, run: Callable[[], Result]) -> tuple[float, Result]:
         start = time.process_time()
         run()
         seconds.append(time.process_time() - start)
-    return work / statistics.median(seconds), result
+    return work / min(seconds), result
 
 
 def report(rate: float, versions: dict[str, str], sound: bool) -> None:
