@@ -1,6 +1,6 @@
-// The time of a live decision and its update, as the history grows. The agent plays a
-// linear_bandit with 10 arms and 20 features from the start, and the last 2,000 rounds before each
-// size are timed.
+// `live [AGENT]`: the time of a live decision and its update, as the history grows. The agent plays
+// a linear_bandit with 10 arms and 20 features from the start, and the last 2,000 rounds before
+// each size are timed.
 
 #include <algorithm>
 #include <chrono>
@@ -28,7 +28,7 @@ BanditProblem problem() {
   return named;
 }
 
-void measure(const std::string& agent_config, std::initializer_list<std::size_t> sizes) {
+void measure(const std::string& agent_config) {
   constexpr std::size_t timed = 2000;
   // Weights of this size give log odds of deviation 1.5, so the rewards stay uncertain.
   LinearBandit env({.arms = arms,
@@ -37,7 +37,7 @@ void measure(const std::string& agent_config, std::initializer_list<std::size_t>
                     .rewards = RewardLink::logistic});
   LiveAgent agent = make_live_agent(problem(), agent_config);
   std::vector<double> times;
-  for (const std::size_t size : sizes) {
+  for (const std::size_t size : {10'000, 100'000}) {
     while (times.size() < size) {
       const Vector context = env.reset().vector();
       const auto start = std::chrono::steady_clock::now();
@@ -64,14 +64,7 @@ int main(int count, char** arguments) try {
   fmt::print(
       "| Agent | Observations | Median, ms | 99th percentile | Mean of the later half | Its "
       "longest |\n| --- | --- | --- | --- | --- | --- |\n");
-  if (count > 1) {
-    measure(arguments[1], {10'000, 100'000});
-    return 0;
-  }
-  for (const char* model : {"logistic_arms", "linear_arms", "neural_arms"}) {
-    measure(fmt::format("{{type: lapsrl, model: {}}}", model), {10'000, 100'000});
-  }
-  measure("{type: lapsrl, sampler: {type: auto, subsample: false}}", {10'000, 30'000});
+  measure(count > 1 ? arguments[1] : "{type: lapsrl, model: logistic_arms}");
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
