@@ -21,9 +21,9 @@ constexpr Index features = 20;
 
 BanditProblem problem() {
   BanditProblem named{.binary_rewards = true};
-  std::vector<FeatureEncoding::Source> sources;
+  std::vector<FeatureEncoding::Source> sources(features);
   for (Index i = 0; i < arms; ++i) named.arms.push_back(fmt::format("arm {}", i));
-  for (Index j = 0; j < features; ++j) sources.push_back({.name = fmt::format("x{}", j)});
+  for (Index j = 0; j < features; ++j) sources[j].name = fmt::format("x{}", j);
   named.encoding = FeatureEncoding(sources);
   return named;
 }

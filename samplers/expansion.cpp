@@ -12,8 +12,7 @@ constexpr double nudge = 1e-5;
 /// observations that only bound the posterior's tails. A cubic remainder is eight times as large
 /// there.
 constexpr double stretch = 2;
-/// A few draws can understate a remainder, most of all where the posterior is far from Gaussian.
-constexpr double variance_margin = 4;
+
 /// The error of a smaller batch is now and then large, however small its variance.
 constexpr double least_batch = 16;
 /// A sampled observation costs two gradients, and a batch with replacement has repeats.
@@ -39,6 +38,7 @@ Expansion::Expansion(const Target& target, const Mode& mode, const Matrix& draws
     : centre_(mode.location()),
       frame_(mode.frame()),
       probes_(stretch * (draws.colwise() - centre_)),
+      margin_(1.5 + 8 * mode.non_gaussianity()),
       first_size_(target.size()),
       strata_(strata) {
   for (Index k = 0; k < draws.cols(); ++k) spread_ += squared_distance(draws.col(k));
@@ -108,7 +108,7 @@ void Expansion::extend(const Target& target) {
 // Data from the same source moves the mode by as much as it narrows the posterior, so later draws
 // lie no further from the centre than the first ones did. Data from elsewhere moves it further.
 bool Expansion::fits(Index size, const Vector& mode) {
-  return size >= size_ && 2 * size < 3 * first_size_ && mode.size() == centre_.size() &&
+  return size >= size_ && 3 * size < 4 * first_size_ && mode.size() == centre_.size() &&
          squared_distance(mode) < spread_ / 2 + 2;
 }
 
@@ -137,7 +137,7 @@ Index Expansion::select(const Target& target, double tolerance, Rng& rng) {
         total += static_cast<double>(rest.members.size()) * rest.typical_remainder();
       }
       least_remainder_ = -1 - total;
-      rate = std::max(total * variance_margin / allowed_variance(tolerance, dimension),
+      rate = std::max(total * margin_ / allowed_variance(tolerance, dimension),
                       least_batch / std::max(total, 1e-6));
     }
     const double share = rate * stratum.typical_remainder();

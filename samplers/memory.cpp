@@ -158,6 +158,7 @@ void Expansion::persist(Archive& archive, Index dimension) {
   archive("frame", frame_, dimension);
   archive("probes", probes_, dimension, probing_draws);
   archive("spread", spread_, non_negative);
+  archive("margin", margin_, Range{1, 10});
   archive("first size", first_size_);
   archive("size", size_);
   archive("strata", strata_, dimension, size_);

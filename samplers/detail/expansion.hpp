@@ -86,6 +86,9 @@ class Expansion {
   Preconditioner frame_;
   Matrix probes_;      ///< Offsets from the centre.
   double spread_ = 0;  ///< The draws' mean squared distance from it.
+  /// On the variance. A few draws can understate a remainder, the more so the less Gaussian the
+  /// posterior is.
+  double margin_ = 1;
   Index first_size_ = 0;
   Index size_ = 0;
   std::vector<Stratum> strata_;  ///< The largest remainders first.
