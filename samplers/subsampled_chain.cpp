@@ -62,7 +62,9 @@ bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& tar
     if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
     return expansion_.has_value();
   };
-  if (!fits()) return false;
+  // A pilot runs so long on one batch that it would find the batch's flaws, and take them for slow
+  // mixing in every later draw.
+  if (!fits() || chain_.needs_pilot(target)) return false;
   expansion_->extend(target);
   // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
   // observation for each coordinate.

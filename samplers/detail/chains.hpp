@@ -123,9 +123,10 @@ class MetropolisChain {
               Vector& x, Rng& rng);
 
   const Landscape& landscape() const { return landscape_; }
+  /// Requires a mode.
+  bool needs_pilot(const Target& target) const;
 
  private:
-  bool needs_pilot(const Target& target) const;
   void run_pilot(const Target& target, Index max_steps, Rng& rng);
 
   Landscape landscape_;
