@@ -62,8 +62,8 @@ bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& tar
     if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
     return expansion_.has_value();
   };
-  // A pilot runs so long on one batch that it would find the batch's flaws, and take them for slow
-  // mixing in every later draw.
+  // What is measured on a batch would keep its flaws for every later draw. So pilots run on all the
+  // data, and so does a draw whose modes must be measured again.
   if (!fits() || chain_.needs_pilot(target)) return false;
   expansion_->extend(target);
   // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
@@ -74,11 +74,15 @@ bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& tar
   const double first = std::max(tolerance, rough_tolerance);
   if (!batch_pays(first)) return false;
 
+  SamplerReport report;
+  const Estimated estimated(target, *expansion_, batches_++);
+  const Target rough(estimated, report);
+  for (Mode mode : chain_.landscape().modes()) {
+    if (!mode.follow(rough)) return false;
+  }
   // With one mode, a distant start would only cost a pass over the data.
   if (target.traits().log_concave) expansion_->bring_near(x);
-  SamplerReport report;
-  chain_.draw(sampler, Target(Estimated(target, *expansion_, batches_++), report), first / 2, x,
-              rng);
+  chain_.draw(sampler, rough, first / 2, x, rng);
   const bool fitted = fits();  // The chain has now followed the mode to the latest data.
   if (fitted && tolerance < first && batch_pays(tolerance)) {
     chain_.refine(sampler, Target(Estimated(target, *expansion_, batches_++), report), first,
