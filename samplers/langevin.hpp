@@ -75,9 +75,9 @@ using Underdamped = LangevinOf<Integrator::underdamped, Estimator::full>;
 
 /// The default sampler: a Metropolis-adjusted chain of Langevin steps that are exact on a
 /// Gaussian, and of jumps between the modes that it finds. Where single steps are slow, they keep
-/// their momentum. Its cost grows only with the logarithm of the tolerance, and not with the data
-/// if the potential is `append_only`. On a neural network it is Underdamped with minibatches, and
-/// under the fixed and theory schedules it is Mala.
+/// their momentum. Its cost grows only with the logarithm of the tolerance, and it reads only a
+/// batch of much data if the potential is `append_only`. On a neural network it is Underdamped with
+/// minibatches, and under the fixed and theory schedules it is Mala.
 class AutoSampler final : public Langevin {
  public:
   explicit AutoSampler(const Options& options = {});

@@ -52,7 +52,7 @@ struct PotentialTraits {
   /// schedule then spends a set budget, and reports that it cannot vouch for the tolerance.
   bool rugged = false;
   /// Observations are only ever added at the end, and none's likelihood changes afterwards. `auto`
-  /// can then expand each once, and a draw costs no more as the data grows.
+  /// can then expand each once, and need not read them all in every draw.
   bool append_only = false;
   /// A draw is wanted after every few observations, as in a bandit. A chained draw from a rugged
   /// potential then carries the last chain on for a small part of the budget.
