@@ -22,6 +22,7 @@ cmake_dependent_option(LAPSRL_BUILD_EXAMPLES "Build the examples and benchmarks"
                        ${PROJECT_IS_TOP_LEVEL} LAPSRL_BUILD_CLI OFF)
 option(LAPSRL_BUILD_FUZZERS "Link the fuzzers, which needs the flags of the preset sanitize" OFF)
 option(LAPSRL_INSTALL "Add rules to install the library and the program" ${PROJECT_IS_TOP_LEVEL})
+option(LAPSRL_UNITY_BUILD "Compile the sources of a folder together, which is several times as fast" ON)
 option(LAPSRL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(LAPSRL_EIGEN_ALIGN_BYTES 64 CACHE STRING
     "Eigen's alignment: 64 suits any -march, and 16 suits other code built with Eigen's defaults")
@@ -31,10 +32,9 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
-
-set(LAPSRL_FOLDERS core planners samplers envs models agents experiment)
-if(LAPSRL_BUILD_CLI)
-  list(APPEND LAPSRL_FOLDERS cli)
+include(cmake/layout.cmake)
+if(NOT LAPSRL_BUILD_CLI)
+  list(REMOVE_ITEM LAPSRL_FOLDERS cli)
 endif()
 
 add_library(lapsrl)
@@ -46,28 +46,19 @@ foreach(folder IN LISTS LAPSRL_FOLDERS)
   # The link makes <lapsrl/FOLDER/...> the same include in the build tree as once installed.
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_dir}/lapsrl/${folder} SYMBOLIC)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.hpp)
-  list(FILTER headers EXCLUDE REGEX "/detail/")
+  list(FILTER headers EXCLUDE REGEX ${LAPSRL_PRIVATE_HEADERS})
   list(TRANSFORM headers PREPEND ${include_dir}/lapsrl/)
   list(APPEND public_headers ${headers})
-
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
-  list(REMOVE_ITEM sources cli/main.cpp)
-  target_sources(lapsrl PRIVATE ${sources})
-  list(FILTER sources INCLUDE REGEX "^(cli|experiment/builtin)/[^/]*$")
-  lapsrl_mark_cold(${sources})
 endforeach()
 target_sources(lapsrl PUBLIC FILE_SET HEADERS BASE_DIRS ${include_dir} FILES ${public_headers})
 
-file(GLOB kernels CONFIGURE_DEPENDS core/kernels/*.cpp)
-lapsrl_mark_kernels(${kernels})
+include(cmake/units.cmake)
 
 lapsrl_configure_target(lapsrl)
-lapsrl_precompile(lapsrl)
 target_compile_features(lapsrl PUBLIC cxx_std_20)
 # See core/linalg.hpp.
 target_compile_definitions(lapsrl PUBLIC EIGEN_MAX_ALIGN_BYTES=${LAPSRL_EIGEN_ALIGN_BYTES})
-set_source_files_properties(core/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-                            COMPILE_DEFINITIONS LAPSRL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lapsrl PRIVATE LAPSRL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lapsrl
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt hwy::hwy ${LAPSRL_YAML_TARGET} Threads::Threads ${CMAKE_DL_LIBS}

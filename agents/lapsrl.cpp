@@ -32,6 +32,14 @@ void LaPsrl::check_episode(Index episode) const {
   sampler_.check(model(), options_.tolerance.at(episode));
 }
 
+std::vector<IdleOption> LaPsrl::idle_options(std::optional<Index> episodes) const {
+  std::vector<IdleOption> idle = PlanningAgent::idle_options(episodes);
+  if (!sampler_.sampler().uses_tolerance() && options_.tolerance != Tolerance()) {
+    idle.push_back({"tolerance", "has no effect under the sampler's fixed schedule"});
+  }
+  return idle;
+}
+
 void LaPsrl::persist(Archive& archive) {
   persist_loop(archive, "lapsrl");
   archive("report", report_);

@@ -9,7 +9,7 @@
 
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/rows.hpp>
 
@@ -20,12 +20,6 @@ constexpr std::string_view file_kind = "a live agent";
 /// No built-in agent refuses a feature of this size, so a checked batch is learned whole.
 constexpr double largest_value = 1e30;
 
-/// A decision that awaits its reward.
-struct Choice {
-  Observation context;
-  Index action = 0;
-};
-
 Step outcome(const Observation& context, double reward) {
   return {.observation = context, .reward = reward, .truncated = true};
 }
@@ -33,6 +27,12 @@ Step outcome(const Observation& context, double reward) {
 }  // namespace
 
 struct LiveAgent::State {
+  /// A decision that awaits its reward.
+  struct Choice {
+    Observation context;
+    Index action = 0;
+  };
+
   State(BanditProblem given, const Recipe& recipe, const Options& chosen)
       : problem(std::move(given)),
         options(validated(chosen)),
@@ -192,7 +192,8 @@ Decision LiveAgent::decide_encoded(const Vector& features, const DecideOptions& 
   if (options.propensity) {
     decision.propensity = state.agent->propensity(context, action, options.propensity_draws);
   }
-  state.pending.emplace_hint(state.pending.end(), state.next_id++, Choice{context, action.index()});
+  state.pending.emplace_hint(state.pending.end(), state.next_id++,
+                             State::Choice{context, action.index()});
   return decision;
 }
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/offline.hpp>
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl {

@@ -77,6 +77,14 @@ double PlanningAgent::propensity(const Observation& observation, const Action& a
   return static_cast<double>(hits) / static_cast<double>(draws + 1);
 }
 
+std::vector<IdleOption> PlanningAgent::idle_options(std::optional<Index> episodes) const {
+  if (!episodes || warmup_episodes_ < *episodes) return {};
+  return {
+      {"", fmt::format("only ever plays at random, as its warm-up of {} covers all {} episodes. "
+                       "Raise episodes, or lower warmup_episodes.",
+                       warmup_episodes_, *episodes)}};
+}
+
 void PlanningAgent::add_arm() {
   model_->add_arm();
   parameters_.setZero(model_->dimension());

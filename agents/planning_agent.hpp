@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <lapsrl/agents/agent.hpp>
+#include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
 #include <lapsrl/models/model.hpp>
@@ -23,7 +24,7 @@ void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
 
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
 /// episode and add its data. PSRL, LaPSRL and epsilon-greedy differ only in the choice.
-class PlanningAgent : public Agent {
+class PlanningAgent : public Agent, public FindsIdleOptions {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
   /// that episode at random.
@@ -41,6 +42,8 @@ class PlanningAgent : public Agent {
   void forget(const Observation& observation, const Action& action, const Step& step) final {
     model_->forget(observation, action, step);
   }
+
+  std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
 
   const Model& model() const { return *model_; }
   /// The parameters that this episode is planned on.

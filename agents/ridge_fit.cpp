@@ -1,9 +1,8 @@
 #include <utility>
 
-#include <Eigen/Cholesky>
-
 #include <lapsrl/agents/ridge_fit.hpp>
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/detail/dense.hpp>
 
 namespace lapsrl::detail {
 
@@ -77,9 +76,9 @@ void RidgeFit::solve() {
     root_ = older_.scatter + newer_.scatter;
     root_.noalias() += weighted * gap.transpose();
     root_.diagonal().array() += ridge_ + rounding * (root_.diagonal() + older_peak_).array();
-    const Eigen::LLT<Eigen::Ref<Matrix>> factor(root_);
-    if (factor.info() != Eigen::Success) continue;
-    weights_ = factor.solve(older_.cross + newer_.cross + reward_gap * weighted);
+    if (!factor_cholesky(root_)) continue;
+    weights_ = older_.cross + newer_.cross + reward_gap * weighted;
+    solve_cholesky(root_, weights_);
     stale_ = false;
     return;
   }
@@ -89,7 +88,7 @@ void RidgeFit::solve() {
 RidgeFit::Prediction RidgeFit::extrapolate(const Prediction& at_center, const Features& features) {
   offset_ = features - center_;
   const double mean = at_center.mean + weights_.dot(offset_);
-  root_.triangularView<Eigen::Lower>().solveInPlace(offset_);
+  solve_lower(root_, offset_);
   return {mean, at_center.variance + offset_.squaredNorm()};
 }
 

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "bench/peak.cpp"
 #include <hwy/foreach_target.h>
 
-#include <lapsrl/core/detail/vector_loop.hpp>
+#include <lapsrl/core/kernels/vector_loop.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {
@@ -34,7 +34,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/layer_kernels.hpp>
+#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/network.hpp>
 #include <lapsrl/core/random.hpp>
 

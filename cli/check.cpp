@@ -4,8 +4,8 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
-#include <lapsrl/experiment/sweep.hpp>
 
 namespace lapsrl::detail {
 

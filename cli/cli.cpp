@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/cli/detail/commands.hpp>
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/version.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 

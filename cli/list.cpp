@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/cli/detail/commands.hpp>
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/registry.hpp>

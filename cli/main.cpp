@@ -1,3 +1,3 @@
-#include <lapsrl/cli/cli.hpp>
+#include <lapsrl/cli/detail/builtin_cli.hpp>
 
-int main(int argc, char** argv) { return lapsrl::run_cli(argc, argv); }
+int main(int argc, char** argv) { return lapsrl::detail::run_builtin_cli(argc, argv); }

@@ -11,7 +11,9 @@ function(lapsrl_configure_target target)
     endif()
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition -fpch-preprocess)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    # By default it spends a tenth of its time on freeing memory, to save a third of it.
+    target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=1000000)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       # GCC 12 reports an overlap in `"literal" + std::string` where there is none.
       target_compile_options(${target} PRIVATE -Wno-restrict)
@@ -22,26 +24,30 @@ function(lapsrl_configure_target target)
   endif()
 endfunction()
 
-# Halves the time to compile a typical file. Further headers may follow the target's name.
-function(lapsrl_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
-                            <optional> <span> <string> <vector> <Eigen/Core> <fmt/format.h> ${ARGN})
-endfunction()
-
-# For sources that run once, at the start, and so are not worth the optimiser's time.
-function(lapsrl_mark_cold)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-    # It refuses, with a warning, a header that was precompiled at another level.
-    set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# Adds sources to a target as one translation unit, since most of a file's time goes into templates
+# that its neighbours instantiate too. So no two of them may define one private name. LEVEL replaces
+# a release's -O3. This is not CMake's UNITY_BUILD, which has one set of flags for a whole target.
+function(lapsrl_add_unit target name)
+  cmake_parse_arguments(PARSE_ARGV 2 unit "" LEVEL SOURCES)
+  if(LAPSRL_UNITY_BUILD AND unit_SOURCES)
+    list(TRANSFORM unit_SOURCES REPLACE ".+"
+         "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"  // NOLINT(bugprone-suspicious-include)\n")
+    string(JOIN "" content ${unit_SOURCES})
+    set(unit_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/units/${name}.cpp)
+    file(CONFIGURE OUTPUT ${unit_SOURCES} CONTENT "@content@" @ONLY)
+  endif()
+  target_sources(${target} PRIVATE ${unit_SOURCES})
+  if(unit_LEVEL AND unit_SOURCES)
+    set_source_files_properties(${unit_SOURCES} PROPERTIES
+                                COMPILE_OPTIONS $<$<CONFIG:Release>:${unit_LEVEL}>)
   endif()
 endfunction()
 
 # For sources that Highway compiles once for each instruction set. They hold vectors in arrays, which
-# takes a fixed length, so Arm processors use NEON.
+# takes a fixed length, so Arm processors use NEON. SSSE3 would serve only processors from before 2009.
 function(lapsrl_mark_kernels)
-  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
-    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_DEFINITIONS
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 endfunction()
 
 function(lapsrl_add_program target)

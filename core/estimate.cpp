@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <boost/math/distributions/students_t.hpp>
-
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/estimate.hpp>
 
 namespace lapsrl {
@@ -10,8 +9,7 @@ namespace lapsrl {
 double detail::student_critical(Index count) {
   // A curve asks for the same count thousands of times in a row.
   thread_local std::pair<Index, double> last;
-  if (last.first != count)
-    last = {count, quantile(boost::math::students_t(static_cast<double>(count - 1)), 0.975)};
+  if (last.first != count) last = {count, student_quantile(static_cast<double>(count - 1), 0.975)};
   return last.second;
 }
 

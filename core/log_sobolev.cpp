@@ -3,8 +3,7 @@
 #include <numbers>
 #include <vector>
 
-#include <boost/math/special_functions/erf.hpp>
-
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 
@@ -96,7 +95,7 @@ double mixture(Components components) {
     const double twice_tail = std::min({below, above, 1.0});
     if (twice_tail < 1e-300) continue;
     // The slope at the matching normal quantile z is phi(z) / density(x).
-    const double log_phi = -square(boost::math::erfc_inv(twice_tail));
+    const double log_phi = -square(detail::inverse_erfc(twice_tail));
     log_slope = std::max(log_slope, log_phi - log_height(components, x));
   }
   return std::exp(-2 * log_slope);

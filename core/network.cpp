@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/layer_kernels.hpp>
+#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/network.hpp>
 
 namespace lapsrl {

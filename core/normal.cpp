@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include <lapsrl/core/detail/noise_kernels.hpp>
+#include <lapsrl/core/kernels/noise.hpp>
 #include <lapsrl/core/random.hpp>
 
 namespace lapsrl {

@@ -85,6 +85,14 @@ void visit_fields(Options& options, Visit visit) {
   options.fields(visitor);
 }
 
+/// Declares where the next option has an effect: `only(field, scope)("key", value, help)`. Visitors
+/// that care have a member `scope`.
+template <class Scope>
+auto& only(auto& field, Scope scope) {
+  if constexpr (requires { field.scope = scope; }) field.scope = scope;
+  return field;
+}
+
 /// Throws OptionError for a number in a field that is outside its range.
 struct Validator {
   template <class T>

@@ -12,7 +12,7 @@ constexpr double pole_mass = 0.1;
 constexpr double total_mass = pole_mass + 1.0;
 constexpr double half_length = 0.5;
 constexpr double full_force = 10;
-constexpr double time_step = 0.02;
+constexpr double cart_time_step = 0.02;
 constexpr double position_limit = 2.4;
 constexpr double angle_limit = 12 * 2 * std::numbers::pi / 360;
 
@@ -65,8 +65,8 @@ CartPole::State CartPole::next_state(const State& state, double input) {
   const double spin_rate = (gravity * sine - cosine * push) /
                            (half_length * (4.0 / 3 - pole_mass * square(cosine) / total_mass));
   const double acceleration = push - pole_mass * half_length * spin_rate * cosine / total_mass;
-  return {position + time_step * velocity, velocity + time_step * acceleration,
-          angle + time_step * spin, spin + time_step * spin_rate};
+  return {position + cart_time_step * velocity, velocity + cart_time_step * acceleration,
+          angle + cart_time_step * spin, spin + cart_time_step * spin_rate};
 }
 
 bool CartPole::has_failed(const State& state) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
 
 namespace lapsrl {

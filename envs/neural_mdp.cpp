@@ -7,7 +7,7 @@ namespace {
 /// A state this far out ends the episode, long before `float` would overflow.
 constexpr double divergence = 1e4;
 
-void reward_of_observations(Transitions& batch) {
+void neural_mdp_rewards(Transitions& batch) {
   batch.rewards = -batch.next_states.cwiseAbs2().rowwise().mean() -
                   0.01 * batch.actions.cwiseAbs2().rowwise().mean();
 }
@@ -18,7 +18,7 @@ EnvSpec spec_of(const NeuralMdpOptions& options) {
           .horizon = options.horizon,
           .noise = Gaussian({.std = options.noise_std}),
           .may_terminate = false,
-          .reward_function = reward_of_observations,
+          .reward_function = neural_mdp_rewards,
           .lookahead = 15,
           .network = NetworkPrior{options.hidden, options.activation, options.change_scale}};
 }
@@ -53,7 +53,7 @@ Step NeuralMdp::advance(const Action& action, Rng& rng) {
   last_.prepare_outcomes();
   dynamics_.simulate(last_);
   for (double& value : last_.next_states.row(0)) value += (*spec().noise)->draw(rng);
-  reward_of_observations(last_);
+  neural_mdp_rewards(last_);
   return {.observation = last_.next_states.row(0).transpose(),
           .reward = last_.rewards[0],
           .diverged = last_.next_states.cwiseAbs().maxCoeff() > divergence};

@@ -29,9 +29,9 @@ constexpr double shoulder_inertia =
     link_inertia + lower_inertia + (link_mass + tip_mass) * square(upper_length) + armature;
 constexpr double coupling = upper_length * (link_mass * link_center + tip_mass * lower_length);
 
-constexpr double damping = 1;
+constexpr double joint_damping = 1;
 constexpr double gear = 200;
-constexpr double time_step = 0.01;
+constexpr double arm_time_step = 0.01;
 constexpr int substeps = 2;
 constexpr double elbow_limit = 3;
 
@@ -54,8 +54,9 @@ Pair acceleration(const Pair& angle, const Pair& speed, const Pair& torque) {
   const double m01 = lower_inertia + along;
   const double m11 = lower_inertia + armature;
   const double inverse = 1 / (m00 * m11 - m01 * m01);
-  const double f0 = torque[0] - damping * speed[0] + across * speed[1] * (2 * speed[0] + speed[1]);
-  double f1 = torque[1] - damping * speed[1] - across * square(speed[0]);
+  const double f0 =
+      torque[0] - joint_damping * speed[0] + across * speed[1] * (2 * speed[0] + speed[1]);
+  double f1 = torque[1] - joint_damping * speed[1] - across * square(speed[0]);
   if (const double depth = std::abs(angle[1]) - elbow_limit; depth > 0) {
     const double inward = angle[1] > 0 ? -1 : 1;
     const double unchecked = (m00 * f1 - m01 * f0) * inverse;
@@ -76,11 +77,11 @@ Pair integrate(Pair& angle, Pair& speed, const Pair& torque) {
   for (std::size_t stage = 0; stage < 4; ++stage) {
     const Pair change = acceleration(stage_angle, stage_speed, torque);
     for (std::size_t j = 0; j < 2; ++j) {
-      angle[j] += time_step * weights[stage] * stage_speed[j];
-      speed[j] += time_step * weights[stage] * change[j];
+      angle[j] += arm_time_step * weights[stage] * stage_speed[j];
+      speed[j] += arm_time_step * weights[stage] * change[j];
       if (stage == 3) continue;
-      stage_angle[j] = first_angle[j] + time_step * advances[stage] * stage_speed[j];
-      stage_speed[j] = first_speed[j] + time_step * advances[stage] * change[j];
+      stage_angle[j] = first_angle[j] + arm_time_step * advances[stage] * stage_speed[j];
+      stage_speed[j] = first_speed[j] + arm_time_step * advances[stage] * change[j];
     }
   }
   return stage_angle;
@@ -100,7 +101,7 @@ Point state_with(const Pair& angle, const Pair& speed, const Pair& target, const
 
 /// Places the fingertip by the joint angles, and not by the observation's last two entries, so that
 /// a model's errors cannot move it where the arm is not.
-void reward_of_observations(Transitions& batch) {
+void reacher_rewards(Transitions& batch) {
   for (Index i = 0; i < batch.states.rows(); ++i) {
     const auto next = batch.next_states.row(i);
     const auto direction = [&](Index joint) {
@@ -120,7 +121,7 @@ Reacher::Reacher(const Options& options)
                   .action_space = Space::box(-Vector::Ones(2), Vector::Ones(2)),
                   .horizon = options.horizon,
                   .may_terminate = false,
-                  .reward_function = reward_of_observations,
+                  .reward_function = reacher_rewards,
                   .lookahead = 20}) {}
 
 Step Reacher::move(Point& state, const Action& action) const {

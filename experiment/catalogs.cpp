@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {
@@ -67,7 +67,7 @@ ConfigNode distribution_node(const Distribution& distribution, const Registry& r
   if (writer == registry.catalogs().prior_writers.end()) {
     throw InputError("a distribution is in use whose class is not registered with add_prior()");
   }
-  return writer->second(density, registry);
+  return writer->second.write(density, writer->second.type, registry);
 }
 
 }  // namespace lapsrl::detail

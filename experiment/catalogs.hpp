@@ -45,8 +45,12 @@ struct Catalogs {
   Catalog<Domain, Index> domains{"domain"};
   Catalog<Optimizer> optimizers{"optimizer"};
 
-  std::map<std::type_index, std::function<ConfigNode(const Density&, const Registry&)>>
-      prior_writers;
+  struct PriorWriter {
+    std::string type;
+    ConfigNode (*write)(const Density&, std::string_view type, const Registry&);
+  };
+
+  std::map<std::type_index, PriorWriter> prior_writers;
   std::vector<ComponentDescription> joint_priors;
   std::vector<std::pair<std::string, bool (*)(const EnvSpec&)>> default_models;
 };

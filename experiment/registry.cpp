@@ -1,5 +1,5 @@
 
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl {

@@ -42,13 +42,14 @@ class Registry {
   template <class T>
   void add_prior(const std::string& type, const std::string& summary) {
     catalogs_.priors.add<T>(type, summary);
-    catalogs_.prior_writers[typeid(T)] = [type](const Density& density, const Registry& registry) {
-      detail::OptionsOf<T> options{};
-      if constexpr (requires { typename T::Options; }) {
-        options = static_cast<const T&>(density).options();
-      }
-      return detail::typed(type, options, registry);
-    };
+    catalogs_.prior_writers[typeid(T)] = {
+        type, [](const Density& density, std::string_view name, const Registry& registry) {
+          detail::OptionsOf<T> options{};
+          if constexpr (requires { typename T::Options; }) {
+            options = static_cast<const T&>(density).options();
+          }
+          return detail::options_node(name, options, registry);
+        }};
   }
 
   /// An options struct with a `type`, which is a prior of several parameters together. It is listed
@@ -84,31 +85,30 @@ class Registry {
   }
   template <class T>
   void add_optimizer(const std::string& type, const std::string& summary) {
-    catalogs_.optimizers.add<T>(type, summary, {"name"}, [](const detail::OptionsOf<T>& options) {
-      return detail::construct<T>(options);
-    });
+    catalogs_.optimizers.add<T>(type, summary, {"name"});
   }
 
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
   /// `T(spec, options)`. The runner sets `options.seed`, if there is one.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
-    std::vector<std::string> keys = {"name"};
-    if (takes_model<T>) keys.emplace_back("model");
-    if (takes_model<T> || std::same_as<T, Oracle>) keys.emplace_back("planner");
-    if (takes_sampler<T>) keys.emplace_back("sampler");
+    constexpr bool takes_planner = takes_model<T> || std::same_as<T, Oracle>;
     catalogs_.agents.add<T>(
-        type, summary, keys, [](detail::OptionsOf<T> options, const detail::AgentParts& parts) {
+        type, summary,
+        {"name", takes_model<T> ? "model" : "", takes_planner ? "planner" : "",
+         takes_sampler<T> ? "sampler" : ""},
+        [](detail::AnyOptions given, const detail::AgentParts& parts) {
+          auto options = given.as<detail::OptionsOf<T>>();
           if constexpr (requires { options.seed; }) options.seed = parts.seed;
           if constexpr (std::same_as<T, Oracle>) {
-            return detail::construct<T>(options, parts.spec, *parts.truth, parts.planner());
+            return detail::construct<Agent, T>(options, parts.spec, *parts.truth, parts.planner());
           } else if constexpr (takes_sampler<T>) {
-            return detail::construct<T>(options, parts.model(parts.spec), parts.planner(),
-                                        parts.sampler());
+            return detail::construct<Agent, T>(options, parts.model(parts.spec), parts.planner(),
+                                               parts.sampler());
           } else if constexpr (takes_model<T>) {
-            return detail::construct<T>(options, parts.model(parts.spec), parts.planner());
+            return detail::construct<Agent, T>(options, parts.model(parts.spec), parts.planner());
           } else {
-            return detail::construct<T>(options, parts.spec);
+            return detail::construct<Agent, T>(options, parts.spec);
           }
         });
   }

@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/experiment/config/detail/json.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/schema.hpp>

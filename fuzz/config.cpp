@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/data/detail/encoding.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
-#include <lapsrl/experiment/sweep.hpp>
 
 #include "fuzz/harness.hpp"
 #include "fuzz/mutator.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/decision_log.hpp>
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/data/decision_log.hpp>
+#include <lapsrl/data/detail/encoding.hpp>
 
 #include "fuzz/harness.hpp"
 

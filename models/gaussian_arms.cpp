@@ -178,6 +178,11 @@ void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
   });
 }
 
+double GaussianArms::reward_ceiling() const {
+  const MixtureComponent* prior = options_.prior->gaussian();
+  return prior != nullptr ? prior->mean + 5 * prior->std : infinity;
+}
+
 void GaussianArms::point_estimate(Vector& parameters) const {
   if (!has_exact_posterior()) return Model::point_estimate(parameters);
   parameters.setZero();

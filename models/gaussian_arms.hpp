@@ -7,6 +7,7 @@
 #include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
+#include <lapsrl/models/reward_ceiling.hpp>
 
 namespace lapsrl {
 
@@ -62,7 +63,7 @@ struct GaussianArmsOptions {
 
 /// Each arm has an unknown mean and known noise. The posterior is exact under Gaussian noise and a
 /// Gaussian or mixture prior.
-class GaussianArms final : public ArmsModel<GaussianArm> {
+class GaussianArms final : public ArmsModel<GaussianArm>, public RewardCeiling {
  public:
   using Options = GaussianArmsOptions;
 
@@ -75,6 +76,8 @@ class GaussianArms final : public ArmsModel<GaussianArm> {
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
+  /// Five deviations above the mean of a Gaussian prior.
+  double reward_ceiling() const override;
 
  private:
   Options options_;

@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/row_kernels.hpp>
+#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/linear_potential.hpp>
@@ -245,8 +246,8 @@ Regularity LinearPotential::regularity() const {
   if (support() != Support::real) return {};
   Regularity known = {prior_distribution()->smoothness(), largest_row_};
   if (!known.prior_smoothness) return known;
-  const auto root = data_.topLeftCorner(dimension(), dimension());
-  const Vector curvatures = detail::symmetric_eigenvalues(root.transpose().lazyProduct(root));
+  const Matrix root = data_.topLeftCorner(dimension(), dimension());
+  const Vector curvatures = detail::symmetric_eigenvalues(detail::transpose_times(root, root));
   // Less its rounding error, so that it stays a lower bound.
   double least = std::max(curvatures[0] - 1e-14 * root.squaredNorm(), 0.0);
   if (traits().quadratic) least += *known.prior_smoothness;

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/row_kernels.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
 

@@ -5,7 +5,7 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/network_model.hpp>
-#include <lapsrl/samplers/detail/annealing.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
 
 namespace lapsrl {
 namespace {

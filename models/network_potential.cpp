@@ -6,7 +6,7 @@
 #include <hwy/cache_control.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/row_kernels.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/network_potential.hpp>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/dataset.hpp>
+#include <lapsrl/data/dataset.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
 

@@ -3,8 +3,8 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/running_mode.hpp>
-#include <lapsrl/samplers/detail/annealing.hpp>
 #include <lapsrl/samplers/find_mode.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
 
 namespace lapsrl::detail {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/layer_kernels.hpp>
+#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/icem.hpp>

@@ -2,10 +2,9 @@
 #include <cmath>
 #include <utility>
 
-#include <Eigen/Cholesky>
-#include <Eigen/LU>
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/dense.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/regulator.hpp>
@@ -13,13 +12,12 @@
 namespace lapsrl {
 namespace {
 
+using detail::times;
+
 /// A doubling method covers 2^k steps in k rounds. A mode that has not died out in 2^48 steps is,
 /// to working precision, not stable.
 constexpr int max_doublings = 48;
 constexpr int max_newton_steps = 100;
-
-/// All products go through here, so that Eigen's kernels are compiled once.
-Matrix times(const Matrix& a, const Matrix& b) { return a * b; }
 
 /// outer' inner outer, for a symmetric `inner`.
 Matrix congruence(const Matrix& inner, const Matrix& outer) {
@@ -65,18 +63,22 @@ std::optional<Matrix> endless_cost(const LinearSystem& system, const Matrix& gai
 std::optional<Matrix> padded_solution(const LinearSystem& system) {
   const Matrix identity = Matrix::Identity(system.states(), system.states());
   Matrix power = system.A;
-  Matrix reach = times(system.B, system.cost.R.llt().solve(Matrix(system.B.transpose())));
+  Matrix root = system.cost.R;
+  Matrix reach = system.B.transpose();
+  if (!detail::factor_cholesky(root)) return {};
+  detail::solve_cholesky(root, reach);
+  reach = times(system.B, reach);
   double padding = system.cost.Q.norm();
   if (padding == 0) padding = reach.isZero(0) ? 1 : 1 / reach.norm();
   Matrix cost = system.cost.Q + 1e-6 * padding * identity;
   for (int round = 0; round < max_doublings; ++round) {
-    const Eigen::PartialPivLU<Matrix> factors(Matrix(identity + times(reach, cost)));
-    const Matrix damped = factors.solve(power);
+    const Matrix damping = identity + times(reach, cost);
+    const Matrix damped = detail::solve(damping, power);
     Matrix next = cost + times(power.transpose(), times(cost, damped));
     if (!next.allFinite()) return {};
     if (relative_change(cost, next) < 1e-10) return next;
     cost = (next + next.transpose()) / 2;
-    reach += times(times(power, factors.solve(reach)), power.transpose());
+    reach += times(times(power, detail::solve(damping, reach)), power.transpose());
     power = times(power, damped);
   }
   return {};
@@ -86,10 +88,11 @@ std::optional<Matrix> padded_solution(const LinearSystem& system) {
 
 std::optional<Regulator::Stage> Regulator::stage_before(const LinearSystem& system,
                                                         const Matrix& later_cost) {
-  const Eigen::LLT<Matrix> weight(Matrix(system.cost.R + congruence(later_cost, system.B)));
-  if (weight.info() != Eigen::Success) return {};
-  Stage stage = {weight.solve(times(system.B.transpose(), times(later_cost, system.A))),
-                 weight.matrixL()};
+  Stage stage = {times(system.B.transpose(), times(later_cost, system.A)),
+                 system.cost.R + congruence(later_cost, system.B)};
+  if (!detail::factor_cholesky(stage.weight_root)) return {};
+  stage.weight_root.triangularView<Eigen::StrictlyUpper>().setZero();
+  detail::solve_cholesky(stage.weight_root, stage.gain);
   if (!stage.gain.allFinite() || !stage.weight_root.allFinite()) return {};
   return stage;
 }

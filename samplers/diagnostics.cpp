@@ -4,8 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include <boost/math/special_functions/erf.hpp>
-
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 
@@ -30,7 +29,7 @@ Matrix rank_normalized(const Matrix& draws) {
     while (end < draws.size() && draws(order[end]) == draws(order[first])) ++end;
     const double rank = static_cast<double>(first + 1 + end) / 2;
     const double level = (rank - 0.375) / (static_cast<double>(draws.size()) + 0.25);
-    const double score = -std::numbers::sqrt2 * boost::math::erfc_inv(2 * level);
+    const double score = -std::numbers::sqrt2 * detail::inverse_erfc(2 * level);
     for (Index k = first; k < end; ++k) scores(order[k]) = score;
   }
   return scores;

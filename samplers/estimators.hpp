@@ -2,43 +2,20 @@
 
 #include <array>
 #include <string_view>
-#include <vector>
 
-#include <lapsrl/samplers/target.hpp>
+#include <lapsrl/samplers/estimators/full.hpp>
+#include <lapsrl/samplers/estimators/minibatch.hpp>
+#include <lapsrl/samplers/estimators/sarah.hpp>
+#include <lapsrl/samplers/estimators/svrg.hpp>
 
 namespace lapsrl {
 
-/// How a step estimates the gradient. Below, g_B(x) is the estimate from a batch B.
-enum class Estimator {
-  /// From all the data.
-  full,
-  /// g_B(x_k).
-  minibatch,
-  /// grad U(y) + g_B(x_k) - g_B(y), where y is the point of the last full gradient.
-  svrg,
-  /// v_{k-1} + g_B(x_k) - g_B(x_{k-1}), from the last estimate v_{k-1}.
-  sarah,
-};
+/// How a step estimates the gradient. Each has a file in estimators/, with its equation.
+enum class Estimator { full, minibatch, svrg, sarah };
 
 constexpr std::array<std::string_view, 4> choices(Estimator /*tag*/) {
   return {"full", "minibatch", "svrg", "sarah"};
 }
-
-namespace detail {
-
-/// Draws batches without replacement, at a cost in proportion to the batch.
-class BatchSampler {
- public:
-  /// `count` of the indices below `size`. It lasts until the next call.
-  Batch draw(Index size, Index count, Rng& rng);
-  /// The order that earlier batches left, on which the next depend.
-  void persist(Archive& archive);
-
- private:
-  std::vector<Index> order_;
-};
-
-}  // namespace detail
 
 /// The gradient estimates along one chain.
 class GradientEstimator {
@@ -53,18 +30,15 @@ class GradientEstimator {
   const Vector& next(const Target& target, const Vector& x, Rng& rng);
 
   /// What outlasts a restart().
-  void persist(Archive& archive) { batches_.persist(archive); }
+  void persist(Archive& archive) { batches_.sampler.persist(archive); }
 
  private:
   Estimator kind_ = Estimator::full;
-  Index batch_size_ = 1;
-  Index inner_steps_ = 1;
   Index step_ = 0;
-  detail::BatchSampler batches_;
+  detail::Batches batches_;
+  detail::SvrgGradient svrg_;
+  detail::SarahGradient sarah_;
   Vector estimate_;
-  Vector anchor_;  ///< y for SVRG and x_{k-1} for SARAH, and the estimate there.
-  Vector anchor_estimate_;
-  Vector scratch_;
 };
 
 }  // namespace lapsrl

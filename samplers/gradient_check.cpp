@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/options.hpp>
-#include <lapsrl/samplers/detail/curvature.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
 
 namespace lapsrl {
 namespace {

@@ -1,54 +1,15 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/samplers/detail/annealed_chain.hpp>
-#include <lapsrl/samplers/detail/auto_chain.hpp>
+#include <lapsrl/samplers/adjusted/auto_chain.hpp>
+#include <lapsrl/samplers/detail/option_scopes.hpp>
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
+#include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
+#include <lapsrl/samplers/unadjusted/prescribed_chain.hpp>
 
 namespace lapsrl {
 namespace {
-
-/// Calls `action` with the name of each optional field that is set.
-void for_each_given(LangevinOptions options, auto action) {
-  auto visit = [&]<class T>(std::string_view name, const T& value, auto&&...) {
-    if constexpr (detail::OptionalField<T>) {
-      if (value) action(name);
-    }
-  };
-  detail::visit_fields(options, visit);
-}
-
-bool has_effect(std::string_view option, Schedule schedule) {
-  if (option == "step_size" || option == "steps") return schedule == Schedule::fixed;
-  if (option == "smoothness" || option == "log_sobolev") return schedule == Schedule::theory;
-  if (option == "searches" || option == "subsample") return schedule == Schedule::adaptive;
-  if (option == "momentum") return schedule != Schedule::adaptive;
-  if (option == "max_steps") return schedule != Schedule::fixed;
-  if (option == "batch_size" || option == "inner_steps") return schedule != Schedule::theory;
-  return true;
-}
-
-void check_schedule(const LangevinOptions& options, Schedule schedule) {
-  const std::string_view name = choices(schedule)[static_cast<std::size_t>(schedule)];
-  for_each_given(options, [&](std::string_view option) {
-    if (has_effect(option, schedule)) return;
-    throw OptionError(
-        std::string(option),
-        fmt::format("has no effect under the {} schedule{}", name,
-                    has_effect(option, Schedule::fixed) ? "; set schedule: fixed" : ""));
-  });
-  if (schedule == Schedule::fixed && !(options.step_size && options.steps)) {
-    throw OptionError(options.steps ? "step_size" : "steps", "is required by the fixed schedule");
-  }
-  if (options.as_published && schedule == Schedule::adaptive) {
-    throw OptionError("schedule", "must be theory or fixed when as_published is set");
-  }
-  const bool plain =
-      options.preconditioner.value_or(Preconditioning::none) == Preconditioning::none;
-  if (!plain && (options.as_published || schedule == Schedule::theory)) {
-    throw OptionError("preconditioner", "must be none under the theory schedule or as_published");
-  }
-}
 
 void require_preconditioner(const LangevinOptions& options, const Potential& potential) {
   if (options.preconditioner != Preconditioning::dense || !potential.traits().rugged) return;
@@ -68,22 +29,25 @@ void check_call(const LangevinOptions& options, const Potential& potential, doub
       potential.dimension(), tolerance, potential.size(), chain.position.size()));
 }
 
+/// The memory of `chain` as a `Memory`, made from `arguments` if it holds anything else.
+template <class Memory, class... Arguments>
+Memory& memory_of(Chain& chain, const Arguments&... arguments) {
+  auto* memory = std::any_cast<Memory>(&chain.memory);
+  return memory != nullptr ? *memory : chain.memory.emplace<Memory>(arguments...);
+}
+
 /// Saves the chain's memory if it is a `Memory`, or loads one that is made from `arguments`.
 template <class Memory, class... Arguments>
 void persist_memory(Archive& archive, std::string_view name, const LangevinOptions& options,
                     Chain& chain, const Arguments&... arguments) {
   if (archive.loading() ? !archive.has(name) : chain.memory.type() != typeid(Memory)) return;
-  archive(name, detail::memory_of<Memory>(chain, arguments...), options, chain.position.size());
+  archive(name, memory_of<Memory>(chain, arguments...), options, chain.position.size());
 }
 
 }  // namespace
 
 bool Langevin::applies(std::string_view option, Integrator integrator, Estimator estimator) {
-  const bool underdamped = integrator == Integrator::underdamped;
-  if (option == "estimator" || option == "momentum") return underdamped;
-  if (option == "batch_size") return underdamped || estimator != Estimator::full;
-  if (option == "inner_steps") return underdamped || estimator >= Estimator::svrg;
-  return option != "subsample";
+  return detail::can_apply(option, {integrator, estimator});
 }
 
 Langevin::Langevin(Integrator integrator, Estimator estimator, const Options& options,
@@ -91,41 +55,7 @@ Langevin::Langevin(Integrator integrator, Estimator estimator, const Options& op
     : integrator_(integrator),
       estimator_(options.estimator.value_or(estimator)),
       default_max_steps_(automatic ? 1000 : 100'000),
-      options_(validated(options)) {
-  for_each_given(options, [&](std::string_view option) {
-    if (option == "subsample") {
-      if (automatic) return;
-      throw OptionError("subsample", "is an option of the sampler auto only");
-    }
-    const bool of_batches = option == "batch_size" || option == "inner_steps";
-    if (applies(option, of_batches ? Integrator::overdamped : integrator, estimator_)) return;
-    throw OptionError(std::string(option),
-                      of_batches
-                          ? fmt::format("has no effect on a {} gradient",
-                                        choices(estimator_)[static_cast<std::size_t>(estimator_)])
-                          : "is an option of the underdamped sampler only");
-  });
-  const Schedule schedule =
-      options.schedule.value_or(options.as_published ? Schedule::theory : Schedule::adaptive);
-  check_schedule(options, schedule);
-
-  options_.schedule = schedule;
-  const auto fill = [&](std::string_view name, auto& option, auto fallback) {
-    if (!option && has_effect(name, schedule) && applies(name, integrator, estimator_)) {
-      option = fallback;
-    }
-  };
-  if (schedule == Schedule::theory) fill("max_steps", options_.max_steps, 1'000'000);
-  if (automatic && schedule == Schedule::adaptive) {
-    options_.subsample = options.subsample.value_or(true);
-  }
-  fill("searches", options_.searches, 16);
-  fill("estimator", options_.estimator, estimator_);
-  fill("momentum", options_.momentum, 0.9);
-  if (schedule != Schedule::adaptive) {
-    fill("preconditioner", options_.preconditioner, Preconditioning::none);
-  }
-}
+      options_(detail::resolve_options(validated(options), {integrator, estimator_, automatic})) {}
 
 SamplerReport Langevin::draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const {
@@ -156,6 +86,10 @@ void Langevin::check(const Potential& potential, double tolerance) const {
 AutoSampler::AutoSampler(const Options& options)
     : Langevin(Integrator::metropolis, Estimator::full, options, true) {}
 
+bool AutoSampler::takes(std::string_view option) {
+  return detail::can_apply(option, {Integrator::metropolis, Estimator::full, true});
+}
+
 void Langevin::persist(Archive& archive, Chain& chain) const {
   using namespace detail;
   archive.cache("langevin", cache_key(options_, integrator_, estimator_), [&](Archive& cache) {
@@ -175,8 +109,8 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
   }
   check_call(options(), potential, tolerance, chain);
   SamplerReport report{.draws = 1};
-  detail::memory_of<detail::AutoChain>(chain).draw(*this, Target(potential, report), tolerance,
-                                                   chain.position, rng);
+  memory_of<detail::AutoChain>(chain).draw(*this, Target(potential, report), tolerance,
+                                           chain.position, rng);
   return report;
 }
 

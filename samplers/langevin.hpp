@@ -30,6 +30,7 @@ class Langevin : public Sampler {
                      Rng& rng) const override;
 
   bool joins_blocks() const final { return options_.as_published; }
+  bool uses_tolerance() const final { return options_.schedule != Schedule::fixed; }
   bool may_refuse() const final {
     return options_.schedule == Schedule::theory ||
            options_.preconditioner == Preconditioning::dense;
@@ -81,9 +82,7 @@ using Underdamped = LangevinOf<Integrator::underdamped, Estimator::full>;
 class AutoSampler final : public Langevin {
  public:
   explicit AutoSampler(const Options& options = {});
-  static bool takes(std::string_view option) {
-    return option == "subsample" || Mala::takes(option);
-  }
+  static bool takes(std::string_view option);
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;

@@ -29,6 +29,27 @@ constexpr std::array<std::string_view, 3> choices(Preconditioning /*tag*/) {
   return {"none", "diagonal", "dense"};
 }
 
+namespace detail {
+
+/// The samplers and schedules on which an option has an effect.
+struct Scope {
+  /// What a sampler must have.
+  enum class Part { any, batches, anchor, velocity, automatic };
+
+  Part needs = Part::any;
+  bool adaptive = true;
+  bool theory = true;
+  bool fixed = true;
+
+  constexpr bool covers(Schedule schedule) const {
+    return schedule == Schedule::adaptive ? adaptive
+           : schedule == Schedule::theory ? theory
+                                          : fixed;
+  }
+};
+
+}  // namespace detail
+
 /// The options of the built-in samplers. A sampler refuses one that would have no effect on it.
 /// In the papers' symbols, step_size is eta, steps is k, batch_size is B and inner_steps is m.
 struct LangevinOptions {
@@ -48,33 +69,48 @@ struct LangevinOptions {
   std::optional<bool> subsample{};
 
   void fields(auto& field) {
+    using detail::Scope;
+    using enum Scope::Part;
+    constexpr Scope if_adaptive{.theory = false, .fixed = false};
+    constexpr Scope if_theory{.adaptive = false, .fixed = false};
+    constexpr Scope if_fixed{.adaptive = false, .theory = false};
     field("schedule", schedule, "Where the step size and count come from. Default: adaptive.");
-    field("step_size", step_size, positive,
-          "Fixed schedule: eta. With a preconditioner, in units of the inverse curvature.");
-    field("steps", steps, limits::steps, "Fixed schedule: steps per draw.");
-    field("batch_size", batch_size, limits::batch,
-          "Observations per batch. Default: from the gradient noise if adaptive, else sqrt(n).");
-    field("inner_steps", inner_steps, limits::batch,
-          "Steps from one full gradient to the next. Default: as for batch_size.");
+    detail::only(field, if_fixed)(
+        "step_size", step_size, positive,
+        "Fixed schedule: eta. With a preconditioner, in units of the inverse curvature.");
+    detail::only(field, if_fixed)("steps", steps, limits::steps, "Fixed schedule: steps per draw.");
+    detail::only(field, Scope{.needs = batches, .theory = false})(
+        "batch_size", batch_size, limits::batch,
+        "Observations per batch. Default: from the gradient noise if adaptive, else sqrt(n).");
+    detail::only(field, Scope{.needs = anchor, .theory = false})(
+        "inner_steps", inner_steps, limits::batch,
+        "Steps from one full gradient to the next. Default: as for batch_size.");
     field("preconditioner", preconditioner,
           "Default: if adaptive, dense up to 256 parameters and then diagonal; otherwise none.");
-    field("max_steps", max_steps, limits::steps,
-          "Budget of a draw. Past it, adaptive warns and theory refuses. Default: 1,000,000 under "
-          "theory, else 3,000 on a neural network, 1,000 for auto and 100,000 for the others.");
-    field("searches", searches, Range{0, 1e4},
-          "Adaptive schedule: fruitless starts after which the search for further modes ends. "
-          "There is none on a log-concave posterior or a network. Default: 16.");
-    field("estimator", estimator, "How the gradient is estimated. Default: full.");
-    field("momentum", momentum, Range{0, 0.9999},
-          "Fixed and theory schedules: share of the velocity that a step keeps. Default: 0.9.");
-    field("smoothness", smoothness, positive, "Theory schedule: L. Default: the model's.");
-    field("log_sobolev", log_sobolev, positive, "Theory schedule: alpha. Default: the model's.");
+    detail::only(field, Scope{.fixed = false})(
+        "max_steps", max_steps, limits::steps,
+        "Budget of a draw. Past it, adaptive warns and theory refuses. Default: 1,000,000 under "
+        "theory, else 3,000 on a neural network, 1,000 for auto and 100,000 for the others.");
+    detail::only(field, if_adaptive)(
+        "searches", searches, Range{0, 1e4},
+        "Adaptive schedule: fruitless starts after which the search for further modes ends. "
+        "There is none on a log-concave posterior or a network. Default: 16.");
+    detail::only(field, Scope{.needs = velocity})("estimator", estimator,
+                                                  "How the gradient is estimated. Default: full.");
+    detail::only(field, Scope{.needs = velocity, .adaptive = false})(
+        "momentum", momentum, Range{0, 0.9999},
+        "Fixed and theory schedules: share of the velocity that a step keeps. Default: 0.9.");
+    detail::only(field, if_theory)("smoothness", smoothness, positive,
+                                   "Theory schedule: L. Default: the model's.");
+    detail::only(field, if_theory)("log_sobolev", log_sobolev, positive,
+                                   "Theory schedule: alpha. Default: the model's.");
     field("as_published", as_published,
           "Run the paper's algorithm with no addition: one chain over all blocks, no sufficient "
           "statistics, no preconditioner, and the theory schedule unless it is fixed.");
-    field("subsample", subsample,
-          "Adaptive schedule: whether a draw from much data may read only a batch of it, at an "
-          "error within the tolerance. Default: true.");
+    detail::only(field, Scope{.needs = automatic, .theory = false, .fixed = false})(
+        "subsample", subsample,
+        "Adaptive schedule: whether a draw from much data may read only a batch of it, at an "
+        "error within the tolerance. Default: true.");
   }
 };
 

@@ -1,9 +1,8 @@
 #include <cmath>
 #include <utility>
 
-#include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
-
+#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/samplers/detail/saved_ranges.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
 namespace lapsrl {
@@ -17,11 +16,11 @@ Preconditioner Preconditioner::diagonal(Vector scales) {
 std::optional<Preconditioner> Preconditioner::inverse_of(const Matrix& hessian) {
   if (!hessian.allFinite() || hessian.diagonal().minCoeff() <= 0) return {};
   if (hessian.rows() == 1) return diagonal(Vector::Constant(1, 1 / std::sqrt(hessian(0, 0))));
-  const Eigen::LLT<Matrix> cholesky(hessian);
-  if (cholesky.info() != Eigen::Success) return {};
+  Matrix lower = hessian;
+  if (!detail::factor_cholesky(lower)) return {};
   Preconditioner made;
-  made.inverse_ = cholesky.matrixU();
-  made.factor_ = cholesky.matrixU().solve(Matrix::Identity(hessian.rows(), hessian.rows()));
+  made.inverse_ = lower.transpose().triangularView<Eigen::Upper>();
+  made.factor_ = detail::inverse_transpose(lower);
   made.log_determinant_ = -made.inverse_.diagonal().array().log().sum();
   return made;
 }
@@ -42,29 +41,29 @@ Preconditioner Preconditioner::absolute_inverse_of(const Matrix& hessian) {
   const Vector units = hessian.diagonal().cwiseAbs().cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
   if (hessian.rows() == 1) return diagonal(units);
   const Matrix scaled = units.asDiagonal() * hessian * units.asDiagonal();
-  const Eigen::SelfAdjointEigenSolver<Matrix> solver(scaled);
-  const Vector roots = solver.eigenvalues().cwiseAbs().cwiseMax(1e-15).cwiseSqrt();
-  const Matrix& vectors = solver.eigenvectors();
+  const auto [values, vectors] = detail::symmetric_eigensystem(scaled);
+  const Vector roots = values.cwiseAbs().cwiseMax(1e-15).cwiseSqrt();
   Preconditioner made;
-  made.factor_ = Matrix(units.asDiagonal() * vectors * roots.cwiseInverse().asDiagonal()) *
-                 vectors.transpose();
-  made.inverse_ = Matrix(vectors * roots.asDiagonal()) * vectors.transpose();
+  made.factor_ = detail::times_transpose(
+      units.asDiagonal() * vectors * roots.cwiseInverse().asDiagonal(), vectors);
+  made.inverse_ = detail::times_transpose(vectors * roots.asDiagonal(), vectors);
   made.inverse_ *= units.cwiseInverse().asDiagonal();
   made.log_determinant_ = units.array().log().sum() - roots.array().log().sum();
   return made;
 }
 
 void Preconditioner::displace_dense(const Vector& z, Vector& x) const {
-  x.noalias() += factor_ * z;
+  detail::add_times(factor_, z, x);
 }
 
 void Preconditioner::whiten_gradient_dense(const Vector& gradient, Vector& white) const {
-  white.noalias() = factor_.transpose() * gradient;
+  detail::set_transpose_times(factor_, gradient, white);
 }
 
 void Preconditioner::whiten(const Vector& offset, Vector& z) const {
   if (is_dense()) {
-    z.noalias() = inverse_ * offset;
+    z.setZero(offset.size());
+    detail::add_times(inverse_, offset, z);
   } else {
     z = offset.cwiseQuotient(scales_);
   }
@@ -95,8 +94,14 @@ Vector Preconditioner::conditional_scales() const {
   return is_dense() ? Vector(inverse_.colwise().norm().cwiseInverse()) : scales_;
 }
 
-Vector detail::symmetric_eigenvalues(const Matrix& matrix) {
-  return Eigen::SelfAdjointEigenSolver<Matrix>(matrix, Eigen::EigenvaluesOnly).eigenvalues();
+void Preconditioner::persist(Archive& archive, Index dimension) {
+  if (archive.loading() ? archive.has("scales") : !is_dense()) {
+    archive("scales", scales_, dimension);
+    return archive.require(detail::saved::all_positive(scales_), "a scale is not positive");
+  }
+  archive("factor", factor_, dimension, dimension);
+  archive("inverse", inverse_, dimension, dimension);
+  archive("log determinant", log_determinant_, detail::saved::energies);
 }
 
 }  // namespace lapsrl

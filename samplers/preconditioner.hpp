@@ -70,11 +70,4 @@ class Preconditioner {
   double log_determinant_ = 0;  ///< Of a dense S.
 };
 
-namespace detail {
-
-/// The eigenvalues of a symmetric matrix, in rising order.
-Vector symmetric_eigenvalues(const Matrix& matrix);
-
-}  // namespace detail
-
 }  // namespace lapsrl

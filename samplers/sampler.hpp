@@ -41,6 +41,9 @@ class Sampler {
   /// Whether to be given a posterior's blocks as one potential, with no sufficient statistics.
   virtual bool joins_blocks() const { return false; }
 
+  /// False if draw() does the same at any tolerance, so that setting one deserves a warning.
+  virtual bool uses_tolerance() const { return true; }
+
   /// Whether draw() may refuse a potential from its constants alone, as check() then tells.
   virtual bool may_refuse() const { return false; }
   /// Throws the InputError with which draw() would refuse, and takes no step.

@@ -1,18 +1,24 @@
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
+list(REMOVE_ITEM support support/main.cpp)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 set(LAPSRL_TEST_SUITES "." CACHE STRING "A regular expression for the test files to build")
 list(FILTER suites INCLUDE REGEX "${LAPSRL_TEST_SUITES}")
 
-lapsrl_add_program(lapsrl_tests ${support} ${suites})
-lapsrl_precompile(lapsrl_tests <doctest/doctest.h>)
+lapsrl_add_program(lapsrl_tests support/main.cpp)
+# The time goes into compiling the tests, and into running the library.
+lapsrl_add_unit(lapsrl_tests support SOURCES ${support} LEVEL -O1)
+list(TRANSFORM suites REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  set(sources ${suites})
+  list(FILTER sources INCLUDE REGEX "^${folder}/")
+  lapsrl_add_unit(lapsrl_tests ${folder} SOURCES ${sources} LEVEL -O1)
+endforeach()
 target_include_directories(lapsrl_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lapsrl_tests PRIVATE doctest::doctest fmt::fmt hwy::hwy Boost::headers)
-target_compile_definitions(lapsrl_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-# The time goes into compiling the tests, and into running the library.
-target_compile_options(lapsrl_tests PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(support/main.cpp support/files.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
-  "LAPSRL_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LAPSRL_PROGRAM=\"$<TARGET_FILE:lapsrl_cli>\"")
+target_compile_definitions(lapsrl_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  LAPSRL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LAPSRL_PROGRAM="$<TARGET_FILE:lapsrl_cli>")
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 add_dependencies(lapsrl_tests lapsrl_cli)
 
 foreach(suite IN LISTS suites)
@@ -21,8 +27,6 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_test(NAME structure COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/structure.cmake)
-# Adds the target lapsrl_verify_interface_header_sets, which compiles each public header alone.
-set_target_properties(lapsrl PROPERTIES VERIFY_INTERFACE_HEADER_SETS ON)
 
 set(package_tests embedded missing)
 if(LAPSRL_INSTALL)
@@ -34,6 +38,7 @@ foreach(name IN LISTS package_tests)
            COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
                    -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
                    -DPREFIXES=${prefixes} -DNAME=${name}
+                   -DEIGEN=$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 endforeach()
 # Declared for the linter and for editors.

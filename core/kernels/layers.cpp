@@ -2,8 +2,8 @@
 #define HWY_TARGET_INCLUDE "lapsrl/core/kernels/layers.cpp"
 #include <hwy/foreach_target.h>
 
-#include <lapsrl/core/detail/layer_kernels.hpp>
-#include <lapsrl/core/detail/vector_loop.hpp>
+#include <lapsrl/core/kernels/layers.hpp>
+#include <lapsrl/core/kernels/vector_loop.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {

@@ -7,8 +7,8 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include <lapsrl/core/detail/noise_kernels.hpp>
-#include <lapsrl/core/detail/vector_loop.hpp>
+#include <lapsrl/core/kernels/noise.hpp>
+#include <lapsrl/core/kernels/vector_loop.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {

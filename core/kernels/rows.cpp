@@ -8,8 +8,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/contrib/math/math-inl.h>
 
-#include <lapsrl/core/detail/row_kernels.hpp>
-#include <lapsrl/core/detail/vector_loop.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
+#include <lapsrl/core/kernels/vector_loop.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {

@@ -5,7 +5,7 @@
 #include <lapsrl/agents/random_agent.hpp>
 #include <lapsrl/agents/ucb.hpp>
 #include <lapsrl/agents/ucrl2.hpp>
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 
 namespace lapsrl::detail {
 

@@ -12,7 +12,7 @@
 #include <lapsrl/envs/reacher.hpp>
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 
 namespace lapsrl::detail {
 

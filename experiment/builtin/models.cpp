@@ -1,4 +1,4 @@
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>

@@ -1,4 +1,4 @@
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/samplers/optimize/gradient_search.hpp>
 #include <lapsrl/samplers/optimize/landscapes.hpp>
 #include <lapsrl/samplers/optimize/zero_one_problem.hpp>

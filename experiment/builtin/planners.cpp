@@ -1,4 +1,4 @@
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
 #include <lapsrl/planners/riccati.hpp>

@@ -1,7 +1,7 @@
 #include <lapsrl/core/normal_gamma.hpp>
 #include <lapsrl/core/positive_priors.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 
 namespace lapsrl::detail {
 

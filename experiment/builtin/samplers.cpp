@@ -1,4 +1,4 @@
-#include <lapsrl/experiment/builtin/detail/components.hpp>
+#include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl::detail {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -8,7 +7,7 @@
 #include <vector>
 
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/experiment/config/description.hpp>
+#include <lapsrl/experiment/config/codec.hpp>
 
 namespace lapsrl::detail {
 
@@ -26,28 +25,19 @@ auto default_options() {
 template <class T>
 using OptionsOf = decltype(default_options<T>());
 
-/// Removes the entries for options that `T` refuses. Components that share an options struct tell
-/// which those are by a `static bool takes(std::string_view option)`.
-template <class T, class Entry>
-void drop_refused(std::vector<Entry>& entries) {
-  if constexpr (requires { T::takes(std::string_view()); }) {
-    std::erase_if(entries, [](const Entry& entry) { return !T::takes(entry.key); });
-  }
-}
-
 /// `T(arguments..., options)`, or `T(arguments...)` for a component without options.
-template <class T, class... Arguments>
-std::unique_ptr<T> construct(const OptionsOf<T>& options, Arguments&&... arguments) {
+template <class Base, std::derived_from<Base> T, class... Arguments>
+std::unique_ptr<Base> construct(const OptionsOf<T>& options, Arguments&&... arguments) {
   if constexpr (requires { typename T::Options; }) {
     static_assert(std::constructible_from<T, Arguments..., const OptionsOf<T>&>,
                   "The component must implement every pure virtual function, and have the public "
                   "constructor that its Registry function names, with its Options last.");
-    return std::make_unique<T>(std::forward<Arguments>(arguments)..., options);
+    return std::unique_ptr<Base>(new T(std::forward<Arguments>(arguments)..., options));
   } else {
     static_assert(std::constructible_from<T, Arguments...>,
                   "The component must implement every pure virtual function, and have the public "
                   "constructor that its Registry function names, or else a nested Options struct.");
-    return std::make_unique<T>(std::forward<Arguments>(arguments)...);
+    return std::unique_ptr<Base>(new T(std::forward<Arguments>(arguments)...));
   }
 }
 
@@ -61,121 +51,142 @@ std::shared_ptr<const Base> share(Owned<Base> component) {
 /// `node` as a map: a bare word is short for {type: word}.
 ConfigNode component_node(const ConfigNode& node);
 
-/// Throws the ConfigError for a component's map that has no `type`.
-[[noreturn]] void refuse_untyped(const ConfigNode& node, std::string_view kind,
-                                 std::span<const std::string> types);
+/// The options of one component, which copies share.
+class SharedOptions {
+ public:
+  template <class Options>
+  static SharedOptions defaults() {
+    auto* options = new Options{};
+    return {*options, options, [](void* held) { delete static_cast<Options*>(held); }};
+  }
 
-/// Throws InputError if two keys of the component `type` are the same.
-void require_distinct_keys(std::string_view type, std::vector<std::string> keys);
+  AnyOptions operator*() const { return options_; }
 
-/// The node {type: TYPE, ...options}.
-template <OptionsStruct Options>
-ConfigNode typed(const std::string& type, const Options& options, const Registry& registry) {
-  ConfigNode node = value_node(options, registry);
-  node.children.insert(node.children.begin(), ConfigNode::text(type))->key = "type";
-  return node;
-}
+ private:
+  SharedOptions(AnyOptions options, void* owned, void (*destroy)(void*));
 
-/// The types of one kind of component, by their names in YAML. Each is built from `Arguments`
-/// and its options.
+  AnyOptions options_;
+  std::shared_ptr<void> owner_;
+};
+
+/// All that a catalog knows of a type, but how to build it.
+struct ComponentType {
+  /// Its options as `node` gives them. Throws ConfigError.
+  SharedOptions read(const ConfigNode& node, const Registry& registry) const;
+  /// The node of options that a component has filled in. Throws ConfigError, at `node`, if one has
+  /// left its range and so would not read back.
+  ConfigNode write(AnyOptions options, const ConfigNode& node, const Registry& registry) const;
+
+  std::string type;
+  std::string summary;
+  /// Keys of its node that are not options, and that the caller reads.
+  std::vector<std::string> other_keys;
+  SharedOptions (*defaults)();
+  /// Components that share an options struct tell which they take, by a static function `takes`.
+  bool (*takes)(std::string_view option);
+};
+
+/// The types of one kind of component, by their names in YAML.
+class TypeIndex {
+ public:
+  explicit TypeIndex(std::string kind);
+
+  /// In the order of registration.
+  const std::vector<std::string>& types() const { return names_; }
+
+  /// The type that `node` names. Throws ConfigError, with the nearest spelling.
+  const ComponentType& find(const ConfigNode& node) const { return types_[position(node)]; }
+
+  void describe(const Registry& registry, std::vector<ComponentDescription>& out) const;
+
+ protected:
+  /// Throws InputError if the name, or the key of an option, is taken.
+  void add_type(const std::string& type, const std::string& summary,
+                std::initializer_list<std::string_view> other_keys, SharedOptions (*defaults)(),
+                bool (*takes)(std::string_view));
+  std::size_t position(const ConfigNode& node) const;
+
+ private:
+  std::string kind_;
+  std::vector<std::string> names_;
+  std::vector<ComponentType> types_;
+};
+
+/// Those types, each of which is built from `Arguments` and its options.
 template <class Base, class... Arguments>
-class Catalog {
+class Catalog : public TypeIndex {
  public:
   using Factory = std::function<Owned<Base>(Arguments...)>;
+  using Build = std::unique_ptr<Base> (*)(AnyOptions, Arguments...);
 
   /// A component of a config that has been built once, and so is valid.
   struct Prepared {
     Factory make;
     Owned<Base> example;
-    ConfigNode
-        resolved;  ///< With every default filled in, from the component's options() if it has one.
+    /// With every default filled in, from the component's options() if it has one.
+    ConfigNode resolved;
   };
 
-  struct Entry {
-    std::string type;
-    std::string summary;
-    /// Keys of its node that are not options, and that the caller reads.
-    std::vector<std::string> other_keys;
-    std::function<Prepared(const Entry&, const ConfigNode&, const Registry&, Arguments...)> prepare;
-    std::function<std::vector<FieldDescription>(const Registry&)> fields;
-  };
+  using TypeIndex::TypeIndex;
 
-  explicit Catalog(std::string kind) : kind_(std::move(kind)) {}
-
-  /// Throws InputError if the name is taken.
+  /// Throws InputError if the name is taken. Empty `other_keys` are ignored.
   template <std::derived_from<Base> T>
-  void add(std::string type, std::string summary) {
-    add<T>(std::move(type), std::move(summary), {},
-           [](const OptionsOf<T>& options, Arguments... arguments) {
-             return construct<T>(options, arguments...);
-           });
+  void add(const std::string& type, const std::string& summary,
+           std::initializer_list<std::string_view> other_keys = {}) {
+    add<T>(type, summary, other_keys, [](AnyOptions options, Arguments... arguments) {
+      return construct<Base, T>(options.as<const OptionsOf<T>>(), arguments...);
+    });
   }
 
-  /// As above, where `build(options, arguments...)` returns the std::unique_ptr<T>.
   template <std::derived_from<Base> T>
-  void add(std::string type, std::string summary, std::vector<std::string> other_keys, auto build) {
-    if (std::ranges::find(types_, type) != types_.end()) {
-      throw InputError("the " + kind_ + " '" + type + "' is already registered");
+  void add(const std::string& type, const std::string& summary,
+           std::initializer_list<std::string_view> other_keys, Build build) {
+    Builder builder{.build = build};
+    if constexpr (requires { requires T::built_once; }) {
+      builder.copy = [](const Base& original) {
+        return std::unique_ptr<Base>(new T(dynamic_cast<const T&>(original)));
+      };
     }
-    auto prepare = [build](const Entry& entry, const ConfigNode& node, const Registry& registry,
-                           Arguments... arguments) {
-      OptionsOf<T> options{};
-      read_options(node, options, registry, entry.other_keys);
-      std::unique_ptr<T> example = at_node(node, [&] { return build(options, arguments...); });
-      Factory make = [build, options](Arguments... later) { return build(options, later...); };
-      if constexpr (requires { requires T::built_once; }) {
-        make = [original = *example](Arguments...) { return std::make_unique<T>(original); };
-      }
-      if constexpr (requires { options = example->options(); }) {
-        // A default that is derived from extreme values may leave its range, and would not read
-        // back.
-        options = at_node(node, [&] { return validated(example->options()); });
-      }
-      ConfigNode resolved = typed(entry.type, options, registry);
-      drop_refused<T>(resolved.children);
-      return Prepared{std::move(make), std::move(example), std::move(resolved)};
-    };
-    auto fields = [](const Registry& registry) {
-      std::vector<FieldDescription> described = describe_options<OptionsOf<T>>(registry);
-      drop_refused<T>(described);
-      return described;
-    };
-    other_keys.insert(other_keys.begin(), "type");
-    std::vector<std::string> keys = other_keys;
-    OptionsOf<T> defaults{};
-    visit_fields(defaults, [&](std::string_view key, auto&&...) { keys.emplace_back(key); });
-    require_distinct_keys(type, std::move(keys));
-    types_.push_back(type);
-    entries_.push_back(
-        {std::move(type), std::move(summary), std::move(other_keys), prepare, fields});
-  }
-
-  /// In the order of registration.
-  const std::vector<std::string>& types() const { return types_; }
-
-  /// The entry that `node` names. Throws ConfigError, with the nearest spelling.
-  const Entry& find(const ConfigNode& node) const {
-    const ConfigNode* type = node.is_map() ? node.find("type") : &node;
-    if (type == nullptr) refuse_untyped(node, kind_, types_);
-    return entries_[read_choice(*type, types_, kind_ + " type")];
-  }
-
-  /// Reads and builds the component that `node` describes. Throws ConfigError.
-  Prepared prepare(const ConfigNode& node, const Registry& registry, Arguments... arguments) const {
-    const Entry& entry = find(node);
-    return entry.prepare(entry, component_node(node), registry, arguments...);
-  }
-
-  void describe(const Registry& registry, std::vector<ComponentDescription>& out) const {
-    for (const Entry& entry : entries_) {
-      out.push_back({kind_, entry.type, entry.summary, entry.fields(registry), entry.other_keys});
+    if constexpr (requires(T& built, OptionsOf<T>& options) { options = built.options(); }) {
+      builder.fill_in = [](Base& built, AnyOptions options) {
+        options.as<OptionsOf<T>>() = dynamic_cast<T&>(built).options();
+      };
     }
+    bool (*takes)(std::string_view) = nullptr;
+    if constexpr (requires { T::takes(std::string_view()); }) {
+      takes = [](std::string_view option) -> bool { return T::takes(option); };
+    }
+    add_type(type, summary, other_keys, &SharedOptions::defaults<OptionsOf<T>>, takes);
+    builders_.push_back(builder);
+  }
+
+  /// Reads and builds the component that `written` describes. Throws ConfigError.
+  Prepared prepare(const ConfigNode& written, const Registry& registry,
+                   Arguments... arguments) const {
+    const ComponentType& type = find(written);
+    const Builder& builder = builders_[position(written)];
+    const ConfigNode node = component_node(written);
+    const SharedOptions options = type.read(node, registry);
+    Owned<Base> example = at_node(node, [&] { return builder.build(*options, arguments...); });
+
+    std::shared_ptr<const Base> original;
+    if (builder.copy != nullptr) original = builder.copy(*example);
+    Factory make = [builder, options, original](Arguments... later) {
+      return original ? builder.copy(*original) : builder.build(*options, later...);
+    };
+    const SharedOptions filled = builder.fill_in != nullptr ? type.defaults() : options;
+    if (builder.fill_in != nullptr) builder.fill_in(*example, *filled);
+    return {std::move(make), std::move(example), type.write(*filled, node, registry)};
   }
 
  private:
-  std::string kind_;
-  std::vector<std::string> types_;
-  std::vector<Entry> entries_;
+  struct Builder {
+    Build build;
+    std::unique_ptr<Base> (*copy)(const Base&) = nullptr;
+    void (*fill_in)(Base&, AnyOptions) = nullptr;
+  };
+
+  std::vector<Builder> builders_;
 };
 
 }  // namespace lapsrl::detail

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/codec.hpp>
 
 namespace lapsrl::detail {
@@ -23,6 +24,45 @@ void check_keys(const ConfigNode& node, std::span<const std::string> valid) {
         fmt::format("unknown key {}. {}", quote(child.key),
                     glued ? "Put a space after the colon." : suggest(child.key, valid)));
   }
+}
+
+void read_options(const ConfigNode& node, AnyOptions options, const Registry& registry,
+                  std::vector<std::string> other_keys) {
+  options.for_each_field([&](const Field& field) { other_keys.emplace_back(field.key); });
+  check_keys(node, other_keys);
+  options.for_each_field([&](const Field& field) {
+    const ConfigNode* child = node.find(field.key);
+    if (child == nullptr) return;
+    field.type.read(*child, field.value, registry);
+    at_node(node, [&] { field.type.check(field.key, field.value, field.range); });
+  });
+}
+
+ConfigNode options_node(std::string_view type, AnyOptions options, const Registry& registry) {
+  ConfigNode map = ConfigNode::map();
+  if (!type.empty()) map.set("type", ConfigNode::text(std::string(type)));
+  options.for_each_field(
+      [&](const Field& field) { map.set(field.key, field.type.write(field.value, registry)); });
+  return map;
+}
+
+std::vector<FieldDescription> describe_fields(AnyOptions options, const Registry& registry) {
+  using enum FieldDescription::Kind;
+  std::vector<FieldDescription> all;
+  options.for_each_field([&](const Field& field) {
+    FieldDescription& described =
+        all.emplace_back(field.type.describe(field.value, field.range, registry));
+    described.key = field.key;
+    described.help = field.help;
+    // A nested struct has its defaults in its own fields.
+    if ((described.kind == map || described.kind == either) && !described.nullable) return;
+    try {
+      described.fallback = field.type.write(field.value, registry);
+    } catch (const InputError& error) {
+      throw OptionError(described.key, error.what());
+    }
+  });
+  return all;
 }
 
 std::vector<std::vector<double>> read_rows(const ConfigNode& node) {

@@ -5,12 +5,14 @@
 // A std::variant of two such structs is the second if the node has a `type`, and else the first.
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/core/options.hpp>
+#include <lapsrl/experiment/config/description.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 
 namespace lapsrl {
@@ -40,9 +42,71 @@ std::vector<std::string> choice_names() {
   return {names.begin(), names.end()};
 }
 
-template <OptionsStruct Options>
-void read_options(const ConfigNode& node, Options& options, const Registry& registry,
+/// What can be done with a field, for each type that one may have.
+struct FieldType {
+  void (*read)(const ConfigNode& node, void* value, const Registry& registry);
+  ConfigNode (*write)(const void* value, const Registry& registry);
+  FieldDescription (*describe)(const void* value, Range range, const Registry& registry);
+  void (*check)(std::string_view key, void* value, Range range);
+};
+
+struct Field {
+  std::string_view key;
+  void* value;
+  const FieldType& type;
+  Range range;
+  std::string_view help;
+};
+
+/// Refers to an options struct of any type. Everything that visits options for a config does so
+/// through this, so each `fields` function is compiled once.
+class AnyOptions {
+ public:
+  using Action = std::function<void(const Field&)>;
+
+  template <class Options>
+    requires(!std::same_as<Options, AnyOptions>)
+  AnyOptions(Options& options) : options_(&options), visit_(&visit<Options>) {}
+
+  void for_each_field(const Action& action) const { visit_(options_, action); }
+  /// Requires the type that it was made from.
+  template <class Options>
+  Options& as() const {
+    return *static_cast<Options*>(options_);
+  }
+
+ private:
+  struct Eraser {
+    template <class T>
+    void operator()(std::string_view key, T& value, Range range, std::string_view help) const;
+
+    const Action& action;
+  };
+
+  template <class Options>
+  static void visit(void* options, const Action& action) {
+    visit_fields(*static_cast<Options*>(options), Eraser{action});
+  }
+
+  void* options_;
+  void (*visit_)(void*, const Action&);
+};
+
+/// Overwrites the fields of `options` that the map `node` names, and checks their ranges. Keys
+/// that are neither fields nor `other_keys` are errors.
+void read_options(const ConfigNode& node, AnyOptions options, const Registry& registry,
                   std::vector<std::string> other_keys = {});
+
+/// The map {type: TYPE, ...options}, without that key if `type` is empty.
+ConfigNode options_node(std::string_view type, AnyOptions options, const Registry& registry);
+
+/// With the values in `options` as the defaults.
+std::vector<FieldDescription> describe_fields(AnyOptions options, const Registry& registry);
+
+template <OptionsStruct Options>
+std::vector<FieldDescription> describe_options(const Registry& registry, Options options = {}) {
+  return describe_fields(options, registry);
+}
 
 /// Overwrites `value` with what `node` holds. Throws ConfigError.
 template <class T>
@@ -93,23 +157,6 @@ void read_value(const ConfigNode& node, T& value, const Registry& registry) {
   }
 }
 
-/// Overwrites the fields of `options` that the map `node` names, and checks their ranges. Keys
-/// that are neither fields nor `other_keys` are errors.
-template <OptionsStruct Options>
-void read_options(const ConfigNode& node, Options& options, const Registry& registry,
-                  std::vector<std::string> other_keys) {
-  auto list = [&](std::string_view key, auto&&...) { other_keys.emplace_back(key); };
-  visit_fields(options, list);
-  check_keys(node, other_keys);
-  auto read = [&](std::string_view key, auto& value, Range range, std::string_view help) {
-    const ConfigNode* child = node.find(key);
-    if (child == nullptr) return;
-    read_value(*child, value, registry);
-    at_node(node, [&] { Validator()(key, value, range, help); });
-  };
-  visit_fields(options, read);
-}
-
 /// A node that read_value() reads back as `value`. An empty std::optional is null.
 template <class T>
 ConfigNode value_node(const T& value, const Registry& registry) {
@@ -143,15 +190,66 @@ ConfigNode value_node(const T& value, const Registry& registry) {
   } else if constexpr (VariantField<T>) {
     return std::visit([&](const auto& held) { return value_node(held, registry); }, value);
   } else {
-    ConfigNode map = ConfigNode::map();
-    if constexpr (TypedField<T>) map.set("type", ConfigNode::text(std::string(T::type)));
-    auto write = [&](std::string_view key, auto& field, auto&&...) {
-      map.set(key, value_node(field, registry));
-    };
+    std::string_view type;
+    if constexpr (TypedField<T>) type = T::type;
     T copy = value;  // As `fields` is not const.
-    visit_fields(copy, write);
-    return map;
+    return options_node(type, copy, registry);
   }
+}
+
+/// All but the key, the help and the default.
+template <class T>
+FieldDescription describe_value(const Registry& registry, const T& value, Range range) {
+  using enum FieldDescription::Kind;
+  if constexpr (std::same_as<T, bool>) {
+    return {.kind = boolean};
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    if (std::is_unsigned_v<T> && range.low < 0) range.low = 0;
+    return {.kind = std::integral<T> ? integer : number, .range = range};
+  } else if constexpr (std::same_as<T, std::string>) {
+    return {.kind = text};
+  } else if constexpr (std::same_as<T, std::filesystem::path>) {
+    return {.kind = path};
+  } else if constexpr (std::is_enum_v<T>) {
+    return {.kind = choice, .choices = choice_names<T>()};
+  } else if constexpr (std::same_as<T, Distribution>) {
+    return {.kind = component, .type = "prior"};
+  } else if constexpr (OptionalField<T>) {
+    FieldDescription held = describe_value(registry, typename T::value_type{}, range);
+    held.nullable = true;
+    return held;
+  } else if constexpr (MatrixField<T>) {
+    return {.kind = matrix, .range = range};
+  } else if constexpr (ListField<T>) {
+    return {.kind = list, .fields = {describe_value(registry, typename T::value_type{}, range)}};
+  } else if constexpr (VariantField<T>) {
+    return {.kind = either,
+            .fields = {describe_value(registry, std::variant_alternative_t<0, T>{}, range),
+                       describe_value(registry, std::variant_alternative_t<1, T>{}, range)}};
+  } else {
+    FieldDescription nested{.fields = describe_options(registry, value)};
+    if constexpr (TypedField<T>) nested.type = T::type;
+    return nested;
+  }
+}
+
+template <class T>
+void AnyOptions::Eraser::operator()(std::string_view key, T& value, Range range,
+                                    std::string_view help) const {
+  static constexpr FieldType type{
+      .read = [](const ConfigNode& node, void* field,
+                 const Registry& registry) { read_value(node, *static_cast<T*>(field), registry); },
+      .write =
+          [](const void* field, const Registry& registry) {
+            return value_node(*static_cast<const T*>(field), registry);
+          },
+      .describe =
+          [](const void* field, Range bounds, const Registry& registry) {
+            return describe_value(registry, *static_cast<const T*>(field), bounds);
+          },
+      .check = [](std::string_view name, void* field,
+                  Range bounds) { Validator()(name, *static_cast<T*>(field), bounds, {}); }};
+  action({key, &value, type, range, help});
 }
 
 }  // namespace lapsrl::detail

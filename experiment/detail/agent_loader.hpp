@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <lapsrl/experiment/config/detail/names.hpp>
-#include <lapsrl/experiment/experiment.hpp>
 #include <lapsrl/experiment/registry.hpp>
+#include <lapsrl/experiment/run/experiment.hpp>
 
 namespace lapsrl::detail {
 
@@ -48,7 +48,7 @@ class AgentLoader {
 
  private:
   void warn(const ConfigNode& node, std::string_view problem);
-  void warn_of_idle_options(const ConfigNode& node, const Agent& agent, bool fixed_schedule);
+  void warn_of_idle_options(const ConfigNode& node, const Agent& agent);
   const ConfigNode& part(ConfigNode& agent, const std::string& key,
                          const std::function<std::string()>& default_type);
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <lapsrl/experiment/config/description.hpp>
+#include <lapsrl/experiment/config/codec.hpp>
 
 namespace lapsrl::detail {
 

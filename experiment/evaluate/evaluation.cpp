@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
 #include <lapsrl/experiment/evaluate/evaluation.hpp>
-#include <lapsrl/experiment/run.hpp>
+#include <lapsrl/experiment/run/run.hpp>
 
 namespace lapsrl {
 

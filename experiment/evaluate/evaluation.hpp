@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <lapsrl/agents/offline.hpp>
-#include <lapsrl/experiment/experiment.hpp>
 #include <lapsrl/experiment/parallel.hpp>
+#include <lapsrl/experiment/run/experiment.hpp>
 
 namespace lapsrl {
 

@@ -3,10 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
-#include <lapsrl/experiment/detail/play.hpp>
 #include <lapsrl/experiment/folder/detail/fingerprint.hpp>
 #include <lapsrl/experiment/folder/detail/folder_lock.hpp>
 #include <lapsrl/experiment/folder/detail/manifest.hpp>
@@ -14,6 +13,7 @@
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/detail/output_folder.hpp>
 #include <lapsrl/experiment/report/report.hpp>
+#include <lapsrl/experiment/run/detail/play.hpp>
 
 namespace lapsrl {
 namespace {

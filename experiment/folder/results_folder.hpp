@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <lapsrl/experiment/folder/shard.hpp>
-#include <lapsrl/experiment/sweep.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 
 namespace lapsrl {
 

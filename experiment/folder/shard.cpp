@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
 

@@ -3,7 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
 #include <lapsrl/experiment/output/detail/csv_writer.hpp>
 #include <lapsrl/experiment/output/detail/display.hpp>

@@ -10,14 +10,14 @@ namespace lapsrl {
 namespace {
 
 /// Is written as an empty cell.
-constexpr double none = std::numeric_limits<double>::quiet_NaN();
+constexpr double blank_cell = std::numeric_limits<double>::quiet_NaN();
 
 std::array<double, 2> ends(const std::optional<Interval>& interval) {
-  return {interval ? interval->low : none, interval ? interval->high : none};
+  return {interval ? interval->low : blank_cell, interval ? interval->high : blank_cell};
 }
 
 std::array<double, 3> with_ends(const std::optional<Estimate>& estimate) {
-  if (!estimate) return {none, none, none};
+  if (!estimate) return {blank_cell, blank_cell, blank_cell};
   const auto [low, high] = ends(estimate->interval);
   return {estimate->value, low, high};
 }
@@ -40,7 +40,7 @@ void add_summary_columns(CsvWriter& csv, std::string_view prefix) {
 }
 
 void add_summary(CsvWriter& csv, const std::optional<Summary>& given) {
-  const Summary summary = given.value_or(Summary{{none}, {}, {none}, {none}});
+  const Summary summary = given.value_or(Summary{{blank_cell}, {}, {blank_cell}, {blank_cell}});
   csv.cells(with_ends(summary.mean))
       .cells(with_ends(summary.median))
       .cells(with_ends(summary.interquartile_mean))
@@ -69,15 +69,15 @@ std::string summary_csv(const Results& results) {
     add_summary(csv, has_regret ? agent.score : std::nullopt);
     csv.cells(with_ends(agent.growth_exponent));
     if (has_regret) {
-      csv.cell(agent.runs > 0 ? agent.total_return_mean : none);
+      csv.cell(agent.runs > 0 ? agent.total_return_mean : blank_cell);
     } else {
       add_summary(csv, agent.score);
     }
     csv.cell(agent.per_run(sampler.gradient_evals))
         .cell(agent.per_run(sampler.observation_gradients))
-        .cell(agent.runs > 0 ? agent.seconds_mean : none)
+        .cell(agent.runs > 0 ? agent.seconds_mean : blank_cell)
         .cell(sampler.draws)
-        .cell(sampler.proposals > 0 ? 1.0 * sampler.accepted / sampler.proposals : none)
+        .cell(sampler.proposals > 0 ? 1.0 * sampler.accepted / sampler.proposals : blank_cell)
         .cells(std::array{sampler.divergences, sampler.over_budget, sampler.unmixed,
                           agent.diverged_runs, agent.diverged_episodes})
         .cell(design.measure.regret_kind)

@@ -6,7 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 

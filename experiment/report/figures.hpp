@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <lapsrl/experiment/plot/figure.hpp>
-#include <lapsrl/experiment/results.hpp>
+#include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl {
 

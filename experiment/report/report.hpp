@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/experiment/results.hpp>
+#include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <lapsrl/experiment/output/text_table.hpp>
-#include <lapsrl/experiment/results.hpp>
+#include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl {
 

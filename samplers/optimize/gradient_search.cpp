@@ -1,9 +1,13 @@
+#include <algorithm>
 #include <cmath>
 
+#include <lapsrl/core/detail/scoped_options.hpp>
 #include <lapsrl/samplers/optimize/detail/search_chain.hpp>
 
 namespace lapsrl {
 namespace {
+
+constexpr detail::Rules all_rules = ~0U;
 
 using namespace detail;
 
@@ -149,21 +153,20 @@ class Scheduler {
 }  // namespace
 
 bool GradientSearch::applies(std::string_view option, UpdateRule rule) {
-  if (option == "inverse_temperature" || option == "max_move") return is_thermal(rule);
-  if (option == "perturbation") return rule == UpdateRule::perturbed_sgd;
-  return option != "batch_size" || rule != UpdateRule::langevin;
+  Options defaults;
+  return std::ranges::none_of(
+      detail::scoped_options(defaults, all_rules), [&](const auto& declared) {
+        return declared.name == option && (declared.scope & detail::rules(rule)) == 0;
+      });
 }
 
 GradientSearch::GradientSearch(UpdateRule rule, const Options& options)
     : rule_(rule), options_(validated(options)) {
-  auto refuse_unused = [&]<class T>(std::string_view key, T& value, auto&&...) {
-    if constexpr (detail::OptionalField<T>) {
-      if (value && !applies(key, rule)) {
-        throw OptionError(std::string(key), "has no effect on this optimiser");
-      }
+  for (const auto& option : detail::scoped_options(options_, all_rules)) {
+    if (option.given && (option.scope & detail::rules(rule)) == 0) {
+      throw OptionError(std::string(option.name), "has no effect on this optimiser");
     }
-  };
-  detail::visit_fields(options_, refuse_unused);
+  }
   const bool by_hand = options.step_size || options.inverse_temperature;
   options_.schedule =
       options.schedule.value_or(by_hand ? SearchSchedule::plain : SearchSchedule::annealed);

@@ -26,6 +26,14 @@ constexpr auto choices(SearchSchedule /*tag*/) { return std::array{"annealed", "
 enum class SmoothingEstimator { automatic, sampled };
 constexpr auto choices(SmoothingEstimator /*tag*/) { return std::array{"auto", "sampled"}; }
 
+namespace detail {
+
+/// A set of update rules, with a bit for each.
+using Rules = unsigned;
+constexpr Rules rules(UpdateRule rule) { return 1U << static_cast<unsigned>(rule); }
+
+}  // namespace detail
+
 /// A value that is given holds for every step. docs/optimizer.md says how the rest are derived.
 struct GradientSearchOptions {
   std::optional<SearchSchedule> schedule{};
@@ -41,23 +49,27 @@ struct GradientSearchOptions {
   std::optional<double> significance{};
 
   void fields(auto& field) {
+    using enum UpdateRule;
+    constexpr detail::Rules thermal = detail::rules(sgld) | detail::rules(langevin);
     field("schedule", schedule,
           "`plain` is one chain with constant settings, as in the paper. Default: `annealed`, "
           "unless the step size or the temperature is given.");
     field("steps", steps, limits::steps, "Steps in all.");
     field("step_size", step_size, positive, "eta. Default: from the measured gradient.");
-    field("inverse_temperature", inverse_temperature, positive,
-          "xi. Default: from the measured gradient.");
-    field("max_move", max_move, positive,
-          "D: a longer step is rejected. Default: 4 sqrt(2 eta d / xi).");
-    field("perturbation", perturbation, positive,
-          "Length of the noise added to the gradient. Default: that of the gradient.");
+    detail::only(field, thermal)("inverse_temperature", inverse_temperature, positive,
+                                 "xi. Default: from the measured gradient.");
+    detail::only(field, thermal)("max_move", max_move, positive,
+                                 "D: a longer step is rejected. Default: 4 sqrt(2 eta d / xi).");
+    detail::only(field, detail::rules(perturbed_sgd))(
+        "perturbation", perturbation, positive,
+        "Length of the noise added to the gradient. Default: that of the gradient.");
     field("smoothing", smoothing, positive,
           "sigma. Default: none if there is a gradient, or else from the size of the domain.");
     field("estimator", estimator,
           "`sampled` smooths from values alone, even where there is a gradient or a closed form.");
-    field("batch_size", batch_size, Range{1, 1e7},
-          "Observations in a gradient, drawn with replacement. Default: 4% of them, 32 to 2048.");
+    detail::only(field, ~detail::rules(langevin))(
+        "batch_size", batch_size, Range{1, 1e7},
+        "Observations in a gradient, drawn with replacement. Default: 4% of them, 32 to 2048.");
     field("evaluate_every", evaluate_every, limits::steps,
           "Steps between evaluations of the objective. Default: half a pass over the data.");
     field("significance", significance, non_negative,

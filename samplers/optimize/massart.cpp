@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/core/table.hpp>
+#include <lapsrl/data/table.hpp>
 #include <lapsrl/samplers/optimize/domain.hpp>
 #include <lapsrl/samplers/optimize/massart.hpp>
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/dense.hpp>
 #include <lapsrl/samplers/optimize/detail/standardize.hpp>
 #include <lapsrl/samplers/optimize/zero_one_problem.hpp>
 
@@ -50,11 +51,11 @@ ProblemInstance search_over(const LabeledData& training, bool standardize, bool 
   ProblemInstance instance;
   if (standardize) {
     const Matrix basis = detail::standardizing_basis(training.features, intercept);
-    instance.objective =
-        std::make_shared<ZeroOneLoss>(LabeledData{training.features * basis, training.labels});
+    instance.objective = std::make_shared<ZeroOneLoss>(
+        LabeledData{detail::times(training.features, basis), training.labels});
     // Only a classifier's direction matters, so it keeps the length that it had in the shell.
     instance.to_solution = [basis](const Vector& x) -> Vector {
-      return x.norm() * (basis * x).stableNormalized();
+      return x.norm() * Vector(detail::times(basis, x)).stableNormalized();
     };
   } else {
     instance.objective = std::make_shared<ZeroOneLoss>(training);

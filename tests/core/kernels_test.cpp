@@ -7,9 +7,9 @@
 #include <numbers>
 #include <vector>
 
-#include <lapsrl/core/detail/layer_kernels.hpp>
-#include <lapsrl/core/detail/noise_kernels.hpp>
-#include <lapsrl/core/detail/row_kernels.hpp>
+#include <lapsrl/core/kernels/layers.hpp>
+#include <lapsrl/core/kernels/noise.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/targets.hpp"

@@ -2,7 +2,7 @@
 
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/core/table.hpp>
+#include <lapsrl/data/table.hpp>
 #include <lapsrl/envs/cartpole.hpp>
 #include <lapsrl/envs/lqr.hpp>
 #include <lapsrl/planners/riccati.hpp>

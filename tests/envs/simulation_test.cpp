@@ -1,5 +1,5 @@
-#include <lapsrl/core/dataset.hpp>
-#include <lapsrl/core/table.hpp>
+#include <lapsrl/data/dataset.hpp>
+#include <lapsrl/data/table.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
 #include <lapsrl/envs/neural_mdp.hpp>
 #include <lapsrl/envs/pendulum.hpp>

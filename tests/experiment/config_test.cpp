@@ -1,10 +1,10 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/data/detail/encoding.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/load.hpp>
-#include <lapsrl/experiment/sweep.hpp>
+#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include <lapsrl/core/detail/text.hpp>
+#include <lapsrl/data/detail/encoding.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
-#include <lapsrl/experiment/runner.hpp>
+#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
-#include <lapsrl/experiment/sweep.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -8,10 +8,10 @@
 #include <lapsrl/envs/tabular_mdp.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
-#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/run/load.hpp>
 #include <lapsrl/models/tabular.hpp>
-#include <lapsrl/samplers/detail/landscape.hpp>
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/measure/landscape.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 
 #include "tests/support/average.hpp"

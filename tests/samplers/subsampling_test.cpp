@@ -1,8 +1,8 @@
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
-#include <lapsrl/samplers/detail/curvature.hpp>
-#include <lapsrl/samplers/detail/expansion.hpp>
-#include <lapsrl/samplers/detail/landscape.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/measure/landscape.hpp>
+#include <lapsrl/samplers/subsampling/expansion.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"

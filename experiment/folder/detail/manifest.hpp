@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/experiment/detail/design.hpp>
-#include <lapsrl/experiment/sweep.hpp>
+#include <lapsrl/experiment/run/detail/design.hpp>
+#include <lapsrl/experiment/run/sweep.hpp>
 
 namespace lapsrl::detail {
 

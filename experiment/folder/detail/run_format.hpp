@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <lapsrl/experiment/results.hpp>
+#include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl::detail {
 

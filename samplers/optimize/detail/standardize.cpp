@@ -2,9 +2,9 @@
 #include <cmath>
 #include <vector>
 
-#include <Eigen/Eigenvalues>
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/dense.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/optimize/detail/standardize.hpp>
 
@@ -41,9 +41,10 @@ Matrix scatter_of_directions(const Matrix& features, const Matrix& basis) {
   constexpr Index block = 1024;
   Matrix scatter = Matrix::Zero(basis.cols(), basis.cols());
   for (Index start = 0; start < features.rows(); start += block) {
-    Matrix rows = features.middleRows(start, std::min(block, features.rows() - start)) * basis;
+    Matrix rows =
+        times(features.middleRows(start, std::min(block, features.rows() - start)), basis);
     for (auto row : rows.rowwise()) row.stableNormalize();
-    scatter.noalias() += rows.transpose() * rows;
+    scatter += transpose_times(rows, rows);
   }
   return scatter;
 }
@@ -64,11 +65,11 @@ Matrix standardizing_basis(const Matrix& features, bool last_is_intercept) {
   // Rounds of Tyler's fixed point for the scatter of directions. It has no limit when many rows
   // share a subspace, as those of a common category do, so a few rounds are better than many.
   for (int round = 0; round < 3; ++round) {
-    const Eigen::SelfAdjointEigenSolver<Matrix> axes(scatter_of_directions(features, basis));
-    const Vector spreads = axes.eigenvalues() / axes.eigenvalues().maxCoeff();  // Ascending.
+    const Eigensystem axes = symmetric_eigensystem(scatter_of_directions(features, basis));
+    const Vector spreads = axes.values / axes.values.maxCoeff();  // Ascending.
     const Index rank = (spreads.array() > 1e-13).count();
-    basis = basis * Matrix(axes.eigenvectors().rightCols(rank) *
-                           spreads.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal());
+    basis = times(basis, axes.vectors.rightCols(rank) *
+                             spreads.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal());
   }
   return basis;
 }

@@ -69,10 +69,10 @@ foreach(how IN ITEMS FetchContent add_subdirectory)
 endforeach()
 
 # The library is optimised where the user has not chosen, and only there.
-flags_for(core/random.cpp flags)
+flags_for(core/kernels/rows.cpp flags)
 expect("${flags}" "-O3")
 configure_user(add_subdirectory -DCMAKE_BUILD_TYPE=Debug)
-flags_for(core/random.cpp flags)
+flags_for(core/kernels/rows.cpp flags)
 expect_no("${flags}" "-O|NDEBUG")
 
 # The library alone needs no CLI11.

@@ -7,7 +7,8 @@ file(GLOB_RECURSE data ${prefix}/share/*)
 expect("${data}" "/share/lapsrl/config.schema.json")
 
 file(GLOB_RECURSE headers RELATIVE ${prefix} ${prefix}/include/*)
-expect_no("${headers}" "/detail/")
+include(${root}/cmake/layout.cmake)
+expect_no("${headers}" ${LAPSRL_PRIVATE_HEADERS})
 
 run(PASS ${configure} -S ${CMAKE_CURRENT_LIST_DIR} -B ${scratch}/build
     -DCMAKE_PREFIX_PATH=${prefix} "-DCMAKE_CXX_FLAGS=${FLAGS}")
@@ -16,6 +17,13 @@ run(PASS ${CMAKE_COMMAND} --build ${scratch}/build)
 run(PASS ${scratch}/build/native)
 run(PASS ${scratch}/build/extension/shop run ${root}/examples/extension/shop.yaml
     --set runs=2 --set episodes=50 --out ${scratch}/results)
+
+# Every header that a release has had.
+file(STRINGS ${root}/tests/data/released_headers.txt released)
+list(TRANSFORM released REPLACE ".+" "#include <lapsrl/\\0>\n")
+file(WRITE ${scratch}/released.cpp ${released})
+list(TRANSFORM EIGEN PREPEND -isystem)
+run(PASS ${COMPILER} -std=c++20 -fsyntax-only -I${prefix}/include ${EIGEN} ${scratch}/released.cpp)
 
 # The same without CMake.
 find_program(pkg_config pkg-config)

@@ -1,0 +1,29 @@
+# Shares the library's sources out among translation units.
+
+list(TRANSFORM LAPSRL_FOLDERS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE unplaced CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(REMOVE_ITEM unplaced cli/main.cpp)
+
+# A unit of the sources that match `pattern`, and that no earlier unit has.
+function(lapsrl_library_unit name pattern)
+  set(sources ${unplaced})
+  list(FILTER sources INCLUDE REGEX "^(${pattern})")
+  list(FILTER unplaced EXCLUDE REGEX "^(${pattern})")
+  set(unplaced ${unplaced} PARENT_SCOPE)
+  lapsrl_add_unit(lapsrl ${name} SOURCES ${sources} ${ARGN})
+endfunction()
+
+# Each kernel includes itself, and so stands alone.
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp)
+list(REMOVE_ITEM unplaced ${kernels})
+target_sources(lapsrl PRIVATE ${kernels})
+lapsrl_mark_kernels(${kernels})
+
+lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
+lapsrl_library_unit(special "core/(math|detail/quantiles)" LEVEL -O1)
+lapsrl_library_unit(data "data/|samplers/optimize/|core/(archive|files|detail/)" LEVEL -O1)
+lapsrl_library_unit(samplers samplers/ LEVEL -O2)
+lapsrl_library_unit(envs "core/|planners/|envs/" LEVEL -O2)
+lapsrl_library_unit(agents "models/|agents/" LEVEL -O2)
+lapsrl_library_unit(arguments cli/cli LEVEL -O0)
+lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)

@@ -1,0 +1,16 @@
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/erf.hpp>
+
+#include <lapsrl/core/detail/quantiles.hpp>
+
+namespace lapsrl::detail {
+
+double student_cdf(double degrees, double t) { return cdf(boost::math::students_t(degrees), t); }
+
+double student_quantile(double degrees, double level) {
+  return quantile(boost::math::students_t(degrees), level);
+}
+
+double inverse_erfc(double value) { return boost::math::erfc_inv(value); }
+
+}  // namespace lapsrl::detail

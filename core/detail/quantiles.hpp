@@ -1,0 +1,14 @@
+#pragma once
+
+// Distribution functions from Boost.Math, which is slow to compile and so is included once.
+
+namespace lapsrl::detail {
+
+/// Of Student's t with `degrees` of freedom.
+double student_cdf(double degrees, double t);
+double student_quantile(double degrees, double level);
+
+/// The inverse of std::erfc, for `value` strictly between 0 and 2.
+double inverse_erfc(double value);
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/data/dataset.hpp>
+
+namespace lapsrl {
+namespace {
+
+/// The place of the first missing cell in reading order, or nothing.
+std::optional<std::string> first_missing(const Table& table) {
+  std::optional<std::string> place;
+  Index end = table.rows();
+  for (const Column& column : table.columns) {
+    for (Index row = 0; row < end; ++row) {
+      if (!column.is_missing(row)) continue;
+      place = table.place(row, column.name);
+      end = row;
+    }
+  }
+  return place;
+}
+
+/// Whether a column of some length holds whole numbers, each above the last.
+bool is_serial(const Column& column) {
+  constexpr std::size_t too_long_for_chance = 20;
+  const std::vector<double>& values = column.values;
+  return !column.is_text() && values.size() >= too_long_for_chance &&
+         std::ranges::adjacent_find(values, std::ranges::greater_equal()) == values.end() &&
+         std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
+}
+
+/// Whether `text` is digits with a short unit before or after them, as in "155 ml" or "$3".
+bool is_quantity(const std::string& text) {
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::size_t longest_symbol = 3;  // The bytes of a currency's sign.
+  constexpr std::size_t longest_unit = 5;
+  const std::string_view before = std::string_view(text).substr(0, text.find_first_of(digits));
+  if (before.size() == text.size() || before.size() > longest_symbol) return false;
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return std::ranges::none_of(before, is_letter) &&
+         text.size() - 1 - text.find_last_of(digits) <= longest_unit;
+}
+
+}  // namespace
+
+void detail::settle_missing(Table& table, Missing missing) {
+  const std::optional<std::string> place = first_missing(table);
+  if (!place) return;
+  if (missing == Missing::error) {
+    throw InputError(*place +
+                     ": the value is missing. Fill it in, or set `missing: drop` to leave out "
+                     "such rows");
+  }
+  const Index before = table.rows();
+  const auto gaps = [](const Column& column) {
+    return std::ranges::count_if(column.values, [](double value) { return std::isnan(value); });
+  };
+  const std::string emptiest = quote(std::ranges::max_element(table.columns, {}, gaps)->name);
+  table.drop_incomplete_rows();
+  const std::string outcome =
+      fmt::format("{}: dropped {} of {} rows for missing values, most often in column {}",
+                  table.source, before - table.rows(), before, emptiest);
+  if (table.rows() == 0) throw InputError(outcome + ". List that column under `ignore`");
+  table.warnings.push_back(outcome);
+}
+
+FeatureEncoding detail::learn_encoding(Table& table) {
+  constexpr Index too_many_for_chance = 10;
+  std::vector<FeatureEncoding::Source> sources;
+  for (const Column& column : table.columns) {
+    const Index count = std::ssize(column.categories);
+    const std::string subject = fmt::format("{}: column {}", table.source, quote(column.name));
+    if (count > limits::categories) {
+      throw InputError(fmt::format(
+          "{} is text with {} different values, such as {}, over the limit of {} categories. "
+          "List it under `ignore` if it is not a feature",
+          subject, count, quote(column.text(0)), limits::categories));
+    }
+    if (count >= too_many_for_chance && 2 * count > table.rows()) {
+      table.warnings.push_back(
+          fmt::format("{} is text with {} different values in {} rows, and each becomes a feature. "
+                      "List it under `ignore` if that is not meant",
+                      subject, count, table.rows()));
+    } else if (count > 2 && std::ranges::all_of(column.categories, is_quantity)) {
+      table.warnings.push_back(
+          fmt::format("{} has values such as {}, which are read as categories. Remove the unit if "
+                      "they are numbers",
+                      subject, quote(column.categories[0])));
+    } else if (is_serial(column)) {
+      table.warnings.push_back(
+          fmt::format("{} only rises, in whole numbers, as an id or a time does. List it under "
+                      "`ignore` if it is not a feature",
+                      subject));
+    }
+    sources.push_back({column.name, column.categories});
+  }
+  try {
+    return FeatureEncoding(std::move(sources));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", table.source, error.what()));
+  }
+}
+
+Dataset::Dataset(Table table, std::string_view target, Missing missing) {
+  table.find(target);  // A misspelt target comes before any fault in the rows.
+  detail::settle_missing(table, missing);
+  Column kept = table.take(target);
+  encoding_ = detail::learn_encoding(table);
+  feature_names_ = encoding_.feature_names();
+  features_ = encoding_.take_rows(table);
+  target_ = std::move(table);
+  target_.columns.push_back(std::move(kept));
+}
+
+Vector Dataset::numeric_target() const {
+  const Column& column = target_.columns.front();
+  if (column.is_text()) {
+    throw InputError(fmt::format("{}: the target must be numbers, but it is text such as {}",
+                                 target_.place(0, column.name), quote(column.text(0))));
+  }
+  return Eigen::Map<const Vector>(column.values.data(), target_.rows());
+}
+
+Labels Dataset::binary_target() const { return labels(2, "exactly two"); }
+
+Labels Dataset::class_target() const {
+  return labels(limits::categories, fmt::format("from 2 to {}", limits::categories));
+}
+
+Labels Dataset::labels(Index most, std::string_view need) const {
+  const Column& column = target_.columns.front();
+  std::map<double, Index> first_rows;
+  for (Index row = 0; row < target_.rows(); ++row) {
+    first_rows.try_emplace(column.values[row], row);
+    if (std::ssize(first_rows) <= most) continue;
+    std::string others;
+    for (const auto& [value, first] : first_rows) {
+      if (most == 2 && first != row) {
+        others +=
+            fmt::format("{} {}", others.empty() ? ", after" : " and", quote(column.text(first)));
+      }
+    }
+    throw InputError(fmt::format("{}: {} is class number {}{}, but the target must have {} classes",
+                                 target_.place(row, column.name), quote(column.text(row)), most + 1,
+                                 others, need));
+  }
+  if (first_rows.size() == 1) {
+    throw InputError(fmt::format("{}: the target {} has only one class, {}, but must have {}",
+                                 target_.source, quote(column.name), quote(column.text(0)), need));
+  }
+  Labels labels;
+  std::map<double, Index> codes;
+  for (const auto& [value, first] : first_rows) {
+    codes[value] = std::ssize(labels.names);
+    labels.names.push_back(column.text(first));
+  }
+  for (const double value : column.values) labels.codes.push_back(codes[value]);
+  return labels;
+}
+
+Dataset read_dataset(const DataOptions& options) {
+  if (options.path.empty()) throw InputError("the data needs a `path` to a CSV file");
+  if (options.target.empty()) throw InputError("the data needs a `target`, the column to predict");
+  if (std::ranges::count(options.csv.ignore, options.target) > 0) {
+    throw InputError(fmt::format("the target {} is listed under `ignore`", quote(options.target)));
+  }
+  return {read_table(options.path, options.csv), options.target, options.missing};
+}
+
+}  // namespace lapsrl

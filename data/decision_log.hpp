@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <lapsrl/data/bandit_problem.hpp>
+
+namespace lapsrl {
+
+struct DecisionLogOptions {
+  std::filesystem::path path{};
+  std::string action = "action";
+  std::string reward = "reward";
+  std::optional<std::string> propensity{};
+  Missing missing = Missing::error;
+  CsvOptions csv{};  ///< In YAML, its fields stand beside the others.
+  // These three shape a problem that is learned from the file.
+  std::optional<bool> standardize{};
+  std::optional<bool> binary_rewards{};
+  std::optional<double> noise_std{};
+
+  void fields(auto& field) {
+    field("path", path, "A CSV file with a header and a row per decision. Required.");
+    field("action", action, "The column that names the chosen arm.");
+    field("reward", reward, "The column of rewards.");
+    field("propensity", propensity,
+          "The column with the chance that the chosen arm had. Default: `propensity`, if there is "
+          "one.");
+    field("missing", missing, "Whether a missing value is an error or drops its row.");
+    csv.fields(field);
+    field("standardize", standardize,
+          "Give each numeric feature mean 0 and variance 1 over the file. Default: true.");
+    field("binary_rewards", binary_rewards,
+          "Whether a reward can only be 0 or 1. Default: if all are, and there is no `noise_std`.");
+    field("noise_std", noise_std, positive, "Deviation of other rewards about their mean.");
+  }
+};
+
+/// Past decisions of a bandit, oldest first.
+struct DecisionLog {
+  BanditProblem problem{};
+  /// A row of encoded features for each decision.
+  Matrix contexts{};
+  /// Positions in problem.arms.
+  std::vector<Index> actions{};
+  std::vector<double> rewards{};
+  /// The chance that each logged action had when it was chosen. Empty if that is not known.
+  std::vector<double> propensities{};
+  /// For the user to see: rows that were dropped, a title that was skipped, and the like.
+  std::vector<std::string> warnings{};
+
+  Index rows() const { return std::ssize(actions); }
+  Observation context(Index row) const {
+    // Eigen would find the row of an empty matrix by an offset from a null pointer.
+    return contexts.cols() > 0 ? Observation(contexts.row(row).transpose()) : Observation();
+  }
+  /// What followed a decision, as Agent::observe() takes it.
+  Step step(Index row) const {
+    return {.observation = context(row), .reward = rewards[row], .truncated = true};
+  }
+
+  /// For a log that was put together by hand. Throws InputError unless the lengths agree and each
+  /// value fits the problem.
+  void check() const;
+};
+
+/// Reads a log and learns its problem: the arms are the actions that occur, and every other column
+/// is a feature. Throws InputError, which names the file and, for a cell, its row and column.
+DecisionLog read_decision_log(const DecisionLogOptions& options);
+
+/// Reads a log of a known problem. Columns that its encoding does not name are passed over. An
+/// action is the arm of that name, or else the one arm that spells the same number.
+DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditProblem& problem);
+
+}  // namespace lapsrl

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <lapsrl/core/linalg.hpp>
+#include <lapsrl/data/record.hpp>
+#include <lapsrl/data/table.hpp>
+
+namespace lapsrl {
+
+class Archive;
+
+/// What becomes of a category that an encoding does not list: an error, or 0 in all its features.
+enum class UnknownCategory { error, zeros };
+constexpr auto choices(UnknownCategory /*tag*/) { return std::array{"error", "zeros"}; }
+
+/// How named values become features. A number x becomes (x - center) / scale, and a text becomes
+/// one 0/1 feature for each of its categories. A Dataset learns one from a file, or write it:
+///
+///   FeatureEncoding encoding{{.name = "age", .center = 40, .scale = 12},
+///                            {.name = "country", .categories = {"se", "no"}}};
+///   Vector features = encoding.encode({{"age", 31}, {"country", "se"}});  // -0.75, 1, 0
+///
+/// A copy is cheap.
+class FeatureEncoding {
+ public:
+  struct Source {
+    std::string name{};
+    std::vector<std::string> categories{};  ///< In the order of their features. Empty for numbers.
+    double center = 0;
+    double scale = 1;
+
+    friend bool operator==(const Source&, const Source&) = default;
+  };
+
+  /// With no source, and so no feature.
+  FeatureEncoding() : FeatureEncoding(std::vector<Source>()) {}
+  FeatureEncoding(std::initializer_list<Source> sources) : FeatureEncoding(std::vector(sources)) {}
+  /// Throws InputError for an empty or repeated name or category, a scale that is not positive, or
+  /// a centre or scale given to a text.
+  explicit FeatureEncoding(std::vector<Source> sources,
+                           UnknownCategory unknown = UnknownCategory::error);
+
+  const std::vector<Source>& sources() const;
+  /// The number of features.
+  Index size() const;
+  /// A source's name, or "name=category", for each feature.
+  std::vector<std::string> feature_names() const;
+
+  UnknownCategory unknown_category() const { return unknown_; }
+  void set_unknown_category(UnknownCategory unknown) { unknown_ = unknown; }
+
+  /// The features of one context. Its fields may come in any order, and others are passed over. A
+  /// text may spell a number, and a number stands for the category that spells it. Throws
+  /// InputError for a source that is absent or there twice, or a value that does not fit it.
+  Vector encode(const Record& context) const;
+
+  /// The same for each row of a table. An error names the row.
+  Matrix encode_rows(const Table& table) const;
+  /// As encode_rows(), but removes each column from the table once it is encoded, so that the data
+  /// is never in memory twice.
+  Matrix take_rows(Table& table) const;
+
+  /// Gives the numbers among `features`, which this encoding made, mean 0 and variance 1, and sets
+  /// the centres and scales that do the same to later contexts. A constant becomes 0.
+  void standardize(Matrix& features);
+
+  /// Saves or restores it.
+  void persist(Archive& archive);
+
+  friend bool operator==(const FeatureEncoding& a, const FeatureEncoding& b) {
+    return a.sources() == b.sources() && a.unknown_ == b.unknown_;
+  }
+
+ private:
+  class Layout;
+
+  std::shared_ptr<const Layout> layout_;
+  UnknownCategory unknown_;
+};
+
+}  // namespace lapsrl

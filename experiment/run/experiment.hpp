@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <lapsrl/agents/agent.hpp>
+#include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/owned.hpp>
+#include <lapsrl/envs/environment.hpp>
+#include <lapsrl/planners/planner.hpp>
+
+namespace lapsrl {
+
+struct ExperimentOptions {
+  std::uint64_t seed = 0;
+  Index runs = 20;
+  Index episodes = 1000;
+
+  void fields(auto& field) {
+    field("seed", seed, "What every random stream is derived from.");
+    field("runs", runs, limits::runs, "Independent runs of each agent.");
+    field("episodes", episodes, limits::episodes, "Episodes in a run.");
+  }
+};
+
+/// One agent of a comparison. Exactly one of its two factories is set.
+struct AgentEntry {
+  /// Unique in the experiment. The agent's random stream is derived from it.
+  std::string name{};
+  std::function<Owned<Agent>(const EnvSpec& spec, std::uint64_t seed)> make{};
+  /// For an oracle. No other agent is ever given the ground truth.
+  std::function<Owned<Agent>(const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed)>
+      make_oracle;
+};
+
+/// A comparison of agents in one environment. Each run makes its own environment and agent, so
+/// the factories are called from several threads at once.
+struct Experiment {
+  ExperimentOptions options{};
+  std::function<Owned<Environment>()> make_environment{};
+  std::vector<AgentEntry> agents{};
+  /// Where the regret is RegretKind::planner_shortfall: that planner. By default, Icem.
+  std::function<Owned<Planner>()> make_reference_planner{};
+};
+
+}  // namespace lapsrl

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <lapsrl/agents/oracle.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/run.hpp>
+#include <lapsrl/planners/icem.hpp>
+
+namespace lapsrl {
+namespace {
+
+/// The environment and the agent of one run, with the first episode's start drawn.
+struct Match {
+  Match(const Experiment& experiment, const AgentEntry& entry, Index run)
+      : environment(experiment.make_environment()),
+        start(environment->reset(environment_seed(experiment.options.seed, run))),
+        truth(environment->ground_truth()),
+        agent(make_agent(entry, experiment.options.seed, run)) {}
+
+  bool has_kind(RegretKind kind) const { return truth != nullptr && truth->regret_kind() == kind; }
+
+  Owned<Agent> make_agent(const AgentEntry& entry, std::uint64_t seed, Index run) const {
+    if (entry.make) return entry.make(environment->spec(), agent_seed(seed, run, entry.name));
+    if (truth == nullptr) {
+      throw InputError(
+          fmt::format("the agent {} needs the ground truth, and the environment has "
+                      "none",
+                      quote(entry.name)));
+    }
+    // With the reference's stream, an oracle that has its planner has no regret.
+    return entry.make_oracle(environment->spec(), *truth,
+                             has_kind(RegretKind::planner_shortfall)
+                                 ? derive_seed(seed, run, "reference")
+                                 : agent_seed(seed, run, entry.name));
+  }
+
+  Episode play(const ParallelOptions& parallel) {
+    return detail::play_from(start, *environment, truth, *agent, parallel);
+  }
+
+  Owned<Environment> environment;
+  Observation start;
+  const GroundTruth* truth;
+  Owned<Agent> agent;
+};
+
+/// The return of each episode of a run under the reference planner.
+std::vector<double> play_reference(const Experiment& experiment, Index run,
+                                   const ParallelOptions& parallel) {
+  const auto make = [&](const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed) {
+    const auto& planner = experiment.make_reference_planner;
+    return Oracle(spec, truth, planner ? planner() : Icem(), {.seed = seed});
+  };
+  Match match(experiment, {.make_oracle = make}, run);
+  std::vector<double> returns;
+  for (Index episode = 0; episode < experiment.options.episodes; ++episode) {
+    if (episode > 0) match.start = match.environment->reset();
+    returns.push_back(match.play(parallel).total_reward);
+  }
+  return returns;
+}
+
+const char* name_of(RegretKind kind) {
+  switch (kind) {
+    case RegretKind::optimality_gaps:
+      return "optimality_gaps";
+    case RegretKind::return_shortfall:
+      return "return_shortfall";
+    case RegretKind::planner_shortfall:
+      return "planner_shortfall";
+  }
+  throw InputError("the ground truth has an unknown kind of regret");
+}
+
+}  // namespace
+
+Measure detail::measure_of(const Experiment& experiment) {
+  const Owned<Environment> environment = experiment.make_environment();
+  const GroundTruth* truth = environment->ground_truth();
+  if (truth == nullptr) return {};
+  return {name_of(truth->regret_kind()), truth->drawn_from_prior()};
+}
+
+std::vector<Index> recorded_episodes(Index episodes) {
+  std::vector<Index> recorded;
+  for (Index episode = 1, stride = 1; episode < episodes; episode += stride) {
+    recorded.push_back(episode);
+    if (episode == 2000) stride = 50;
+    if (episode > 2000 && episode == 200 * stride) stride *= 10;
+  }
+  recorded.push_back(episodes);
+  return recorded;
+}
+
+std::uint64_t environment_seed(std::uint64_t seed, Index run) {
+  return derive_seed(seed, run, "env");
+}
+
+std::uint64_t agent_seed(std::uint64_t seed, Index run, const std::string& name) {
+  return derive_seed(seed, run, "agent:" + name);
+}
+
+RunResult play_run(const Experiment& experiment, const AgentEntry& agent, Index run,
+                   const RunnerOptions& options) {
+  detail::ReferenceReturns references;
+  return play_run(experiment, agent, run, options, references);
+}
+
+RunResult detail::play_run(const Experiment& experiment, const AgentEntry& agent, Index run,
+                           const RunnerOptions& options, ReferenceReturns& references) {
+  auto started = std::chrono::steady_clock::now();
+  const Index episodes = experiment.options.episodes;
+  const std::vector<Index> recorded = recorded_episodes(episodes);
+  const Index progress_stride = std::clamp<Index>(episodes / 30, 1, 1000);
+  RunResult result;
+  Index number = 0;
+  Index reported = 0;
+  try {
+    Match match(experiment, agent, run);
+    std::vector<double> reference;
+    if (match.has_kind(RegretKind::planner_shortfall)) {
+      const auto play = [&] { return play_reference(experiment, run, options.parallel); };
+      reference = references.get(experiment, run, play);
+      started = std::chrono::steady_clock::now();  // That time is not the agent's.
+    }
+    result.scores.reserve(recorded.size());
+    result.returns.reserve(recorded.size());
+    double score = 0;
+    for (number = 1; number <= episodes; ++number) {
+      if (number > 1) match.start = match.environment->reset();
+      const Episode episode = match.play(options.parallel);
+      score += reference.empty() ? episode.regret.value_or(episode.total_reward)
+                                 : reference[number - 1] - episode.total_reward;
+      result.total_return += episode.total_reward;
+      result.diverged_episodes += episode.diverged ? 1 : 0;
+      if (!std::isfinite(result.total_return)) throw NumericalError("the return is not finite");
+      if (!std::isfinite(score)) throw NumericalError("the regret is not finite");
+      if (number == recorded[result.scores.size()]) {
+        result.scores.push_back(score);
+        result.returns.push_back(episode.total_reward);
+      }
+      if (number - reported == progress_stride && options.on_progress) {
+        options.on_progress(progress_stride);
+        reported = number;
+      }
+    }
+    result.sampler = match.agent->sampler_report();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    result = {.failure = error.what()};
+  } catch (...) {
+    result = {.failure = "an exception that is not a std::exception"};
+  }
+  if (result.failure && number > 0) {
+    result.failure = fmt::format("episode {}: {}", std::min(number, episodes), *result.failure);
+  }
+  if (options.on_progress) options.on_progress(episodes - reported);
+  result.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  return result;
+}
+
+void detail::check_affordable(const Experiment& experiment, const AgentEntry& agent) {
+  std::optional<Match> match;
+  try {
+    match.emplace(experiment, agent, 0);
+  } catch (const NumericalError&) {
+    return;  // This instance is at fault, and its run will say so.
+  }
+  if (!match->agent->may_refuse()) return;
+  Environment& environment = *match->environment;
+  Rng rng(derive_seed(experiment.options.seed, 0, "preflight"));
+  Observation observation = match->start;
+  for (Index steps = 0, ended = 0; steps < 100'000; ++steps) {
+    const Action action = environment.spec().action_space.sample(rng);
+    const Step step = environment.step(action);
+    match->agent->observe(observation, action, step);
+    const bool is_last = step.terminated || step.truncated;
+    if (is_last && ++ended == experiment.options.episodes) break;
+    observation = is_last ? environment.reset() : step.observation;
+  }
+  match->agent->check_episode(experiment.options.episodes);
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,35 @@
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/samplers/adjusted/auto_chain.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
+
+namespace lapsrl::detail {
+
+void AutoChain::draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x,
+                     Rng& rng) {
+  const LangevinOptions& options = sampler.options();
+  if (target.traits().rugged) {
+    if (target.traits().online && options.preconditioner != Preconditioning::none) {
+      if (!online_) online_.emplace();
+      online_->draw(sampler, target, x, rng);
+    } else {
+      anneal(target, {}, options, x, rng);
+    }
+    ++target.report().over_budget;
+    return;
+  }
+  const bool dense = options.preconditioner ? options.preconditioner == Preconditioning::dense
+                                            : x.size() <= dense_dimension_limit;
+  if (dense && target.traits().quadratic && gaussian_.draw(target, tolerance, x, rng)) return;
+  if (!general_) general_.emplace(options);
+  general_->draw(sampler, target, tolerance, x, rng);
+}
+
+void AutoChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
+  archive("gaussian", gaussian_, dimension);
+  if (archive.loading() && archive.has("general")) general_.emplace(options);
+  if (general_) archive("general", *general_, options, dimension);
+  archive("online", online_, dimension);
+}
+
+}  // namespace lapsrl::detail

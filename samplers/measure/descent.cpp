@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <deque>
+
+#include <lapsrl/core/error.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/measure/descent.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// How near to the minimum is near enough, in standard deviations.
+constexpr double precision = 0.02;
+
+/// Moves `state` along `direction`, on which U falls at the rate -slope, to a point that meets the
+/// weak Wolfe conditions, or failing that to any lower one. Returns the multiple taken, or 0.
+double line_search(const Target& target, ChainState& state, const Vector& direction, double slope) {
+  ChainState trial;
+  ChainState best;
+  double low = 0;
+  double high = infinity;
+  double length = 1;
+  for (int attempt = 0; attempt < 60; ++attempt) {
+    trial.x = state.x + length * direction;
+    target.evaluate(trial);
+    if (trial.energy < std::min(best.energy, state.energy + 1e-4 * length * slope)) {
+      low = length;
+      swap(trial, best);
+      if (best.gradient.dot(direction) >= 0.9 * slope) break;
+    } else {
+      high = length;
+    }
+    length = high == infinity ? 4 * length : low == 0 ? high / 4 : (low + high) / 2;
+  }
+  if (low > 0) swap(state, best);
+  return low;
+}
+
+/// One step of L-BFGS and the change of the gradient over it.
+struct Secant {
+  Vector move;
+  Vector change;
+  double weight = 0;
+};
+
+/// The two-loop recursion, from the identity.
+Vector quasi_newton_move(const Vector& gradient, std::deque<Secant>& history) {
+  Vector move = -gradient;
+  for (auto secant = history.rbegin(); secant != history.rend(); ++secant) {
+    secant->weight = secant->move.dot(move) / secant->move.dot(secant->change);
+    move -= secant->weight * secant->change;
+  }
+  for (const Secant& secant : history) {
+    move +=
+        (secant.weight - secant.change.dot(move) / secant.move.dot(secant.change)) * secant.move;
+  }
+  return move;
+}
+
+/// Runs L-BFGS in `frame`. Returns how far it went, in the frame's units.
+double minimise(const Target& target, ChainState& state, const Preconditioner& frame,
+                int iterations) {
+  constexpr std::size_t memory = 10;
+  const Index dimension = state.x.size();
+  std::deque<Secant> history;
+  Vector gradient(dimension);
+  Vector direction(dimension);
+  frame.whiten_gradient(state.gradient, gradient);
+  double distance = 0;
+  for (int k = 0; k < iterations; ++k) {
+    const Vector move = quasi_newton_move(gradient, history);
+    const double slope = move.dot(gradient);
+    if (!(-slope > square(precision))) break;
+    direction.setZero();
+    frame.displace(move, direction);
+    const double length = line_search(target, state, direction, slope);
+    if (length == 0) break;
+    distance += length * move.norm();
+
+    Secant secant{.move = length * move, .change = -gradient};
+    frame.whiten_gradient(state.gradient, gradient);
+    secant.change += gradient;
+    if (secant.move.dot(secant.change) > 0) history.push_back(std::move(secant));
+    if (history.size() > memory) history.pop_front();
+  }
+  return distance;
+}
+
+/// Whether two frames agree on the length of a random vector and of a random gradient.
+bool agree(const Preconditioner& a, const Preconditioner& b, Rng& rng) {
+  const Vector signs = random_signs(a.dimension(), rng);
+  Vector x(signs.size());
+  Vector z(signs.size());
+  return std::ranges::all_of(std::array{std::pair{&a, &b}, std::pair{&b, &a}}, [&](auto frames) {
+    x.setZero();
+    frames.first->displace(signs, x);
+    frames.second->whiten(x, z);
+    return z.cwiseAbs().maxCoeff() < 30;
+  });
+}
+
+}  // namespace
+
+ChainState finite_start(const Target& target, Rng& rng) {
+  ChainState state{.x = Vector(target.potential().dimension())};
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    target.potential().draw_prior(rng, state.x);
+    target.evaluate(state);
+    if (state.energy < infinity) return state;
+  }
+  throw NumericalError(
+      "the model's energy or gradient is NaN or infinite at each of 100 draws from the prior");
+}
+
+bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng) {
+  // A frame is good once it was measured at the minimum, on a scale not far from its own.
+  const int iterations = dense ? 10 + static_cast<int>(state.x.size()) : 200;
+  bool at_rest = false;
+  for (int round = 0; round < 40; ++round) {
+    const Preconditioner guess = std::move(frame);
+    frame = measure_frame(target, state, guess, dense, rng);
+    const double distance = minimise(target, state, frame, iterations);
+    at_rest = distance < 0.2 || (target.traits().quadratic && distance < 1e3 && dense);
+    if (at_rest && agree(guess, frame, rng) && (dense || round >= 3)) break;
+  }
+  return at_rest;
+}
+
+}  // namespace lapsrl::detail

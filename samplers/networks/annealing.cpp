@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/samplers/integrators.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+constexpr double travelling_share = 0.6;
+constexpr double final_step_share = 0.02;
+constexpr double momentum = 0.97;
+/// How far one gradient of the usual size moves a parameter in all, in widths of its prior. At a
+/// few times this, the batches' noise carries the weights far outside the prior.
+constexpr double pace = 0.02;
+constexpr Index default_batch = 32;
+
+/// S^2 = width / root-mean-square gradient, for each parameter. The prior's own gradient, about
+/// 1 / width, is a floor.
+class RunningPreconditioner {
+ public:
+  RunningPreconditioner(Vector widths, bool uniform)
+      : widths_(std::move(widths)), squares_(Vector::Zero(widths_.size())), uniform_(uniform) {}
+
+  const Preconditioner& current() const { return current_; }
+
+  void follow(const Vector& gradient) {
+    // Its roots cost as much as a gradient, so it changes every few steps, or when one is unusual.
+    constexpr Index interval = 8;
+    const double weight = std::max(1 / static_cast<double>(++count_), 0.01);
+    squares_ += weight * (gradient.cwiseProduct(widths_).cwiseAbs2() - squares_);
+    const double total = squares_.sum();
+    if (count_ > interval && count_ % interval != 0 && total < 1.2 * last_total_) return;
+    last_total_ = total;
+    Vector& scales = current_.scales();
+    scales = widths_.array() * (squares_.array() + 1).sqrt().rsqrt();
+    if (uniform_) scales.fill(scales.minCoeff());
+  }
+
+ private:
+  Vector widths_;
+  Vector squares_;
+  bool uniform_;
+  Index count_ = 0;
+  double last_total_ = 0;
+  Preconditioner current_;
+};
+
+/// Metropolis steps whose size is tuned, ever more gently, to be accepted half of the time.
+void adjust(const Target& target, const Preconditioner& preconditioner, double step, Index steps,
+            Vector& x, Rng& rng) {
+  MetropolisIntegrator integrator(MetropolisIntegrator::Proposal::euler);
+  ChainState state = target.at(x);
+  for (Index k = 0; k < steps; ++k) {
+    const bool accepted = integrator.step(target, state, preconditioner, step, rng);
+    step *= std::exp((accepted ? 1 : -1) / std::sqrt(static_cast<double>(k + 1)));
+  }
+  target.report().steps += steps;
+  x = state.x;
+}
+
+/// Returns false if the chain left the finite numbers.
+bool run(const Target& target, const Annealing& kind, const LangevinOptions& options,
+         double caution, Vector& x, Rng& rng) {
+  const Index steps = options.max_steps.value_or(annealing_steps);
+  const auto travelling =
+      static_cast<Index>(std::ceil(travelling_share * static_cast<double>(steps)));
+  const Index batch = options.batch_size.value_or(default_batch);
+  const bool underdamped = kind.integrator == Integrator::underdamped;
+  const double first_step = caution * pace * (underdamped ? (1 - momentum) / 2 : 0.5);
+
+  const ChainState start = target.at(x);
+  if (start.energy == infinity) return false;
+  GradientEstimator gradients;
+  gradients.restart(kind.estimator, batch,
+                    options.inner_steps.value_or(std::max<Index>(target.size() / (2 * batch), 1)),
+                    start);
+  RunningPreconditioner preconditioner(prior_widths(target.potential(), rng),
+                                       options.preconditioner == Preconditioning::none);
+  OverdampedIntegrator plain(kind.temperature);
+  UnderdampedIntegrator heavy(kind.temperature);
+  heavy.restart(x.size(), momentum, rng);
+  for (Index k = 0; k < steps; ++k) {
+    const double cooled = static_cast<double>(std::max<Index>(k - travelling, 0)) /
+                          static_cast<double>(std::max<Index>(steps - travelling, 1));
+    const double step = first_step * std::pow(final_step_share, cooled);
+    if (kind.integrator == Integrator::metropolis && cooled >= 0.5) {
+      adjust(target, preconditioner.current(), step, steps - k, x, rng);
+      break;
+    }
+    ++target.report().steps;
+    const Vector& gradient = gradients.next(target, x, rng);
+    if (k < travelling) preconditioner.follow(gradient);
+    const double squares = underdamped
+                               ? heavy.advance(x, gradient, preconditioner.current(), step, rng)
+                               : plain.advance(x, gradient, preconditioner.current(), step, rng);
+    if (!std::isfinite(squares)) return false;
+  }
+  // A chain can also blow up within the finite numbers, as saturated units bound the gradient.
+  const double energy = target.at(x).energy;
+  return energy < start.energy + 10 * (std::abs(start.energy) + static_cast<double>(x.size()));
+}
+
+}  // namespace
+
+void anneal(const Target& target, const Annealing& kind, const LangevinOptions& options, Vector& x,
+            Rng& rng) {
+  const Vector start = x;
+  for (const double caution : {1.0, 0.25, 0.06, 0.015, 0.004}) {
+    if (run(target, kind, options, caution, x, rng)) return;
+    ++target.report().divergences;
+    x = start;
+  }
+  throw NumericalError(
+      "the chain diverged five times, with ever smaller steps. Test the model with "
+      "check_gradient(), and look for extreme values in the data.");
+}
+
+void train(const Potential& potential, Vector& x, Rng& rng) {
+  SamplerReport cost;
+  anneal(Target(potential, cost), {.temperature = 0}, {}, x, rng);
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/subsampling/subsampled_chain.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+constexpr Index least_size = 256;
+/// Most steps only forget the start, and a batch for this tolerance does for them.
+constexpr double rough_tolerance = 1e-3;
+
+/// A potential with its likelihood replaced by the estimate from one batch.
+class Estimated final : public Potential {
+ public:
+  Estimated(const Target& target, Expansion& expansion, std::uint64_t batch)
+      : target_(target), expansion_(expansion), batch_(batch) {}
+
+  Index dimension() const override { return target_.potential().dimension(); }
+  Index size() const override { return target_.size(); }
+  double prior_energy(const Vector& x, Vector& gradient) const override {
+    return target_.potential().prior_energy(x, gradient);
+  }
+  /// An adjusted chain only ever asks for all the data.
+  double likelihood_energy(const Vector& x, const Batch& /*batch*/,
+                           Vector& gradient) const override {
+    return expansion_.likelihood_energy(target_, x, gradient);
+  }
+  void draw_prior(Rng& rng, Vector& x) const override { target_.potential().draw_prior(rng, x); }
+  PotentialTraits traits() const override { return {.log_concave = target_.traits().log_concave}; }
+  /// Counted down from the top, away from those of the potential itself.
+  std::uint64_t revision() const override { return ~batch_; }
+
+ private:
+  const Target& target_;
+  Expansion& expansion_;
+  std::uint64_t batch_;
+};
+
+}  // namespace
+
+void SubsampledChain::draw(const Langevin& sampler, const Target& target, double tolerance,
+                           Vector& x, Rng& rng) {
+  const PotentialTraits& traits = target.traits();
+  const bool suits = *sampler.options().subsample && traits.append_only &&
+                     !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
+                     target.size() >= least_size;
+  const Index parametrization = target.potential().parametrization();
+  if (std::exchange(parametrization_, parametrization) != parametrization || !suits) {
+    expansion_.reset();
+    collected_ = 0;
+  }
+  if (expansion_ && draw_from_batch(sampler, target, tolerance, x, rng)) return;
+  chain_.draw(sampler, target, tolerance, x, rng);
+  if (suits && !expansion_) collect(target, x);
+}
+
+bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& target,
+                                      double tolerance, Vector& x, Rng& rng) {
+  const auto fits = [&] {
+    const std::vector<Mode>& modes = chain_.landscape().modes();
+    if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
+    return expansion_.has_value();
+  };
+  // What is measured on a batch would keep its flaws for every later draw. So pilots run on all the
+  // data, and so does a draw whose modes must be measured again.
+  if (!fits() || chain_.needs_pilot(target)) return false;
+  expansion_->extend(target);
+  // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
+  // observation for each coordinate.
+  const auto batch_pays = [&](double allowed) {
+    return 4 * (expansion_->select(target, allowed / 2, rng) + 2 * x.size()) < 3 * target.size();
+  };
+  const double first = std::max(tolerance, rough_tolerance);
+  if (!batch_pays(first)) return false;
+
+  SamplerReport report;
+  const Estimated estimated(target, *expansion_, batches_++);
+  const Target rough(estimated, report);
+  for (Mode mode : chain_.landscape().modes()) {
+    if (!mode.follow(rough)) return false;
+  }
+  // With one mode, a distant start would only cost a pass over the data.
+  if (target.traits().log_concave) expansion_->bring_near(x);
+  chain_.draw(sampler, rough, first / 2, x, rng);
+  const bool fitted = fits();  // The chain has now followed the mode to the latest data.
+  if (fitted && tolerance < first && batch_pays(tolerance)) {
+    chain_.refine(sampler, Target(Estimated(target, *expansion_, batches_++), report), first,
+                  tolerance / 2, x, rng);
+  } else if (fitted && tolerance < first) {
+    chain_.refine(sampler, target, first, tolerance, x, rng);
+  }
+  report.gradient_evals = report.observation_gradients = 0;  // `target` has counted the real ones.
+  if (!fitted) report.over_budget = report.unmixed = 0;      // That draw is made again.
+  target.report() += report;
+  target.report().over_budget = std::min<Index>(target.report().over_budget, 1);
+  return fitted;
+}
+
+void SubsampledChain::collect(const Target& target, const Vector& x) {
+  if (collected_ == 0 || 2 * target.size() > 3 * collected_size_ || draws_.rows() != x.size()) {
+    draws_.setZero(x.size(), Expansion::probing_draws);
+    collected_ = 0;
+    collected_size_ = target.size();
+  }
+  draws_.col(collected_++) = x;
+  if (collected_ < Expansion::probing_draws) return;
+  const Mode& mode = chain_.landscape().modes()[0];
+  if (Expansion::resolves(mode)) expansion_.emplace(target, mode, draws_);
+  collected_ = 0;
+}
+
+void SubsampledChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
+  archive("chain", chain_, options, dimension);
+  archive("expansion", expansion_, dimension);
+  archive("collected", collected_, 0, Expansion::probing_draws - 1);
+  if (collected_ > 0) archive("draws", draws_, dimension, Expansion::probing_draws);
+  archive("collected size", collected_size_);
+  archive("parametrisation", parametrization_, std::numeric_limits<Index>::min());
+  archive("batches", batches_);
+}
+
+}  // namespace lapsrl::detail

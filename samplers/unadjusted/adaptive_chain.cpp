@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <lapsrl/samplers/adjusted/pilot.hpp>
+#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/measure/barriers.hpp>
+#include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
+#include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
+
+namespace lapsrl::detail {
+
+// Probes along the axes see nothing of a curved ridge or a funnel, and an unadjusted chain has no
+// way to notice one. A Metropolis-adjusted pilot does, in its acceptance and its autocorrelation.
+void AdaptiveChain::consult_pilot(const Target& target, Rng& rng) {
+  constexpr Index most_sweeps = 2000;
+  Sweep sweep(false);
+  sweep.restart_tuning(target.potential().dimension());
+  const double usual_step = sweep.step();
+  const Mixing mixing = pilot(target, landscape_, sweep, most_sweeps, rng);
+  piloted_caution_ = sweep.step() / usual_step;
+  piloted_rate_ = -mixing.log_decay / (sweep.step() * std::max(sweep.langevin_rate(), 0.1));
+  piloted_size_ = target.size();
+}
+
+void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x,
+                         Rng& rng) {
+  constexpr int retries = 4;
+  const LangevinOptions& options = sampler.options();
+  const bool changed = landscape_.update(target, rng);
+  const bool outgrown = outgrows_pilot(target.size(), piloted_size_);
+  if (landscape_.irregular() && x.size() > 1 && outgrown) consult_pilot(target, rng);
+  const Mode& home = landscape_.home(x);
+  ChainState start = target.at(x);
+  const bool continues = last_draw_.size() == x.size() && last_draw_ == x;
+  if (!continues || landscape_.is_stray(start)) home.pull_in(target, start);
+
+  const bool full_is_cheaper =
+      target.traits().sufficient_statistics && !options.batch_size && !options.inner_steps;
+  const Estimator estimator = full_is_cheaper ? Estimator::full : sampler.estimator();
+  const bool moved = std::exchange(measured_volume_, home.log_volume()) != home.log_volume();
+  if (std::exchange(measured_generation_, landscape_.generation()) != landscape_.generation() ||
+      moved) {
+    noise_ =
+        estimator == Estimator::full ? 0 : measure_gradient_noise(target, home, estimator, rng);
+    caution_ = 1;
+  }
+  if (changed || moved) crossing_rate_ = slowest_crossing(target, landscape_, home);
+
+  const bool trapped = is_trapped(home, crossing_rate_);
+  if (trapped) ++target.report().unmixed;
+  DrawConditions conditions{
+      .dimension = x.size(),
+      .size = target.size(),
+      .flattest = home.flattest(),
+      .non_gaussianity = home.non_gaussianity(),
+      .crossing_rate = std::min(piloted_rate_, trapped ? infinity : crossing_rate_),
+      .rise = start.energy - home.energy(),
+      .noise = noise_,
+      .max_steps = sampler.budget()};
+
+  const bool underdamped = sampler.integrator() == Integrator::underdamped;
+  for (int attempt = 0; attempt <= retries; ++attempt) {
+    conditions.caution = caution_ * piloted_caution_ * (trapped ? 1 : narrowing(landscape_, home));
+    const Plan plan = adaptive_plan(options, estimator, underdamped, conditions, tolerance);
+    // In the typical set, the squared whitened gradient is at most about d.
+    const double blow_up = 1e3 * Mode::typical_rise(x.size()) * (1 + plan.gradient_noise);
+    if (loop_.run(target, sampler.integrator(), estimator, plan, home.preconditioner(), start,
+                  blow_up / conditions.caution, x, rng)) {
+      if (plan.over_budget) ++target.report().over_budget;
+      last_draw_ = x;
+      return;
+    }
+    ++target.report().divergences;
+    caution_ /= 4;
+  }
+  x = start.x;
+  caution_ = 1;
+  throw NumericalError(fmt::format(
+      "the chain diverged {} times, with ever smaller steps. Use the sampler 'auto' or 'mala', and "
+      "test the model with check_gradient().",
+      retries + 1));
+}
+
+void AdaptiveChain::persist(Archive& archive, const LangevinOptions& /*options*/, Index dimension) {
+  archive("landscape", landscape_, dimension);
+  archive("measured volume", measured_volume_);
+  archive("measured generation", measured_generation_, -1);
+  archive("noise", noise_, Range{0, saved::energies.high});
+  archive("caution", caution_, saved::fraction);
+  archive("crossing rate", crossing_rate_, saved::rate);
+  archive("piloted size", piloted_size_);
+  archive("piloted rate", piloted_rate_, saved::rate);
+  archive("piloted caution", piloted_caution_, saved::fraction);
+  archive("last draw", last_draw_);
+  archive("batches", loop_);
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <lapsrl/samplers/detail/position.hpp>
+#include <lapsrl/samplers/measure/landscape.hpp>
+#include <lapsrl/samplers/unadjusted/loop.hpp>
+#include <lapsrl/samplers/unadjusted/theory_schedule.hpp>
+
+namespace lapsrl::detail {
+
+/// Any integrator under the fixed or the theory schedule.
+class PrescribedChain {
+ public:
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
+
+ private:
+  const Preconditioner& preconditioner(const LangevinOptions& options, const Target& target,
+                                       Rng& rng);
+
+  std::optional<Landscape> landscape_;
+  Preconditioner identity_;
+  std::optional<TheoryConstants> constants_;
+  std::uint64_t constants_revision_ = 0;
+  Position position_;
+  UnadjustedLoop loop_;
+  Vector white_;
+  MetropolisIntegrator metropolis_{MetropolisIntegrator::Proposal::euler};
+};
+
+}  // namespace lapsrl::detail
