@@ -81,6 +81,10 @@ function(lapsrl_read_boost_version)
 endfunction()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
+if(NOT Iconv_IS_BUILT_IN) # As it is in glibc.
+  set(LAPSRL_ICONV_LIBRARY ${Iconv_LIBRARY})
+endif()
 lapsrl_find_package(Eigen3 Eigen3::Eigen)
 lapsrl_find_package(fmt fmt::fmt)
 lapsrl_find_package(yaml-cpp yaml-cpp::yaml-cpp)

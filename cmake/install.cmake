@@ -36,7 +36,7 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 if(library_type STREQUAL "STATIC_LIBRARY")
   set(static_requires "fmt yaml-cpp libhwy")
   list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE static_libs)
-  string(APPEND static_libs " -pthread")
+  string(APPEND static_libs " -pthread ${LAPSRL_ICONV_LIBRARY}")
 endif()
 configure_file(cmake/lapsrl.pc.in lapsrl.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lapsrl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+
+#include <boost/random/gamma_distribution.hpp>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/random.hpp>
@@ -45,21 +48,12 @@ Index Rng::categorical(std::span<const double> weights) {
   return chosen;
 }
 
-// Marsaglia and Tsang's rejection method, carried out in logarithms.
 double Rng::log_gamma(double shape) {
-  const double boost = shape < 1 ? std::log(uniform()) / shape : 0;
-  const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
-  const double c = 1 / std::sqrt(9 * d);
-  while (true) {
-    const double z = normal();
-    const double root = 1 + c * z;
-    if (root <= 0) continue;
-    const double v = root * root * root;
-    const double u = uniform();
-    if (u < 1 - 0.0331 * z * z * z * z || std::log(u) < z * z / 2 + d * (1 - v + std::log(v))) {
-      return std::log(d * v) + boost;
-    }
-  }
+  // Gamma(a) is Gamma(a + 1) U^(1 / a). For a small a, only the logarithm of that power is a
+  // double.
+  const double log_power = shape < 1 ? std::log(uniform()) / shape : 0;
+  const double draw = boost::random::gamma_distribution<>(shape < 1 ? shape + 1 : shape)(*this);
+  return log_power + std::log(std::max(draw, std::numeric_limits<double>::min()));
 }
 
 void Rng::dirichlet(std::span<const double> concentrations, std::span<double> probabilities) {

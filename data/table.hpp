@@ -35,6 +35,7 @@ struct CsvOptions {
   std::vector<std::string> ignore{};
   std::vector<std::string> missing_values = {"NA",  "N/A",  "n/a",  "#N/A", "NaN",
                                              "nan", "NULL", "null", "?"};
+  std::optional<std::string> encoding{};
 
   void fields(auto& field) {
     field("delimiter", delimiter, "What separates cells. Default: detected.");
@@ -45,6 +46,9 @@ struct CsvOptions {
     field("categorical", categorical, "Columns that are text, even if they hold digits.");
     field("ignore", ignore, "Columns to leave out.");
     field("missing_values", missing_values, "What means the same as an empty cell.");
+    field("encoding", encoding,
+          "A name from `iconv --list`, such as SHIFT_JIS. Default: UTF-8, UTF-16 or Windows-1252, "
+          "detected.");
   }
 };
 

@@ -355,7 +355,12 @@ Table parse_table(std::string_view text, std::string source, const CsvOptions& o
 }
 
 Table read_table(const std::filesystem::path& path, const CsvOptions& options) {
-  return parse_table(read_text_file(path, limits::table_bytes), path.string(), options);
+  const Decoding decoding{.encoding = options.encoding,
+                          .line = "row",
+                          .remedy =
+                              "Save the file as UTF-8, or name the one it has as `encoding`, such "
+                              "as SHIFT_JIS or MACINTOSH"};
+  return parse_table(read_text_file(path, limits::table_bytes, decoding), path.string(), options);
 }
 
 }  // namespace lapsrl

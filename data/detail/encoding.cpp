@@ -1,51 +1,22 @@
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
 
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/locale/utf.hpp>
+#include <fmt/format.h>
+#include <iconv.h>
 
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/data/detail/encoding.hpp>
 
 namespace lapsrl {
 namespace {
 
-namespace utf = boost::locale::utf;
-
-bool is_utf8(std::string_view bytes) {
-  const auto is_ascii = [](unsigned char c) { return c < 0x80; };
-  for (auto next = bytes.begin();
-       (next = std::find_if_not(next, bytes.end(), is_ascii)) != bytes.end();) {
-    const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.end());
-    if (point == utf::illegal || point == utf::incomplete) return false;
-  }
-  return true;
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string units;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-    units += static_cast<char16_t>(high << 8 | low);
-  }
-  try {
-    if (bytes.size() % 2 != 0) throw boost::locale::conv::conversion_error();
-    return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
-  } catch (const boost::locale::conv::conversion_error&) {
-    throw InputError("the file looks like UTF-16 text but is damaged");
-  }
-}
-
-std::string from_windows_1252(std::string_view bytes) {
-  // Bytes 0x80 to 0x9F. All others equal their code point.
-  constexpr std::u16string_view special =
-      u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  std::u16string units;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    units += byte >= 0x80 && byte < 0xA0 ? special[byte - 0x80] : char16_t{byte};
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
-}
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 void unify_line_ends(std::string& text) {
   std::size_t kept = 0;
@@ -56,23 +27,103 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
+/// `before` is the text up to the fault.
+[[noreturn]] void refuse_line(std::string before, std::string_view problem,
+                              const Decoding& decoding) {
+  unify_line_ends(before);
+  throw InputError(fmt::format("{} {} {}. {}", decoding.line, 1 + std::ranges::count(before, '\n'),
+                               problem, decoding.remedy));
+}
+
+std::string to_utf8(std::string& bytes, const std::string& encoding, std::string_view problem,
+                    const Decoding& decoding) {
+  // No name is the locale's encoding to iconv, and a slash would let it drop what it cannot read.
+  const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
+  iconv_t opened = is_name ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
+  if (!is_name || reinterpret_cast<std::intptr_t>(opened) == -1) {
+    throw InputError(fmt::format(
+        "the `encoding` {} is unknown. `iconv --list` shows the names, such as SHIFT_JIS, "
+        "MACINTOSH and WINDOWS-1251",
+        quote(encoding)));
+  }
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened,
+                                                                                    iconv_close);
+  std::string text;
+  text.reserve(bytes.size());
+  char* next = bytes.data();
+  std::array<char, 65536> room{};
+  std::size_t left = bytes.size();
+  for (bool done = false; !done;) {
+    done = left == 0;  // A last call with no input gives what the converter holds back.
+    char* end = room.data();
+    std::size_t free = room.size();
+    const bool failed =
+        iconv(converter.get(), done ? nullptr : &next, &left, &end, &free) == SIZE_MAX &&
+        errno != E2BIG;
+    text.append(room.data(), end);
+    if (failed) refuse_line(std::move(text), problem, decoding);
+  }
+  return text;
+}
+
+/// The lines that are not all ASCII, by whether they are UTF-8.
+struct Utf8Census {
+  explicit Utf8Census(std::string_view bytes) {
+    namespace utf = boost::locale::utf;
+    const auto is_ascii = [](unsigned char c) { return c < 0x80; };
+    for (auto next = bytes.begin();
+         (next = std::find_if_not(next, bytes.end(), is_ascii)) != bytes.end();) {
+      const std::size_t start = next - bytes.begin();
+      const auto end =
+          std::find_if(next, bytes.end(), [](char c) { return c == '\n' || c == '\r'; });
+      bool whole = true;
+      while (whole && next != end)
+        whole = utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, end));
+      if (!whole && invalid == 0) first_invalid = start;
+      ++(whole ? valid : invalid);
+      next = end;
+    }
+  }
+
+  std::size_t valid = 0;
+  std::size_t invalid = 0;
+  std::size_t first_invalid = 0;  ///< A byte in that line.
+};
+
+std::string guess_to_utf8(std::string bytes, bool marked_utf8, const Decoding& decoding) {
+  // Without a byte-order mark, UTF-16 shows in the zero half of its first character.
+  const bool two = bytes.size() >= 2;
+  const bool little =
+      bytes.starts_with("\xFF\xFE") || (two && bytes[0] != '\0' && bytes[1] == '\0');
+  const bool big = bytes.starts_with("\xFE\xFF") || (two && bytes[0] == '\0' && bytes[1] != '\0');
+  if (little || big) {
+    return to_utf8(bytes, little ? "UTF-16LE" : "UTF-16BE",
+                   "is damaged, in a file that looks like UTF-16", decoding);
+  }
+  if (bytes.find('\0') != std::string::npos) detail::refuse_binary();
+  const Utf8Census census(bytes);
+  if (census.invalid == 0) return bytes;
+  if (marked_utf8 || census.valid >= census.invalid) {
+    refuse_line(bytes.substr(0, census.first_invalid), "is not UTF-8, in a file that otherwise is",
+                decoding);
+  }
+  return to_utf8(bytes, "WINDOWS-1252", "is neither UTF-8 nor Windows-1252", decoding);
+}
+
 }  // namespace
 
 void detail::refuse_binary() { throw InputError("the file is binary, not text"); }
 
-std::string decode_text(std::string bytes) {
-  // Without a byte-order mark, UTF-16 shows in the zero half of its first character.
-  const bool two = bytes.size() >= 2;
-  if (bytes.starts_with("\xFF\xFE") || (two && bytes[0] != '\0' && bytes[1] == '\0')) {
-    bytes = from_utf16(bytes, false);
-  } else if (bytes.starts_with("\xFE\xFF") || (two && bytes[0] == '\0' && bytes[1] != '\0')) {
-    bytes = from_utf16(bytes, true);
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (bytes.find('\0') != std::string::npos) detail::refuse_binary();
-  if (!is_utf8(bytes)) bytes = from_windows_1252(bytes);
-  if (bytes.find('\r') != std::string::npos) unify_line_ends(bytes);
-  return bytes;
+std::string decode_text(std::string bytes, const Decoding& decoding) {
+  const bool marked_utf8 = bytes.starts_with(utf8_mark);
+  if (marked_utf8) bytes.erase(0, utf8_mark.size());
+  std::string text = decoding.encoding ? to_utf8(bytes, *decoding.encoding,
+                                                 "is not " + quote(*decoding.encoding), decoding)
+                                       : guess_to_utf8(std::move(bytes), marked_utf8, decoding);
+  if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
+  if (text.find('\0') != std::string::npos) detail::refuse_binary();
+  if (text.find('\r') != std::string::npos) unify_line_ends(text);
+  return text;
 }
 
 }  // namespace lapsrl

@@ -1,12 +1,22 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace lapsrl {
 
-/// `bytes` as UTF-8 with "\n" line ends and no byte-order mark. Reads UTF-8 and UTF-16, and takes
-/// anything else as Windows-1252. Throws InputError on binary data.
-std::string decode_text(std::string bytes);
+struct Decoding {
+  /// A name that iconv knows. By default UTF-8 or UTF-16, and failing those Windows-1252.
+  std::optional<std::string> encoding{};
+  /// What a message calls a line, and what it advises for one that cannot be decoded.
+  std::string_view line = "line";
+  std::string_view remedy = "Save the file as UTF-8";
+};
+
+/// `bytes` as UTF-8 with "\n" line ends and no byte-order mark. Throws InputError for binary data,
+/// and for text that is not in the encoding or would be garbled.
+std::string decode_text(std::string bytes, const Decoding& decoding = {});
 
 namespace detail {
 

@@ -48,7 +48,8 @@ class Input {
   int descriptor_;
 };
 
-std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t max_bytes) {
+std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t max_bytes,
+                            bool guessed) {
   std::error_code no_size;
   if (std::filesystem::is_directory(path, no_size))
     throw InputError("this is a folder, not a file");
@@ -66,8 +67,8 @@ std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t ma
     const std::string_view chunk = input.read(room);
     if (chunk.empty()) break;
     // A pipe or a device has no size to ask for, and may never end. In every encoding that is
-    // read, three zero bytes in a row hold a NUL.
-    if (chunk.find(std::string_view("\0\0\0", 3)) != chunk.npos) detail::refuse_binary();
+    // guessed, three zero bytes in a row hold a NUL.
+    if (guessed && chunk.find(std::string_view("\0\0\0", 3)) != chunk.npos) detail::refuse_binary();
     const std::size_t size = bytes.size() + chunk.size();
     check_size(size);
     // Doubling near the limit would hold it twice over.
@@ -82,9 +83,10 @@ std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t ma
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path, std::uintmax_t max_bytes) {
+std::string read_text_file(const std::filesystem::path& path, std::uintmax_t max_bytes,
+                           const Decoding& decoding) {
   try {
-    return decode_text(read_text_bytes(path, max_bytes));
+    return decode_text(read_text_bytes(path, max_bytes, !decoding.encoding), decoding);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
 
 namespace lapsrl {
 namespace {
 
-constexpr std::size_t line_width = 100;
+constexpr std::size_t yaml_line_width = 100;
 
 /// Whether every YAML reader takes `text` as that text when it has no quotes.
 bool is_bare_word(std::string_view text) {
@@ -26,58 +26,56 @@ bool is_bare_number(std::string_view text) {
          text.find_first_not_of("0123456789+-.eE_") == std::string_view::npos;
 }
 
-std::string word(std::string_view text) {
-  if (is_bare_word(text)) return std::string(text);
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return quoted + '"';
+bool is_bare(const ConfigNode& scalar) {
+  const bool literal =
+      is_bare_number(scalar.value) || scalar.value == "true" || scalar.value == "false";
+  return (scalar.kind == ConfigNode::Kind::plain && literal) || is_bare_word(scalar.value);
 }
 
-std::string flow(const ConfigNode& node) {
-  if (node.is_null()) return "null";
-  if (node.is_scalar()) {
-    const bool literal =
-        is_bare_number(node.value) || node.value == "true" || node.value == "false";
-    return node.kind == ConfigNode::Kind::plain && literal ? node.value : word(node.value);
-  }
-  std::string text;
-  for (const ConfigNode& child : node.children) {
-    if (!text.empty()) text += ", ";
-    text += node.is_map() ? word(child.key) + ": " + flow(child) : flow(child);
-  }
-  return node.is_map() ? fmt::format("{{{}}}", text) : fmt::format("[{}]", text);
+/// About how long `node` is on one line, with its key.
+std::size_t flow_width(const ConfigNode& node) {
+  std::size_t width = node.key.empty() ? 0 : node.key.size() + 2;
+  if (node.is_null()) return width + 4;
+  if (node.is_scalar()) return width + node.value.size() + (is_bare(node) ? 0 : 2);
+  for (const ConfigNode& child : node.children) width += flow_width(child) + 2;
+  return width;
 }
 
-/// Writes the children of a collection one to a line. The first line is already indented.
-void block(const ConfigNode& node, std::size_t indent, std::string& out) {
-  for (const ConfigNode& child : node.children) {
-    if (&child != node.children.data()) out.append(indent, ' ');
-    const std::string lead = node.is_map() ? word(child.key) + ":" : "-";
-    const std::string one_line = flow(child);
-    const bool is_row =
-        !child.is_map() && std::ranges::all_of(child.children, &ConfigNode::is_scalar);
-    if (is_row || child.children.empty() || indent + lead.size() + one_line.size() < line_width) {
-      out += fmt::format("{} {}\n", lead, one_line);
-    } else {
-      out += node.is_map() ? fmt::format("{}\n{:{}}", lead, "", indent + 2) : "- ";
-      block(child, indent + 2, out);
+/// A collection takes one line if it fits or is a row of scalars, and else a line for each child.
+bool fits_line(const ConfigNode& node, std::size_t indent) {
+  return node.children.empty() || indent + flow_width(node) < yaml_line_width ||
+         (node.is_list() && std::ranges::all_of(node.children, &ConfigNode::is_scalar));
+}
+
+void emit(YAML::Emitter& out, const ConfigNode& node, bool one_line, std::size_t indent) {
+  if (node.is_null()) {
+    out << YAML::LowerNull << YAML::Null;
+  } else if (node.is_scalar()) {
+    out << (is_bare(node) ? YAML::Auto : YAML::DoubleQuoted) << node.value;
+  } else {
+    out << (one_line ? YAML::Flow : YAML::Block)
+        << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
+    for (const ConfigNode& child : node.children) {
+      if (node.is_map())
+        out << (is_bare_word(child.key) ? YAML::Auto : YAML::DoubleQuoted) << child.key;
+      emit(out, child, one_line || fits_line(child, indent), indent + 2);
     }
+    out << (node.is_map() ? YAML::EndMap : YAML::EndSeq);
   }
+}
+
+std::string emitted(const ConfigNode& root, bool one_line) {
+  YAML::Emitter out;
+  emit(out, root, one_line, 0);
+  return {out.c_str(), out.size()};
 }
 
 }  // namespace
 
-std::string write_flow(const ConfigNode& node) { return flow(node); }
+std::string write_flow(const ConfigNode& node) { return emitted(node, true); }
 
 std::string write_yaml(const ConfigNode& root) {
-  if (root.children.empty()) return flow(root) + "\n";
-  std::string out;
-  block(root, 0, out);
-  return out;
+  return emitted(root, root.children.empty()) + "\n";
 }
 
 }  // namespace lapsrl

@@ -56,8 +56,24 @@ ConfigNode without(ConfigNode map, std::string_view key) {
   return map;
 }
 
+/// A results folder finds a point's runs by this text. So its escapes are not yaml-cpp's, but those
+/// of the format: \xNN for each control character of ASCII, and none for any other character.
 std::string value_text(const ConfigNode& value) {
-  return value.is_scalar() ? value.value : write_flow(value);
+  if (value.is_scalar()) return value.value;
+  const std::string flow = write_flow(value);
+  std::string text;
+  for (std::size_t i = 0; i < flow.size(); ++i) {
+    if (flow[i] != '\\') {
+      text += flow[i] == '\x7F' ? "\\x7f" : flow.substr(i, 1);
+      continue;
+    }
+    const std::string escape = flow.substr(i, flow[i + 1] == 'x' ? 4 : flow[i + 1] == 'u' ? 6 : 2);
+    const std::string meant = parse_yaml('"' + escape + '"').value;
+    const auto byte = static_cast<unsigned char>(meant[0]);
+    text += byte < 0x20 ? fmt::format("\\x{:02x}", byte) : byte < 0x80 ? escape : meant;
+    i += escape.size() - 1;
+  }
+  return text;
 }
 
 void check_size(const ConfigNode& sweep, std::size_t entrants) {

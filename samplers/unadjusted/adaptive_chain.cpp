@@ -37,9 +37,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
   const bool continues = last_draw_.size() == x.size() && last_draw_ == x;
   if (!continues || landscape_.is_stray(start)) home.pull_in(target, start);
 
-  const bool full_is_cheaper =
-      target.traits().sufficient_statistics && !options.batch_size && !options.inner_steps;
-  const Estimator estimator = full_is_cheaper ? Estimator::full : sampler.estimator();
+  const Estimator estimator = sampler.estimator();
   const bool moved = std::exchange(measured_volume_, home.log_volume()) != home.log_volume();
   if (std::exchange(measured_generation_, landscape_.generation()) != landscape_.generation() ||
       moved) {

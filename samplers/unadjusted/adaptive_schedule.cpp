@@ -19,7 +19,8 @@ namespace {
 constexpr double largest_step = 0.5;  // A quarter of the limit of stability.
 constexpr double cooling_constant = 1.5;
 constexpr double bias_per_step = cooling_constant / (2 * cooling_constant - 1);
-constexpr double smallest_batch = 16;  // Below this, a call costs more than its observations.
+constexpr double smallest_batch = 16;     // Below this, a call costs more than its observations.
+constexpr double fewest_inner_steps = 2;  // With one, every gradient would be a full one.
 
 Index whole(double count) {
   return count > 1 ? static_cast<Index>(std::ceil(std::min(count, 1e18))) : 1;
@@ -34,6 +35,7 @@ class AdaptivePlanner {
         underdamped_(underdamped),
         given_(conditions),
         size_(static_cast<double>(conditions.size)),
+        half_(std::ceil(size_ / 2)),
         excess_(
             std::sqrt(2 * std::min(tolerance, 1.0) / static_cast<double>(conditions.dimension))),
         forgetting_(0.5 * std::log(2 *
@@ -54,8 +56,7 @@ class AdaptivePlanner {
   /// SVRG's noise is also new in each step. It grows with the squared distance from the anchor,
   /// which is at most 2 per coordinate.
   Plan svrg() const {
-    const double batch = batch_or(4 * given_.noise);
-    if (!options_.batch_size && !options_.inner_steps && 2 * batch >= size_) return full();
+    const double batch = batch_or(std::min(4 * given_.noise, half_));
     const Plan plan = timed(excess_, 2 * given_.noise * sampling(batch));
     return with_batch(plan, batch, inner_or(2 * size_ / batch));
   }
@@ -71,20 +72,23 @@ class AdaptivePlanner {
     const double lasting = allowed / (2 * mean_step * given_.noise + 1e-300);
     // This batch balances n / m for the full gradients against 2 B for the differences.
     const double balanced = std::min(std::sqrt(size_ / (2 * lasting)), steps / lasting);
-    const double batch =
-        batch_or(options_.inner_steps ? std::min(inner_or(0), steps) / lasting : balanced);
-    if (!options_.batch_size && !options_.inner_steps && 2 * batch >= size_) return full();
-    const double inner = inner_or(std::floor(lasting / sampling(batch)));
-    if (options_.batch_size && options_.inner_steps && batch < size_) {
-      plan = timed(excess_ - allowed, 0, mean_step * lasting / (sampling(batch) * inner));
+    const double wanted = options_.inner_steps ? std::min(inner_or(0), steps) / lasting
+                                               : std::max(balanced, fewest_inner_steps / lasting);
+    const double batch = batch_or(std::min(wanted, half_));
+    if (batch == size_) return full();
+    const double most_inner = lasting / sampling(batch);
+    const double inner = inner_or(std::max(std::floor(most_inner), fewest_inner_steps));
+    if (most_inner < std::min(inner, steps)) {
+      plan = timed(excess_ - allowed, 0, mean_step * most_inner / inner);
     }
     return with_batch(plan, batch, inner);
   }
 
  private:
   double batch_or(double derived) const {
-    const double batch = options_.batch_size ? static_cast<double>(*options_.batch_size)
-                                             : std::max(std::ceil(derived), smallest_batch);
+    const double batch = options_.batch_size
+                             ? static_cast<double>(*options_.batch_size)
+                             : std::max(std::ceil(derived), std::min(smallest_batch, half_));
     return std::min(batch, size_);
   }
   double inner_or(double derived) const {
@@ -157,6 +161,9 @@ class AdaptivePlanner {
   bool underdamped_;
   const DrawConditions& given_;
   double size_;
+  /// A batch of all the data would be cheaper than a larger one than this, but would turn SVRG and
+  /// SARAH into ULA. They take smaller steps instead.
+  double half_;
   double excess_;      ///< The e that costs half of the tolerance.
   double forgetting_;  ///< The time that the other half needs, at curvature 1.
 };

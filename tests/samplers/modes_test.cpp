@@ -10,11 +10,11 @@ using namespace lapsrl::testing;
 
 namespace {
 
-constexpr double tolerance = 1e-3;
+constexpr double tight_tolerance = 1e-3;
 
 /// The error allowed to a share of `count` draws: Pinsker's, and four standard errors.
 double share_error(Index count) {
-  return std::sqrt(tolerance / 2) + 2 / std::sqrt(static_cast<double>(count));
+  return std::sqrt(tight_tolerance / 2) + 2 / std::sqrt(static_cast<double>(count));
 }
 
 double share_above(const Vector& values, double threshold) {
@@ -33,7 +33,7 @@ void check_product(Index dimension, double weight, double noise, Init init, Inde
   const Vector targets = balanced + variance * Vector::LinSpaced(dimension, -1, 1).array();
   for (Index j = 0; j < dimension; ++j) potential.add(Vector::Unit(dimension, j), targets[j]);
 
-  const Draws draws = draw(potential, AutoSampler(), count, tolerance, init);
+  const Draws draws = draw(potential, AutoSampler(), count, tight_tolerance, init);
   double worst = 0;
   for (Index j = 0; j < dimension; ++j) {
     const double expected = sigmoid(2 * (targets[j] - balanced) / variance);
@@ -76,7 +76,7 @@ TEST_CASE("auto weighs modes of the likelihood, in many dimensions or of differe
       gradient += share * left / width + (1 - share) * right - x / 25;
       return -log_add_exp(log_left, log_right) - x.squaredNorm() / 50;
     });
-    const Draws draws = draw(potential, AutoSampler(), 1000, tolerance);
+    const Draws draws = draw(potential, AutoSampler(), 1000, tight_tolerance);
     CHECK_NEAR(share_above(draws.values.colwise().mean(), 0), 0.7, share_error(1000));
   }
 }
@@ -95,7 +95,7 @@ TEST_CASE("auto matches the exact mean under a mixture prior with correlated fea
     }
     Vector mean(dimension);
     potential.exact_mean(mean);
-    const Draws draws = draw(potential, AutoSampler(), 1500, tolerance);
+    const Draws draws = draw(potential, AutoSampler(), 1500, tight_tolerance);
     CHECK((draws.values.rowwise().mean() - mean).cwiseAbs().maxCoeff() < 2 * share_error(1500));
     CHECK(draws.report.warnings().empty());
   }
@@ -106,9 +106,9 @@ TEST_CASE("auto matches quadrature under mixture and Student-t reward noise") {
     GaussianArm arm(Gaussian({.std = 5}), noise);
     for (const double reward : rewards) arm.add(reward);
     for (const Init init : {Init::cold, Init::chained}) {
-      const Draws draws = draw(arm, AutoSampler(), 4000, tolerance, init);
+      const Draws draws = draw(arm, AutoSampler(), 4000, tight_tolerance, init);
       CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -25, 25)) <
-            cdf_gap_bound(tolerance, 4000));
+            cdf_gap_bound(tight_tolerance, 4000));
     }
   };
   check(Mixture({{{0.5, -2, 0.1}, {0.3, 0, 0.1}, {0.2, 3, 0.3}}}), {1});
@@ -122,10 +122,11 @@ TEST_CASE("the other samplers cross a low barrier") {
   arm.add(1);
   for (const std::string& name : sampler_names) {
     CAPTURE(name);
-    const Draws draws = draw(arm, make_sampler(name), 2000, tolerance, Init::chained);
-    CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -4, 6)) < cdf_gap_bound(tolerance, 2000));
+    const Draws draws = draw(arm, make_sampler(name), 2000, tight_tolerance, Init::chained);
+    CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -4, 6)) <
+          cdf_gap_bound(tight_tolerance, 2000));
     CHECK_NEAR(lag_one_correlation(draws.values.row(0)), 0,
-               std::sqrt(tolerance) + 4 / std::sqrt(2000));
+               std::sqrt(tight_tolerance) + 4 / std::sqrt(2000));
     CHECK(draws.report.warnings().empty());
   }
 }
@@ -172,9 +173,10 @@ TEST_CASE("auto matches quadrature on random mixtures of narrow and wide reward 
     GaussianArm arm(Gaussian({.std = 3}), noise);
     const double mean = 3 * rng.normal();
     for (int i = 0; i <= problem % 5; ++i) arm.add(mean + noise.draw(rng));
-    const Draws draws =
-        draw(arm, AutoSampler(), 1000, tolerance, problem % 2 == 0 ? Init::cold : Init::chained);
-    CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -20, 20)) < cdf_gap_bound(tolerance, 1000));
+    const Draws draws = draw(arm, AutoSampler(), 1000, tight_tolerance,
+                             problem % 2 == 0 ? Init::cold : Init::chained);
+    CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -20, 20)) <
+          cdf_gap_bound(tight_tolerance, 1000));
   }
 }
 
@@ -208,12 +210,12 @@ TEST_CASE("a curved ridge is followed to its ends, and slows an unadjusted chain
   constexpr Index each = 250;
   Vector pooled(pilots * each);
   for (Index k = 0; k < pilots; ++k) {
-    const Draws draws = draw(banana, AutoSampler(), each, tolerance, Init::cold, k + 1);
+    const Draws draws = draw(banana, AutoSampler(), each, tight_tolerance, Init::cold, k + 1);
     pooled.segment(k * each, each) = draws.values.row(0);
     // Single steps take two gradients, and do not get far along the ridge.
     CHECK(draws.report.gradient_evals > 3 * draws.report.steps);
   }
-  CHECK(cdf_gap(pooled, cdf) < cdf_gap_bound(tolerance, pooled.size()));
+  CHECK(cdf_gap(pooled, cdf) < cdf_gap_bound(tight_tolerance, pooled.size()));
   // The curvature at the mode would make a hundred steps look enough.
   CHECK(draw(banana, Ula({.max_steps = 500}), 5).report.over_budget == 5);
 }
