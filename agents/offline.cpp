@@ -11,6 +11,9 @@
 namespace lapsrl {
 namespace {
 
+/// Under this many rows, or this effective sample size, estimates draw a warning.
+constexpr double few_rows = 100;
+
 Index training_rows(const DecisionLog& log, const OfflineOptions& options) {
   return std::llround(options.train_share * static_cast<double>(log.rows()));
 }
@@ -34,8 +37,9 @@ void check_uniform(const DecisionLog& log, Index first) {
   if (std::abs(*worst - expected) <= slack) return;
   throw InputError(fmt::format(
       "the log has no propensities, and its arms were not chosen uniformly: {} has {} rows, where "
-      "about {:.0f} are expected. Name the column of each action's chance as `propensity`",
-      quote(arms[worst - counts.begin()]), *worst, expected));
+      "about {:.0f} are expected. Name the column of each action's chance as `propensity`{}",
+      quote(arms[worst - counts.begin()]), *worst, expected,
+      log.likely_propensity.empty() ? "" : "; it may be " + quote(log.likely_propensity)));
 }
 
 /// What one pass over the scored rows leaves.
@@ -95,16 +99,28 @@ RunningMean mean_over(const Pass& pass, auto term) {
 }
 
 /// `value` with Student's t interval as from `count` values. Values that were all alike give none.
-Estimate with_interval(double value, const RunningMean& terms, double count) {
-  if (count < 2 || terms.standard_error() == 0) return {value};
-  const double margin = detail::student_critical(std::llround(count)) * terms.standard_error();
+Estimate with_interval(double value, double error, double count) {
+  if (count < 2 || error == 0) return {value};
+  const double margin = detail::student_critical(std::llround(count)) * error;
   return {value, detail::finite_interval(value - margin, value + margin)};
 }
 
 Estimate mean_reward(const RunningMean& rewards, bool binary) {
   const auto count = static_cast<double>(rewards.count());
-  if (!binary) return with_interval(rewards.mean(), rewards, count);
+  if (!binary) return with_interval(rewards.mean(), rewards.standard_error(), count);
   return {rewards.mean(), wilson_interval(rewards.mean(), count)};
+}
+
+/// That of `a` minus `b` from their own intervals, so that the three agree (Newcombe's method).
+std::optional<Interval> difference_interval(const Estimate& a, const Estimate& b,
+                                            double correlation) {
+  const auto margin = [&](double x, double y) {
+    return std::sqrt(std::max(x * x + y * y - 2 * correlation * x * y, 0.0));
+  };
+  const double difference = a.value - b.value;
+  return detail::finite_interval(
+      difference - margin(a.value - a.interval->low, b.interval->high - b.value),
+      difference + margin(a.interval->high - a.value, b.value - b.interval->low));
 }
 
 /// Fills in the estimates that weight the matches. Requires one.
@@ -112,7 +128,7 @@ void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
   const double scale = result.mean_weight;
   const double worth = result.effective_sample_size;
   const RunningMean weighted = mean_over(pass, [](double w, double r) { return w * r; });
-  result.ipw = with_interval(weighted.mean(), weighted, worth);
+  result.ipw = with_interval(weighted.mean(), weighted.standard_error(), worth);
 
   // The clamp only undoes rounding, which would give equal rewards a spread.
   double low = infinity;
@@ -127,23 +143,38 @@ void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
   // By the delta method, the error of the ratio is the mean of these terms.
   const auto influence = [&](double w, double r) { return w / scale * (r - value); };
   const RunningMean errors = mean_over(pass, influence);
-  result.self_normalized = with_interval(value, errors, worth);
-  if (binary) {
-    // Wilson's interval follows the skew near 0 and 1. Its trials are those that have this error.
-    const double trials =
-        low < high ? value * (1 - value) / square(errors.standard_error()) : worth;
-    result.self_normalized->interval =
-        wilson_interval(value, trials > 0 ? std::min(trials, worth) : worth);
-  }
-
+  const RunningMean logged = mean_over(pass, [](double /*w*/, double r) { return r; });
   const RunningMean paired =
       mean_over(pass, [&](double w, double r) { return influence(w, r) - r; });
-  result.advantage = with_interval(value - result.logged.value, paired, low < high ? worth : 0);
+  const double advantage = value - result.logged.value;
+  if (!binary) {
+    // A few matches may have missed the rare rewards, which the whole log shows. Four imagined
+    // rewards of its variance allow for that, as in Agresti and Coull's interval.
+    const double unseen = worth < few_rows ? 2 * logged.standard_error() *
+                                                 std::sqrt(static_cast<double>(result.rows)) / worth
+                                           : 0;
+    const double count = low < high ? worth : 0;
+    result.self_normalized =
+        with_interval(value, std::hypot(errors.standard_error(), unseen), count);
+    result.advantage = with_interval(advantage, std::hypot(paired.standard_error(), unseen), count);
+    return;
+  }
+  // Wilson's interval follows the skew near 0 and 1. Its trials are those that have this error.
+  const double trials = low < high ? value * (1 - value) / square(errors.standard_error()) : worth;
+  result.self_normalized = {value,
+                            wilson_interval(value, trials > 0 ? std::min(trials, worth) : worth)};
+  const double own = errors.standard_error();
+  const double other = logged.standard_error();
+  const double correlation =
+      low < high
+          ? (square(own) + square(other) - square(paired.standard_error())) / (2 * own * other)
+          : 0;
+  result.advantage = {advantage,
+                      difference_interval(*result.self_normalized, result.logged, correlation)};
 }
 
 std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
                                 const BanditProblem& problem) {
-  constexpr double few = 100;
   constexpr Index few_events = 10;
   const std::string neglected =
       quote(problem.arms[std::ranges::max_element(pass.uncovered) - pass.uncovered.begin()]);
@@ -154,16 +185,16 @@ std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
   }
   std::vector<std::string> warnings;
   const auto matches = static_cast<double>(result.matches);
-  if (matches < few) {
+  if (matches < few_rows) {
     warnings.push_back(fmt::format(
         "it chose the logged action in only {} rows, too few to trust the intervals", matches));
-  } else if (result.effective_sample_size < std::max(few, matches / 10)) {
+  } else if (result.effective_sample_size < std::max(few_rows, matches / 10)) {
     warnings.push_back(fmt::format(
         "poor overlap: a few rare actions carry the weight, so its {} matches are worth {:.0f} "
         "rows, and the intervals may be too narrow",
         matches, result.effective_sample_size));
   }
-  if (matches >= few && static_cast<double>(result.replayed) < few) {
+  if (matches >= few_rows && static_cast<double>(result.replayed) < few_rows) {
     warnings.push_back(
         fmt::format("replay kept only {} of its {} matches, as the least propensity is small. A "
                     "`propensity_floor` keeps more",
@@ -185,15 +216,14 @@ std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
             ? fmt::format("it chooses {} where the log rarely or never does, or ", neglected)
             : ""));
   }
-  if (problem.binary_rewards && matches >= few) {
+  if (problem.binary_rewards && matches >= few_rows) {
     Index ones = 0;
     for (std::size_t i = 0; i < pass.weights.size(); ++i) {
       ones += pass.weights[i] * pass.rewards[i] > 0 ? 1 : 0;
     }
     if (std::min(ones, result.matches - ones) < few_events) {
-      warnings.push_back(fmt::format(
-          "{} of its {} matches paid 1, so the intervals of IPW and the advantage are rough", ones,
-          matches));
+      warnings.push_back(fmt::format("{} of its {} matches paid 1, so the interval of IPW is rough",
+                                     ones, matches));
     }
   }
   return warnings;

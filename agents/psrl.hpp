@@ -16,6 +16,7 @@ struct PsrlOptions {
 class Psrl final : public PlanningAgent {
  public:
   using Options = PsrlOptions;
+  static constexpr bool needs_exact_posterior = true;
 
   /// Throws OptionError if the model has no exact posterior or the planner does not fit it.
   Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options = {});

@@ -24,10 +24,23 @@ void add_config_arguments(CLI::App& command, ConfigArguments& config) {
       ->allow_extra_args(false);
 }
 
+/// CLI11 would read 010 as octal.
+std::string without_leading_zeros(std::string number) {
+  const std::size_t sign = number.starts_with('+') ? 1 : 0;
+  while (number.size() > sign + 1 && number[sign] == '0' && number[sign + 1] >= '0' &&
+         number[sign + 1] <= '9') {
+    number.erase(sign, 1);
+  }
+  return number;
+}
+
+CLI::Option* add_count(CLI::App& command, const char* flag, auto& count, const char* help) {
+  return command.add_option(flag, count, help)->transform(without_leading_zeros)->type_name("N");
+}
+
 void add_jobs_argument(CLI::App& command, int& jobs) {
-  command.add_option("--jobs", jobs, "Threads; by default one per processor")
-      ->check(CLI::Range(1, 4096))
-      ->type_name("N");
+  add_count(command, "--jobs", jobs, "Threads; by default one per processor")
+      ->check(CLI::Range(1, 4096));
 }
 
 void add_output_arguments(CLI::App& command, RunArguments& arguments) {
@@ -87,8 +100,8 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
                                  [&] { return replay_command(config, replaying, registry); });
   add_config_arguments(*replay, config);
   replay->add_option("--agent", replaying.agent, "The agent's name")->required()->type_name("NAME");
-  replay->add_option("--run", replaying.run, "The run, from 0")->required()->type_name("N");
-  replay->add_option("--point", replaying.point, "The point of the sweep, from 0")->type_name("N");
+  add_count(*replay, "--run", replaying.run, "The run, from 0")->required();
+  add_count(*replay, "--point", replaying.point, "The point of the sweep, from 0");
 
   CLI::App* check = add_command("check", "Validate a config, and print it with every default",
                                 [&] { return check_command(config, registry); });
@@ -143,6 +156,10 @@ int run_cli(int argc, const char* const* argv, const Registry& registry) {
   } catch (const Interrupted&) {
     std::cerr << "interrupted\n";
     return exit_interrupted;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: Out of memory. It grows with the rows times the features of the data, the "
+                 "size of the model, the draws or runs that are kept, and --jobs.\n";
+    return exit_failed;
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';
     return dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : exit_failed;

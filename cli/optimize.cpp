@@ -2,6 +2,7 @@
 
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/cli/detail/interrupt.hpp>
+#include <lapsrl/cli/detail/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
@@ -21,8 +22,14 @@ int optimize_command(const ConfigArguments& config, const RunArguments& argument
                        .inputs = loaded.inputs});
 
   const InterruptWatch watch;
-  const OptimizationResult result =
-      run_optimization(loaded.optimization, {arguments.jobs, watch.flag()});
+  Optimization& optimization = loaded.optimization;
+  OptimizationResult result;
+  {
+    Progress progress(1000 * static_cast<double>(optimization.options.runs *
+                                                 std::ssize(optimization.optimizers)));
+    optimization.on_progress = [&](Index thousandths) { progress.advance(thousandths); };
+    result = run_optimization(optimization, {arguments.jobs, watch.flag()});
+  }
   const auto solutions = folder.write("solutions.csv", solutions_csv(result));
   folder.write("summary.csv", summary_csv(result));
   folder.write("runs.csv", runs_csv(result));

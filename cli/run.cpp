@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/cli/detail/interrupt.hpp>
@@ -42,14 +43,22 @@ void print_replay_command(const fs::path& folder, const Design& design, const En
 
 int report(const fs::path& folder, const ParallelOptions& parallel) {
   constexpr std::size_t most_comparisons = 15;
-  const Results results = report_folder(folder, parallel);
+  const bool writable = !fs::is_directory(folder) || ::access(folder.c_str(), W_OK) == 0;
+  const Results results =
+      writable ? report_folder(folder, parallel) : read_results(folder, parallel);
   fmt::print("{}", summary_table(results).text());
   if (!results.comparisons.empty() && results.comparisons.size() <= most_comparisons) {
     fmt::print("\n{}", comparison_table(results).text());
   }
   const char* plot = results.design.swept_keys.empty() ? "regret.svg" : "sweep.svg";
-  fmt::print("\nPlot:   {}\nReport: {}\n", fs::absolute(folder / plot).string(),
-             fs::absolute(folder / "report.html").string());
+  if (writable) {
+    fmt::print("\nPlot:   {}\nReport: {}\n", fs::absolute(folder / plot).string(),
+               fs::absolute(folder / "report.html").string());
+  } else {
+    fmt::print(
+        "\n{} is read-only, so its files stay as they are. To renew them, report on a copy.\n",
+        folder.string());
+  }
   if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
   print_warnings(results.warnings());
   for (const AgentResults& agent : results.agents) {
@@ -118,7 +127,8 @@ int run_command(const ConfigArguments& config, const RunArguments& arguments,
   fmt::print(stderr, "{} of this shard failed. ", counted(std::ssize(failed), "run"));
   print_replay_command(folder, sweep.design, sweep.design.entrants[failed[0].entrant],
                        failed[0].run);
-  return exit_failed;
+  // A launcher would answer any other status by killing the other shards. The report fails instead.
+  return is_launched_with_others() ? exit_done : exit_failed;
 }
 
 int report_command(const fs::path& folder, int jobs) {
@@ -152,7 +162,7 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
     csv.row(episodes[i], result.scores[i], result.returns[i]);
   }
   fmt::print("{}", csv.text());
-  print_warnings(result.sampler.warnings());
+  print_warnings(result.sampler.warnings_for(sweep.agent(entrant).sampler));
   return exit_done;
 }
 

@@ -2,6 +2,7 @@
 
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/cli/detail/interrupt.hpp>
+#include <lapsrl/cli/detail/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/output/detail/display.hpp>
 #include <lapsrl/experiment/output/detail/output_folder.hpp>
@@ -12,7 +13,7 @@ namespace lapsrl::detail {
 
 int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                    const Registry& registry) {
-  const LoadedSampling loaded = load_sampling(config.read(), registry);
+  LoadedSampling loaded = load_sampling(config.read(), registry);
   print_warnings(loaded.warnings);
   OutputFolder folder(arguments.folder(config), {.overwrite = arguments.overwrite,
                                                  .files = {"draws.csv", "summary.csv", "trace.svg",
@@ -20,7 +21,13 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                                                  .inputs = {config.path, loaded.data_path}});
 
   const InterruptWatch watch;
-  const SamplingResult result = run_sampling(loaded.sampling, {arguments.jobs, watch.flag()});
+  const SamplingOptions& options = loaded.sampling.options;
+  SamplingResult result;
+  {
+    Progress progress(static_cast<double>(options.chains * (options.warmup + options.draws)));
+    loaded.sampling.on_draw = [&] { progress.advance(1); };
+    result = run_sampling(loaded.sampling, {arguments.jobs, watch.flag()});
+  }
   const auto draws = folder.write("draws.csv", draws_csv(result));
   folder.write("summary.csv", summary_csv(result));
   folder.write("config.yaml", write_yaml(loaded.resolved));
@@ -29,7 +36,6 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
 
   const SamplerReport& report = result.report;
   const auto per_draw = [&](Index total) {
-    const SamplingOptions& options = loaded.sampling.options;
     return format_rounded(
         static_cast<double>(total) / static_cast<double>(options.chains * options.draws), 3);
   };

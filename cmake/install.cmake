@@ -24,6 +24,16 @@ if(TARGET lapsrl_cli)
   install(FILES docs/config.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/lapsrl)
 endif()
 
+# The part of each linked library's version within which its symbols stay, such as 9 or 0.7, and the
+# first version past that.
+foreach(name IN ITEMS fmt yaml-cpp hwy)
+  if("${${name}_VERSION}" MATCHES "^(0\\.)?([0-9]+)")
+    set(${name}_series ${CMAKE_MATCH_0})
+    math(EXPR next "${CMAKE_MATCH_2} + 1")
+    set(${name}_past ${CMAKE_MATCH_1}${next})
+  endif()
+endforeach()
+
 install(EXPORT lapsrl-targets NAMESPACE lapsrl:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/lapsrl-config.cmake.in lapsrl-config.cmake
                               INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
@@ -35,6 +45,11 @@ install(FILES ${PROJECT_BINARY_DIR}/lapsrl-config.cmake
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(library_type STREQUAL "STATIC_LIBRARY")
   set(static_requires "fmt yaml-cpp libhwy")
+  foreach(name IN ITEMS fmt yaml-cpp)
+    if(${name}_series)
+      string(APPEND static_requires " ${name} >= ${${name}_series} ${name} < ${${name}_past}")
+    endif()
+  endforeach()
   list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE static_libs)
   string(APPEND static_libs " -pthread ${LAPSRL_ICONV_LIBRARY}")
 endif()

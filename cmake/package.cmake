@@ -18,7 +18,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= ${Eigen3_VERSION})")
 if(library_type STREQUAL "STATIC_LIBRARY")
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev (>= ${fmt_VERSION})"
-         ", libyaml-cpp-dev (>= ${yaml-cpp_VERSION}), libhwy-dev (>= ${hwy_VERSION})")
+         ", libyaml-cpp-dev (>= ${yaml-cpp_VERSION}), libhwy-dev (>= ${hwy_VERSION})"
+         ", libfmt-dev (<< ${fmt_past}), libyaml-cpp-dev (<< ${yaml-cpp_past})")
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, cmake")
 

@@ -45,6 +45,8 @@ struct EnvSpec {
   std::optional<NetworkPrior> network{};
   /// Whether observations are the contexts of a bandit, which no action affects.
   bool contextual = false;
+  /// A typical reward of a bandit, on which default priors are centred.
+  double reward_mean = 0;
 
   /// Whether this is a bandit, with contexts or without.
   bool is_bandit() const {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/linear_system.hpp>
 
@@ -40,30 +41,33 @@ void LinearSystem::check() const {
 Matrix detail::semidefinite_root(std::string_view key, const Matrix& matrix, Index size) {
   check_shape(key, matrix, size, size);
   const Vector scale = matrix.diagonal().cwiseAbs().cwiseSqrt();
-  Matrix rest(size, size);
+  Matrix scaled(size, size);
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j < size; ++j) {
       const double unit = scale[i] * scale[j];
-      if (std::abs(matrix(i, j) - matrix(j, i)) > 1e-9 * unit) {
+      if (std::abs(matrix(i, j) - matrix(j, i)) > coarse_rounding * unit) {
         throw OptionError(
             std::string(key),
             fmt::format("must be symmetric, but has {} at [{}][{}] and {} at [{}][{}]",
                         matrix(i, j), i, j, matrix(j, i), j, i));
       }
-      rest(i, j) = matrix(i, j) == 0 ? 0 : (matrix(i, j) + matrix(j, i)) / (2 * unit);
+      scaled(i, j) = matrix(i, j) == 0 ? 0 : (matrix(i, j) + matrix(j, i)) / (2 * unit);
     }
   }
-  Matrix root = Matrix::Zero(size, size);
-  for (Index k = 0, pivot = 0; k < size && rest.diagonal().maxCoeff(&pivot) > rounding; ++k) {
-    const Vector column = rest.col(pivot) / std::sqrt(rest(pivot, pivot));
-    rest -= column.lazyProduct(column.transpose());
-    root.col(k) = scale.cwiseProduct(column);
+  // A singular matrix whose entries were rounded is a little indefinite.
+  for (const auto& [least_pivot, most_left] :
+       {std::pair(rounding, 100 * rounding), {coarse_rounding, 3 * coarse_rounding}}) {
+    Matrix rest = scaled;
+    Matrix root = Matrix::Zero(size, size);
+    for (Index k = 0, pivot = 0; k < size && rest.diagonal().maxCoeff(&pivot) > least_pivot; ++k) {
+      const Vector column = rest.col(pivot) / std::sqrt(rest(pivot, pivot));
+      rest -= column.lazyProduct(column.transpose());
+      root.col(k) = scale.cwiseProduct(column);
+    }
+    if ((rest.array().abs() <= most_left).all()) return root;
   }
-  if (!(rest.array().abs() <= 100 * rounding).all()) {
-    throw OptionError(std::string(key),
-                      "must be positive semidefinite, but has a negative eigenvalue");
-  }
-  return root;
+  throw OptionError(std::string(key),
+                    "must be positive semidefinite, but has a negative eigenvalue");
 }
 
 }  // namespace lapsrl

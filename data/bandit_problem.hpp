@@ -19,6 +19,9 @@ struct BanditProblem {
   bool binary_rewards = false;
   /// The deviation of other rewards about their mean, if it is known.
   std::optional<double> noise_std{};
+  /// A typical one of such rewards, on which default priors are centred. Give it if they are
+  /// thousands of deviations from 0.
+  std::optional<double> reward_mean{};
 
   /// What agents and models are built from. Throws OptionError for no arm, two of one name, or a
   /// deviation that is not positive or is given with binary rewards.

@@ -1,27 +1,17 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/data/dataset.hpp>
+#include <lapsrl/data/detail/csv_cells.hpp>
+#include <lapsrl/data/detail/missing.hpp>
 
 namespace lapsrl {
 namespace {
-
-/// The place of the first missing cell in reading order, or nothing.
-std::optional<std::string> first_missing(const Table& table) {
-  std::optional<std::string> place;
-  Index end = table.rows();
-  for (const Column& column : table.columns) {
-    for (Index row = 0; row < end; ++row) {
-      if (!column.is_missing(row)) continue;
-      place = table.place(row, column.name);
-      end = row;
-    }
-  }
-  return place;
-}
 
 /// Whether a column of some length holds whole numbers, each above the last.
 bool is_serial(const Column& column) {
@@ -32,40 +22,29 @@ bool is_serial(const Column& column) {
          std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
 }
 
-/// Whether `text` is digits with a short unit before or after them, as in "155 ml" or "$3".
-bool is_quantity(const std::string& text) {
+/// Whether the texts are numbers that share a few short units, as "155 ml" or "$3" are.
+bool are_quantities(const std::vector<std::string>& texts) {
   constexpr std::string_view digits = "0123456789";
   constexpr std::size_t longest_symbol = 3;  // The bytes of a currency's sign.
   constexpr std::size_t longest_unit = 5;
-  const std::string_view before = std::string_view(text).substr(0, text.find_first_of(digits));
-  if (before.size() == text.size() || before.size() > longest_symbol) return false;
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  return std::ranges::none_of(before, is_letter) &&
-         text.size() - 1 - text.find_last_of(digits) <= longest_unit;
+  std::set<std::string_view> units;
+  bool hexadecimal = true;
+  for (const std::string_view text : texts) {
+    const std::size_t first = text.find_first_of(digits);
+    if (first > longest_symbol) return false;
+    const std::size_t end = text.find_last_of(digits) + 1;
+    if (std::ranges::any_of(text.substr(0, first), is_letter) || text.size() - end > longest_unit ||
+        !detail::resembles_number(text.substr(first, end - first))) {
+      return false;
+    }
+    units.insert(text.substr(end));
+    hexadecimal = hexadecimal && text.find_first_not_of("0123456789abcdefABCDEF") == text.npos;
+  }
+  return !hexadecimal && 2 * units.size() <= texts.size();
 }
 
 }  // namespace
-
-void detail::settle_missing(Table& table, Missing missing) {
-  const std::optional<std::string> place = first_missing(table);
-  if (!place) return;
-  if (missing == Missing::error) {
-    throw InputError(*place +
-                     ": the value is missing. Fill it in, or set `missing: drop` to leave out "
-                     "such rows");
-  }
-  const Index before = table.rows();
-  const auto gaps = [](const Column& column) {
-    return std::ranges::count_if(column.values, [](double value) { return std::isnan(value); });
-  };
-  const std::string emptiest = quote(std::ranges::max_element(table.columns, {}, gaps)->name);
-  table.drop_incomplete_rows();
-  const std::string outcome =
-      fmt::format("{}: dropped {} of {} rows for missing values, most often in column {}",
-                  table.source, before - table.rows(), before, emptiest);
-  if (table.rows() == 0) throw InputError(outcome + ". List that column under `ignore`");
-  table.warnings.push_back(outcome);
-}
 
 FeatureEncoding detail::learn_encoding(Table& table) {
   constexpr Index too_many_for_chance = 10;
@@ -79,15 +58,17 @@ FeatureEncoding detail::learn_encoding(Table& table) {
           "List it under `ignore` if it is not a feature",
           subject, count, quote(column.text(0)), limits::categories));
     }
+    sources.push_back({column.name, column.categories});
+    if (column.declared_text) continue;
     if (count >= too_many_for_chance && 2 * count > table.rows()) {
       table.warnings.push_back(
           fmt::format("{} is text with {} different values in {} rows, and each becomes a feature. "
                       "List it under `ignore` if that is not meant",
                       subject, count, table.rows()));
-    } else if (count > 2 && std::ranges::all_of(column.categories, is_quantity)) {
+    } else if (count > 2 && are_quantities(column.categories)) {
       table.warnings.push_back(
           fmt::format("{} has values such as {}, which are read as categories. Remove the unit if "
-                      "they are numbers",
+                      "they are numbers, or list it under `categorical` if not",
                       subject, quote(column.categories[0])));
     } else if (is_serial(column)) {
       table.warnings.push_back(
@@ -95,7 +76,6 @@ FeatureEncoding detail::learn_encoding(Table& table) {
                       "`ignore` if it is not a feature",
                       subject));
     }
-    sources.push_back({column.name, column.categories});
   }
   try {
     return FeatureEncoding(std::move(sources));
@@ -105,8 +85,8 @@ FeatureEncoding detail::learn_encoding(Table& table) {
 }
 
 Dataset::Dataset(Table table, std::string_view target, Missing missing) {
-  table.find(target);  // A misspelt target comes before any fault in the rows.
-  detail::settle_missing(table, missing);
+  // A misspelt target comes before any fault in the rows.
+  detail::settle_missing(table, missing, {table.columns[table.find(target)].name});
   Column kept = table.take(target);
   encoding_ = detail::learn_encoding(table);
   feature_names_ = encoding_.feature_names();

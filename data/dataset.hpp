@@ -35,10 +35,6 @@ struct DataOptions {
 
 namespace detail {
 
-/// Drops each row of `table` that has a missing value, with a warning, or throws InputError for the
-/// first such value in reading order.
-void settle_missing(Table& table, Missing missing);
-
 /// The encoding of every column of `table`, with numbers left as they are. Adds a warning for a
 /// column that looks like an identifier. Throws InputError past limits::categories.
 FeatureEncoding learn_encoding(Table& table);

@@ -6,8 +6,11 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/estimate.hpp>
 #include <lapsrl/data/decision_log.hpp>
 #include <lapsrl/data/detail/csv_cells.hpp>
+#include <lapsrl/data/detail/missing.hpp>
 #include <lapsrl/data/detail/name_index.hpp>
 
 namespace lapsrl {
@@ -27,12 +30,24 @@ std::string reward_fault(double reward, bool binary) {
   return {};
 }
 std::string propensity_fault(double propensity) {
-  if (propensity >= positive.low && propensity <= 1) return {};
+  if (propensity >= positive.low && propensity <= 1 + detail::coarse_rounding) return {};
   return fmt::format("a propensity must be above 0 and at most 1, not {}", propensity);
 }
 
 bool lists(const std::vector<std::string>& columns, std::string_view name) {
   return std::ranges::count(columns, lower_case(name), lower_case) > 0;
+}
+
+bool resembles_propensities(const Column& column) {
+  const std::string name = lower_case(column.name);
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  const bool named =
+      std::ranges::any_of(std::array{"prob", "propens", "pscore", "p_score", "chance", "p_action"},
+                          has) ||
+      name == "p";
+  return named && !column.is_text() && std::ranges::all_of(column.values, [](double value) {
+           return std::isnan(value) || propensity_fault(value).empty();
+         });
 }
 
 class LogReader {
@@ -86,8 +101,8 @@ class LogReader {
     const std::optional<std::string> propensity = propensity_column();
     if (propensity) names.push_back(*propensity);
     for (const auto& source : sources()) names.push_back(source.name);
-    keep_columns(names);
-    detail::settle_missing(table_, options_.missing);
+    const std::set<std::string> needed = keep_columns(names);
+    detail::settle_missing(table_, options_.missing, needed);
     action_ = table_.take(options_.action);
     reward_ = table_.take(options_.reward);
     if (propensity) propensity_ = table_.take(*propensity);
@@ -99,14 +114,14 @@ class LogReader {
   }
 
   std::optional<std::string> propensity_column() {
-    constexpr std::array look_alikes = {"prob", "probability", "pscore", "propensity_score"};
     if (options_.propensity) return options_.propensity;
     for (const Column& column : table_.columns) {
       if (lower_case(column.name) == "propensity") return "propensity";
     }
     for (const Column& column : table_.columns) {
-      if (known_ != nullptr || std::ranges::count(look_alikes, lower_case(column.name)) == 0)
+      if (known_ != nullptr || column.name == options_.reward || !resembles_propensities(column))
         continue;
+      if (log_.likely_propensity.empty()) log_.likely_propensity = column.name;
       warn(
           fmt::format("column {} is read as a feature. If it holds the chance of each action, "
                       "name it as `propensity`",
@@ -115,8 +130,9 @@ class LogReader {
     return {};
   }
 
-  /// Checks that each of `names` is a column of its own. A known problem needs no other.
-  void keep_columns(std::span<const std::string> names) {
+  /// Checks that each of `names` is a column of its own, and returns their spellings. A known
+  /// problem needs no other.
+  std::set<std::string> keep_columns(std::span<const std::string> names) {
     std::set<std::string> used;
     for (const std::string& name : names) {
       if (std::ranges::count(options_.csv.ignore, name) > 0) {
@@ -128,9 +144,10 @@ class LogReader {
           "{}: column {} can be only one of the action, the reward, the propensity and a feature",
           table_.source, quote(name)));
     }
-    if (known_ == nullptr) return;
+    if (known_ == nullptr) return used;
     std::erase_if(table_.columns,
                   [&](const Column& column) { return !used.contains(column.name); });
+    return used;
   }
 
   /// The reader's rule for any column, which reading the actions as text has passed by.
@@ -246,7 +263,11 @@ class LogReader {
       const std::string fault = reward_fault(log_.rewards[row], problem.binary_rewards);
       if (!fault.empty()) fail(row, reward_, fault);
     }
-    if (known_ == nullptr && !problem.binary_rewards && !problem.noise_std) estimate_noise();
+    if (known_ != nullptr || problem.binary_rewards) return;
+    RunningMean mean;
+    for (const double value : log_.rewards) mean.add(value);
+    problem.reward_mean = mean.mean();
+    if (!problem.noise_std) estimate_noise();
   }
 
   /// The rewards' deviation about their arms' means. What the contexts explain counts as noise,
@@ -263,14 +284,18 @@ class LogReader {
     }
     const auto freedom = static_cast<double>(log_.rows() - std::ssize(counts));
     const double deviation = std::sqrt(scatter / std::max(freedom, 1.0));
-    if (deviation >= positive.low) log_.problem.noise_std = std::min(deviation, positive.high);
+    const double size =
+        std::abs(std::ranges::max(means, {}, [](double mean) { return std::abs(mean); }));
+    if (deviation < positive.low || detail::is_rounding(deviation, size)) return;
+    log_.problem.noise_std = std::min(deviation, positive.high);
   }
 
   void read_propensities() {
     for (Index row = 0; propensity_ && row < table_.rows(); ++row) {
-      const std::string fault =
-          propensity_fault(log_.propensities.emplace_back(number(row, *propensity_)));
+      const double propensity = number(row, *propensity_);
+      const std::string fault = propensity_fault(propensity);
       if (!fault.empty()) fail(row, *propensity_, fault);
+      log_.propensities.push_back(std::min(propensity, 1.0));
     }
   }
 

@@ -50,6 +50,8 @@ struct DecisionLog {
   std::vector<double> propensities{};
   /// For the user to see: rows that were dropped, a title that was skipped, and the like.
   std::vector<std::string> warnings{};
+  /// Without propensities: a feature whose name and values suggest that it holds them, if any.
+  std::string likely_propensity{};
 
   Index rows() const { return std::ssize(actions); }
   Observation context(Index row) const {

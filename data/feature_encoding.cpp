@@ -7,6 +7,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/data/detail/name_index.hpp>
 #include <lapsrl/data/feature_encoding.hpp>
 
@@ -270,9 +271,10 @@ void FeatureEncoding::standardize(Matrix& features) {
     Source& source = changed[j];
     if (!source.categories.empty()) continue;
     auto column = features.col(layout_->starts[j]).array();
-    // Rounding would put a constant's mean beside it, and the scale would blow the difference up.
-    const double center = (column == column[0]).all() ? column[0] : column.mean();
-    const double spread = std::sqrt((column - center).square().mean());
+    // A constant's spread is rounding, which a scale would blow up.
+    const bool constant = detail::is_constant(features.col(layout_->starts[j]));
+    const double center = constant ? column[0] : column.mean();
+    const double spread = constant ? 0 : std::sqrt((column - center).square().mean());
     const double scale = spread * source.scale >= positive.low ? spread : 1;
     column = (column - center) / scale;
     source.center += center * source.scale;

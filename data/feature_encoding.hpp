@@ -66,7 +66,8 @@ class FeatureEncoding {
   Matrix take_rows(Table& table) const;
 
   /// Gives the numbers among `features`, which this encoding made, mean 0 and variance 1, and sets
-  /// the centres and scales that do the same to later contexts. A constant becomes 0.
+  /// the centres and scales that do the same to later contexts. A constant, or one but for
+  /// rounding, is only centred.
   void standardize(Matrix& features);
 
   /// Saves or restores it.

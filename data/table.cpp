@@ -45,8 +45,11 @@ Index Table::find(std::string_view name) const {
   }
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Column::name);
-  throw InputError(
-      fmt::format("{}: no column is named {}. {}", source, quote(name), suggest(name, names)));
+  const bool unsplit = names.size() == 1 && names[0].find(' ') != std::string::npos &&
+                       names[0].find(name) != std::string::npos;
+  throw InputError(fmt::format(
+      "{}: no column is named {}. {}", source, quote(name),
+      unsplit ? "If spaces separate the cells, set `delimiter: space`." : suggest(name, names)));
 }
 
 Column Table::take(std::string_view name) {

@@ -18,9 +18,9 @@ inline constexpr Index table_columns = 100'000;
 inline constexpr Index table_cells = 200'000'000;
 }  // namespace limits
 
-enum class Delimiter { comma, semicolon, tab, pipe };
+enum class Delimiter { comma, semicolon, tab, pipe, space };
 constexpr auto choices(Delimiter /*tag*/) {
-  return std::array{"comma", "semicolon", "tab", "pipe"};
+  return std::array{"comma", "semicolon", "tab", "pipe", "space"};
 }
 
 enum class DecimalMark { point, comma };
@@ -38,7 +38,7 @@ struct CsvOptions {
   std::optional<std::string> encoding{};
 
   void fields(auto& field) {
-    field("delimiter", delimiter, "What separates cells. Default: detected.");
+    field("delimiter", delimiter, "What separates cells. Default: detected, but for `space`.");
     field("decimal", decimal,
           "The decimal mark. If set, thousands may be grouped. Default: detected.");
     field("header_row", header_row, Range{1, 1e9},
@@ -59,6 +59,10 @@ struct Column {
   std::vector<double> values{};
   /// The distinct texts in the order of their bytes. Empty in a column of numbers.
   std::vector<std::string> categories{};
+  /// Whether it was listed under `categorical`.
+  bool declared_text = false;
+  /// Each text that stood for a missing cell, which is empty for a blank one.
+  std::vector<std::string> missing_marks{};
 
   bool is_text() const { return !categories.empty(); }
   bool is_missing(Index row) const { return std::isnan(values[row]); }

@@ -57,6 +57,7 @@ struct ColumnNotes {
   MarkNotes comma;
   /// The code of each word, in order of appearance.
   std::unordered_map<std::string, double> codes;
+  std::vector<std::string> missing_marks;
   Index coded = 0;  ///< Cells that got their code in the first pass.
 
   double code_of(std::string_view word) {
@@ -77,7 +78,7 @@ class TableReader {
   TableReader(std::string_view text, std::string source, const CsvOptions& options)
       : text_(text),
         options_(options),
-        delimiter_(options.delimiter ? ",;\t|"[static_cast<int>(*options.delimiter)]
+        delimiter_(options.delimiter ? ",;\t| "[static_cast<int>(*options.delimiter)]
                                      : detect_delimiter(text)),
         header_row_(options.header_row ? *options.header_row : detect_header_row(text, delimiter_)),
         missing_as_number_(std::ranges::any_of(options.missing_values, resembles_number)),
@@ -127,7 +128,7 @@ class TableReader {
     while (has_row && rows.number() < header_row_) has_row = advance(rows);
     if (!has_row || rows.number() != header_row_)
       fail("`header_row` is {}, an empty row", header_row_);
-    const auto& names = rows.cells();
+    std::vector<std::string_view> names = rows.cells();
     if (!options_.header_row && std::ranges::all_of(names, [](std::string_view name) {
           return name.empty() || resembles_number(name);
         })) {
@@ -135,6 +136,13 @@ class TableReader {
           "row {0} holds numbers, not column names. Add a header, or set `header_row: {0}` if "
           "these are the names",
           header_row_);
+    }
+    if (has_headless_labels(rows)) {
+      names.insert(names.begin(), "");
+      has_row_labels_ = true;
+      warn(
+          "the header is one cell short, as R writes it, so the first column is left out as row "
+          "labels");
     }
     for (std::size_t j = 0; j < names.size(); ++j) {
       is_named_.push_back(!names[j].empty());
@@ -219,7 +227,11 @@ class TableReader {
 
   double read_number(std::string_view cell, Index row, ColumnNotes& notes) const {
     const std::optional<double> value = parse_cell(cell, options_.decimal);
-    if ((!value || missing_as_number_) && is_missing(cell)) return not_a_number;
+    if ((!value || missing_as_number_) && is_missing(cell)) {
+      if (std::ranges::count(notes.missing_marks, cell) == 0)
+        notes.missing_marks.emplace_back(cell);
+      return not_a_number;
+    }
     if (notes.declared_text || !value || std::abs(*value) > largest_option) {
       notes.words.add(row, cell);
       notes.words_like_numbers += resembles_number(cell) ? 1 : 0;
@@ -309,6 +321,8 @@ class TableReader {
       }
     }
     for (std::size_t j = 0; j < notes_.size(); ++j) {
+      table_.columns[j].declared_text = notes_[j].declared_text;
+      table_.columns[j].missing_marks = std::move(notes_[j].missing_marks);
       if (notes_[j].is_text()) sort_categories(table_.columns[j], notes_[j].codes);
     }
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/envs/lqr.hpp>
 
@@ -64,7 +65,7 @@ void resolve_noise(LqrOptions& options) {
   }
   // Linear feedback is optimal, and its cost finite, only under these two conditions.
   const Density& noise = **options.noise;
-  if (std::abs(noise.mean()) > 1e-12 * noise.scale()) {
+  if (std::abs(noise.mean()) > detail::coarse_rounding * noise.scale()) {
     throw OptionError("noise", fmt::format("must have mean 0, but has {}", noise.mean()));
   }
   if (const auto* t = dynamic_cast<const StudentT*>(&noise); t && t->options().dof <= 2) {

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/envs/tabular_environment.hpp>
 
 namespace lapsrl {
@@ -29,19 +31,17 @@ void TabularEnvironment::settle_tables() {
       std::ssize(start) != states) {
     throw InputError("fill() changed the size of a table");
   }
-  const auto are_chances = [](const auto& values) {
-    return values.minCoeff() >= 0 && std::abs(values.sum() - 1) < 1e-3;
-  };
-  if (!are_chances(Vector::Map(start.data(), states))) {
+  if (!detail::are_chances(Vector::Map(start.data(), states))) {
     throw InputError("the chances of the first state must be at least 0 and sum to 1");
   }
+  for (double& chance : start) chance = std::max(chance, 0.0);
   for (Index pair = 0; pair < pairs; ++pair) {
     const Index state = pair / mdp.actions();
     if (mdp.terminal[state]) {
       if (start[state] == 0) continue;
       throw InputError(fmt::format("an episode cannot start in the terminal state {}", state));
     }
-    const char* fault = !are_chances(mdp.transitions.col(pair))
+    const char* fault = !detail::are_chances(mdp.transitions.col(pair))
                             ? "chances that are at least 0 and sum to 1"
                         : !(noise_std[pair] >= 0) ? "a noise_std of at least 0"
                                                   : nullptr;
@@ -49,12 +49,14 @@ void TabularEnvironment::settle_tables() {
       throw InputError(
           fmt::format("state {} and action {} need {}", state, pair % mdp.actions(), fault));
     }
+    mdp.transitions.col(pair) = mdp.transitions.col(pair).cwiseMax(0);
     const double total = mdp.transitions.col(pair).sum();
     if (std::abs(total - 1) > 1e-12) mdp.transitions.col(pair) /= total;
   }
 }
 
 void TabularEnvironment::draw_instance(Rng& rng) {
+  tables_.mdp.transitions.resize(0, 0);  // So that two are never in memory.
   tables_ = blank_tables();
   fill(tables_, rng);
   settle_tables();

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
 
 namespace lapsrl {
@@ -12,10 +12,14 @@ namespace {
 
 using Options = TabularMdpOptions;
 
-/// Chances that were rounded to a few digits pass, and are scaled to sum to 1.
-void check_total(const std::string& key, double total) {
-  if (std::abs(total - 1) <= 1e-5) return;
-  throw OptionError(key, fmt::format("the chances must sum to 1, but sum to {:.9g}", total));
+void check_chances(const std::string& key, const Vector& chances) {
+  if (detail::are_chances(chances)) return;
+  if (chances.minCoeff() < -detail::coarse_rounding) {
+    throw OptionError(key,
+                      fmt::format("a chance must be from 0 to 1, but is {}", chances.minCoeff()));
+  }
+  throw OptionError(key,
+                    fmt::format("the chances must sum to 1, but sum to {:.9g}", chances.sum()));
 }
 
 void resolve_sizes(Options& options) {
@@ -65,7 +69,7 @@ void resolve_transitions(Options& options) {
     }
     for (Index state = 0; state < states; ++state) {
       if (std::ranges::count(options.terminal_states, state) > 0) continue;
-      check_total(fmt::format("transitions.{}.{}", action, state), table.row(state).sum());
+      check_chances(fmt::format("transitions.{}.{}", action, state), table.row(state).transpose());
     }
   }
 }
@@ -96,7 +100,7 @@ void resolve_start(Options& options) {
     throw OptionError("start",
                       fmt::format("needs {} entries, but has {}", *options.states, start.size()));
   }
-  check_total("start", std::accumulate(start.begin(), start.end(), 0.0));
+  check_chances("start", Vector::Map(start.data(), std::ssize(start)));
   for (const Index state : options.terminal_states) {
     if (start[state] == 0) continue;
     throw OptionError("terminal_states", fmt::format("has {}, where an episode may start", state));

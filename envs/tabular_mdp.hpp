@@ -20,8 +20,9 @@ struct TabularMdpOptions {
   Index horizon = 10;
 
   void fields(auto& field) {
-    field("transitions", transitions, probability,
-          "One matrix per action, whose row s has the chances of the states after s. Default: "
+    field("transitions", transitions,
+          "One matrix per action, whose row s has the chances of the states after s. Rounded ones "
+          "are scaled to sum to 1. Default: "
           "drawn in each run.");
     field("rewards", rewards, "Mean rewards, states by actions. Default: drawn in each run.");
     field("noise_std", noise_std, non_negative,
@@ -33,7 +34,7 @@ struct TabularMdpOptions {
     field("reward_prior", reward_prior,
           "What draws the mean and the noise of each reward. If left out, it has shape 3 and "
           "rate 2, which gives both a variance of 1.");
-    field("start", start, probability, "The chance of each first state. Default: state 0.");
+    field("start", start, "The chance of each first state. Default: state 0.");
     field("terminal_states", terminal_states, non_negative,
           "States, counted from 0, whose entry ends the episode.");
     field("horizon", horizon, limits::horizon, "Most steps per episode.");

@@ -14,24 +14,32 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
   }
   if (fitting.empty()) return {};
   if (!exact || fitting.size() == 1) return fitting.front();
-  const auto found = std::ranges::find_if(fitting, [&](const std::string& type) {
+  std::string refused;
+  for (const std::string& type : fitting) {
     try {
-      return registry.catalogs()
-          .models.prepare(ConfigNode::text(type), registry, spec)
-          .example->has_exact_posterior();
+      const auto model = registry.catalogs().models.prepare(ConfigNode::text(type), registry, spec);
+      if (model.example->has_exact_posterior()) return type;
     } catch (const InputError&) {
-      return false;  // It needs an option that has no default.
+      if (refused.empty()) refused = type;  // Its error tells the user what stands in the way.
     }
-  });
-  return found != fitting.end() ? *found : fitting.front();
+  }
+  return refused.empty() ? fitting.front() : refused;
 }
 
-std::string default_planner(const Registry& registry, const World& world) {
+std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec) {
   const auto& planners = registry.catalogs().planners;
+  std::string refused;
   for (const std::string& type : planners.types()) {
-    if (planners.prepare(ConfigNode::text(type), registry).example->accepts(world)) return type;
+    try {
+      const auto planner = planners.prepare(ConfigNode::text(type), registry);
+      if (!planner.example->accepts(world)) continue;
+      planner.example->check_spec(spec);
+      return type;
+    } catch (const InputError&) {
+      if (refused.empty()) refused = type;
+    }
   }
-  return {};
+  return refused;
 }
 
 void Catalogs::describe(const Registry& registry, std::vector<ComponentDescription>& all) const {

@@ -7,6 +7,7 @@
 
 #include <sched.h>
 
+#include <lapsrl/experiment/detail/cpu_quota.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 
@@ -15,13 +16,13 @@ namespace lapsrl {
 Index ParallelOptions::threads() const {
   if (jobs < 0) throw OptionError("jobs", "must not be negative");
   if (jobs > 0) return jobs;
+  Index processors = std::max<Index>(1, std::thread::hardware_concurrency());
 #ifdef __linux__
   // A scheduler binds a task to its share of the node, which hardware_concurrency() may ignore.
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return CPU_COUNT(&allowed);
-  }
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    processors = CPU_COUNT(&allowed);
 #endif
-  return std::max<Index>(1, std::thread::hardware_concurrency());
+  return std::min(processors, detail::cpu_quota().value_or(processors));
 }
 
 void detail::parallel_for(Index count, const ParallelOptions& options,

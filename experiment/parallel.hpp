@@ -15,7 +15,7 @@ class Interrupted : public Error {
 };
 
 struct ParallelOptions {
-  /// Threads to use; 0 for one per processor that this process may run on.
+  /// Threads to use; 0 for one per processor that this process may run on, within its quota.
   Index jobs = 0;
   /// May be set from another thread or from a signal handler.
   const std::atomic<bool>* stop = nullptr;

@@ -89,7 +89,8 @@ class Registry {
   }
 
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
-  /// `T(spec, options)`. The runner sets `options.seed`, if there is one.
+  /// `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
+  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
     constexpr bool takes_planner = takes_model<T> || std::same_as<T, Oracle>;
@@ -111,6 +112,8 @@ class Registry {
             return detail::construct<Agent, T>(options, parts.spec);
           }
         });
+    if constexpr (requires { requires T::needs_exact_posterior; })
+      catalogs_.exact_agents.insert(type);
   }
 
   /// For the library's own readers, and not part of the interface.

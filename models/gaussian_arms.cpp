@@ -27,7 +27,8 @@ GaussianArmsOptions resolve(const EnvSpec& spec, GaussianArmsOptions options) {
   }
   if (!options.prior) {
     const double scale = options.noise ? (*options.noise)->scale() : *options.noise_std;
-    options.prior = spec.prior.value_or(Gaussian({.std = std::min(10 * scale, largest_option)}));
+    options.prior = spec.prior.value_or(
+        Gaussian({.mean = spec.reward_mean, .std = std::min(10 * scale, largest_option)}));
   }
   return options;
 }
@@ -178,9 +179,9 @@ void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
   });
 }
 
-double GaussianArms::reward_ceiling() const {
+RewardReach GaussianArms::reward_reach(const Observation& /*context*/) const {
   const MixtureComponent* prior = options_.prior->gaussian();
-  return prior != nullptr ? prior->mean + 5 * prior->std : infinity;
+  return prior != nullptr ? RewardReach::of_gaussian(prior->mean, prior->std) : RewardReach();
 }
 
 void GaussianArms::point_estimate(Vector& parameters) const {

@@ -7,7 +7,7 @@
 #include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
-#include <lapsrl/models/reward_ceiling.hpp>
+#include <lapsrl/models/reward_reach.hpp>
 
 namespace lapsrl {
 
@@ -63,7 +63,7 @@ struct GaussianArmsOptions {
 
 /// Each arm has an unknown mean and known noise. The posterior is exact under Gaussian noise and a
 /// Gaussian or mixture prior.
-class GaussianArms final : public ArmsModel<GaussianArm>, public RewardCeiling {
+class GaussianArms final : public ArmsModel<GaussianArm>, public StatesRewardReach {
  public:
   using Options = GaussianArmsOptions;
 
@@ -76,8 +76,7 @@ class GaussianArms final : public ArmsModel<GaussianArm>, public RewardCeiling {
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
-  /// Five deviations above the mean of a Gaussian prior.
-  double reward_ceiling() const override;
+  RewardReach reward_reach(const Observation& context) const override;
 
  private:
   Options options_;

@@ -8,6 +8,9 @@ namespace {
 LinearArmsOptions resolve(const EnvSpec& spec, LinearArmsOptions options) {
   spec.require_bandit("linear_arms");
   if (!options.noise_std) options.noise_std = spec.required_noise_std();
+  // Without contexts, the one weight is the mean, and the spec's prior is centred itself.
+  const bool centred = spec.contextual && options.intercept && !options.prior;
+  if (!options.reward_mean) options.reward_mean = centred ? spec.reward_mean : 0;
   if (!options.prior) {
     // Where rewards are binary, the environment's prior is of chances or of log odds.
     options.prior = spec.binary_rewards
@@ -18,10 +21,18 @@ LinearArmsOptions resolve(const EnvSpec& spec, LinearArmsOptions options) {
   return options;
 }
 
+void check_linear_size(const EnvSpec& spec, Index arms, Index weights) {
+  detail::check_regression_size("linear_arms", "arms", arms, weights,
+                                spec.binary_rewards
+                                    ? "Use fewer features, or the agent lapsrl with logistic_arms"
+                                    : "Use fewer features, or the agent lapsrl with neural_arms");
+}
+
 LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options) {
   const AffineFeatures features(spec, options.intercept);
-  detail::check_regression_size("linear_arms", "arms", spec.action_space.count(), features.size());
-  return {features, *options.prior, *options.noise_std, spec.noise ? (*spec.noise)->mean() : 0};
+  check_linear_size(spec, spec.action_space.count(), features.size());
+  return {features, *options.prior, *options.noise_std, spec.noise ? (*spec.noise)->mean() : 0,
+          *options.reward_mean};
 }
 
 }  // namespace
@@ -30,8 +41,17 @@ LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("linear_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {}
 
+RewardReach LinearArms::reward_reach(const Observation& context) const {
+  const MixtureComponent* prior = options_.prior->gaussian();
+  if (prior == nullptr) return {};
+  AffineFeatures affine(spec(), options_.intercept);
+  const Vector& features = affine.of(context);
+  return RewardReach::of_gaussian(*options_.reward_mean + prior->mean * features.sum(),
+                                  prior->std * features.norm());
+}
+
 void LinearArms::append_arm() {
-  detail::check_regression_size(name(), "arms", blocks() + 1, block(0).dimension());
+  check_linear_size(spec(), blocks() + 1, block(0).dimension());
   ContextualArmsModel::append_arm();
 }
 

@@ -5,6 +5,7 @@
 #include <lapsrl/models/affine_features.hpp>
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
+#include <lapsrl/models/reward_reach.hpp>
 
 namespace lapsrl {
 
@@ -12,27 +13,30 @@ namespace lapsrl {
 class LinearArm final : public LinearPotential {
  public:
   LinearArm(const AffineFeatures& features, const Distribution& prior, double noise_std,
-            double noise_mean = 0)
+            double noise_mean = 0, double reward_mean = 0)
       : LinearPotential(features.size(), prior, noise_std),
         features_(features),
-        noise_mean_(noise_mean) {}
+        noise_mean_(noise_mean),
+        reward_mean_(reward_mean) {}
 
   void add(const Observation& context, double reward) {
-    LinearPotential::add(features_.of(context), reward - noise_mean_);
+    LinearPotential::add(features_.of(context), reward - reward_mean_ - noise_mean_);
   }
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
-    return features_.dot(weights, context);
+    return reward_mean_ + features_.dot(weights, context);
   }
 
  private:
   AffineFeatures features_;
   double noise_mean_;
+  double reward_mean_;
 };
 
 struct LinearArmsOptions {
   bool intercept = true;
   std::optional<double> noise_std{};
   std::optional<Distribution> prior{};
+  std::optional<double> reward_mean{};
 
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
@@ -42,13 +46,17 @@ struct LinearArmsOptions {
     field("prior", prior,
           "Of each weight. Default: N(0, 1) for rewards of 0 or 1; otherwise the one that the "
           "environment draws from, or a Gaussian at 0, ten times as wide as the noise.");
+    field(
+        "reward_mean", reward_mean,
+        "What the weights' prediction is added to. Default: a log's mean reward, unless there is a "
+        "`prior` or no intercept; otherwise 0.");
   }
 };
 
 /// Each arm's reward is linear in the context, plus Gaussian noise about the mean that the
 /// environment states. The parameters are each arm's weights in turn. Under a Gaussian prior, Psrl
 /// on it is linear Thompson sampling.
-class LinearArms final : public ContextualArmsModel<LinearArm> {
+class LinearArms final : public ContextualArmsModel<LinearArm>, public StatesRewardReach {
  public:
   using Options = LinearArmsOptions;
 
@@ -61,6 +69,7 @@ class LinearArms final : public ContextualArmsModel<LinearArm> {
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
+  RewardReach reward_reach(const Observation& context) const override;
 
  private:
   void append_arm() override;

@@ -42,7 +42,8 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
           .prior_std = options.prior_std,
           .noise_std = *options.noise_std,
           .normalize = *options.normalize,
-          .output_scale = options.change_scale.value_or(1)};
+          .output_scale = options.change_scale.value_or(1),
+          .changes = states};
 }
 
 }  // namespace

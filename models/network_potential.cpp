@@ -6,6 +6,7 @@
 #include <hwy/cache_control.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/network_potential.hpp>
@@ -54,13 +55,19 @@ void NetworkPotential::measure_scalings() {
   high_ = data.rowwise().maxCoeff() + range;
   Vector center = data.rowwise().mean();
   Vector scale = (data.colwise() - center).cwiseAbs2().rowwise().mean().cwiseSqrt();
-  for (Index j = 0; j < scale.size(); ++j) {
-    // One rare event must not become an outlier that no weights from the prior can reach.
-    scale[j] = range[j] > 1e-12 * std::abs(center[j]) ? std::max(scale[j], range[j] / 20) : 0;
-  }
   const Index inputs = options_.shape.inputs;
-  const Index outputs = options_.shape.outputs;  // Inputs of deviation 1/2 make the prior's
-                                                 // functions smooth enough to extrapolate a little.
+  const Index outputs = options_.shape.outputs;
+  for (Index j = 0; j < scale.size(); ++j) {
+    // The changes of a constant are rounding on the constant's scale, not on their own.
+    const Index source = j - inputs;
+    const bool idle = source >= 0 && source < options_.changes && scale[source] == 0 &&
+                      detail::is_rounding(range[j] / 2, center[source]);
+    // One rare event must not become an outlier that no weights from the prior can reach.
+    scale[j] = idle || detail::is_constant(data.row(j).transpose())
+                   ? 0
+                   : std::max(scale[j], range[j] / 20);
+  }
+  // Inputs of deviation 1/2 make the prior's functions smooth enough to extrapolate a little.
   scale.head(inputs) *= 2;
   scalings_.push_back(
       {{center.head(inputs), scale.head(inputs)}, {center.tail(outputs), scale.tail(outputs)}});

@@ -20,6 +20,8 @@ struct NetworkPotentialOptions {
   double output_scale = 1;
   /// See PotentialTraits.
   bool online = false;
+  /// How many of the first targets are changes of the first inputs.
+  Index changes = 0;
 };
 
 /// Bayesian regression by a neural network, with a Gaussian prior on every weight and bias.

@@ -11,6 +11,9 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
     throw InputError("neural_arms needs contexts, and this bandit has none. Use gaussian_arms");
   }
   if (!options.noise_std) options.noise_std = spec.required_noise_std();
+  if (!options.reward_mean_given && options.reward_mean == 0)
+    options.reward_mean = spec.reward_mean;
+  options.reward_mean_given = true;
   if (!options.reward_scale) {
     options.reward_scale =
         spec.binary_rewards ? 1 : std::min(10 * *options.noise_std, largest_option);
@@ -72,6 +75,14 @@ double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {}
+
+RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
+  // The output's bias and weights give it about twice the deviation of one of them.
+  RewardReach reach = RewardReach::of_gaussian(options_.reward_mean,
+                                               2 * options_.prior_std * *options_.reward_scale);
+  reach.remedy = "Set reward_mean and reward_scale to cover the rewards.";
+  return reach;
+}
 
 void NeuralArms::append_arm() {
   check_weights((blocks() + 1) * block(0).dimension());

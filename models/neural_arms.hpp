@@ -5,6 +5,7 @@
 
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/network_potential.hpp>
+#include <lapsrl/models/reward_reach.hpp>
 
 namespace lapsrl {
 
@@ -36,6 +37,8 @@ struct NeuralArmsOptions {
   std::optional<double> noise_std{};
   std::optional<double> reward_scale{};
   double reward_mean = 0;
+  /// Whether a `reward_mean` of 0 is meant, and does not stand for the default.
+  bool reward_mean_given = false;
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
@@ -49,14 +52,19 @@ struct NeuralArmsOptions {
     field("reward_scale", reward_scale, positive,
           "What the network's output is multiplied by: how far mean rewards lie from "
           "`reward_mean`. Default: 1 for rewards of 0 or 1, or else ten times the noise.");
-    field("reward_mean", reward_mean, "What is added to the network's output: a typical reward.");
+    std::optional<double> mean;
+    if (reward_mean_given || reward_mean != 0) mean = reward_mean;
+    field("reward_mean", mean,
+          "What is added to the network's output. Default: a log's mean reward, or else 0.");
+    reward_mean_given = mean.has_value();
+    reward_mean = mean.value_or(0);
   }
 };
 
 /// Each arm's reward is a Bayesian neural network of the context, plus Gaussian noise. Features
 /// should be of order 1, as standardised ones are: the model does not scale them by its own data,
 /// which for a new arm says nothing. The parameters are each arm's network in turn.
-class NeuralArms final : public ContextualArmsModel<NeuralArm> {
+class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRewardReach {
  public:
   using Options = NeuralArmsOptions;
 
@@ -64,6 +72,7 @@ class NeuralArms final : public ContextualArmsModel<NeuralArm> {
   /// given.
   explicit NeuralArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
+  RewardReach reward_reach(const Observation& context) const override;
 
  private:
   void append_arm() override;

@@ -8,7 +8,8 @@ NeuralLinearDynamics::NeuralLinearDynamics(const EnvSpec& spec, const Options& o
     : NetworkModel("neural_linear_dynamics", spec, options) {
   const NetworkShape& shape = network().options().shape;
   const Index features = shape.hidden.empty() ? shape.inputs : shape.hidden.back();
-  detail::check_regression_size(name(), "outputs", shape.outputs, features + 1);
+  detail::check_regression_size(name(), "outputs", shape.outputs, features + 1,
+                                "Use a smaller last layer in `hidden`");
 }
 
 const std::vector<LinearPotential>& NeuralLinearDynamics::last_layer() const {

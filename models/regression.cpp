@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/models/detail/least_squares.hpp>
 #include <lapsrl/models/regression.hpp>
 
 namespace lapsrl {
@@ -35,7 +37,7 @@ Gaussian wide_prior(const Dataset& data, bool intercept, double effect) {
   for (const auto column : data.features().colwise()) {
     const double mean = intercept ? column.mean() : 0;
     const double spread = root_mean_square(column.array() - mean);
-    const bool constant = spread <= 1e-12 * std::abs(mean);
+    const bool constant = spread == 0 || (intercept && detail::is_constant(column));
     if (!constant) weight = std::max({weight, 1 / spread, std::abs(mean) / spread});
   }
   return Gaussian(
@@ -51,23 +53,17 @@ LinearPotential fitted(const Dataset& data, bool intercept, const Distribution& 
 }
 
 LinearRegressionOptions resolve(const Dataset& data, LinearRegressionOptions options) {
+  Range{1, 1e4}.check("dimension", static_cast<double>(data.features().cols() + options.intercept));
   const double size = root_mean_square(data.numeric_target());
   const double scale = size > 0 ? size : 1;
   if (!options.prior) options.prior = wide_prior(data, options.intercept, 10 * scale);
   if (options.noise_std) return options;
 
-  const LinearPotential flat =
-      fitted(data, options.intercept, wide_prior(data, options.intercept, 1e6 * scale), scale);
-  Vector weights(flat.dimension());
-  Vector gradient = Vector::Zero(flat.dimension());
-  flat.exact_mean(weights);
-  const double squared_error =
-      2 * flat.likelihood_energy(weights, Batch::all(flat.size()), gradient);
-  const auto freedom = static_cast<double>(flat.size() - flat.dimension());
-  if (freedom < 1 || squared_error < 1e-20 * freedom) {
+  options.noise_std =
+      detail::residual_deviation(data.features(), options.intercept, data.numeric_target());
+  if (!options.noise_std) {
     throw OptionError("noise_std", "is required, as the features fit the target exactly");
   }
-  options.noise_std = scale * std::sqrt(squared_error / freedom);
   return options;
 }
 

@@ -21,16 +21,17 @@ Tabular::Tabular(const EnvSpec& spec, const Options& options)
     : Model(spec),
       options_(resolve(spec, options)),
       mdp_(spec.observation_space.count() + (spec.may_terminate ? 1 : 0),
-           spec.action_space.count()) {
+           spec.action_space.count()),
+      unseen_(*options_.concentration) {
   const Index pairs = spec.observation_space.count() * mdp_.actions();
   mdp_.terminal.back() = spec.may_terminate;
-  weights_.assign(pairs * mdp_.states(), detail::DirichletWeight(*options_.concentration));
+  weights_.resize(pairs);
   rewards_.assign(pairs, detail::NormalGammaPotential(*options_.reward_prior));
 }
 
 const Potential& Tabular::block(Index i) const {
-  if (i < std::ssize(weights_)) return weights_[i];
-  return rewards_[i - std::ssize(weights_)];
+  if (i < outcomes()) return weight(i / mdp_.states(), i % mdp_.states());
+  return rewards_[i - outcomes()];
 }
 
 void Tabular::add(const Observation& observation, const Action& action, const Step& step) {
@@ -40,7 +41,8 @@ void Tabular::add(const Observation& observation, const Action& action, const St
   }
   const Index pair = mdp_.pair(observation.index(), action.index());
   const Index outcome = step.terminated ? mdp_.states() - 1 : step.observation.index();
-  weights_[pair * mdp_.states() + outcome].add();
+  weights_[pair].resize(mdp_.states(), unseen_);
+  weights_[pair][outcome].add();
   rewards_[pair].add(step.reward);
 }
 
@@ -55,14 +57,30 @@ const FiniteMdp& Tabular::world(const Vector& parameters) {
       chances[next] = relative < -300 ? 0 : std::exp(relative);
     }
     chances /= chances.sum();
-    mdp_.rewards[pair] = parameters[std::ssize(weights_) + 2 * pair];
+    mdp_.rewards[pair] = parameters[outcomes() + 2 * pair];
   }
   return mdp_;
 }
 
+RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
+  const NormalGamma& prior = *options_.reward_prior;
+  const double noise = std::sqrt(prior.rate / prior.shape);
+  // A mean is Student's t. At the default shape, one draw in 200 is ten scales above its centre.
+  return {.high = prior.mean + 10 * noise / std::sqrt(prior.count),
+          .finest = noise / 30,
+          .remedy = "Give a reward_prior whose `rate` is about the square of the largest reward."};
+}
+
+double* Tabular::write_outcomes(double* out, auto value) const {
+  for (Index pair = 0; pair < std::ssize(weights_); ++pair) {
+    for (Index next = 0; next < mdp_.states(); ++next) *out++ = value(weight(pair, next).shape());
+  }
+  return out;
+}
+
 void Tabular::draw_exact(Rng& rng, Vector& parameters) const {
-  double* out = parameters.data();
-  for (const detail::DirichletWeight& weight : weights_) *out++ = rng.log_gamma(weight.shape());
+  double* out =
+      write_outcomes(parameters.data(), [&](double shape) { return rng.log_gamma(shape); });
   for (const detail::NormalGammaPotential& reward : rewards_) {
     const NormalGamma::Draw draw = reward.exact_posterior().draw(rng);
     *out++ = draw.mean;
@@ -71,8 +89,7 @@ void Tabular::draw_exact(Rng& rng, Vector& parameters) const {
 }
 
 void Tabular::point_estimate(Vector& parameters) const {
-  double* out = parameters.data();
-  for (const detail::DirichletWeight& weight : weights_) *out++ = std::log(weight.shape());
+  double* out = write_outcomes(parameters.data(), [](double shape) { return std::log(shape); });
   for (const detail::NormalGammaPotential& reward : rewards_) {
     const NormalGamma& posterior = reward.exact_posterior();
     *out++ = posterior.mean;

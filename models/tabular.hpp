@@ -8,6 +8,7 @@
 #include <lapsrl/models/dirichlet_weight.hpp>
 #include <lapsrl/models/model.hpp>
 #include <lapsrl/models/normal_gamma_potential.hpp>
+#include <lapsrl/models/reward_reach.hpp>
 
 namespace lapsrl {
 
@@ -31,7 +32,7 @@ struct TabularOptions {
 ///
 /// The parameters are the log weights of each pair's outcomes, and then each pair's mean reward and
 /// log precision. Pairs are in the order of FiniteMdp::pair().
-class Tabular final : public Model {
+class Tabular final : public Model, public StatesRewardReach {
  public:
   using Options = TabularOptions;
 
@@ -41,7 +42,7 @@ class Tabular final : public Model {
   static bool suits(const EnvSpec& spec) { return spec.is_tabular(); }
 
   std::string_view name() const override { return "tabular"; }
-  Index blocks() const override { return std::ssize(weights_) + std::ssize(rewards_); }
+  Index blocks() const override { return outcomes() + std::ssize(rewards_); }
   const Potential& block(Index i) const override;
   const FiniteMdp& world(const Vector& parameters) override;
 
@@ -49,13 +50,23 @@ class Tabular final : public Model {
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The parameters of the posterior's mean MDP.
   void point_estimate(Vector& parameters) const override;
+  RewardReach reward_reach(const Observation& context) const override;
 
  private:
   void add(const Observation& observation, const Action& action, const Step& step) override;
+  /// Of all pairs together.
+  Index outcomes() const { return std::ssize(weights_) * mdp_.states(); }
+  const detail::DirichletWeight& weight(Index pair, Index outcome) const {
+    return weights_[pair].empty() ? unseen_ : weights_[pair][outcome];
+  }
+  /// Writes `value(shape)` for each outcome of each pair, and returns the place after them.
+  double* write_outcomes(double* out, auto value) const;
 
   Options options_;
   FiniteMdp mdp_;
-  std::vector<detail::DirichletWeight> weights_;
+  detail::DirichletWeight unseen_;
+  /// The outcomes of each pair. Empty until it is tried, while all are as `unseen_`.
+  std::vector<std::vector<detail::DirichletWeight>> weights_;
   std::vector<detail::NormalGammaPotential> rewards_;
 };
 

@@ -72,33 +72,43 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
 
 SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance, Rng& rng,
                                      Vector& parameters) {
-  chains_.resize(posterior.blocks());
+  chains_.erase(chains_.lower_bound(posterior.blocks()), chains_.end());
+  auto next = chains_.begin();
   parameters.resize(posterior.dimension());
   SamplerReport report;
   Index offset = 0;
-  for_each_block(
-      *sampler_, posterior, tolerance, [&](Index i, const Potential& block, double share) {
-        Chain& chain = chains_[i];
-        const Index dimension = block.dimension();
-        const bool has_data = block.size() > 0;
-        const Index parametrization = block.parametrization();
-        if (init_ == Init::cold || !has_data || chain.position.size() != dimension) {
-          chain.position.resize(dimension);
-          block.draw_prior(rng, chain.position);
-        } else if (chain.parametrization != parametrization) {
-          block.translate(chain.parametrization, chain.position);
-        }
-        chain.parametrization = parametrization;
-        if (has_data) {
-          SamplerReport own = sampler_->draw(block, share, chain, rng);
-          own.draws = 1;
-          report += own;
-          if (chain.position.size() != dimension)
-            throw Error("the sampler changed the length of a chain's position");
-        }
-        block.constrain(chain.position, std::span(parameters.data() + offset, dimension));
-        offset += dimension;
-      });
+  for_each_block(*sampler_, posterior, tolerance,
+                 [&](Index i, const Potential& block, double share) {
+                   const Index dimension = block.dimension();
+                   const bool has_data = block.size() > 0;
+                   const std::span own_parameters(parameters.data() + offset, dimension);
+                   offset += dimension;
+                   if (next == chains_.end() || next->first != i) {
+                     if (!has_data) {
+                       prior_draw_.resize(dimension);
+                       block.draw_prior(rng, prior_draw_);
+                       return block.constrain(prior_draw_, own_parameters);
+                     }
+                     next = chains_.try_emplace(next, i);
+                   }
+                   Chain& chain = next++->second;
+                   const Index parametrization = block.parametrization();
+                   if (init_ == Init::cold || !has_data || chain.position.size() != dimension) {
+                     chain.position.resize(dimension);
+                     block.draw_prior(rng, chain.position);
+                   } else if (chain.parametrization != parametrization) {
+                     block.translate(chain.parametrization, chain.position);
+                   }
+                   chain.parametrization = parametrization;
+                   if (has_data) {
+                     SamplerReport own = sampler_->draw(block, share, chain, rng);
+                     own.draws = 1;
+                     report += own;
+                     if (chain.position.size() != dimension)
+                       throw Error("the sampler changed the length of a chain's position");
+                   }
+                   block.constrain(chain.position, own_parameters);
+                 });
   if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
   return report;
 }
@@ -121,10 +131,12 @@ void PosteriorSampler::check(const Potential& potential, double tolerance) const
 void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
   if (archive.loading()) chains_.clear();
   const bool joined = sampler_->joins_blocks();
-  archive.list("chains", std::ssize(chains_), [&](Archive& items, std::string_view item, Index i) {
+  const Index count = chains_.empty() ? 0 : chains_.rbegin()->first + 1;
+  archive.list("chains", count, [&](Archive& items, std::string_view item, Index i) {
     items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
-    Chain& chain = archive.loading() ? chains_.emplace_back() : chains_[i];
     items.section(item, [&](Archive& own) {
+      if (archive.loading() ? !own.has("position") : !chains_.contains(i)) return;
+      Chain& chain = chains_[i];
       if (!joined) return persist_chain(own, *sampler_, posterior.block(i), chain);
       if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), chain);
     });

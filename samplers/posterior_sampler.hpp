@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +19,8 @@ enum class Init {
 constexpr std::array<std::string_view, 2> choices(Init /*tag*/) { return {"cold", "chained"}; }
 
 /// Draws from one posterior again and again, as its data grows or not. It keeps a chain per block
-/// and moves every one in every draw: a chain that stood still would stop exploring. It also
-/// keeps what it has measured, so another posterior needs another PosteriorSampler.
+/// with data, and moves every one in every draw: a chain that stood still would stop exploring. It
+/// also keeps what it has measured, so another posterior needs another PosteriorSampler.
 class PosteriorSampler {
  public:
   PosteriorSampler(Owned<Sampler> sampler, Init init) : sampler_(std::move(sampler)), init_(init) {}
@@ -43,7 +44,9 @@ class PosteriorSampler {
  private:
   Owned<Sampler> sampler_;
   Init init_;
-  std::vector<Chain> chains_;
+  /// By their blocks. One that has never had data has none, as most of a large table never has.
+  std::map<Index, Chain> chains_;
+  Vector prior_draw_;
 };
 
 }  // namespace lapsrl

@@ -5,37 +5,56 @@
 
 namespace lapsrl {
 
-std::vector<std::string> SamplerReport::warnings() const {
+namespace {
+
+/// The start of a list of remedies, or nothing if `auto` is in use.
+const char* try_auto(const SamplerSetup& sampler) {
+  if (!sampler.automatic) return "the sampler 'auto' if it is not in use, or ";
+  return *sampler.automatic ? "" : "the sampler 'auto', or ";
+}
+
+}  // namespace
+
+std::string SamplerSetup::remedy_for_slow_mixing() const {
+  if (adaptive == false) return "Try more steps, or the adaptive schedule.";
+  return fmt::format(
+      "Try {}a lower tolerance, a higher max_steps, or features that are centred and on one scale.",
+      try_auto(*this));
+}
+
+std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler) const {
   std::vector<std::string> found;
   // A rare divergence is cured by its retry, and is no reason to doubt the draws.
   if (100 * divergences > draws) {
-    found.push_back(
-        fmt::format("the chain diverged {} times in {} draws. Under the fixed schedule those draws "
-                    "are wrong: lower "
-                    "step_size. The adaptive one ran them again with a smaller step; try the "
-                    "sampler 'auto', and test the model with check_gradient().",
-                    divergences, draws));
+    std::string text = fmt::format("the chain diverged {} times in {} draws.", divergences, draws);
+    if (sampler.adaptive != true)
+      text += " Under the fixed schedule those draws are wrong: lower step_size.";
+    if (sampler.adaptive != false) {
+      text += fmt::format(
+          " The adaptive schedule ran them again with a smaller step. Try {}a test of the model "
+          "with check_gradient().",
+          try_auto(sampler));
+    }
+    found.push_back(text);
   }
   if (over_budget > 0) {
     found.push_back(
         fmt::format("{} of {} draws ran out of steps before reaching the tolerance. A neural "
-                    "network's always do, as no budget is known to be enough. "
-                    "On another model, raise the sampler's max_steps, use the sampler 'auto', or "
-                    "give a hierarchy non-centred parameters.",
-                    over_budget, draws));
+                    "network's always do, as no "
+                    "budget is known to be enough. On another model, try {}a higher max_steps, or "
+                    "non-centred parameters for a hierarchy.",
+                    over_budget, draws, try_auto(sampler)));
   }
   if (unmixed > 0) {
     found.push_back(fmt::format(
         "in {} of {} draws the posterior had separated modes that the chain did not move between, "
-        "so their weights may be wrong. Use the sampler 'auto'; if that is in use, raise its "
-        "searches or choose a smoother prior.",
-        unmixed, draws));
+        "so their weights may be wrong. Try {}{}a smoother prior.",
+        unmixed, draws, try_auto(sampler), sampler.automatic != false ? "more searches, or " : ""));
   }
   if (proposals >= 100 && 10 * accepted < proposals) {
     found.push_back(fmt::format(
-        "only {} of {} proposals were accepted. Lower a fixed step_size, or test the model with "
-        "check_gradient().",
-        accepted, proposals));
+        "only {} of {} proposals were accepted. {} the model with check_gradient().", accepted,
+        proposals, sampler.adaptive != true ? "Lower a fixed step_size, or test" : "Test"));
   }
   return found;
 }

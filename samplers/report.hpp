@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,16 @@
 namespace lapsrl {
 
 class Archive;
+
+/// What a warning must know of a built-in sampler to advise only what is not yet done.
+struct SamplerSetup {
+  /// Whether it is `auto`, and whether its schedule is adaptive. Empty where that is not known.
+  std::optional<bool> automatic{};
+  std::optional<bool> adaptive{};
+
+  /// What to try when draws are slow to forget or fall short of the tolerance.
+  std::string remedy_for_slow_mixing() const;
+};
 
 /// The cost and health of a draw. Every field is a count, so reports add up over blocks, episodes
 /// and runs.
@@ -46,7 +57,8 @@ struct SamplerReport {
   }
 
   /// One sentence for each sign of trouble, with what to try. Empty if the draws look healthy.
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> warnings() const { return warnings_for({}); }
+  std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
 
   void persist(Archive& archive);
 

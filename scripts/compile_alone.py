@@ -9,7 +9,6 @@ anyway, and no others, as a precompiled header.
 
 import functools
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -61,7 +60,7 @@ def main(build: Path) -> int:
         command = [*clang, *flags, "-fsyntax-only", "-xc++", "-"]
         return subprocess.run(command, input=f'#include "{file}"', text=True).returncode == 0
 
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(int(subprocess.check_output(ROOT / "scripts/processors"))) as pool:
         kinds = list({large_includes(file) for file in files})
         precompiled = dict(zip(kinds, pool.map(precompile, kinds)))
         failures = list(pool.map(compiles, files)).count(False)

@@ -14,6 +14,7 @@ namespace lapsrl::detail {
 
 File::File(std::filesystem::path path, int flags)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0 && errno == EEXIST) throw FileExists(path_.string() + " exists");
   if (descriptor_ < 0) fail("open");
 }
 

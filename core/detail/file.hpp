@@ -5,7 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include <lapsrl/core/error.hpp>
+
 namespace lapsrl::detail {
+
+/// What O_EXCL finds.
+class FileExists : public Error {
+ public:
+  using Error::Error;
+};
 
 /// An open file descriptor. Each call throws Error with the path and the system's reason.
 class File {
@@ -32,11 +40,15 @@ class File {
   int descriptor_;
 };
 
-/// Sixteen hexadecimal digits that no other process, on any machine, will come up with.
-std::string unique_word();
+/// Sixteen hexadecimal digits that stand for this machine's name.
+std::string host_word();
 
 /// Whether `path` is what write_atomically() leaves if it is killed.
 bool is_leftover(const std::filesystem::path& path);
+
+/// Removes such a file if its writer was on this machine and has ended. Another machine's may still
+/// be in use, as some network file systems keep locks on each machine alone.
+void remove_if_abandoned(const std::filesystem::path& leftover);
 
 /// Makes `folder` and its parents. Throws Error.
 void make_folder(const std::filesystem::path& folder);

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <span>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -167,6 +169,25 @@ Index detect_header_row(std::string_view text, char delimiter) {
   if (full == top.begin() || full == top.end()) return top.front().number;
   // A full row with a number in it is data, under a header that lacks a name.
   return full->has_number ? std::prev(full)->number : full->number;
+}
+
+bool has_headless_labels(CsvRows rows) {
+  const std::size_t width = rows.cells().size() + 1;
+  std::unordered_set<std::string> labels;
+  bool ends_filled = false;  // Otherwise the rows only end in a delimiter.
+  try {
+    while (rows.next()) {
+      const auto& cells = rows.cells();
+      if (cells.size() != width || cells[0].empty() || !labels.emplace(cells[0]).second)
+        return false;
+      if (const auto number = parse_cell(cells[0], {}); number && *number != std::floor(*number))
+        return false;
+      ends_filled = ends_filled || !cells.back().empty();
+    }
+  } catch (const InputError&) {
+    return false;  // Reading the table will meet the same fault.
+  }
+  return ends_filled && labels.size() > 1;
 }
 
 }  // namespace lapsrl::detail

@@ -26,9 +26,26 @@ std::string digits(const ConfigNode& node, std::string_view expected) {
   return kept.erase(0, kept.find_first_not_of(' '));
 }
 
+/// `text` in decimal, if it is a whole number as YAML also writes one: 0x2A, 0o52 or 0b101010.
+std::string in_decimal(std::string text) {
+  const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  const std::string_view prefix = std::string_view(text).substr(sign, 2);
+  const int base = prefix == "0x" || prefix == "0X" ? 16
+                   : prefix == "0o"                 ? 8
+                   : prefix == "0b"                 ? 2
+                                                    : 10;
+  if (base == 10) return text;
+  std::string body = text.substr(sign + 2);
+  std::erase(body, '_');
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(body.data(), body.data() + body.size(), value, base);
+  if (error != std::errc() || end != body.data() + body.size()) return text;
+  return text.substr(0, sign) + std::to_string(value);
+}
+
 template <class Integer>
 Integer read_whole(const ConfigNode& node, std::string_view expected) {
-  const std::string text = digits(node, expected);
+  const std::string text = in_decimal(digits(node, expected));
   Integer exact = 0;
   const char* first = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   const auto [end, error] = std::from_chars(first, text.data() + text.size(), exact);
@@ -64,7 +81,7 @@ bool read_bool(const ConfigNode& node) {
 }
 
 double read_double(const ConfigNode& node) {
-  if (const auto value = parse_number(digits(node, "a number"))) return *value;
+  if (const auto value = parse_number(in_decimal(digits(node, "a number")))) return *value;
   const bool has_comma = node.value.find(',') != std::string::npos;
   refuse_kind(node, has_comma ? "a number with a decimal point, not a comma" : "a finite number");
 }

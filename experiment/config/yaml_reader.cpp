@@ -15,6 +15,7 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/data/detail/text_file.hpp>
+#include <lapsrl/experiment/config/detail/quotes.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 
 namespace lapsrl {
@@ -39,7 +40,9 @@ std::string with_whole_characters(std::string_view scalar) {
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(Origin file) : file_(std::move(file)) { root_.origin = file_; }
+  TreeBuilder(std::string_view text, Origin file) : text_(text), file_(std::move(file)) {
+    root_.origin = file_;
+  }
 
   ConfigNode take_root() { return std::move(root_); }
 
@@ -54,6 +57,9 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (const std::string fault = detail::quote_fault(text_, mark.pos); !fault.empty()) {
+      fail(mark, fault);
+    }
     finish({.kind = ConfigNode::Kind::plain,
             .value = with_whole_characters(value),
             .origin = origin(mark)},
@@ -168,6 +174,7 @@ class TreeBuilder final : public YAML::EventHandler {
     map.node.children.push_back(std::move(node));
   }
 
+  std::string_view text_;
   Origin file_;
   ConfigNode root_;
   std::vector<Collection> open_;
@@ -201,12 +208,16 @@ void check_lines(const std::string& text, Origin origin) {
 
 ConfigNode parse(const std::string& text, const Origin& file) {
   check_lines(text, file);
-  TreeBuilder builder(file);
+  TreeBuilder builder(text, file);
   std::istringstream stream(text);
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
+    if (error.msg.starts_with(YAML::ErrorMsg::INVALID_UNICODE)) {
+      const std::string joined = detail::with_joined_surrogates(text);
+      if (joined != text) return parse(joined, file);
+    }
     throw ConfigError(builder.origin(error.mark), "", "not valid YAML: " + error.msg);
   }
   ConfigNode root = builder.take_root();
@@ -217,7 +228,9 @@ ConfigNode parse(const std::string& text, const Origin& file) {
 }  // namespace
 
 ConfigNode parse_yaml(const std::string& text, const std::filesystem::path& file) {
-  return parse(text, {std::make_shared<const std::filesystem::path>(file)});
+  // yaml-cpp would leave a byte-order mark out of its positions.
+  return parse(text.substr(text.starts_with("\uFEFF") ? 3 : 0),
+               {std::make_shared<const std::filesystem::path>(file)});
 }
 
 ConfigNode read_yaml(const std::filesystem::path& file) {

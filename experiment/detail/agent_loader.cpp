@@ -5,23 +5,13 @@
 
 #include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/experiment/detail/agent_loader.hpp>
-#include <lapsrl/models/reward_ceiling.hpp>
 
 namespace lapsrl::detail {
 namespace {
 
 constexpr std::size_t max_agents = 1000;
+constexpr const char* default_sampler = "auto";
 constexpr std::array part_keys = {"model", "planner", "sampler"};
-
-/// Whether a bandit's best mean is given, and out of the reach of the model's prior. This is for
-/// the user's eyes: the agent learns nothing of it.
-bool doubts_prior(const Model& model, const GroundTruth* truth) {
-  const auto* prior = dynamic_cast<const RewardCeiling*>(&model);
-  if (prior == nullptr || truth == nullptr || truth->drawn_from_prior()) return false;
-  const auto* values = dynamic_cast<const ArmMeans*>(&truth->world());
-  return values != nullptr && values->means.size() > 1 &&
-         values->means.maxCoeff() > prior->reward_ceiling();
-}
 
 AgentEntry make_entry(const std::string& name,
                       const Catalog<Agent, const AgentParts&>::Factory& make,
@@ -40,20 +30,69 @@ AgentEntry make_entry(const std::string& name,
                                  std::uint64_t seed) { return build(spec, &truth, seed); }};
 }
 
-}  // namespace
-
-LoadedAgent read_agent(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
-  const ConfigNode config = ConfigNode::map();
-  return AgentLoader(config, spec, nullptr, registry).load(agent);
-}
-
-const std::vector<ConfigNode>& AgentLoader::nodes() const {
-  const ConfigNode& agents = config_.at("agents");
+const std::vector<ConfigNode>& agent_nodes(const ConfigNode& config) {
+  const ConfigNode& agents = config.at("agents");
   if (!agents.is_list()) refuse_kind(agents, "a list of agents");
   if (agents.children.empty() || agents.children.size() > max_agents) {
     throw ConfigError(agents, fmt::format("needs from 1 to {} agents", max_agents));
   }
   return agents.children;
+}
+
+/// A map without a type gets one only when it is loaded.
+void proofread_part(const ConfigNode* node, const TypeIndex& catalog, const Registry& registry) {
+  if (node == nullptr || (node->is_map() && node->find("type") == nullptr)) return;
+  catalog.find(*node).read(component_node(*node), registry);
+}
+
+void proofread_parts(const ConfigNode& holder, const Registry& registry) {
+  proofread_part(holder.find("model"), registry.catalogs().models, registry);
+  proofread_part(holder.find("planner"), registry.catalogs().planners, registry);
+  if (const ConfigNode* written = holder.find("sampler")) {
+    ConfigNode sampler = component_node(*written);
+    if (sampler.find("type") == nullptr) sampler.set("type", ConfigNode::text(default_sampler));
+    proofread_part(&sampler, registry.catalogs().samplers, registry);
+  }
+}
+
+}  // namespace
+
+void proofread(const ConfigNode& config, const Registry& registry) {
+  if (const ConfigNode* written = config.find("env")) {
+    ConfigNode env = *written;
+    std::erase_if(env.children, [](const ConfigNode& child) { return child.key == reference_key; });
+    const ComponentType& type = registry.catalogs().environments.find(env);
+    type.read(component_node(env), registry);
+    proofread_part(written->find(reference_key), registry.catalogs().planners, registry);
+  }
+  UniqueNames names("agents");
+  for (const ConfigNode& written : agent_nodes(config)) {
+    const ComponentType& type = registry.catalogs().agents.find(written);
+    const ConfigNode agent = component_node(written);
+    names.read(agent);
+    type.read(agent, registry);
+    proofread_parts(agent, registry);
+  }
+  proofread_parts(config, registry);
+}
+
+const std::vector<ConfigNode>& AgentLoader::nodes() const { return agent_nodes(config_); }
+
+SamplerSetup sampler_setup(const ConfigNode& resolved) {
+  const auto text = [](const ConfigNode* map, std::string_view key) {
+    const ConfigNode* node = map != nullptr ? map->find(key) : nullptr;
+    return node != nullptr ? node->value : std::string();
+  };
+  const ConfigNode* sampler = resolved.find("sampler");
+  const std::string schedule = text(sampler, "schedule");
+  if (schedule.empty()) return {};
+  return {.automatic = text(sampler, "type") == default_sampler,
+          .adaptive = schedule == "adaptive"};
+}
+
+LoadedAgent read_agent(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
+  const ConfigNode config = ConfigNode::map();
+  return AgentLoader(config, spec, nullptr, registry).load(agent);
 }
 
 LoadedAgent AgentLoader::load(const ConfigNode& written) {
@@ -77,20 +116,20 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
     part_nodes.set("planner", planner.resolved);
   };
   if (takes("model")) {
-    const ConfigNode& node =
-        part(agent, "model", [&] { return default_model(registry_, spec_, entry.type == "psrl"); });
+    const ConfigNode& node = part(agent, "model", [&] {
+      return default_model(registry_, spec_,
+                           registry_.catalogs().exact_agents.contains(entry.type));
+    });
     auto model = registry_.catalogs().models.prepare(node, registry_, spec_);
     parts.model = model.make;
-    if (doubts_prior(*model.example, truth_))
-      warn(node,
-           "its prior all but rules out the best arm, which may never be found. Give a prior "
-           "that covers the rewards.");
+    const std::string doubt = rewards_ ? doubt_prior(*model.example, *rewards_) : "";
+    if (!doubt.empty()) warn(node, doubt);
     part_nodes.set("model", model.resolved);
     add_planner(model.example->example_world());
   }
   if (is_oracle) add_planner(truth->world());
   if (takes("sampler")) {
-    const ConfigNode& node = part(agent, "sampler", [] { return std::string("auto"); });
+    const ConfigNode& node = part(agent, "sampler", [] { return std::string(default_sampler); });
     auto sampler = registry_.catalogs().samplers.prepare(node, registry_);
     parts.sampler = sampler.make;
     part_nodes.set("sampler", sampler.resolved);
@@ -103,12 +142,14 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   for (const ConfigNode* map : {&prepared.resolved, &part_nodes}) {
     for (const ConfigNode& child : map->children) resolved.set(child.key, child);
   }
-  return {make_entry(name, prepared.make, parts), std::move(resolved)};
+  AgentEntry made = make_entry(name, prepared.make, parts);
+  made.sampler = sampler_setup(resolved);
+  return {std::move(made), std::move(resolved)};
 }
 
 Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world) {
   const ConfigNode& node = part(holder, "planner", [&] {
-    std::string type = default_planner(registry_, world);
+    std::string type = default_planner(registry_, world, spec_);
     if (type.empty())
       throw ConfigError(holder, fmt::format("no planner can plan in {}", world.kind()));
     return type;

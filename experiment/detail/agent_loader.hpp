@@ -8,10 +8,17 @@
 #include <vector>
 
 #include <lapsrl/experiment/config/detail/names.hpp>
+#include <lapsrl/experiment/detail/prior_doubts.hpp>
 #include <lapsrl/experiment/registry.hpp>
 #include <lapsrl/experiment/run/experiment.hpp>
 
 namespace lapsrl::detail {
+
+/// The key of an `env` that names the planner which its regret is measured against.
+inline constexpr std::string_view reference_key = "reference_planner";
+
+/// What is known of the `sampler` in a resolved agent or config.
+SamplerSetup sampler_setup(const ConfigNode& resolved);
 
 struct LoadedAgent {
   /// Its name and its factory, which does not refer to the registry.
@@ -25,6 +32,10 @@ struct LoadedAgent {
 LoadedAgent read_agent(const ConfigNode& agent, const EnvSpec& spec,
                        const Registry& registry = Registry::builtin());
 
+/// Throws the ConfigError for any misspelling or value out of range in a config's `env` and
+/// `agents`, and builds none of them, which could take long.
+void proofread(const ConfigNode& config, const Registry& registry);
+
 /// Reads the agents of one config, which inherit its `model`, `planner` and `sampler`. Its
 /// functions throw ConfigError.
 class AgentLoader {
@@ -34,6 +45,9 @@ class AgentLoader {
   AgentLoader(const ConfigNode& config, const EnvSpec& spec, const GroundTruth* truth,
               const Registry& registry, std::optional<Index> episodes = {})
       : config_(config), spec_(spec), truth_(truth), registry_(registry), episodes_(episodes) {}
+
+  /// Has each model's prior held against these, for a warning.
+  void expect_rewards(std::optional<KnownRewards> rewards) { rewards_ = std::move(rewards); }
 
   /// The entries of the config's list of `agents`.
   const std::vector<ConfigNode>& nodes() const;
@@ -57,6 +71,7 @@ class AgentLoader {
   const GroundTruth* truth_;
   const Registry& registry_;
   std::optional<Index> episodes_;
+  std::optional<KnownRewards> rewards_;
   UniqueNames names_{"agents"};
   std::set<std::string> inherited_;
   std::vector<std::string> warnings_;

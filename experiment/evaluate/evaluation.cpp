@@ -26,7 +26,7 @@ std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
     try {
       Owned<Agent> agent = entry.make(spec, agent_seed(options.seed, 0, entry.name));
       results[i] = {entry.name, evaluate_offline(*agent, evaluation.log, options)};
-      std::ranges::copy(agent->sampler_report().warnings(),
+      std::ranges::copy(agent->sampler_report().warnings_for(entry.sampler),
                         std::back_inserter(results[i].result.warnings));
     } catch (const Interrupted&) {
       throw;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
@@ -21,6 +22,7 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   const ConfigNode& log_node = config.at("log");
   DecisionLogOptions log_options;
   read_options(log_node, log_options, registry);
+  proofread(config, registry);
   log = at_node(log_node, [&] { return read_decision_log(log_options); });
   at_node(config, [&] { check_offline(loaded.evaluation.log, loaded.evaluation.options); });
   log_options.standardize = log_options.standardize.value_or(true);
@@ -30,10 +32,12 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
 
   loaded.warnings = log.warnings;
   if (log.propensities.empty()) {
-    loaded.warnings.push_back(
-        fmt::format("{}: there are no propensities, so each arm is taken to have had the chance "
-                    "1/{} in every row",
-                    log_options.path.string(), log.problem.arms.size()));
+    loaded.warnings.push_back(fmt::format(
+        "{}: there are no propensities, so each arm is taken to have had the chance "
+        "1/{} in every row{}",
+        log_options.path.string(), log.problem.arms.size(),
+        log.likely_propensity.empty() ? ""
+                                      : ". They may be in column " + quote(log.likely_propensity)));
   }
   if (!options.learn && options.train_share == 0) {
     loaded.warnings.emplace_back(
@@ -43,6 +47,7 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
 
   const EnvSpec spec = log.problem.spec();
   AgentLoader loader(config, spec, nullptr, registry);
+  loader.expect_rewards(known_rewards(log));
   ConfigNode& resolved = loaded.resolved.set("agents", ConfigNode::list());
   for (const ConfigNode& agent : loader.nodes()) {
     LoadedAgent read = loader.load(agent);

@@ -94,7 +94,7 @@ void remove_leftovers(const fs::path& folder) {
   for (const fs::path& place : {folder, folder / "runs"}) {
     if (!fs::is_directory(place)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
-      if (is_leftover(entry.path())) fs::remove(entry.path());
+      if (is_leftover(entry.path())) remove_if_abandoned(entry.path());
     }
   }
 }

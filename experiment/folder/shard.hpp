@@ -25,4 +25,7 @@ using VariableLookup = std::function<const char*(const char* name)>;
 /// of `mpirun` or `srun`, or in both at once. Throws InputError.
 Shard parse_shard(std::string_view text, const VariableLookup& variable = {});
 
+/// Whether this process is one of several ranks of `mpirun` or `srun`.
+bool is_launched_with_others(const VariableLookup& variable = {});
+
 }  // namespace lapsrl

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/experiment/config/detail/names.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
@@ -33,6 +34,10 @@ ConfigNode load_optimizers(const ConfigNode& config, const Registry& registry,
   for (const ConfigNode& node : list.children) {
     auto prepared = registry.catalogs().optimizers.prepare(node, registry);
     entries.push_back({names.read(component_node(node)), share(std::move(prepared.example))});
+    if (const ConfigNode* steps = prepared.resolved.find("steps");
+        steps != nullptr && parse_number(steps->value)) {
+      entries.back().steps = read_double(*steps);
+    }
     auto& keys = resolved.children.emplace_back(prepared.resolved).children;
     keys.insert(keys.begin(), ConfigNode::text(entries.back().name))->key = "name";
   }
@@ -50,6 +55,10 @@ LoadedOptimization load_optimization(const ConfigNode& config, const Registry& r
   const ConfigNode optimizers = load_optimizers(config, registry, optimization.optimizers);
 
   const ConfigNode& objective = config.at("objective");
+  if (const ConfigNode* node = config.find("domain")) {  // It need not wait for the data.
+    const ComponentType& type = registry.catalogs().domains.find(*node);
+    type.read(component_node(*node), registry);
+  }
   auto problem = registry.catalogs().objectives.prepare(objective, registry);
   optimization.problem = share(std::move(problem.example));
   loaded.resolved.set("objective", problem.resolved);

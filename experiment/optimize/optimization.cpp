@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -70,12 +72,22 @@ void run_one(const Optimization& optimization, const OptimizerEntry& entry, Inde
   const ProblemInstance instance = optimization.instance(run);
   Search search = optimization.search(instance, run);
   search.seed = derive_seed(optimization.options.seed, run, "optimizer " + entry.name);
-  search.observer = [&](Index /*step*/, const Vector& /*x*/) { parallel.check_stop(); };
+  Index reported = 0;
+  const auto reach = [&](double share) {
+    const auto thousandths = static_cast<Index>(1000 * std::clamp(share, 0.0, 1.0));
+    if (thousandths <= reported || !optimization.on_progress) return;
+    optimization.on_progress(thousandths - std::exchange(reported, thousandths));
+  };
+  search.observer = [&](Index step, const Vector& /*x*/) {
+    parallel.check_stop();
+    reach(static_cast<double>(step) / std::max(entry.steps, 1.0));
+  };
 
   const auto began = std::chrono::steady_clock::now();
   out.optima[run] = entry.optimizer->minimize(*instance.objective, *instance.domain, search);
   out.seconds[run] =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  reach(1);
 
   const Vector& x = out.optima[run].x;
   out.solutions[run] = instance.solution(x);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ struct OptimizerEntry {
   /// Unique in the comparison. The optimiser's random stream is derived from it.
   std::string name{};
   std::shared_ptr<const Optimizer> optimizer{};
+  /// How many steps it takes at most, to show progress by.
+  double steps = 1;
 };
 
 /// A comparison of optimisers. In each run they all meet the same data and the same start.
@@ -55,6 +58,8 @@ struct Optimization {
   std::vector<OptimizerEntry> optimizers{};
   /// In place of the problem's own.
   std::shared_ptr<const Domain> domain{};
+  /// Told of further progress, in thousandths of one search, from any of the threads.
+  std::function<void(Index thousandths)> on_progress{};
 
   /// What the optimisers meet in `run`. Throws InputError if the parts do not fit together.
   ProblemInstance instance(Index run) const;

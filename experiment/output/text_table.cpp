@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/detail/latex.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
 
 namespace lapsrl {
@@ -36,18 +37,9 @@ std::string markdown_cell(const std::string& text, std::size_t /*column*/) {
 
 std::string latex_cell(const std::string& text, std::size_t column) {
   // After `\\` or a rule, either of these would be read as the start of an argument.
-  std::string cell = column == 0 && (text.starts_with('[') || text.starts_with('*')) ? "{}" : "";
-  for (const char c : one_line(text)) {
-    if (std::string_view("#$%&_{}").find(c) != std::string_view::npos) cell += '\\';
-    cell += c == '\\'  ? "\\textbackslash{}"
-            : c == '~' ? "\\textasciitilde{}"
-            : c == '^' ? "\\textasciicircum{}"
-            : c == '<' ? "\\textless{}"
-            : c == '>' ? "\\textgreater{}"
-            : c == '|' ? "\\textbar{}"
-                       : std::string(1, c);
-  }
-  return cell;
+  const std::string cell =
+      column == 0 && (text.starts_with('[') || text.starts_with('*')) ? "{}" : "";
+  return cell + detail::escape_latex(one_line(text));
 }
 
 }  // namespace

@@ -15,8 +15,6 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view reference_key = "reference_planner";
-
 /// Where regret is measured against a planner: the environment's own `reference_planner`, or else
 /// the config's planner, or else the default. It is added to the environment's `resolved` node.
 std::function<Owned<Planner>()> load_reference(const ConfigNode& written,
@@ -33,10 +31,16 @@ std::function<Owned<Planner>()> load_reference(const ConfigNode& written,
       .kind = ConfigNode::Kind::map, .place = written.place, .origin = written.origin};
   if (own != nullptr) holder.set("planner", *own);
   auto planner = loader.load_planner(holder, truth->world());
-  at_node(holder, [&] {
+  try {
     require_fit(*planner.example, truth->world(), "the environment");
     planner.example->check_spec(environment.spec());
-  });
+  } catch (const InputError& error) {
+    throw ConfigError(
+        own != nullptr ? *own : written,
+        fmt::format("regret here is measured against a planner, and {} does not fit. Name one "
+                    "that does as the environment's `{}`. The cause: {}",
+                    planner.example->name(), reference_key, error.what()));
+  }
   resolved.set(reference_key, planner.resolved);
   return planner.make;
 }
@@ -59,15 +63,18 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
   loaded.resolved = value_node(experiment.options, registry);
 
   ConfigNode environment_node = config.at("env");
+  proofread(config, registry);
   std::erase_if(environment_node.children,
                 [](const ConfigNode& child) { return child.key == reference_key; });
   auto environment = registry.catalogs().environments.prepare(environment_node, registry);
   experiment.make_environment = environment.make;
   at_node(environment_node,
           [&] { environment.example->check_episodes(experiment.options.episodes); });
+  std::optional<Observation> start;
   try {
-    at_node(environment_node,
-            [&] { environment.example->reset(environment_seed(experiment.options.seed, 0)); });
+    start = at_node(environment_node, [&] {
+      return environment.example->reset(environment_seed(experiment.options.seed, 0));
+    });
   } catch (const NumericalError&) {  // NOLINT(bugprone-empty-catch)
     // That instance's run reports it.
   }
@@ -75,6 +82,9 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
   const GroundTruth* truth = environment.example->ground_truth();
   AgentLoader loader(config, environment.example->spec(), truth, registry,
                      experiment.options.episodes);
+  if (truth != nullptr && start) {
+    loader.expect_rewards(known_rewards(*truth, environment.example->spec(), *start));
+  }
   experiment.make_reference_planner =
       load_reference(config.at("env"), *environment.example, loader, environment.resolved);
   loaded.resolved.set("env", environment.resolved);
@@ -84,9 +94,11 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
     LoadedAgent read = loader.load(agent);
     experiment.agents.push_back(std::move(read.entry));
     resolved.children.push_back(std::move(read.resolved));
-    at_node(agent, [&] { check_affordable(experiment, experiment.agents.back()); });
   }
   std::ranges::copy(loader.finish(), std::back_inserter(loaded.warnings));
+  for (std::size_t i = 0; i < experiment.agents.size(); ++i) {
+    at_node(loader.nodes()[i], [&] { check_affordable(experiment, experiment.agents[i]); });
+  }
   return loaded;
 }
 

@@ -223,7 +223,10 @@ std::vector<std::string> Results::warnings() const {
                       "mean, so see the median too.",
                       agent.diverged_episodes, agent.diverged_runs, agent.runs));
     }
-    for (const std::string& text : agent.sampler.warnings()) warn(text);
+    const std::size_t place = &agent - agents.data();
+    const SamplerSetup setup =
+        place < design.samplers.size() ? design.samplers[place] : SamplerSetup();
+    for (const std::string& text : agent.sampler.warnings_for(setup)) warn(text);
   }
   for (const std::string& change : changes) {
     found.push_back(fmt::format("runs from before this change are included: {}", change));

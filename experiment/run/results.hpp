@@ -29,6 +29,8 @@ struct Design {
   /// 0, or a recorded episode after which the score is also plotted afresh, since a costly warm-up
   /// can hide all later learning.
   Index plot_after = 0;
+  /// Of each entrant, for the advice in warnings. May be empty.
+  std::vector<SamplerSetup> samplers{};
 
   /// Such as "env.noise_std=2, env.arms=5"; empty without a sweep.
   std::string point_label(Index point) const;

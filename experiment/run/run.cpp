@@ -53,7 +53,14 @@ std::vector<double> play_reference(const Experiment& experiment, Index run,
                                    const ParallelOptions& parallel) {
   const auto make = [&](const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed) {
     const auto& planner = experiment.make_reference_planner;
-    return Oracle(spec, truth, planner ? planner() : Icem(), {.seed = seed});
+    try {
+      return Oracle(spec, truth, planner ? planner() : Icem(), {.seed = seed});
+    } catch (const InputError& error) {
+      throw InputError(fmt::format(
+          "regret here is measured against a planner. Give one that fits as the experiment's "
+          "make_reference_planner. The cause: {}",
+          error.what()));
+    }
   };
   Match match(experiment, {.make_oracle = make}, run);
   std::vector<double> returns;
@@ -151,6 +158,11 @@ RunResult detail::play_run(const Experiment& experiment, const AgentEntry& agent
     result.sampler = match.agent->sampler_report();
   } catch (const Interrupted&) {
     throw;
+  } catch (const std::bad_alloc&) {
+    result = {
+        .failure =
+            "Out of memory. A run holds its environment, its model and every step so far, and "
+            "each thread holds a run. Lower --jobs, the episodes or the size of the model"};
   } catch (const std::exception& error) {
     result = {.failure = error.what()};
   } catch (...) {

@@ -7,6 +7,7 @@
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/detail/names.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/run/detail/design.hpp>
 #include <lapsrl/experiment/run/detail/play.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
@@ -204,6 +205,7 @@ void add_point(const ConfigNode& point, Design& design) {
   UniqueNames names("agents");
   for (const ConfigNode& agent : agents.children) {
     design.entrants.push_back({names.read(agent), std::ssize(design.points) - 1});
+    design.samplers.push_back(sampler_setup(agent));
   }
 }
 
@@ -230,7 +232,17 @@ LoadedSweep load_sweep(const ConfigNode& config, const Registry& registry) {
   ConfigNode base = config;
   if (base.is_map())
     base = without(without(without(std::move(base), "sweep"), "defaults"), "title");
-  for (const PointConfig& point : points_of(config, swept)) {
+  const std::vector<PointConfig> points = points_of(config, swept);
+  // The first point is proofread as it is loaded, after its other checks.
+  for (const PointConfig& point : std::span(points).subspan(1)) {
+    try {
+      proofread(point.apply_to(base), registry);
+    } catch (const ConfigError&) {
+      load_experiment(point.apply_to(base), registry);  // It may know a plainer cause.
+      throw;
+    }
+  }
+  for (const PointConfig& point : points) {
     LoadedExperiment loaded = load_experiment(point.apply_to(base), registry);
     for (const std::string& warning : loaded.warnings) {
       if (std::ranges::count(sweep.warnings, warning) == 0) sweep.warnings.push_back(warning);

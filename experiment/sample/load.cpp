@@ -1,3 +1,4 @@
+#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 
@@ -23,8 +24,9 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   const ConfigNode& data_node = config.at("data");
   DataOptions data_options;
   read_options(data_node, data_options, registry);
-  registry.catalogs().regressions.find(
-      config.at("model"));  // A misspelt type need not wait for the data.
+  // A misspelling need not wait for the data.
+  const ComponentType& type = registry.catalogs().regressions.find(config.at("model"));
+  type.read(component_node(config.at("model")), registry);
   const Dataset data = at_node(data_node, [&] { return read_dataset(data_options); });
   loaded.data_path = data_options.path;
   loaded.warnings = data.warnings();
@@ -36,6 +38,7 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   loaded.resolved.set("data", value_node(data_options, registry));
   loaded.resolved.set("model", model.resolved);
   loaded.resolved.set("sampler", sampler.resolved);
+  sampling.sampler = sampler_setup(loaded.resolved);
   return loaded;
 }
 

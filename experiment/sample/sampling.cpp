@@ -64,7 +64,7 @@ void Sampling::check() const {
 SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
   sampling.check();
   const SamplingOptions& options = sampling.options;
-  SamplingResult result;
+  SamplingResult result{.sampler = sampling.sampler};
   std::set<std::string> taken = {"chain", "draw"};
   for (std::string name : sampling.model->parameter_names()) {
     while (!taken.insert(name).second) name += '_';
@@ -79,6 +79,7 @@ SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& par
     for (Index k = -options.warmup; k < options.draws; ++k) {
       parallel.check_stop();
       reports[chain] += sampler.draw(sampling.model->potential(), options.tolerance, rng, values);
+      if (sampling.on_draw) sampling.on_draw();
       if (k < 0) continue;
       for (Index j = 0; j < values.size(); ++j) result.parameters[j].draws(k, chain) = values[j];
     }
@@ -90,9 +91,12 @@ SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& par
 }
 
 std::vector<std::string> SamplingResult::warnings() const {
-  std::vector<std::string> found = report.warnings();
+  std::vector<std::string> found = report.warnings_for(sampler);
   warn(found, parameters, "a chain never moved",
-       "It has no effective sample size. Lower a fixed step_size, or use the adaptive schedule.",
+       sampler.adaptive == true
+           ? "It has no effective sample size. " + sampler.remedy_for_slow_mixing()
+           : "It has no effective sample size. Lower a fixed step_size, or use the adaptive "
+             "schedule.",
        [](const ParameterDraws& parameter) {
          const Matrix& draws = parameter.draws;
          return draws.rows() > 1 &&
@@ -100,14 +104,12 @@ std::vector<std::string> SamplingResult::warnings() const {
        });
   // R-hat of independent draws exceeds 1 by about 1 / draws.
   warn(found, parameters, "the chains disagree (R-hat is over 1.01)",
-       "Try the sampler 'auto', a lower tolerance or more steps.",
-       [](const ParameterDraws& parameter) {
+       sampler.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
          const double chance = 8 / static_cast<double>(parameter.draws.rows());
          return parameter.diagnostics.rhat > 1 + std::max(0.01, chance);
        });
   warn(found, parameters, "the effective sample size is under a tenth of the draws",
-       "Try the sampler 'auto', a lower tolerance or more steps.",
-       [](const ParameterDraws& parameter) {
+       sampler.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
          const double enough = 0.1 * static_cast<double>(parameter.draws.size());
          const auto& [rhat, bulk, tail] = parameter.diagnostics;
          return bulk.value_or(enough) < enough || tail.value_or(enough) < enough;

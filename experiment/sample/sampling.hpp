@@ -38,6 +38,10 @@ struct Sampling {
   SamplingOptions options{};
   std::shared_ptr<const Regression> model{};
   std::function<Owned<Sampler>()> make_sampler{};
+  /// For the advice in warnings.
+  SamplerSetup sampler{};
+  /// Called after each draw, from any of the threads.
+  std::function<void()> on_draw{};
 
   /// Throws InputError if an option is out of range, the draws would be more than 10^8 numbers, or
   /// the sampler would refuse.
@@ -57,6 +61,7 @@ struct ParameterDraws {
 struct SamplingResult {
   std::vector<ParameterDraws> parameters{};
   SamplerReport report{};
+  SamplerSetup sampler{};
 
   /// One sentence for each reason to doubt the draws, with what to try.
   std::vector<std::string> warnings() const;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <fstream>
+#include <random>
 #include <tuple>
 
 #include <fcntl.h>
@@ -19,6 +20,14 @@ bool is_run_file(const fs::path& path) {
   const auto is_digit = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); };
   std::ranges::replace_if(shape, is_digit, '0');
   return path.extension() == ".csv" && shape == "0000000000000000-0000000000000000";
+}
+
+/// The second word of a run file's name begins with this. Its other ten digits are random.
+std::string host_digits() { return host_word().substr(0, 6); }
+
+std::string unique_word() {
+  std::random_device entropy;
+  return fmt::format("{}{:08x}{:02x}", host_digits(), entropy(), entropy() % 256);
 }
 
 /// A line as it was written, should its file have passed through Windows.
@@ -158,7 +167,9 @@ std::vector<std::string> RunIndex::damage() const {
 
 void RunIndex::cut_torn_rows() const {
   for (const Source& source : sources_) {
-    if (source.torn_at) fs::resize_file(source.path, *source.torn_at);
+    // Another machine may be writing its own, if locks hold on each machine alone.
+    const bool is_ours = source.path.stem().native().find("-" + host_digits()) != std::string::npos;
+    if (source.torn_at && is_ours) fs::resize_file(source.path, *source.torn_at);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/optimize/detail/standardize.hpp>
 
@@ -20,7 +21,7 @@ double middle_of(std::vector<double> values) {
 }
 
 /// Centres each column on its median, if it may, and divides it by its median distance from there.
-/// Distances of 0 are left out, or a rare category would have no scale.
+/// Distances of 0, or of rounding, are left out, or a rare category would have no scale.
 Matrix rescale_columns(const Matrix& features, bool last_is_intercept) {
   const Index last = features.cols() - 1;
   Matrix basis = Matrix::Zero(features.cols(), features.cols());
@@ -28,8 +29,10 @@ Matrix rescale_columns(const Matrix& features, bool last_is_intercept) {
     std::vector<double> values(features.col(j).begin(), features.col(j).end());
     const double center = last_is_intercept && j < last ? middle_of(values) : 0;
     for (double& value : values) value = std::abs(value - center);
-    std::erase_if(values, [](double distance) { return distance < 1e-150; });
-    if (values.empty()) continue;
+    std::erase_if(values, [&](double distance) {
+      return distance < 1e-150 || is_rounding(distance, center);
+    });
+    if (values.empty() || (center != 0 && is_constant(features.col(j)))) continue;
     basis(j, j) = 1 / middle_of(std::move(values));
     basis(last, j) -= center * basis(j, j);
   }

@@ -18,6 +18,16 @@ run(PASS ${scratch}/build/native)
 run(PASS ${scratch}/build/extension/shop run ${root}/examples/extension/shop.yaml
     --set runs=2 --set episodes=50 --out ${scratch}/results)
 
+# A static library refuses another major version of fmt, with which it would not link.
+file(GLOB_RECURSE archive ${prefix}/liblapsrl.a)
+if(archive)
+  file(WRITE ${scratch}/fmt/fmt-config.cmake "")
+  file(WRITE ${scratch}/fmt/fmt-config-version.cmake "set(PACKAGE_VERSION 99.1.0)")
+  run(FAIL ${configure} -S ${CMAKE_CURRENT_LIST_DIR} -B ${scratch}/other-fmt
+      -DCMAKE_PREFIX_PATH=${prefix} -Dfmt_DIR=${scratch}/fmt)
+  expect("${printed}" "built with fmt [0-9]+, and cannot link 99.1.0")
+endif()
+
 # Every header that a release has had.
 file(STRINGS ${root}/tests/data/released_headers.txt released)
 list(TRANSFORM released REPLACE ".+" "#include <lapsrl/\\0>\n")
