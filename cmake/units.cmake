@@ -21,10 +21,8 @@ lapsrl_mark_kernels(${kernels})
 
 # A release's -O3 is kept for the code that a step or a draw runs through.
 lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
-lapsrl_library_unit(special "core/(math|detail/quantiles)" LEVEL -O1)
-lapsrl_library_unit(data "data/|samplers/(optimize/|gradient_check)|core/(archive|files|detail/)" LEVEL -O1)
+lapsrl_library_unit(data "data/|samplers/optimize/|core/(archive|files|math|detail/)" LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
-lapsrl_library_unit(envs "core/|planners/|envs/")
-lapsrl_library_unit(agents "models/|agents/")
+lapsrl_library_unit(agents "core/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)

@@ -20,7 +20,7 @@ class Ziggurat {
 
   /// The layer and the signed position in it come from different bits of one word. Under the layer
   /// above, where 98.5% of all points fall, there is nothing more to test.
-  double draw(Rng& rng) const {
+  [[gnu::always_inline]] double draw(Rng& rng) const {
     const std::uint64_t bits = rng();
     const std::size_t layer = bits % layers;
     const double x = static_cast<double>(static_cast<std::int64_t>(bits) >> 11) * steps_[layer];

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include <boost/random/gamma_distribution.hpp>
@@ -49,11 +48,12 @@ Index Rng::categorical(std::span<const double> weights) {
 }
 
 double Rng::log_gamma(double shape) {
-  // Gamma(a) is Gamma(a + 1) U^(1 / a). For a small a, only the logarithm of that power is a
-  // double.
-  const double log_power = shape < 1 ? std::log(uniform()) / shape : 0;
-  const double draw = boost::random::gamma_distribution<>(shape < 1 ? shape + 1 : shape)(*this);
-  return log_power + std::log(std::max(draw, std::numeric_limits<double>::min()));
+  constexpr double smallest = 1e-300;
+  const double draw = boost::random::gamma_distribution<>(shape)(*this);
+  if (draw >= smallest) return std::log(draw);
+  // At a small shape a, many draws underflow. Down there the density is in proportion to
+  // x^(a - 1), so such a draw is `smallest` times U^(1 / a).
+  return std::log(smallest) + std::log(uniform()) / shape;
 }
 
 void Rng::dirichlet(std::span<const double> concentrations, std::span<double> probabilities) {

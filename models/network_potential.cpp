@@ -60,8 +60,9 @@ void NetworkPotential::measure_scalings() {
   for (Index j = 0; j < scale.size(); ++j) {
     // The changes of a constant are rounding on the constant's scale, not on their own.
     const Index source = j - inputs;
-    const bool idle = source >= 0 && source < options_.changes && scale[source] == 0 &&
-                      detail::is_rounding(range[j] / 2, center[source]);
+    const bool idle =
+        source >= 0 && source < options_.changes && scale[source] == 0 &&
+        (range[j] <= 2 * range[source] || detail::is_rounding(range[j] / 2, center[source]));
     // One rare event must not become an outlier that no weights from the prior can reach.
     scale[j] = idle || detail::is_constant(data.row(j).transpose())
                    ? 0

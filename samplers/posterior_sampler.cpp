@@ -9,6 +9,8 @@
 namespace lapsrl {
 namespace {
 
+constexpr std::size_t chains_in_page = 32;
+
 class OneBlock final : public Posterior {
  public:
   explicit OneBlock(const Potential& potential) : potential_(potential) {}
@@ -70,10 +72,18 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
 
 }  // namespace
 
-SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance, Rng& rng,
-                                     Vector& parameters) {
-  chains_.erase(chains_.lower_bound(posterior.blocks()), chains_.end());
-  auto next = chains_.begin();
+Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
+  const std::size_t page = block / chains_in_page;
+  if (page >= pages_.size() || pages_[page].empty()) [[unlikely]] {
+    if (!made) return nullptr;
+    pages_.resize(std::max(pages_.size(), page + 1));
+    pages_[page].resize(chains_in_page);
+  }
+  return &pages_[page][block % chains_in_page];
+}
+
+[[gnu::flatten]] SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance,
+                                                      Rng& rng, Vector& parameters) {
   parameters.resize(posterior.dimension());
   SamplerReport report;
   Index offset = 0;
@@ -83,15 +93,13 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, double toleranc
                    const bool has_data = block.size() > 0;
                    const std::span own_parameters(parameters.data() + offset, dimension);
                    offset += dimension;
-                   if (next == chains_.end() || next->first != i) {
-                     if (!has_data) {
-                       prior_draw_.resize(dimension);
-                       block.draw_prior(rng, prior_draw_);
-                       return block.constrain(prior_draw_, own_parameters);
-                     }
-                     next = chains_.try_emplace(next, i);
+                   Chain* const kept = chain_of(i, has_data);
+                   if (kept == nullptr) {
+                     prior_draw_.resize(dimension);
+                     block.draw_prior(rng, prior_draw_);
+                     return block.constrain(prior_draw_, own_parameters);
                    }
-                   Chain& chain = next++->second;
+                   Chain& chain = *kept;
                    const Index parametrization = block.parametrization();
                    if (init_ == Init::cold || !has_data || chain.position.size() != dimension) {
                      chain.position.resize(dimension);
@@ -129,16 +137,16 @@ void PosteriorSampler::check(const Potential& potential, double tolerance) const
 }
 
 void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
-  if (archive.loading()) chains_.clear();
+  if (archive.loading()) pages_.clear();
   const bool joined = sampler_->joins_blocks();
-  const Index count = chains_.empty() ? 0 : chains_.rbegin()->first + 1;
+  const Index count = std::min<Index>(posterior.blocks(), pages_.size() * chains_in_page);
   archive.list("chains", count, [&](Archive& items, std::string_view item, Index i) {
     items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
     items.section(item, [&](Archive& own) {
-      if (archive.loading() ? !own.has("position") : !chains_.contains(i)) return;
-      Chain& chain = chains_[i];
-      if (!joined) return persist_chain(own, *sampler_, posterior.block(i), chain);
-      if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), chain);
+      Chain* const chain = chain_of(i, archive.loading() && own.has("position"));
+      if (chain == nullptr) return;
+      if (!joined) return persist_chain(own, *sampler_, posterior.block(i), *chain);
+      if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), *chain);
     });
   });
 }

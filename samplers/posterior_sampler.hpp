@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <string_view>
 #include <vector>
 
@@ -42,10 +41,14 @@ class PosteriorSampler {
   void persist(Archive& archive, const Posterior& posterior);
 
  private:
+  /// Null if its page is empty and is not to be `made`.
+  Chain* chain_of(std::size_t block, bool made);
+
   Owned<Sampler> sampler_;
   Init init_;
-  /// By their blocks. One that has never had data has none, as most of a large table never has.
-  std::map<Index, Chain> chains_;
+  /// Chains come in pages, which stay empty while none of their blocks has had data, as most of a
+  /// large table's never has.
+  std::vector<std::vector<Chain>> pages_;
   Vector prior_draw_;
 };
 

@@ -7,7 +7,7 @@
 namespace lapsrl::detail {
 
 Matrix times(const Matrix& a, const Matrix& b) { return a * b; }
-Matrix transpose_times(const Matrix& a, const Matrix& b) { return a.transpose() * b; }
+Matrix transpose_times(const Matrix& a, const Matrix& b) { return times(a.transpose(), b); }
 Matrix times_transpose(const Matrix& a, const Matrix& b) { return times(a, b.transpose()); }
 
 void add_times(const Matrix& a, const Vector& x, Vector& y) { y.noalias() += a * x; }

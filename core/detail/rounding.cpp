@@ -40,14 +40,14 @@ bool is_constant(const Strided& values) {
   const double size = std::max(std::abs(values.minCoeff()), std::abs(values.maxCoeff()));
   const double range = values.maxCoeff() - values.minCoeff();
   if (is_rounding(range, size)) return true;
-  // A larger constant in single precision shows as a few neighbouring floats. Whole numbers are
-  // counts or times, and from 2^24 on every float is whole.
-  constexpr std::size_t most_neighbours = 16;
+  // A larger constant in single precision shows as a few neighbouring floats, which repeat. Whole
+  // numbers are counts or times, and from 2^24 on every float is whole.
+  const Index most_neighbours = std::min<Index>(16, values.size() / 2);
   if (!is_within_floats(range, size) || size >= 0x1p24) return false;
   std::set<double> distinct;
   for (const double value : values) {
     distinct.insert(value);
-    if (distinct.size() > most_neighbours) return false;
+    if (std::ssize(distinct) > most_neighbours) return false;
   }
   return std::ranges::any_of(distinct, [](double value) { return value != std::floor(value); });
 }

@@ -40,8 +40,8 @@ std::string describe(const std::optional<Estimate>& estimate) {
   const int decimals =
       std::max(0, 1 - static_cast<int>(std::floor(std::log10(high - low + 1e-300))));
   const auto number = [&](double value) {
-    return decimals > 8 || std::abs(value) > 1e9 ? format_rounded(value)
-                                                 : fmt::format("{:.{}f}", value, decimals);
+    return decimals > 8 || std::abs(value) > 1e13 ? format_rounded(value)
+                                                  : fmt::format("{:.{}f}", value, decimals);
   };
   return fmt::format("{} [{}, {}]", number(estimate->value), number(low), number(high));
 }

@@ -11,7 +11,7 @@ class Position {
  public:
   bool is_at(const Vector& x) const { return x.size() == state_.x.size() && x == state_.x; }
 
-  ChainState& at(const Target& target, const Vector& x) {
+  [[gnu::flatten]] ChainState& at(const Target& target, const Vector& x) {
     const std::uint64_t revision = target.potential().revision();
     if (state_.energy == infinity || revision != revision_ || !is_at(x)) {
       state_.x = x;

@@ -12,8 +12,10 @@
 
 namespace lapsrl {
 
-double MetropolisIntegrator::propose(const Target& target, const ChainState& state,
-                                     const Preconditioner& preconditioner, double step, Rng& rng) {
+// Flattened, as for one parameter its calls would cost as much as its work.
+[[gnu::flatten]] double MetropolisIntegrator::propose(const Target& target, const ChainState& state,
+                                                      const Preconditioner& preconditioner,
+                                                      double step, Rng& rng) {
   const Index dimension = state.x.size();
   const double variance = proposal_ == Proposal::euler ? 2 * step : step * (2 - step);
   const double spread = std::sqrt(variance);

@@ -18,16 +18,9 @@
 #include <lapsrl/planners/icem.hpp>
 
 #include "tests/support/checks.hpp"
+#include "tests/support/sanitized.hpp"
 
 using namespace lapsrl;
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define LAPSRL_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define LAPSRL_SANITIZED
-#endif
-#endif
 
 #if defined(__GLIBC__) && !defined(LAPSRL_SANITIZED)
 

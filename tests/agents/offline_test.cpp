@@ -208,7 +208,9 @@ TEST_CASE("rewards that are all alike give no interval of zero width") {
   const OfflineResult zeros = evaluate_offline(agent, log);
   CHECK(zeros.replay->interval->high > 0.01);
   CHECK(zeros.self_normalized->interval->high > 0.01);
-  CHECK_FALSE((zeros.ipw->interval || zeros.advantage->interval));
+  CHECK_FALSE(zeros.ipw->interval);
+  CHECK(zeros.advantage->interval->low < 0);
+  CHECK(zeros.advantage->interval->high > 0.01);
   CHECK_CONTAINS(all_warnings(zeros), "matches paid 1");
 
   log.problem.binary_rewards = false;

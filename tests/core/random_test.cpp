@@ -43,6 +43,18 @@ TEST_CASE("the logarithm of a gamma draw has the right mean at any shape") {
   }
 }
 
+TEST_CASE("a gamma draw has the right chance of being tiny, on both sides of underflow") {
+  constexpr int count = 40'000;
+  constexpr double shape = 0.001;
+  for (const double log_bound : {-100.0, -690.0, -700.0, -3000.0}) {
+    Rng rng(6);
+    int below = 0;
+    for (int i = 0; i < count; ++i) below += rng.log_gamma(shape) < log_bound;
+    const double chance = std::exp(shape * log_bound) / std::tgamma(1 + shape);
+    CHECK_NEAR(below, chance * count, 4 * std::sqrt(chance * (1 - chance) * count));
+  }
+}
+
 TEST_CASE("Beta and Dirichlet draws at concentration 0.001 are finite and have the right mean") {
   constexpr int count = 10'000;
   Rng rng(2);

@@ -124,7 +124,8 @@ TEST_CASE("a tabular MDP names the option that is wrong") {
   CHECK_FAILS(TabularMdp({.transitions = {stay, Matrix{{1, 0}, {0.5, 0.4}}}}),
               "transitions.1.1: the chances must sum to 1, but sum to 0.9");
   CHECK_FAILS(TabularMdp({.transitions = {stay, Matrix::Identity(3, 3)}}), "must be 2 by 2");
-  CHECK_FAILS(TabularMdp({.transitions = {stay, -stay}}), "transitions.1: must be from 0 to 1");
+  CHECK_FAILS(TabularMdp({.transitions = {stay, -stay}}),
+              "transitions.1.0: a chance must be from 0 to 1");
   CHECK_FAILS(TabularMdp({.transitions = std::vector<Matrix>()}), "has no matrix");
   CHECK_FAILS(TabularMdp({.transitions = {stay, stay}, .actions = 3}), "each of 3 actions");
   CHECK_FAILS(TabularMdp({.transitions = {stay, stay}, .concentration = 1}), "is not used");

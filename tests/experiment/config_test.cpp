@@ -131,7 +131,7 @@ TEST_CASE("an error gives the file, line, key, cause and nearest spelling") {
 
 TEST_CASE("what is not a number of the right kind is an error that names the key") {
   for (const char* bad :
-       {".nan", ".inf", "nan", "1e-3x", "0,5", "'0,5'", "1e999", "[1]", "0x10", "1__0"}) {
+       {".nan", ".inf", "nan", "1e-3x", "0,5", "'0,5'", "1e999", "[1]", "0x1.8", "1__0"}) {
     CAPTURE(bad);
     CHECK_FAILS(resolved(with("0.5", bad)), "env.noise_std: ");
   }
@@ -193,7 +193,7 @@ TEST_CASE("parts at the top serve the agents that have none, and warn if none do
 TEST_CASE("a prior that rules out the best arm is warned of") {
   CHECK(load_experiment(parse_yaml(std::string(clean))).warnings.empty());
   CHECK_CONTAINS(load_experiment(parse_yaml(with("[0.0, 0.1]", "[100, 101]"))).warnings.at(0),
-                 "rules out the best arm");
+                 "rules out the best rewards");
 }
 
 TEST_CASE("a warm-up of every episode, and a tolerance that nothing reads, are warned of") {

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
@@ -97,4 +99,14 @@ TEST_CASE("a fault in an optimisation's config is named with its place") {
   CHECK_FAILS(load("objective: {type: zero_one, data: {type: massart, q0: 2}}"),
               "objective.data.q0");
   CHECK_FAILS(load("objective: zero_one"), "needs a `path`");
+}
+
+TEST_CASE("an optimisation reports its progress within each search") {
+  Optimization optimization =
+      load_optimization(parse_yaml("{runs: 2, objective: double_well}")).optimization;
+  std::vector<Index> reports;
+  optimization.on_progress = [&](Index thousandths) { reports.push_back(thousandths); };
+  run_optimization(optimization, {.jobs = 1});
+  CHECK(std::accumulate(reports.begin(), reports.end(), Index{0}) == 2000);
+  CHECK(reports.size() > 100);
 }

@@ -126,3 +126,12 @@ TEST_CASE("a warm-up is the first draws of each chain, discarded") {
   };
   CHECK(draws("draws: 4\nwarmup: 6") == draws("draws: 10").bottomRows(4));
 }
+
+TEST_CASE("sampling reports each draw, for a progress bar") {
+  LoadedSampling loaded = load_sampling(read_yaml(source_path("examples/regression.yaml")));
+  loaded.sampling.options = {.chains = 2, .draws = 10, .warmup = 3};
+  std::atomic<int> draws = 0;
+  loaded.sampling.on_draw = [&] { ++draws; };
+  run_sampling(loaded.sampling);
+  CHECK(draws == 26);
+}

@@ -138,7 +138,7 @@ TEST_CASE("the other samplers warn of a barrier that they cannot cross") {
     CAPTURE(name);
     const SamplerReport report = draw(arm, make_sampler(name), 20).report;
     CHECK(report.unmixed == 20);
-    CHECK_CONTAINS(report.warnings().at(0), "Use the sampler 'auto'");
+    CHECK_CONTAINS(report.warnings().at(0), "Try the sampler 'auto'");
   }
 }
 

@@ -40,9 +40,11 @@ void Program::signal(int number) const {
 
 Exit Program::wait() {
   int status = 0;
-  ::waitpid(std::exchange(id_, 0), &status, 0);
+  rusage usage{};
+  ::wait4(std::exchange(id_, 0), &status, 0, &usage);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
-          read_bytes(streams_.path() / "out"), read_bytes(streams_.path() / "err")};
+          read_bytes(streams_.path() / "out"), read_bytes(streams_.path() / "err"),
+          1024.0 * static_cast<double>(usage.ru_maxrss)};
 }
 
 }  // namespace lapsrl::testing

@@ -11,6 +11,7 @@ struct Exit {
   int status = 0;  ///< Minus the signal, if one ended the program.
   std::string out;
   std::string err;
+  double peak_bytes = 0;  ///< Resident.
 };
 
 /// The `lapsrl` program, started in the background.
