@@ -6,6 +6,7 @@
 #include <lapsrl/cli/detail/interrupt.hpp>
 #include <lapsrl/cli/detail/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 #include <lapsrl/experiment/output/detail/output_folder.hpp>
@@ -23,11 +24,14 @@ int evaluate_command(const ConfigArguments& config, const RunArguments& argument
 
   const InterruptWatch watch;
   Evaluation& evaluation = loaded.evaluation;
+  std::vector<SamplerSetup> samplers;
+  std::ranges::transform(loaded.resolved.at("agents").children, std::back_inserter(samplers),
+                         sampler_setup);
   std::vector<EvaluatedAgent> agents;
   {
     Progress progress(static_cast<double>(evaluation.log.rows() * std::ssize(evaluation.agents)));
     evaluation.options.poll = [&] { progress.advance(1); };
-    agents = run_evaluation(evaluation, {arguments.jobs, watch.flag()});
+    agents = run_evaluation(evaluation, {arguments.jobs, watch.flag()}, samplers);
   }
   const auto summary = folder.write("summary.csv", summary_csv(agents));
   folder.write("config.yaml", write_yaml(loaded.resolved));

@@ -3,6 +3,8 @@
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/cli/detail/interrupt.hpp>
 #include <lapsrl/cli/detail/progress.hpp>
+#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
@@ -22,13 +24,18 @@ int optimize_command(const ConfigArguments& config, const RunArguments& argument
                        .inputs = loaded.inputs});
 
   const InterruptWatch watch;
-  Optimization& optimization = loaded.optimization;
+  const Optimization& optimization = loaded.optimization;
+  std::vector<double> steps;
+  for (const ConfigNode& optimizer : loaded.resolved.at("optimizers").children) {
+    const ConfigNode* count = optimizer.find("steps");
+    steps.push_back(parse_number(count != nullptr ? count->value : "").value_or(infinity));
+  }
   OptimizationResult result;
   {
     Progress progress(1000 * static_cast<double>(optimization.options.runs *
                                                  std::ssize(optimization.optimizers)));
-    optimization.on_progress = [&](Index thousandths) { progress.advance(thousandths); };
-    result = run_optimization(optimization, {arguments.jobs, watch.flag()});
+    result = run_optimization(optimization, {arguments.jobs, watch.flag()},
+                              {steps, [&](Index thousandths) { progress.advance(thousandths); }});
   }
   const auto solutions = folder.write("solutions.csv", solutions_csv(result));
   folder.write("summary.csv", summary_csv(result));

@@ -9,11 +9,13 @@
 #include <lapsrl/cli/detail/commands.hpp>
 #include <lapsrl/cli/detail/interrupt.hpp>
 #include <lapsrl/cli/detail/progress.hpp>
+#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/detail/csv_writer.hpp>
 #include <lapsrl/experiment/output/detail/output_folder.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
+#include <lapsrl/experiment/run/detail/design.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -162,7 +164,10 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
     csv.row(episodes[i], result.scores[i], result.returns[i]);
   }
   fmt::print("{}", csv.text());
-  print_warnings(result.sampler.warnings_for(sweep.agent(entrant).sampler));
+  const ConfigNode& agents = point_nodes(sweep.resolved)[entrant.point].at("agents");
+  const auto& entries = sweep.experiments[entrant.point].agents;
+  print_warnings(result.sampler.warnings_for(
+      sampler_setup(agents.children[&sweep.agent(entrant) - entries.data()])));
   return exit_done;
 }
 

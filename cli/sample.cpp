@@ -4,6 +4,7 @@
 #include <lapsrl/cli/detail/interrupt.hpp>
 #include <lapsrl/cli/detail/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/output/detail/display.hpp>
 #include <lapsrl/experiment/output/detail/output_folder.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
@@ -13,7 +14,7 @@ namespace lapsrl::detail {
 
 int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                    const Registry& registry) {
-  LoadedSampling loaded = load_sampling(config.read(), registry);
+  const LoadedSampling loaded = load_sampling(config.read(), registry);
   print_warnings(loaded.warnings);
   OutputFolder folder(arguments.folder(config), {.overwrite = arguments.overwrite,
                                                  .files = {"draws.csv", "summary.csv", "trace.svg",
@@ -25,8 +26,8 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
   SamplingResult result;
   {
     Progress progress(static_cast<double>(options.chains * (options.warmup + options.draws)));
-    loaded.sampling.on_draw = [&] { progress.advance(1); };
-    result = run_sampling(loaded.sampling, {arguments.jobs, watch.flag()});
+    result =
+        run_sampling(loaded.sampling, {arguments.jobs, watch.flag()}, [&] { progress.advance(1); });
   }
   const auto draws = folder.write("draws.csv", draws_csv(result));
   folder.write("summary.csv", summary_csv(result));
@@ -43,7 +44,7 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
              summary_table(result).text(), per_draw(report.steps), per_draw(report.gradient_evals),
              per_draw(report.observation_gradients));
   fmt::print("Draws: {}\nPlots: {} and {}\n", draws.string(), trace.string(), density.string());
-  print_warnings(result.warnings());
+  print_warnings(result.warnings_for(sampler_setup(loaded.resolved)));
   return exit_done;
 }
 

@@ -32,7 +32,7 @@ class Space {
   bool contains(const Point& point) const { return has_form(point) && within_bounds(point); }
 
   /// Throws InputError, with `what` as its subject, for a point of the wrong length, one that is
-  /// not finite, or one outside a discrete space. Leaving a box is no error: environments clip.
+  /// not finite, or one outside a discrete space. Leaving a box is no error: dynamics clip it.
   void check(const Point& point, std::string_view what) const {
     if (!has_form(point)) refuse(point, what);
   }

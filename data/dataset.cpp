@@ -59,7 +59,7 @@ FeatureEncoding detail::learn_encoding(Table& table) {
           subject, count, quote(column.text(0)), limits::categories));
     }
     sources.push_back({column.name, column.categories});
-    if (column.declared_text) continue;
+    if (table.declared_text.contains(column.name)) continue;
     if (count >= too_many_for_chance && 2 * count > table.rows()) {
       table.warnings.push_back(
           fmt::format("{} is text with {} different values in {} rows, and each becomes a feature. "

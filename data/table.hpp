@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,10 +61,6 @@ struct Column {
   std::vector<double> values{};
   /// The distinct texts in the order of their bytes. Empty in a column of numbers.
   std::vector<std::string> categories{};
-  /// Whether it was listed under `categorical`.
-  bool declared_text = false;
-  /// Each text that stood for a missing cell, which is empty for a blank one.
-  std::vector<std::string> missing_marks{};
 
   bool is_text() const { return !categories.empty(); }
   bool is_missing(Index row) const { return std::isnan(values[row]); }
@@ -78,6 +76,10 @@ struct Table {
   std::vector<Index> file_rows{};
   /// What was read, but may not be what the user meant.
   std::vector<std::string> warnings{};
+  /// The columns that were listed under `categorical`.
+  std::set<std::string> declared_text{};
+  /// By column, each text that stood for a missing cell. That of a blank cell is empty.
+  std::map<std::string, std::vector<std::string>> missing_marks{};
 
   Index rows() const { return std::ssize(file_rows); }
 

@@ -321,8 +321,9 @@ class TableReader {
       }
     }
     for (std::size_t j = 0; j < notes_.size(); ++j) {
-      table_.columns[j].declared_text = notes_[j].declared_text;
-      table_.columns[j].missing_marks = std::move(notes_[j].missing_marks);
+      const std::string& name = table_.columns[j].name;
+      if (notes_[j].declared_text) table_.declared_text.insert(name);
+      if (!notes_[j].missing_marks.empty()) table_.missing_marks[name] = notes_[j].missing_marks;
       if (notes_[j].is_text()) sort_categories(table_.columns[j], notes_[j].codes);
     }
   }

@@ -24,14 +24,15 @@ Index complete_rows(const Table& table) {
 }
 
 /// What keeps the rows in which `column` is missing.
-std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::string>& needed) {
+std::vector<std::string> ways_to_keep(const Table& table, const Column& column,
+                                      const std::set<std::string>& needed) {
   std::vector<std::string> ways;
   if (!needed.contains(column.name)) ways.emplace_back("list the column under `ignore`");
-  std::vector<std::string> marks;
-  for (const std::string& mark : column.missing_marks) {
-    if (!mark.empty()) marks.push_back(quote(mark));
-  }
-  if (column.is_text() && !marks.empty() && marks.size() == column.missing_marks.size()) {
+  const auto found = table.missing_marks.find(column.name);
+  if (column.is_text() && found != table.missing_marks.end() &&
+      std::ranges::count(found->second, "") == 0) {
+    std::vector<std::string> marks = found->second;
+    for (std::string& mark : marks) mark = quote(mark);
     ways.push_back(fmt::format("give `missing_values` without {} if that is a category",
                                join(marks, " and ")));
   }
@@ -48,7 +49,7 @@ std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::
       end = row;
     }
   }
-  std::vector<std::string> ways = ways_to_keep(*first, needed);
+  std::vector<std::string> ways = ways_to_keep(table, *first, needed);
   ways.insert(ways.begin(), first->is_text()
                                 ? "Fill it in, with a word such as 'unknown' if need be"
                                 : "Fill it in");
@@ -68,7 +69,7 @@ void settle_missing(Table& table, Missing missing, const std::set<std::string>& 
   if (missing == Missing::error) refuse_first_gap(table, needed);
 
   const Index before = table.rows();
-  const std::vector<std::string> ways = ways_to_keep(*emptiest, needed);
+  const std::vector<std::string> ways = ways_to_keep(table, *emptiest, needed);
   table.drop_incomplete_rows();
   std::string outcome =
       fmt::format("{}: dropped {} of {} rows for missing values, most often in column {}",

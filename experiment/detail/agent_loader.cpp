@@ -142,9 +142,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   for (const ConfigNode* map : {&prepared.resolved, &part_nodes}) {
     for (const ConfigNode& child : map->children) resolved.set(child.key, child);
   }
-  AgentEntry made = make_entry(name, prepared.make, parts);
-  made.sampler = sampler_setup(resolved);
-  return {std::move(made), std::move(resolved)};
+  return {make_entry(name, prepared.make, parts), std::move(resolved)};
 }
 
 Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world) {

@@ -8,7 +8,8 @@
 namespace lapsrl {
 
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
-                                           const ParallelOptions& parallel) {
+                                           const ParallelOptions& parallel,
+                                           std::span<const SamplerSetup> samplers) {
   check_offline(evaluation.log, evaluation.options);
   if (evaluation.agents.empty()) throw InputError("the evaluation has no agents");
   for (const AgentEntry& entry : evaluation.agents) {
@@ -26,7 +27,8 @@ std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
     try {
       Owned<Agent> agent = entry.make(spec, agent_seed(options.seed, 0, entry.name));
       results[i] = {entry.name, evaluate_offline(*agent, evaluation.log, options)};
-      std::ranges::copy(agent->sampler_report().warnings_for(entry.sampler),
+      const SamplerSetup sampler = i < std::ssize(samplers) ? samplers[i] : SamplerSetup();
+      std::ranges::copy(agent->sampler_report().warnings_for(sampler),
                         std::back_inserter(results[i].result.warnings));
     } catch (const Interrupted&) {
       throw;

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/experiment/config/detail/names.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
@@ -34,10 +33,6 @@ ConfigNode load_optimizers(const ConfigNode& config, const Registry& registry,
   for (const ConfigNode& node : list.children) {
     auto prepared = registry.catalogs().optimizers.prepare(node, registry);
     entries.push_back({names.read(component_node(node)), share(std::move(prepared.example))});
-    if (const ConfigNode* steps = prepared.resolved.find("steps");
-        steps != nullptr && parse_number(steps->value)) {
-      entries.back().steps = read_double(*steps);
-    }
     auto& keys = resolved.children.emplace_back(prepared.resolved).children;
     keys.insert(keys.begin(), ConfigNode::text(entries.back().name))->key = "name";
   }

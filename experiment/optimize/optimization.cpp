@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
 #include <lapsrl/experiment/optimize/optimization.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
@@ -68,19 +69,23 @@ OptimizationResult prepare_result(const Optimization& optimization) {
 }
 
 void run_one(const Optimization& optimization, const OptimizerEntry& entry, Index run,
-             const ParallelOptions& parallel, OptimizerRuns& out) {
+             const ParallelOptions& parallel, const OptimizationProgress& progress,
+             OptimizerRuns& out) {
   const ProblemInstance instance = optimization.instance(run);
   Search search = optimization.search(instance, run);
   search.seed = derive_seed(optimization.options.seed, run, "optimizer " + entry.name);
+  const std::size_t place = &entry - optimization.optimizers.data();
+  const double steps =
+      place < progress.steps.size() ? std::max(progress.steps[place], 1.0) : infinity;
   Index reported = 0;
   const auto reach = [&](double share) {
     const auto thousandths = static_cast<Index>(1000 * std::clamp(share, 0.0, 1.0));
-    if (thousandths <= reported || !optimization.on_progress) return;
-    optimization.on_progress(thousandths - std::exchange(reported, thousandths));
+    if (thousandths <= reported || !progress.report) return;
+    progress.report(thousandths - std::exchange(reported, thousandths));
   };
   search.observer = [&](Index step, const Vector& /*x*/) {
     parallel.check_stop();
-    reach(static_cast<double>(step) / std::max(entry.steps, 1.0));
+    reach(static_cast<double>(step) / steps);
   };
 
   const auto began = std::chrono::steady_clock::now();
@@ -140,13 +145,15 @@ Search Optimization::search(const ProblemInstance& instance, Index run) const {
 }
 
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel) {
+                                    const ParallelOptions& parallel,
+                                    const OptimizationProgress& progress) {
   OptimizationResult result = prepare_result(optimization);
   const Index count = std::ssize(optimization.optimizers);
   detail::parallel_for(optimization.options.runs * count, parallel, [&](Index task) {
     const OptimizerEntry& entry = optimization.optimizers[task % count];
     try {
-      run_one(optimization, entry, task / count, parallel, result.optimizers[task % count]);
+      run_one(optimization, entry, task / count, parallel, progress,
+              result.optimizers[task % count]);
     } catch (const NumericalError& error) {
       throw NumericalError(
           fmt::format("optimizer {}, run {}: {}", quote(entry.name), task / count, error.what()));

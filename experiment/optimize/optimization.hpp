@@ -47,8 +47,6 @@ struct OptimizerEntry {
   /// Unique in the comparison. The optimiser's random stream is derived from it.
   std::string name{};
   std::shared_ptr<const Optimizer> optimizer{};
-  /// How many steps it takes at most, to show progress by.
-  double steps = 1;
 };
 
 /// A comparison of optimisers. In each run they all meet the same data and the same start.
@@ -58,8 +56,6 @@ struct Optimization {
   std::vector<OptimizerEntry> optimizers{};
   /// In place of the problem's own.
   std::shared_ptr<const Domain> domain{};
-  /// Told of further progress, in thousandths of one search, from any of the threads.
-  std::function<void(Index thousandths)> on_progress{};
 
   /// What the optimisers meet in `run`. Throws InputError if the parts do not fit together.
   ProblemInstance instance(Index run) const;
@@ -83,9 +79,17 @@ struct OptimizationResult {
   std::vector<OptimizerRuns> optimizers{};
 };
 
+struct OptimizationProgress {
+  /// The most steps of each optimiser. One that is not listed reports only when it ends.
+  std::vector<double> steps{};
+  /// Told of further progress, in thousandths of one search, from any of the threads.
+  std::function<void(Index thousandths)> report{};
+};
+
 /// The result does not depend on the number of threads, timings aside. Throws InputError before
 /// any search, Interrupted, or the NumericalError of the first run that fails.
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel = {});
+                                    const ParallelOptions& parallel = {},
+                                    const OptimizationProgress& progress = {});
 
 }  // namespace lapsrl

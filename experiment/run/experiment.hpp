@@ -33,8 +33,6 @@ struct AgentEntry {
   /// For an oracle. No other agent is ever given the ground truth.
   std::function<Owned<Agent>(const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed)>
       make_oracle;
-  /// For the advice in warnings.
-  SamplerSetup sampler{};
 };
 
 /// A comparison of agents in one environment. Each run makes its own environment and agent, so

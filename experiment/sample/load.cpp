@@ -1,4 +1,3 @@
-#include <lapsrl/experiment/detail/agent_loader.hpp>
 #include <lapsrl/experiment/detail/sections.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 
@@ -38,7 +37,6 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   loaded.resolved.set("data", value_node(data_options, registry));
   loaded.resolved.set("model", model.resolved);
   loaded.resolved.set("sampler", sampler.resolved);
-  sampling.sampler = sampler_setup(loaded.resolved);
   return loaded;
 }
 

@@ -61,10 +61,11 @@ void Sampling::check() const {
   }
 }
 
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel,
+                            const std::function<void()>& on_draw) {
   sampling.check();
   const SamplingOptions& options = sampling.options;
-  SamplingResult result{.sampler = sampling.sampler};
+  SamplingResult result;
   std::set<std::string> taken = {"chain", "draw"};
   for (std::string name : sampling.model->parameter_names()) {
     while (!taken.insert(name).second) name += '_';
@@ -79,7 +80,7 @@ SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& par
     for (Index k = -options.warmup; k < options.draws; ++k) {
       parallel.check_stop();
       reports[chain] += sampler.draw(sampling.model->potential(), options.tolerance, rng, values);
-      if (sampling.on_draw) sampling.on_draw();
+      if (on_draw) on_draw();
       if (k < 0) continue;
       for (Index j = 0; j < values.size(); ++j) result.parameters[j].draws(k, chain) = values[j];
     }
@@ -90,7 +91,7 @@ SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& par
   return result;
 }
 
-std::vector<std::string> SamplingResult::warnings() const {
+std::vector<std::string> SamplingResult::warnings_for(const SamplerSetup& sampler) const {
   std::vector<std::string> found = report.warnings_for(sampler);
   warn(found, parameters, "a chain never moved",
        sampler.adaptive == true

@@ -38,10 +38,6 @@ struct Sampling {
   SamplingOptions options{};
   std::shared_ptr<const Regression> model{};
   std::function<Owned<Sampler>()> make_sampler{};
-  /// For the advice in warnings.
-  SamplerSetup sampler{};
-  /// Called after each draw, from any of the threads.
-  std::function<void()> on_draw{};
 
   /// Throws InputError if an option is out of range, the draws would be more than 10^8 numbers, or
   /// the sampler would refuse.
@@ -61,14 +57,16 @@ struct ParameterDraws {
 struct SamplingResult {
   std::vector<ParameterDraws> parameters{};
   SamplerReport report{};
-  SamplerSetup sampler{};
 
   /// One sentence for each reason to doubt the draws, with what to try.
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> warnings() const { return warnings_for({}); }
+  std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
 };
 
 /// Runs the chains in parallel. The result does not depend on the number of threads.
-/// Throws as check() and the sampler do, and Interrupted.
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {});
+/// Throws as check() and the sampler do, and Interrupted. `on_draw` is called after each draw,
+/// from any of the threads.
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {},
+                            const std::function<void()>& on_draw = {});
 
 }  // namespace lapsrl
