@@ -3,11 +3,12 @@
 Has Clang parse each header of the library, and each source that shares a translation unit, alone.
 BUILD is a folder that CMake has configured without a unity build.
 
-Most of that time would go into three large headers. So a file gets those of them that it includes
+Most of that time would go into a few large headers. So a file gets those of them that it includes
 anyway, and no others, as a precompiled header.
 """
 
 import functools
+import itertools
 import json
 import re
 import shlex
@@ -17,20 +18,31 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LARGE = ("lapsrl/core/linalg.hpp", "fmt/format.h", "doctest/doctest.h")
+# The largest first. A file gets one of these, and fmt and doctest with it if it has them too.
+LARGE = (
+    "lapsrl/experiment/registry.hpp",
+    "lapsrl/models/model.hpp",
+    "lapsrl/samplers/langevin_options.hpp",
+    "lapsrl/core/env_spec.hpp",
+    "lapsrl/core/linalg.hpp",
+)
+LIBRARIES = {"fmt/format.h", "doctest/doctest.h"}
 INCLUDE = re.compile(r'^#include [<"]([^>"]+)[>"]', re.MULTILINE)
 
 
 @functools.cache
-def large_includes(file: Path) -> frozenset[str]:
-    found: set[str] = set()
-    for name in INCLUDE.findall(file.read_text()):
+def includes(file: Path) -> frozenset[str]:
+    found = set(INCLUDE.findall(file.read_text()))
+    for name in list(found):
         own = ROOT / name.removeprefix("lapsrl/")
-        if name in LARGE:
-            found.add(name)
-        elif own.is_file():
-            found |= large_includes(own)
+        if own.is_file():
+            found |= includes(own)
     return frozenset(found)
+
+
+def large_includes(file: Path) -> frozenset[str]:
+    names = includes(file)
+    return (names & LIBRARIES).union([name for name in LARGE if name in names][:1])
 
 
 def main(build: Path) -> int:
@@ -38,7 +50,7 @@ def main(build: Path) -> int:
     commands = {Path(entry["file"]): shlex.split(entry["command"]) for entry in entries}
     clang = ["clang++-19", "-std=c++20", "-w"]
     for command in (commands[ROOT / "core/version.cpp"], commands[ROOT / "tests/support/main.cpp"]):
-        for before, word in zip(command, command[1:]):
+        for before, word in itertools.pairwise(command):
             if word.startswith(("-I", "-D")) or "-isystem" in (before, word):
                 clang.append(word)
 
@@ -58,12 +70,15 @@ def main(build: Path) -> int:
         if file.suffix == ".cpp":  # A header's templates are parsed in its own turn.
             flags = [*flags, "-Xclang", "-fdelayed-template-parsing"]
         command = [*clang, *flags, "-fsyntax-only", "-xc++", "-"]
-        return subprocess.run(command, input=f'#include "{file}"', text=True).returncode == 0
+        done = subprocess.run(command, input=f'#include "{file}"', text=True, check=False)
+        return done.returncode == 0
 
     with ThreadPoolExecutor(int(subprocess.check_output(ROOT / "scripts/processors"))) as pool:
         kinds = list({large_includes(file) for file in files})
         precompiled = dict(zip(kinds, pool.map(precompile, kinds)))
         failures = list(pool.map(compiles, files)).count(False)
+    for flags in precompiled.values():
+        Path(flags[1]).unlink()
     print(f"{len(files) - failures} of {len(files)} files compile alone")
     return 1 if failures else 0
 
