@@ -59,6 +59,12 @@ target_compile_features(lapsrl PUBLIC cxx_std_20)
 # See core/linalg.hpp.
 target_compile_definitions(lapsrl PUBLIC EIGEN_MAX_ALIGN_BYTES=${LAPSRL_EIGEN_ALIGN_BYTES})
 target_compile_definitions(lapsrl PRIVATE LAPSRL_VERSION="${PROJECT_VERSION}")
+if(Iconv_IS_BUILT_IN)
+  # Keeps to the C library's functions, even if GNU libiconv's header lies beside another library's.
+  target_compile_definitions(lapsrl PRIVATE LIBICONV_PLUG)
+else()
+  target_include_directories(lapsrl SYSTEM PRIVATE ${Iconv_INCLUDE_DIR})
+endif()
 target_link_libraries(lapsrl
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt hwy::hwy ${LAPSRL_YAML_TARGET} Threads::Threads ${CMAKE_DL_LIBS}

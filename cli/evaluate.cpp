@@ -31,7 +31,7 @@ int evaluate_command(const ConfigArguments& config, const RunArguments& argument
   {
     Progress progress(static_cast<double>(evaluation.log.rows() * std::ssize(evaluation.agents)));
     evaluation.options.poll = [&] { progress.advance(1); };
-    agents = run_evaluation(evaluation, {arguments.jobs, watch.flag()}, samplers);
+    agents = run_evaluation_for(evaluation, {arguments.jobs, watch.flag()}, samplers);
   }
   const auto summary = folder.write("summary.csv", summary_csv(agents));
   folder.write("config.yaml", write_yaml(loaded.resolved));

@@ -34,8 +34,9 @@ int optimize_command(const ConfigArguments& config, const RunArguments& argument
   {
     Progress progress(1000 * static_cast<double>(optimization.options.runs *
                                                  std::ssize(optimization.optimizers)));
-    result = run_optimization(optimization, {arguments.jobs, watch.flag()},
-                              {steps, [&](Index thousandths) { progress.advance(thousandths); }});
+    result = run_watched_optimization(
+        optimization, {arguments.jobs, watch.flag()},
+        {steps, [&](Index thousandths) { progress.advance(thousandths); }});
   }
   const auto solutions = folder.write("solutions.csv", solutions_csv(result));
   folder.write("summary.csv", summary_csv(result));

@@ -26,8 +26,8 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
   SamplingResult result;
   {
     Progress progress(static_cast<double>(options.chains * (options.warmup + options.draws)));
-    result =
-        run_sampling(loaded.sampling, {arguments.jobs, watch.flag()}, [&] { progress.advance(1); });
+    result = run_watched_sampling(loaded.sampling, {arguments.jobs, watch.flag()},
+                                  [&] { progress.advance(1); });
   }
   const auto draws = folder.write("draws.csv", draws_csv(result));
   folder.write("summary.csv", summary_csv(result));

@@ -19,7 +19,7 @@ list(REMOVE_ITEM unplaced ${kernels})
 target_sources(lapsrl PRIVATE ${kernels})
 lapsrl_mark_kernels(${kernels})
 
-# A release's -O3 is kept for the code that a step or a draw runs through.
+# Samplers, models, planners and environments keep a release's -O3. Elsewhere it buys little.
 lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
 lapsrl_library_unit(data "data/|samplers/optimize/|core/(archive|files|math|detail/)" LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)

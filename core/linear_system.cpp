@@ -54,9 +54,8 @@ Matrix detail::semidefinite_root(std::string_view key, const Matrix& matrix, Ind
       scaled(i, j) = matrix(i, j) == 0 ? 0 : (matrix(i, j) + matrix(j, i)) / (2 * unit);
     }
   }
-  // A singular matrix whose entries were rounded is a little indefinite.
-  for (const auto& [least_pivot, most_left] :
-       {std::pair(rounding, 100 * rounding), {coarse_rounding, 3 * coarse_rounding}}) {
+  // A singular matrix whose entries were rounded, to four decimals or more, is a little indefinite.
+  for (const auto& [least_pivot, most_left] : {std::pair(rounding, 100 * rounding), {1e-4, 3e-4}}) {
     Matrix rest = scaled;
     Matrix root = Matrix::Zero(size, size);
     for (Index k = 0, pivot = 0; k < size && rest.diagonal().maxCoeff(&pivot) > least_pivot; ++k) {

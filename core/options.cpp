@@ -17,6 +17,8 @@ std::string Range::describe() const {
 
 void Range::check(std::string_view key, double value) const {
   if (value >= low && value <= high) return;
+  // A chance that was computed may be out by its last digits.
+  if (low == 0 && high == 1 && std::abs(value - 0.5) <= 0.5 + 1e-15) return;
   const bool extreme = std::isfinite(value) && ((value > high && high == largest_option) ||
                                                 (value < low && low == -largest_option) ||
                                                 (value < low && value > 0 && low == positive.low));

@@ -286,7 +286,7 @@ class LogReader {
     const double deviation = std::sqrt(scatter / std::max(freedom, 1.0));
     const double size =
         std::abs(std::ranges::max(means, {}, [](double mean) { return std::abs(mean); }));
-    if (deviation < positive.low || detail::is_rounding(deviation, size)) return;
+    if (deviation < positive.low || detail::is_double_rounding(deviation, size)) return;
     log_.problem.noise_std = std::min(deviation, positive.high);
   }
 

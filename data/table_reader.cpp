@@ -189,7 +189,8 @@ class TableReader {
       if (j > 0) {
         fail(
             "row {}, column {}: {} has no name above it in row {}. Name the column, put quotes "
-            "round a cell that holds the delimiter, or set `header_row`",
+            "round a cell that holds the delimiter, or set `header_row`. If the first column is "
+            "row labels, begin the header with a delimiter",
             rows.number(), j + 1, quote(cells[j]), header_row_);
       }
       if (!std::exchange(has_row_labels_, true)) {

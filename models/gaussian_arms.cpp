@@ -180,8 +180,11 @@ void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
 }
 
 RewardReach GaussianArms::reward_reach(const Observation& /*context*/) const {
-  const MixtureComponent* prior = options_.prior->gaussian();
-  return prior != nullptr ? RewardReach::of_gaussian(prior->mean, prior->std) : RewardReach();
+  RewardReach reach = RewardReach::of(**options_.prior);
+  // One pull overrules a prior that is wider than the noise, so a lone high arm is found.
+  const double noise = options_.noise ? (*options_.noise)->scale() : *options_.noise_std;
+  if ((*options_.prior)->scale() > 2 * noise) reach.high = infinity;
+  return reach;
 }
 
 void GaussianArms::point_estimate(Vector& parameters) const {

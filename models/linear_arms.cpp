@@ -42,12 +42,14 @@ LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
       options_(resolve(spec, options)) {}
 
 RewardReach LinearArms::reward_reach(const Observation& context) const {
-  const MixtureComponent* prior = options_.prior->gaussian();
-  if (prior == nullptr) return {};
   AffineFeatures affine(spec(), options_.intercept);
   const Vector& features = affine.of(context);
-  return RewardReach::of_gaussian(*options_.reward_mean + prior->mean * features.sum(),
-                                  prior->std * features.norm());
+  RewardReach reach =
+      RewardReach::of(**options_.prior, *options_.reward_mean, features.sum(), features.norm());
+  reach.remedy =
+      "Set reward_mean to a typical reward, and centre the prior on 0, as wide as the weights are "
+      "large.";
+  return reach;
 }
 
 void LinearArms::append_arm() {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/neural_arms.hpp>
 
 namespace lapsrl {
@@ -78,8 +79,8 @@ NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
 
 RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
   // The output's bias and weights give it about twice the deviation of one of them.
-  RewardReach reach = RewardReach::of_gaussian(options_.reward_mean,
-                                               2 * options_.prior_std * *options_.reward_scale);
+  RewardReach reach = RewardReach::of(Gaussian({.std = 2 * options_.prior_std}),
+                                      options_.reward_mean, 1, *options_.reward_scale);
   reach.remedy = "Set reward_mean and reward_scale to cover the rewards.";
   return reach;
 }

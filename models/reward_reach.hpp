@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <lapsrl/core/distribution.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/point.hpp>
 
@@ -12,16 +13,17 @@ struct RewardReach {
   /// The best arm or pair should lie between these.
   double low = -infinity;
   double high = infinity;
-  /// Rewards that are all smaller than this in size take very long to tell apart.
+  /// An agent stays with a worse one that pays over this, as it seldom draws as much for one
+  /// untried.
+  double lure = infinity;
+  /// Rewards whose whole range is under this take very long to tell apart.
   double finest = 0;
   /// What to change otherwise, as a sentence.
   std::string remedy = "Give a prior that covers the rewards.";
 
-  /// Of a Gaussian prior. An arm above it may never be tried. One below it is tried too often,
-  /// which matters only far further out.
-  static RewardReach of_gaussian(double mean, double std) {
-    return {mean - 100 * std, mean + 5 * std};
-  }
+  /// Of a mean reward that is `offset` plus weights from `prior` times features of this sum and
+  /// length. An arm far below the prior is only tried too often, which matters much further out.
+  static RewardReach of(const Density& prior, double offset = 0, double sum = 1, double length = 1);
 };
 
 /// A model that also derives from this gets a warning about a config whose rewards are out of its

@@ -65,10 +65,14 @@ const FiniteMdp& Tabular::world(const Vector& parameters) {
 RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
   const NormalGamma& prior = *options_.reward_prior;
   const double noise = std::sqrt(prior.rate / prior.shape);
-  // A mean is Student's t. At the default shape, one draw in 200 is ten scales above its centre.
-  return {.high = prior.mean + 10 * noise / std::sqrt(prior.count),
+  // A mean is Student's t. At the default shape, one draw in 35 is four scales above its centre.
+  const double scale = noise / std::sqrt(prior.count);
+  return {.low = prior.mean - 10 * scale,
+          .high = prior.mean + 4 * scale,
           .finest = noise / 30,
-          .remedy = "Give a reward_prior whose `rate` is about the square of the largest reward."};
+          .remedy =
+              "Give a reward_prior whose `mean` is a typical reward, and whose `rate` is about the "
+              "square of the rewards' range."};
 }
 
 double* Tabular::write_outcomes(double* out, auto value) const {

@@ -18,7 +18,8 @@ const char* try_auto(const SamplerSetup& sampler) {
 std::string SamplerSetup::remedy_for_slow_mixing() const {
   if (adaptive == false) return "Try more steps, or the adaptive schedule.";
   return fmt::format(
-      "Try {}a lower tolerance, a higher max_steps, or features that are centred and on one scale.",
+      "Try {}a lower tolerance, a higher max_steps, or data that is centred and on one scale, the "
+      "target too.",
       try_auto(*this));
 }
 

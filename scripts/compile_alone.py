@@ -48,7 +48,7 @@ def large_includes(file: Path) -> frozenset[str]:
 def main(build: Path) -> int:
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): shlex.split(entry["command"]) for entry in entries}
-    clang = ["clang++-19", "-std=c++20", "-w"]
+    clang = ["clang++-22", "-std=c++20", "-Wno-everything", "-Werror=undefined-inline"]
     for command in (commands[ROOT / "core/version.cpp"], commands[ROOT / "tests/support/main.cpp"]):
         for before, word in itertools.pairwise(command):
             if word.startswith(("-I", "-D")) or "-isystem" in (before, word):

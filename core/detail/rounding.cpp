@@ -8,11 +8,6 @@
 namespace lapsrl::detail {
 namespace {
 
-/// Eight units in the last place of a float.
-bool is_within_floats(double difference, double size) {
-  return std::abs(difference) <= 1e-6 * std::abs(size);
-}
-
 /// Half a unit in the last of the decimals that `values` have, which count as two to six.
 double last_half_digit(const Strided& values) {
   for (const double unit : {1e-2, 1e-3, 1e-4, 1e-5}) {
@@ -33,7 +28,7 @@ bool is_double_rounding(double difference, double size) {
 
 bool is_rounding(double difference, double size) {
   return is_double_rounding(difference, size) ||
-         (is_within_floats(difference, size) && std::abs(difference) < 1e-4);
+         std::abs(difference) <= 1e-6 * std::min(std::abs(size), 1.0);
 }
 
 bool is_constant(const Strided& values) {
@@ -42,8 +37,9 @@ bool is_constant(const Strided& values) {
   if (is_rounding(range, size)) return true;
   // A larger constant in single precision shows as a few neighbouring floats, which repeat. Whole
   // numbers are counts or times, and from 2^24 on every float is whole.
-  const Index most_neighbours = std::min<Index>(16, values.size() / 2);
-  if (!is_within_floats(range, size) || size >= 0x1p24) return false;
+  const Index most_neighbours = std::min<Index>(8, values.size() / 2);
+  const double float_step = std::ldexp(1.0, std::ilogb(size) - 23);
+  if (size >= 0x1p24 || range > 3 * float_step) return false;
   std::set<double> distinct;
   for (const double value : values) {
     distinct.insert(value);

@@ -82,6 +82,7 @@ std::vector<std::size_t> used_columns(std::span<const RowOutline> rows) {
 bool CsvRows::next() {
   while (position_ < text_.size()) {
     ++number_;
+    start_ = position_;
     cells_.clear();
     unescaped_.clear();
     for (bool more = true; more; ++position_) {
@@ -167,6 +168,8 @@ Index detect_header_row(std::string_view text, char delimiter) {
     return std::ranges::all_of(used, [&](std::size_t column) { return row.fills(column); });
   });
   if (full == top.begin() || full == top.end()) return top.front().number;
+  if (CsvRows rows(text, delimiter); top[1].has_number && rows.next() && has_headless_labels(rows))
+    return top.front().number;
   // A full row with a number in it is data, under a header that lacks a name.
   return full->has_number ? std::prev(full)->number : full->number;
 }
@@ -174,7 +177,8 @@ Index detect_header_row(std::string_view text, char delimiter) {
 bool has_headless_labels(CsvRows rows) {
   const std::size_t width = rows.cells().size() + 1;
   std::unordered_set<std::string> labels;
-  bool ends_filled = false;  // Otherwise the rows only end in a delimiter.
+  bool ends_filled = false;   // Otherwise the rows only end in a delimiter.
+  bool commas_split = false;  // Otherwise the further cell may be the decimals of another.
   try {
     while (rows.next()) {
       const auto& cells = rows.cells();
@@ -182,12 +186,18 @@ bool has_headless_labels(CsvRows rows) {
         return false;
       if (const auto number = parse_cell(cells[0], {}); number && *number != std::floor(*number))
         return false;
+      const auto has_point = [](std::string_view cell) {
+        return cell.find('.') != cell.npos && parse_cell(cell, {});
+      };
+      commas_split =
+          commas_split || !rows.has_bare_commas() || std::ranges::any_of(cells, has_point);
+      if (cells[0] == "0" && rows.has_bare_commas()) return false;  // R counts from 1.
       ends_filled = ends_filled || !cells.back().empty();
     }
   } catch (const InputError&) {
     return false;  // Reading the table will meet the same fault.
   }
-  return ends_filled && labels.size() > 1;
+  return ends_filled && commas_split && labels.size() > 1;
 }
 
 }  // namespace lapsrl::detail

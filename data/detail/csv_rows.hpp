@@ -24,6 +24,8 @@ class CsvRows {
   Index number() const { return number_; }
   /// Without their quotes and surrounding spaces. Valid until the next move.
   const std::vector<std::string_view>& cells() const { return cells_; }
+  /// Whether a comma of this row could be a decimal one: its delimiter, with no quote before it.
+  bool has_bare_commas() const { return delimiter_ == ',' && text_[start_] != '"'; }
 
  private:
   bool read_quoted_cell();
@@ -33,6 +35,7 @@ class CsvRows {
 
   std::string_view text_;
   char delimiter_;
+  std::size_t start_ = 0;  ///< Of the row.
   std::size_t position_ = 0;
   Index number_ = 0;
   std::vector<std::string_view> cells_;

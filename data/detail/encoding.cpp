@@ -79,6 +79,11 @@ struct Utf8Census {
       bool whole = true;
       while (whole && next != end)
         whole = utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, end));
+      // Windows-1252 is UTF-8 by chance where a capital meets a sign, but hardly with these two.
+      certain =
+          certain ||
+          (whole && bytes.substr(start, end - bytes.begin() - start).find_first_of("\xC3\xE2") !=
+                        bytes.npos);
       if (!whole && invalid == 0) first_invalid = start;
       ++(whole ? valid : invalid);
       next = end;
@@ -87,6 +92,7 @@ struct Utf8Census {
 
   std::size_t valid = 0;
   std::size_t invalid = 0;
+  bool certain = false;           ///< Whether one of the valid lines is so by no chance.
   std::size_t first_invalid = 0;  ///< A byte in that line.
 };
 
@@ -100,19 +106,23 @@ std::string guess_to_utf8(std::string bytes, bool marked_utf8, const Decoding& d
     return to_utf8(bytes, little ? "UTF-16LE" : "UTF-16BE",
                    "is damaged, in a file that looks like UTF-16", decoding);
   }
-  if (bytes.find('\0') != std::string::npos) detail::refuse_binary();
+  if (bytes.find('\0') != std::string::npos) detail::refuse_binary(decoding);
   const Utf8Census census(bytes);
   if (census.invalid == 0) return bytes;
-  if (marked_utf8 || census.valid >= census.invalid) {
-    refuse_line(bytes.substr(0, census.first_invalid), "is not UTF-8, in a file that otherwise is",
-                decoding);
+  if (marked_utf8 || census.certain || census.valid >= census.invalid) {
+    refuse_line(bytes.substr(0, census.first_invalid),
+                "is not UTF-8, as other parts of the file are",
+                {.line = decoding.line, .remedy = "Correct it, and save the file as UTF-8"});
   }
   return to_utf8(bytes, "WINDOWS-1252", "is neither UTF-8 nor Windows-1252", decoding);
 }
 
 }  // namespace
 
-void detail::refuse_binary() { throw InputError("the file is binary, not text"); }
+void detail::refuse_binary(const Decoding& decoding) {
+  throw InputError(
+      fmt::format("the file is binary, not text, or else is UTF-32. {}", decoding.remedy));
+}
 
 std::string decode_text(std::string bytes, const Decoding& decoding) {
   const bool marked_utf8 = bytes.starts_with(utf8_mark);
@@ -121,7 +131,7 @@ std::string decode_text(std::string bytes, const Decoding& decoding) {
                                                  "is not " + quote(*decoding.encoding), decoding)
                                        : guess_to_utf8(std::move(bytes), marked_utf8, decoding);
   if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
-  if (text.find('\0') != std::string::npos) detail::refuse_binary();
+  if (text.find('\0') != std::string::npos) detail::refuse_binary(decoding);
   if (text.find('\r') != std::string::npos) unify_line_ends(text);
   return text;
 }

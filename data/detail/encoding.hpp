@@ -20,7 +20,7 @@ std::string decode_text(std::string bytes, const Decoding& decoding = {});
 
 namespace detail {
 
-[[noreturn]] void refuse_binary();
+[[noreturn]] void refuse_binary(const Decoding& decoding);
 
 }  // namespace detail
 

@@ -49,7 +49,7 @@ class Input {
 };
 
 std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t max_bytes,
-                            bool guessed) {
+                            const Decoding& decoding) {
   std::error_code no_size;
   if (std::filesystem::is_directory(path, no_size))
     throw InputError("this is a folder, not a file");
@@ -68,7 +68,8 @@ std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t ma
     if (chunk.empty()) break;
     // A pipe or a device has no size to ask for, and may never end. In every encoding that is
     // guessed, three zero bytes in a row hold a NUL.
-    if (guessed && chunk.find(std::string_view("\0\0\0", 3)) != chunk.npos) detail::refuse_binary();
+    if (!decoding.encoding && chunk.find(std::string_view("\0\0\0", 3)) != chunk.npos)
+      detail::refuse_binary(decoding);
     const std::size_t size = bytes.size() + chunk.size();
     check_size(size);
     // Doubling near the limit would hold it twice over.
@@ -86,7 +87,7 @@ std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t ma
 std::string read_text_file(const std::filesystem::path& path, std::uintmax_t max_bytes,
                            const Decoding& decoding) {
   try {
-    return decode_text(read_text_bytes(path, max_bytes, !decoding.encoding), decoding);
+    return decode_text(read_text_bytes(path, max_bytes, decoding), decoding);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

@@ -68,9 +68,13 @@ void proofread(const ConfigNode& config, const Registry& registry) {
   UniqueNames names("agents");
   for (const ConfigNode& written : agent_nodes(config)) {
     const ComponentType& type = registry.catalogs().agents.find(written);
-    const ConfigNode agent = component_node(written);
+    ConfigNode agent = component_node(written);
     names.read(agent);
     type.read(agent, registry);
+    // An agent that takes no such part may have an option of that name.
+    std::erase_if(agent.children, [&](const ConfigNode& child) {
+      return std::ranges::count(type.other_keys, child.key) == 0;
+    });
     proofread_parts(agent, registry);
   }
   proofread_parts(config, registry);
@@ -122,7 +126,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
     });
     auto model = registry_.catalogs().models.prepare(node, registry_, spec_);
     parts.model = model.make;
-    const std::string doubt = rewards_ ? doubt_prior(*model.example, *rewards_) : "";
+    const std::string doubt = doubt_prior(*model.example, rewards_);
     if (!doubt.empty()) warn(node, doubt);
     part_nodes.set("model", model.resolved);
     add_planner(model.example->example_world());

@@ -47,7 +47,7 @@ class AgentLoader {
       : config_(config), spec_(spec), truth_(truth), registry_(registry), episodes_(episodes) {}
 
   /// Has each model's prior held against these, for a warning.
-  void expect_rewards(std::optional<KnownRewards> rewards) { rewards_ = std::move(rewards); }
+  void expect_rewards(std::vector<KnownRewards> rewards) { rewards_ = std::move(rewards); }
 
   /// The entries of the config's list of `agents`.
   const std::vector<ConfigNode>& nodes() const;
@@ -71,7 +71,7 @@ class AgentLoader {
   const GroundTruth* truth_;
   const Registry& registry_;
   std::optional<Index> episodes_;
-  std::optional<KnownRewards> rewards_;
+  std::vector<KnownRewards> rewards_;
   UniqueNames names_{"agents"};
   std::set<std::string> inherited_;
   std::vector<std::string> warnings_;

@@ -8,8 +8,13 @@
 namespace lapsrl {
 
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
-                                           const ParallelOptions& parallel,
-                                           std::span<const SamplerSetup> samplers) {
+                                           const ParallelOptions& parallel) {
+  return run_evaluation_for(evaluation, parallel, {});
+}
+
+std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
+                                               const ParallelOptions& parallel,
+                                               std::span<const SamplerSetup> samplers) {
   check_offline(evaluation.log, evaluation.options);
   if (evaluation.agents.empty()) throw InputError("the evaluation has no agents");
   for (const AgentEntry& entry : evaluation.agents) {

@@ -28,9 +28,11 @@ struct EvaluatedAgent {
 
 /// Evaluates a new agent of each entry, several at once. The results do not depend on the number of
 /// threads or on the other agents. Throws Interrupted, InputError, or Error if an agent fails.
-/// `samplers` may tell each agent's, for the advice in warnings.
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
-                                           const ParallelOptions& parallel = {},
-                                           std::span<const SamplerSetup> samplers = {});
+                                           const ParallelOptions& parallel = {});
+/// The same, with each agent's sampler for the advice in warnings.
+std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
+                                               const ParallelOptions& parallel,
+                                               std::span<const SamplerSetup> samplers);
 
 }  // namespace lapsrl

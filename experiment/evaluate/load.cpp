@@ -9,6 +9,23 @@ namespace lapsrl {
 
 using namespace detail;
 
+namespace {
+
+LoadedAgent load_for_log(AgentLoader& loader, const ConfigNode& agent, const DecisionLog& log) {
+  try {
+    return loader.load(agent);
+  } catch (const ConfigError& error) {
+    const bool lacks_noise = !log.problem.binary_rewards && !log.problem.noise_std;
+    if (!lacks_noise || std::string_view(error.what()).find("noise_std") == std::string_view::npos)
+      throw;
+    throw ConfigError(agent,
+                      "needs a noise, and the log's rewards do not vary within an arm. Set the "
+                      "log's `noise_std` to how far one might");
+  }
+}
+
+}  // namespace
+
 LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& registry) {
   if (config.is_null()) throw ConfigError(config, "the config is empty; it needs log and agents");
   if (config.is_map() && config.find("env") != nullptr && config.find("log") == nullptr) {
@@ -50,7 +67,7 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   loader.expect_rewards(known_rewards(log));
   ConfigNode& resolved = loaded.resolved.set("agents", ConfigNode::list());
   for (const ConfigNode& agent : loader.nodes()) {
-    LoadedAgent read = loader.load(agent);
+    LoadedAgent read = load_for_log(loader, agent, log);
     if (read.entry.name == logging_policy_name) {
       throw ConfigError(agent, "has the name that the results give to the log's own policy");
     }

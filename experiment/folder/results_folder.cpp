@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 
 #include <fmt/format.h>
@@ -90,11 +91,16 @@ Manifest admit(const fs::path& folder, Manifest wanted, const FolderOptions& opt
   return wanted;
 }
 
-void remove_leftovers(const fs::path& folder) {
+/// Those of another machine go too once they are a day old, or with `all`.
+void remove_leftovers(const fs::path& folder, bool all) {
+  const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
   for (const fs::path& place : {folder, folder / "runs"}) {
     if (!fs::is_directory(place)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
-      if (is_leftover(entry.path())) remove_if_abandoned(entry.path());
+      if (!is_leftover(entry.path())) continue;
+      std::error_code gone;
+      if (all || entry.last_write_time(gone) < yesterday) fs::remove(entry.path(), gone);
+      remove_if_abandoned(entry.path());
     }
   }
 }
@@ -189,7 +195,7 @@ std::vector<RunId> run_in_folder(const LoadedSweep& sweep, const fs::path& folde
   const bool is_alone = lock.lock_runs(shard);
   lock.lock_tables();
   const Manifest manifest = admit(folder, wanted, options);
-  if (is_alone) remove_leftovers(folder);
+  if (is_alone) remove_leftovers(folder, options.overwrite);
   if (options.overwrite) {
     for (const fs::path& file : run_files(folder)) fs::remove(file);
     for (const std::string& name : detail::report_file_names()) fs::remove(folder / name);

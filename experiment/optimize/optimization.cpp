@@ -145,8 +145,13 @@ Search Optimization::search(const ProblemInstance& instance, Index run) const {
 }
 
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel,
-                                    const OptimizationProgress& progress) {
+                                    const ParallelOptions& parallel) {
+  return run_watched_optimization(optimization, parallel, {});
+}
+
+OptimizationResult run_watched_optimization(const Optimization& optimization,
+                                            const ParallelOptions& parallel,
+                                            const OptimizationProgress& progress) {
   OptimizationResult result = prepare_result(optimization);
   const Index count = std::ssize(optimization.optimizers);
   detail::parallel_for(optimization.options.runs * count, parallel, [&](Index task) {

@@ -89,7 +89,10 @@ struct OptimizationProgress {
 /// The result does not depend on the number of threads, timings aside. Throws InputError before
 /// any search, Interrupted, or the NumericalError of the first run that fails.
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel = {},
-                                    const OptimizationProgress& progress = {});
+                                    const ParallelOptions& parallel = {});
+/// The same, with reports of its progress.
+OptimizationResult run_watched_optimization(const Optimization& optimization,
+                                            const ParallelOptions& parallel,
+                                            const OptimizationProgress& progress);
 
 }  // namespace lapsrl

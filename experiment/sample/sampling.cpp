@@ -61,8 +61,12 @@ void Sampling::check() const {
   }
 }
 
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel,
-                            const std::function<void()>& on_draw) {
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
+  return run_watched_sampling(sampling, parallel, {});
+}
+
+SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
+                                    const std::function<void()>& on_draw) {
   sampling.check();
   const SamplingOptions& options = sampling.options;
   SamplingResult result;

@@ -64,9 +64,10 @@ struct SamplingResult {
 };
 
 /// Runs the chains in parallel. The result does not depend on the number of threads.
-/// Throws as check() and the sampler do, and Interrupted. `on_draw` is called after each draw,
-/// from any of the threads.
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {},
-                            const std::function<void()>& on_draw = {});
+/// Throws as check() and the sampler do, and Interrupted.
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {});
+/// The same, with a call of `on_draw` after each draw, from any of the threads.
+SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
+                                    const std::function<void()>& on_draw);
 
 }  // namespace lapsrl

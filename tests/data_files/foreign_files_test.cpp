@@ -49,6 +49,7 @@ TEST_CASE("Latin-1 rows in a UTF-8 file are an error, and a file that is all Win
   CHECK_FAILS(table_of("\xEF\xBB\xBFtown,y\nOslo,1\nMalm\xF6,2\nUme\xE5,3\n"),
               "row 3 is not UTF-8");
   CHECK_FAILS(table_of("town,y\nMalmö,1\nUmeå,2\nMalm\xF6,3\n"), "row 4 is not UTF-8");
+  CHECK_FAILS(table_of("town,y\ncafé,1\ncaf\xE9,2\ncaf\xE9,3\n"), "row 3 is not UTF-8");
   // The first of these rows is also valid UTF-8, by chance.
   CHECK(table_of("name,y\nCAF\xC9\x92S,1\nMalm\xF6,2\nUme\xE5,3\n").columns[0].categories[0] ==
         "CAFÉ’S");
@@ -66,6 +67,9 @@ TEST_CASE("a header that is one cell short is read as R reads it") {
   const std::string spaced = "\"x\" \"y\"\n\"1\" 0.5 10\n\"2\" 1.5 20\n";
   CHECK_FAILS(table_of(spaced).find("y"), "`delimiter: space`");
   check(table_of(spaced, {.delimiter = Delimiter::space}));
+  CHECK(table_of("y,x\n1,0.5,\n2,3.5,1.25\n").columns.at(0).name == "y");
+  // Decimal commas also add a cell.
+  CHECK_FAILS(table_of("id,y\n1,0,182\n2,3,524\n"), "has no name above it");
   // Labels are distinct and not fractions, so these lack a name.
   CHECK_FAILS(table_of("x,y\n0.5,10,3\n1.5,20,4\n"), "has no name above it");
   CHECK_FAILS(table_of("x,y\n1,10,3\n1,20,4\n"), "has no name above it");

@@ -53,6 +53,16 @@ class NeverBuilt final : public Environment {
   Step advance(const Action& /*action*/, Rng& /*rng*/) override { return {}; }
 };
 
+class Quasi final : public Agent {
+ public:
+  struct Options {
+    std::string sampler;
+    void fields(auto& field) { field("sampler", sampler, ""); }
+  };
+  Quasi(const EnvSpec& /*spec*/, const Options& /*options*/) {}
+  Action act(const Observation& /*observation*/) override { return 0; }
+};
+
 class Glutton final : public Agent {
   Action act(const Observation& /*observation*/) override { throw std::bad_alloc(); }
 };
@@ -95,7 +105,8 @@ TEST_CASE("a misspelling is refused before anything is built") {
   const auto load = [&](const char* rest) {
     load_sweep(parse_yaml(fmt::format("env: never_built\n{}", rest)), registry);
   };
-  CHECK_FAILS(load("agents: [psrl]"), "it was built");
+  registry.add_agent<Quasi>("quasi", "");
+  CHECK_FAILS(load("agents: [psrl, {type: quasi, sampler: sobol}]"), "it was built");
   CHECK_FAILS(load("agents: [psrl, lapsrl, psrll]"), "Did you mean 'psrl'");
   CHECK_FAILS(load("agents: [psrl, {type: lapsrl, sampler: {max_step: 5}}]"),
               "Did you mean 'max_steps'");
@@ -118,7 +129,7 @@ TEST_CASE("a prior that misses the rewards' scale draws a warning, whose remedy 
   const LoadedExperiment usual = loaded_from(config(1, ""));
   CHECK(usual.warnings.empty());
   for (const double unit : {1000.0, 0.001}) {
-    CHECK_CONTAINS(loaded_from(config(unit, "")).warnings.at(0), "reward_prior whose `rate`");
+    CHECK_CONTAINS(loaded_from(config(unit, "")).warnings.at(0), "whose `rate`");
     const LoadedExperiment mended =
         loaded_from(config(unit, fmt::format("reward_prior: {{rate: {}}}", unit * unit)));
     CHECK(mended.warnings.empty());
@@ -129,8 +140,18 @@ TEST_CASE("a prior that misses the rewards' scale draws a warning, whose remedy 
     CHECK_CONTAINS(loaded_from(fmt::format("{{env: {}, agents: [psrl]}}", env)).warnings.at(0),
                    "its prior");
   }
-  for (const char* env : {"river_swim", "deep_sea", "tabular_mdp", "linear_bandit",
-                          "{type: gaussian_bandit, means: [-60, -61]}"}) {
+  for (const char* rest :
+       {"env: {type: gaussian_bandit, means: [30, 31, 32]}",
+        "env: {type: gaussian_bandit, means: [1000, 1001]}, model: {prior: student_t}",
+        "env: {type: gaussian_bandit, prior: {type: gaussian, mean: 1000}}, model: {prior: "
+        "gaussian}",
+        "env: {type: tabular_mdp, rewards: [[-100, -100], [-100, -99]]}"}) {
+    INFO(std::string(rest));
+    CHECK(loaded_from(fmt::format("{{{}, agents: [lapsrl]}}", rest)).warnings.size() == 1);
+  }
+  for (const char* env :
+       {"{type: gaussian_bandit, means: [0, 0, 100]}", "mixture_bandit", "river_swim", "deep_sea",
+        "tabular_mdp", "linear_bandit", "{type: gaussian_bandit, means: [-60, -61]}"}) {
     CHECK(loaded_from(fmt::format("{{env: {}, agents: [psrl]}}", env)).warnings.empty());
   }
 }
@@ -173,8 +194,8 @@ TEST_CASE("a run that exhausts memory says so, and what grows") {
 }
 
 TEST_CASE("a name in LaTeX needs no glyph that pdfTeX lacks") {
-  const std::string latex = TextTable{.header = {"ε-greedy"}, .rows = {{"Malmö"}, {"日"}}}.latex();
-  CHECK_CONTAINS(latex, "\\ensuremath{\\varepsilon}-greedy \\\\");
-  CHECK_CONTAINS(latex, "\nMalmö \\\\");
-  CHECK_CONTAINS(latex, "{\\ifdefined\\Umathchar 日\\else[U+65E5]\\fi}");
+  const TextTable table{.header = {"ε-greedy"}, .rows = {{"Malmö"}, {"日"}}};
+  CHECK_CONTAINS(table.latex(), "\\ensuremath{\\varepsilon}-greedy \\\\");
+  CHECK_CONTAINS(table.latex(), "\nMalmö \\\\");
+  CHECK_CONTAINS(table.latex(), "{\\ifdefined\\Umathchar 日\\else[U+65E5]\\fi}");
 }

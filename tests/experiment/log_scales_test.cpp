@@ -74,6 +74,10 @@ TEST_CASE("a model's own centre is kept, with a warning if it misses a log's rew
   CHECK_NEAR(centre("neural_arms"), 100'001, 0.5);
   CHECK(centre("{type: neural_arms, reward_mean: 0}") == 0);
   CHECK(centre("{type: linear_arms, prior: gaussian}") == 0);
+  CHECK_CONTAINS(
+      evaluation_of(log, "[{type: psrl, model: {prior: {type: gaussian, mean: 100001, std: 10}}}]")
+          .warnings.back(),
+      "Set reward_mean");
 }
 
 TEST_CASE("where a few heavy matches miss the rare rewards, the advantage's interval holds 0") {

@@ -105,8 +105,8 @@ TEST_CASE("an optimisation reports its progress within each search") {
   Optimization optimization =
       load_optimization(parse_yaml("{runs: 2, objective: double_well}")).optimization;
   std::vector<Index> reports;
-  run_optimization(optimization, {.jobs = 1},
-                   {{20'000}, [&](Index thousandths) { reports.push_back(thousandths); }});
+  run_watched_optimization(optimization, {.jobs = 1},
+                           {{20'000}, [&](Index thousandths) { reports.push_back(thousandths); }});
   CHECK(std::accumulate(reports.begin(), reports.end(), Index{0}) == 2000);
   CHECK(reports.size() > 100);
 }

@@ -114,6 +114,9 @@ TEST_CASE("a small spread about a large value, or in small units, is no constant
     CHECK_FALSE(detail::is_constant(Vector(normals.array() + offset)));
   CHECK_FALSE(detail::is_constant(Vector(1e-20 * normals)));
   CHECK_FALSE(detail::is_constant(Vector{{1'700'000'000, 1'700'000'060}}));
+  CHECK_FALSE(detail::is_constant(Vector(1e-5 * normals.array() + 59.3293)));
+  CHECK_FALSE(detail::is_constant(Vector{{2460000.5, 2460001.5}}.replicate(5, 1).eval()));
+  CHECK_FALSE(detail::is_constant(Vector{{59.32930, 59.32934}}.replicate(5, 1).eval()));
   CHECK_FALSE(detail::is_constant(Vector{{10'000'000, 10'000'001}}));
 }
 
@@ -138,6 +141,8 @@ TEST_CASE("a singular or symmetric matrix is still that after rounding") {
   const Matrix rounded{{0.111111, 0.222222}, {0.2222222, 0.444443}};
   const Matrix root = detail::semidefinite_root("Q", rounded, 2);
   CHECK((root.lazyProduct(root.transpose()) - rounded).norm() < 1e-5);
+  CHECK_NOTHROW(detail::semidefinite_root("Q", Matrix{{0.4444, 0.6667}, {0.6667, 1}}, 2));
+  CHECK_NOTHROW(probability.check("means", 1.0000000000000002));
   CHECK_FAILS(detail::semidefinite_root("Q", Matrix{{1, 1.001}, {1.001, 1}}, 2), "semidefinite");
   CHECK_FAILS(detail::semidefinite_root("Q", Matrix{{1, 0.5}, {0.501, 1}}, 2), "symmetric");
 }

@@ -108,6 +108,8 @@ class Comparer {
       // A data file is its contents, wherever it has been moved to.
       compare_value(found_.values, fmt::format("{}, the contents of {}", place, now->value),
                     stored_.data.at(old->value), wanted_.data.at(now->value));
+    } else if (old == nullptr && now->is_null()) {
+      return;  // An option that is new, and not set.
     } else if (!both || write_flow(*old) != write_flow(*now)) {
       const auto show = [](const ConfigNode* node) {
         return node != nullptr ? shorten(write_flow(*node), 80) : "not there";
