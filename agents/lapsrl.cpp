@@ -22,7 +22,7 @@ LaPsrl::LaPsrl(Owned<Model> model, Owned<Planner> planner, Owned<Sampler> sample
 }
 
 void LaPsrl::choose(Vector& parameters) {
-  const double tolerance = options_.tolerance.at(episode());
+  const double tolerance = options_.tolerance.at(period());
   const SamplerReport report = sampler_.draw(model(), tolerance, rng(), parameters);
   report_ += report;
   if (options_.observer) options_.observer({episode(), parameters, tolerance, report});

@@ -33,7 +33,8 @@ Action Oracle::act(const Observation& observation) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec_.observation_space.check(observation, "the observation");
-  return planner_->act(observation, time_++, rng_);
+  const Index time = time_++;
+  return planner_->act(observation, spec_.continuing ? 0 : time, rng_);
 }
 
 void Oracle::persist(Archive& archive) {

@@ -32,7 +32,11 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
 
 void PlanningAgent::begin_episode() {
   ++episode_;
-  plan();
+  if (model_->spec().continuing) {
+    time_ = 0;
+  } else {
+    plan();
+  }
 }
 
 void PlanningAgent::plan() {
@@ -53,9 +57,13 @@ Action PlanningAgent::act(const Observation& observation) {
   }
   spec.observation_space.check(observation, "the observation");
   const Index time = time_;
-  if (plan_lost_) plan();
+  const bool is_due = spec.continuing && steps_left_ == 0 && episode_ > warmup_episodes_;
+  if (is_due) steps_left_ = ++periods_;
+  if (is_due || plan_lost_) plan();
+  if (steps_left_ > 0) --steps_left_;
   time_ = time + 1;
-  return planned_ ? planner_->act(observation, time, rng_) : spec.action_space.sample(rng_);
+  return planned_ ? planner_->act(observation, spec.continuing ? 0 : time, rng_)
+                  : spec.action_space.sample(rng_);
 }
 
 void PlanningAgent::observe(const Observation& observation, const Action& action,
@@ -98,6 +106,10 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   archive("episode", episode_);
   archive("time", time_);
   const EnvSpec& spec = model_->spec();
+  if (spec.continuing && archive.has("periods")) {
+    archive("periods", periods_);
+    archive("steps left", steps_left_, 0, periods_);
+  }
   if (archive.loading()) {
     time_ = std::min(time_, spec.horizon);
     parameters_.setZero(model_->dimension());
@@ -108,7 +120,7 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   const bool kept = archive.cache("plan", key, [&](Archive& cache) {
     cache("parameters", parameters_, parameters_.size());
     cache("planned", planned_);
-    const bool in_episode = planned_ && time_ < spec.horizon;
+    const bool in_episode = planned_ && (spec.continuing || time_ < spec.horizon);
     if (in_episode && cache.loading()) {
       planned_ = planner_->plan(model_->last_world(parameters_), spec);
     }

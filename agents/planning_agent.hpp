@@ -24,6 +24,9 @@ void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
 
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
 /// episode and add its data. PSRL, LaPSRL and epsilon-greedy differ only in the choice.
+///
+/// A continuing task has no episodes to choose by. There the k-th choice is kept for k steps, so
+/// plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices.
 class PlanningAgent : public Agent, public FindsIdleOptions {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
@@ -61,6 +64,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   virtual void choose(Vector& parameters) = 0;
 
   Rng& rng() { return rng_; }
+  /// What choose() is called for, from 1: the episode, or in a continuing task the choice.
+  Index period() const { return model_->spec().continuing ? periods_ : episode_; }
 
   /// The first call of a persist(): it covers the model, the planner, the counters and the stream.
   void persist_loop(Archive& archive, std::string_view name);
@@ -75,6 +80,9 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   Index warmup_episodes_;
   Index episode_ = 0;
   Index time_ = 0;
+  Index periods_ =
+      0;  ///< In a continuing task: the choices so far, and the steps that the last has left.
+  Index steps_left_ = 0;
   bool planned_ = false;
   bool plan_lost_ = false;  ///< It was loaded in mid-episode, without the plan.
 };

@@ -24,10 +24,16 @@ Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
   counts_.setZero(states + (spec.may_terminate ? 1 : 0), pairs);
   visits_.setZero(pairs);
   mean_rewards_.setZero(pairs);
-  values_.setZero(pairs, spec.horizon);
+  planned_visits_.setZero(pairs);
+  values_.setZero(pairs, spec.continuing ? 1 : spec.horizon);
 }
 
 void Ucrl2::begin_episode() {
+  if (!spec_.continuing) plan_episode();
+  time_ = 0;
+}
+
+void Ucrl2::back_up(const Vector& later, Index time) {
   const Index states = spec_.observation_space.count();
   const double log_term = std::log(2 * static_cast<double>(spec_.action_space.count()) *
                                    (visits_.sum() + 1) / options_.delta);
@@ -37,20 +43,44 @@ void Ucrl2::begin_episode() {
   const double radius = std::sqrt(14 * static_cast<double>(counts_.rows()) * log_term);
   const Vector shrink = options_.width_scale / visits_.array().max(1).sqrt();
 
-  Vector later = Vector::Zero(counts_.rows());
   std::vector<Index> ascending(later.size());
   std::iota(ascending.begin(), ascending.end(), 0);
-  for (Index time = spec_.horizon - 1; time >= 0; --time) {
-    std::ranges::sort(ascending, {}, [&](Index outcome) { return later[outcome]; });
-    for (Index pair = 0; pair < visits_.size(); ++pair) {
-      values_(pair, time) =
-          visits_[pair] == 0 ? most + later[ascending.back()]
-                             : std::min(mean_rewards_[pair] + reward_width * shrink[pair], most) +
-                                   best_expectation(pair, radius * shrink[pair], later, ascending);
-    }
-    for (Index state = 0; state < states; ++state) later[state] = values_at(state, time).maxCoeff();
+  std::ranges::sort(ascending, {}, [&](Index outcome) { return later[outcome]; });
+  for (Index pair = 0; pair < visits_.size(); ++pair) {
+    values_(pair, time) = visits_[pair] == 0
+                              ? most + later[ascending.back()]
+                              : std::min(mean_rewards_[pair] + reward_width * shrink[pair], most) +
+                                    best_expectation(pair, radius * shrink[pair], later, ascending);
   }
-  time_ = 0;
+}
+
+void Ucrl2::plan_episode() {
+  Vector later = Vector::Zero(counts_.rows());
+  for (Index time = spec_.horizon - 1; time >= 0; --time) {
+    back_up(later, time);
+    for (Index state = 0; state < spec_.observation_space.count(); ++state)
+      later[state] = values_at(state, time).maxCoeff();
+  }
+}
+
+// Extended value iteration, until the gains of all states agree within 1 / sqrt(t) reward ranges.
+void Ucrl2::plan_endless() {
+  // With a width_scale near 0, the best MDP can be periodic, or have several gains for ever.
+  constexpr double damping = 0.9;
+  constexpr int most_sweeps = 10'000;
+  const double accuracy =
+      (options_.max_reward - options_.min_reward) / std::sqrt(visits_.sum() + 1);
+  Vector later = Vector::Zero(counts_.rows());
+  Vector gains(later.size());
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    back_up(later, 0);
+    for (Index state = 0; state < later.size(); ++state)
+      gains[state] = values_at(state, 0).maxCoeff() - later[state];
+    if (gains.maxCoeff() - gains.minCoeff() < accuracy) break;
+    later.array() += damping * (gains.array() - gains.minCoeff());
+  }
+  planned_visits_ = visits_;
+  plan_is_due_ = false;
 }
 
 // Half the radius of probability moves to the best outcome, from the worst ones first. Summing the
@@ -78,7 +108,9 @@ Action Ucrl2::act(const Observation& observation) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec_.observation_space.check(observation, "the observation");
-  return random_argmax(values_at(observation.index(), time_++), rng_);
+  if (spec_.continuing && plan_is_due_) plan_endless();
+  const Index time = time_++;
+  return random_argmax(values_at(observation.index(), spec_.continuing ? 0 : time), rng_);
 }
 
 void Ucrl2::observe(const Observation& observation, const Action& action, const Step& step) {
@@ -86,6 +118,7 @@ void Ucrl2::observe(const Observation& observation, const Action& action, const 
   const Index pair = observation.index() * spec_.action_space.count() + action.index();
   ++counts_(step.terminated ? counts_.rows() - 1 : step.observation.index(), pair);
   mean_rewards_[pair] += (step.reward - mean_rewards_[pair]) / ++visits_[pair];
+  plan_is_due_ = plan_is_due_ || visits_[pair] >= 2 * planned_visits_[pair];
   seen_ = {std::min(seen_.low, step.reward), std::max(seen_.high, step.reward)};
 }
 
@@ -103,11 +136,16 @@ void Ucrl2::persist(Archive& archive) {
   archive("most reward", seen_.high, Range{-infinity, largest});
   Index time = time_;
   archive("time", time);
-  const bool kept = archive.cache("plan", cache_key(spec_.horizon), [&](Archive& cache) {
-    cache("values", values_, values_.rows(), values_.cols());
-  });
+  const bool kept =
+      archive.cache("plan", cache_key(values_.cols(), spec_.continuing), [&](Archive& cache) {
+        cache("values", values_, values_.rows(), values_.cols());
+        if (!spec_.continuing) return;
+        cache("planned visits", planned_visits_, planned_visits_.size());
+        cache("due", plan_is_due_);
+      });
   if (!archive.loading()) return;
   visits_ = counts_.colwise().sum();
+  if (!kept) plan_is_due_ = true;
   if (!kept) begin_episode();
   time_ = std::min(time, spec_.horizon);
 }

@@ -27,7 +27,8 @@ struct Ucrl2Options {
 /// Optimism with the confidence sets of UCRL2 (Jaksch, Ortner and Auer, 2010). After t steps, a
 /// pair tried n times has a mean reward within sqrt(7 log(2SAt / delta) / 2n) reward ranges of its
 /// average, and transitions within sqrt(14 S log(2At / delta) / n) of its frequencies in L1.
-/// Where the original plans for the average reward, this plans each episode over its horizon.
+/// In a continuing task it is the original: it plans for the average reward, and again whenever a
+/// pair's visits have doubled. Otherwise it plans each episode over its horizon.
 class Ucrl2 final : public Agent {
  public:
   using Options = Ucrl2Options;
@@ -45,6 +46,10 @@ class Ucrl2 final : public Agent {
   double optimistic_value(Index state) const { return values_at(state, 0).maxCoeff(); }
 
  private:
+  /// Overwrites column `time` of the values with the most that a step, and then `later`, can earn.
+  void back_up(const Vector& later, Index time);
+  void plan_episode();
+  void plan_endless();
   Eigen::Map<const Vector> values_at(Index state, Index time) const;
   /// The largest mean of `later` over chances within `radius` of the pair's frequencies.
   /// `ascending` lists the outcomes in the order of `later`.
@@ -58,6 +63,8 @@ class Ucrl2 final : public Agent {
   /// environment has it.
   Matrix counts_;
   Vector visits_;
+  Vector planned_visits_;  ///< In a continuing task, as they were at the last plan.
+  bool plan_is_due_ = true;
   Vector mean_rewards_;
   Range seen_{infinity, -infinity};  ///< The least and the most reward so far.
   Matrix values_;                    ///< A row for each pair, and a column for each step.

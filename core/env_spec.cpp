@@ -36,6 +36,10 @@ void EnvSpec::require_tabular(std::string_view who) const {
         who, observation_space.describe(), action_space.describe()));
   }
   const auto states = static_cast<double>(observation_space.count());
+  if (continuing && observation_space.count() > limits::continuing_states) {
+    throw InputError(fmt::format("{} cannot hold {} states in a continuing task, whose limit is {}",
+                                 who, states, limits::continuing_states));
+  }
   const double pairs = states * static_cast<double>(action_space.count());
   if (pairs * std::max(states, static_cast<double>(horizon)) > limits::table_entries) {
     throw InputError(fmt::format(

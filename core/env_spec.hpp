@@ -47,6 +47,9 @@ struct EnvSpec {
   bool contextual = false;
   /// A typical reward of a bandit, on which default priors are centred.
   double reward_mean = 0;
+  /// Whether the state is never reset. An episode is then only a block of `horizon` steps, and
+  /// agents seek the best average reward. Such a task cannot terminate.
+  bool continuing = false;
 
   /// Whether this is a bandit, with contexts or without.
   bool is_bandit() const {

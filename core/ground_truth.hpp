@@ -36,13 +36,13 @@ class GroundTruth {
   }
 
   /// The expected return of an optimal episode from `start`. The default throws InputError, which
-  /// suits planner_shortfall.
+  /// suits planner_shortfall. For a continuing task, the horizon times the best average reward.
   virtual double optimal_value(const Observation& /*start*/) const {
     throw InputError("this ground truth has no optimal value");
   }
 
   /// V*_t(s) - Q*_t(s, a) at step `time` of an episode, counted from 0. Called only where the
-  /// regret is of that kind.
+  /// regret is of that kind. In a continuing task, these values are relative to the best average.
   virtual double gap(const Observation& /*observation*/, const Action& /*action*/,
                      Index /*time*/) const {
     throw InputError("this ground truth has no optimality gaps");

@@ -15,6 +15,8 @@ inline constexpr Range arms{1, 1e5};
 inline constexpr Range system_size{1, 200};
 /// The numbers in a tabular MDP's transitions, or in a plan over the whole horizon.
 inline constexpr double table_entries = 2e7;
+/// Of a continuing tabular MDP, whose plan takes time in their cube.
+inline constexpr Index continuing_states = 1000;
 /// Of a Dirichlet distribution.
 inline constexpr Range concentration{1e-6, 1e9};
 inline constexpr Range steps{1, 1e15};

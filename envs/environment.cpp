@@ -7,10 +7,14 @@ namespace lapsrl {
 
 Environment::Environment(EnvSpec spec) : spec_(std::move(spec)) {
   limits::horizon.check("horizon", static_cast<double>(spec_.horizon));
+  if (spec_.continuing && spec_.may_terminate) {
+    throw OptionError("continuing", "needs a task that cannot terminate");
+  }
 }
 
 Observation Environment::reset(std::optional<std::uint64_t> seed) {
   running_ = false;
+  if (seed) carried_.reset();
   if (seed || !seeded_) {
     Rng instance_rng(derive_seed(seed.value_or(0), 0, "instance"));
     draw_instance(instance_rng);
@@ -18,8 +22,9 @@ Observation Environment::reset(std::optional<std::uint64_t> seed) {
     step_rng_ = Rng(derive_seed(seed.value_or(0), 0, "steps"));
     seeded_ = true;
   }
-  Observation observation = start(start_rng_);
+  Observation observation = carried_ ? *carried_ : start(start_rng_);
   spec_.observation_space.check(observation, "the first observation");
+  if (spec_.continuing) carried_ = observation;
   time_ = 0;
   running_ = true;
   return observation;
@@ -36,6 +41,7 @@ Step Environment::step(const Action& action) {
   step.truncated = step.truncated || step.diverged || (time_ == spec_.horizon && !step.terminated);
   running_ = !step.terminated && !step.truncated;
   spec_.check(step);
+  if (spec_.continuing) carried_ = step.diverged ? std::nullopt : std::optional(step.observation);
   return step;
 }
 

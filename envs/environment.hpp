@@ -21,6 +21,7 @@ class Environment {
 
   /// Begins an episode. With a seed, the environment becomes a new one: its streams restart and
   /// its hidden parameters are drawn again. A first reset without a seed uses 0.
+  /// A continuing task goes on where it is, unless there is a seed or its state has run away.
   Observation reset(std::optional<std::uint64_t> seed = {});
 
   /// Throws InputError before a reset, after the episode's end, and for an action that has the
@@ -57,6 +58,7 @@ class Environment {
   EnvSpec spec_;
   Rng start_rng_{0};
   Rng step_rng_{0};
+  std::optional<Observation> carried_;  ///< Where a continuing task is.
   Index time_ = 0;
   bool seeded_ = false;
   bool running_ = false;

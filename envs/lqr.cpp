@@ -101,7 +101,8 @@ EnvSpec spec_of(const LqrOptions& options) {
           .prior = options.prior,
           .may_terminate = false,
           .cost = QuadraticCost{*options.Q, *options.R},
-          .noise_covariance = options.noise_covariance};
+          .noise_covariance = options.noise_covariance,
+          .continuing = options.continuing};
 }
 
 Matrix root_of(std::string_view key, const std::optional<Matrix>& covariance, double deviation,
@@ -143,7 +144,11 @@ Lqr::Lqr(Resolved resolved)
     options_.state_limit = cut_off(1e6 * scale);
   }
   if (options_.prior) return;
-  regulator_ = Regulator::finite_horizon(system_, options_.horizon);
+  regulator_ = solve();
+  if (!regulator_ && options_.continuing) {
+    throw OptionError(
+        "A", "has an unstable mode that B cannot hold, so no gain suits a continuing task");
+  }
   if (!regulator_) {
     throw OptionError("A", fmt::format("has an unstable mode that B cannot hold, so even the "
                                        "optimal cost of {} steps overflows",
@@ -151,12 +156,17 @@ Lqr::Lqr(Resolved resolved)
   }
 }
 
+std::optional<Regulator> Lqr::solve() const {
+  return options_.continuing ? Regulator::stationary(system_)
+                             : Regulator::finite_horizon(system_, options_.horizon);
+}
+
 void Lqr::draw_instance(Rng& rng) {
   if (!options_.prior) return;
   for (Matrix* matrix : {&system_.A, &system_.B}) {
     for (double& entry : matrix->reshaped()) entry = (*options_.prior)->draw(rng);
   }
-  regulator_ = Regulator::finite_horizon(system_, options_.horizon);
+  regulator_ = solve();
 }
 
 const Regulator& Lqr::regulator() const {
@@ -190,8 +200,9 @@ Step Lqr::advance(const Action& action, Rng& rng) {
 }
 
 double Lqr::optimal_value(const Observation& start) const {
-  return -quadratic_form(regulator().cost_to_go(), start.vector()) -
-         regulator().noise_cost(noise_root_.lazyProduct(noise_root_.transpose()));
+  const double noise = regulator().noise_cost(noise_root_.lazyProduct(noise_root_.transpose()));
+  if (options_.continuing) return -noise * static_cast<double>(options_.horizon);
+  return -quadratic_form(regulator().cost_to_go(), start.vector()) - noise;
 }
 
 double Lqr::gap(const Observation& observation, const Action& action, Index time) const {

@@ -24,6 +24,7 @@ struct LqrOptions {
   std::optional<Matrix> initial_covariance{};
   Index horizon = 20;
   std::optional<double> state_limit{};
+  bool continuing = false;
 
   void fields(auto& field) {
     field("A", A, "States by states. Default: 1.01 on the diagonal, 0.01 beside it.");
@@ -45,6 +46,8 @@ struct LqrOptions {
     field("state_limit", state_limit, positive,
           "An episode diverges when a coordinate passes this. Default: 1e6 times the largest of 1, "
           "the noise and the start.");
+    field("continuing", continuing,
+          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
   }
 };
 
@@ -68,6 +71,7 @@ class Lqr final : public Environment, private GroundTruth {
   };
   explicit Lqr(Resolved resolved);
 
+  std::optional<Regulator> solve() const;
   /// Throws if there is none.
   const Regulator& regulator() const;
 

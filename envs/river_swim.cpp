@@ -8,7 +8,8 @@ RiverSwim::RiverSwim(const Options& options)
     : TabularEnvironment({.observation_space = Space::discrete(validated(options).states),
                           .action_space = Space::discrete(2),
                           .horizon = options.horizon,
-                          .may_terminate = false}) {}
+                          .may_terminate = false,
+                          .continuing = options.continuing}) {}
 
 void RiverSwim::fill(Tables& tables, Rng& /*rng*/) const {
   FiniteMdp& mdp = tables.mdp;

@@ -7,10 +7,13 @@ namespace lapsrl {
 struct RiverSwimOptions {
   Index states = 6;
   Index horizon = 20;
+  bool continuing = false;
 
   void fields(auto& field) {
     field("states", states, Range{2, 3000}, "Length of the river.");
     field("horizon", horizon, limits::horizon, "Steps per episode.");
+    field("continuing", continuing,
+          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
   }
 };
 

@@ -60,8 +60,18 @@ void TabularEnvironment::draw_instance(Rng& rng) {
   tables_ = blank_tables();
   fill(tables_, rng);
   settle_tables();
-  if (!values_.solve(tables_.mdp, spec().horizon)) {
+  const bool endless = spec().continuing;
+  if (!(endless ? values_.solve_endless(tables_.mdp)
+                : values_.solve(tables_.mdp, spec().horizon))) {
     throw NumericalError("the optimal values of this tabular MDP are not finite");
+  }
+  if (endless && !values_.has_one_gain()) {
+    const std::string problem =
+        "needs the same best average reward from every state, but some states all but cannot reach "
+        "the best ones";
+    if (drawn_from_prior())
+      throw NumericalError("a continuing task " + problem + "; raise the concentration");
+    throw OptionError("continuing", problem);
   }
 }
 
@@ -79,6 +89,7 @@ Step TabularEnvironment::advance(const Action& action, Rng& rng) {
 
 double TabularEnvironment::optimal_value(const Observation& start) const {
   require_instance();
+  if (spec().continuing) return values_.gain() * static_cast<double>(spec().horizon);
   return values_.at(start.index(), 0).maxCoeff();
 }
 

@@ -126,7 +126,8 @@ TabularMdp::TabularMdp(Resolved resolved)
                           .horizon = resolved.options.horizon,
                           .may_terminate = !resolved.options.terminal_states.empty(),
                           .concentration = resolved.options.concentration,
-                          .reward_prior = resolved.options.reward_prior}),
+                          .reward_prior = resolved.options.reward_prior,
+                          .continuing = resolved.options.continuing}),
       options_(std::move(resolved.options)) {}
 
 void TabularMdp::fill(Tables& tables, Rng& rng) const {

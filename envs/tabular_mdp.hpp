@@ -18,6 +18,7 @@ struct TabularMdpOptions {
   OptionalList<double> start{};
   std::vector<Index> terminal_states{};
   Index horizon = 10;
+  bool continuing = false;
 
   void fields(auto& field) {
     field("transitions", transitions,
@@ -38,6 +39,8 @@ struct TabularMdpOptions {
     field("terminal_states", terminal_states, non_negative,
           "States, counted from 0, whose entry ends the episode.");
     field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    field("continuing", continuing,
+          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
   }
 };
 

@@ -4,20 +4,30 @@
 
 namespace lapsrl {
 
-/// Q*_t(s, a) of a FiniteMdp over a horizon, by backward induction.
+/// Q*_t(s, a) of a FiniteMdp: over a horizon by backward induction, or for ever.
 class ActionValues {
  public:
   /// Replaces the values. Returns false if one is not finite.
   [[nodiscard]] bool solve(const FiniteMdp& mdp, Index horizon);
+  /// The same for the best average reward, by policy iteration. The values are then relative to
+  /// that average, and hold at every step. No state is terminal.
+  [[nodiscard]] bool solve_endless(const FiniteMdp& mdp);
+
+  /// After solve_endless(): the best average reward from the first state, and whether it is the
+  /// same from all.
+  double gain() const { return gain_; }
+  bool has_one_gain() const { return has_one_gain_; }
 
   /// One value for each action, at step `time` counted from 0. Lasts until the next solve().
   Eigen::Map<const Vector> at(Index state, Index time) const {
-    return {&values_(state * actions_, time), actions_};
+    return {&values_(state * actions_, values_.cols() > 1 ? time : 0), actions_};
   }
 
  private:
   Matrix values_;  ///< A row for each pair, and a column for each step.
   Index actions_ = 0;
+  double gain_ = 0;
+  bool has_one_gain_ = true;
 };
 
 }  // namespace lapsrl

@@ -27,6 +27,7 @@ class Planner {
   [[nodiscard]] virtual bool plan(const World& world, const EnvSpec& spec) = 0;
 
   /// The action at step `time` of the episode, counted from 0.
+  /// In a continuing task, `time` is always 0.
   virtual Action act(const Observation& observation, Index time, Rng& rng) = 0;
 
   /// Saves or loads whatever it keeps that plan() does not make; see core/archive.hpp. If

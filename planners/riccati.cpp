@@ -12,8 +12,9 @@ bool Riccati::plan(const World& world, const EnvSpec& spec) {
   actions_ = spec.action_space;
   discrete_inputs_ = spec.discrete_inputs;
   scores_.resize(std::ssize(discrete_inputs_));
-  regulator_ = options_.stationary ? Regulator::stationary(system)
-                                   : Regulator::finite_horizon(system, spec.horizon);
+  regulator_ = options_.stationary || spec.continuing
+                   ? Regulator::stationary(system)
+                   : Regulator::finite_horizon(system, spec.horizon);
   return regulator_.has_value();
 }
 

@@ -14,7 +14,7 @@ struct RiccatiOptions {
   void fields(auto& field) {
     field("stationary", stationary,
           "Use one stabilising gain at all steps, in place of the optimal gains for the horizon. "
-          "An unstabilisable system then has no plan.");
+          "An unstabilisable system then has no plan. A continuing task always gets this.");
   }
 };
 

@@ -8,7 +8,8 @@ bool ValueIteration::accepts(const World& world) const {
 }
 
 bool ValueIteration::plan(const World& world, const EnvSpec& spec) {
-  return values_.solve(static_cast<const FiniteMdp&>(world), spec.horizon);
+  const auto& mdp = static_cast<const FiniteMdp&>(world);
+  return spec.continuing ? values_.solve_endless(mdp) : values_.solve(mdp, spec.horizon);
 }
 
 Action ValueIteration::act(const Observation& observation, Index time, Rng& rng) {

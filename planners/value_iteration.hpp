@@ -6,7 +6,8 @@
 
 namespace lapsrl {
 
-/// The optimal policy of a FiniteMdp over the horizon. Ties are broken at random.
+/// The optimal policy of a FiniteMdp over the horizon or, in a continuing task, for the average
+/// reward. Ties are broken at random.
 class ValueIteration final : public Planner {
  public:
   using Options = NoOptions;
