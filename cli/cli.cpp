@@ -102,6 +102,11 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
   replay->add_option("--agent", replaying.agent, "The agent's name")->required()->type_name("NAME");
   add_count(*replay, "--run", replaying.run, "The run, from 0")->required();
   add_count(*replay, "--point", replaying.point, "The point of the sweep, from 0");
+  CLI::Option* traced =
+      replay->add_option("--out", replaying.out, "A folder for the run's steps.csv and draws.csv")
+          ->type_name("DIR");
+  replay->add_flag("--overwrite", replaying.overwrite, "Replace those that are in the folder")
+      ->needs(traced);
 
   CLI::App* check = add_command("check", "Validate a config, and print it with every default",
                                 [&] { return check_command(config, registry); });

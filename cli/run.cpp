@@ -16,6 +16,7 @@
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 #include <lapsrl/experiment/run/detail/design.hpp>
+#include <lapsrl/experiment/run/detail/trace.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -151,8 +152,20 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
   const Entrant entrant{arguments.agent, arguments.point.value_or(0)};
   Range{0, static_cast<double>(points - 1)}.check("--point", entrant.point);
   Range{0, static_cast<double>(design.options.runs - 1)}.check("--run", arguments.run);
-  const RunResult result = play_run(sweep.experiments[entrant.point], sweep.agent(entrant),
-                                    arguments.run, {{.stop = watch.flag()}});
+  const AgentEntry& agent = sweep.agent(entrant);
+  std::optional<OutputFolder> folder;
+  if (arguments.out) {
+    folder.emplace(*arguments.out, OutputOptions{.overwrite = arguments.overwrite,
+                                                 .files = {"steps.csv", "draws.csv"},
+                                                 .inputs = {config.path}});
+  }
+  RunTrace trace;
+  const RunResult result =
+      play_run(sweep.experiments[entrant.point], folder ? traced(agent, trace) : agent,
+               arguments.run, {{.stop = watch.flag()}});
+  // A failed run's steps are those that are wanted most.
+  if (folder) folder->write("steps.csv", trace.steps.text());
+  if (folder && !trace.draws.text().empty()) folder->write("draws.csv", trace.draws.text());
   if (result.failure) {
     throw Error(fmt::format("{}: run {} failed: {}", design.label(entrant), arguments.run,
                             *result.failure));
@@ -166,8 +179,8 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
   fmt::print("{}", csv.text());
   const ConfigNode& agents = point_nodes(sweep.resolved)[entrant.point].at("agents");
   const auto& entries = sweep.experiments[entrant.point].agents;
-  print_warnings(result.sampler.warnings_for(
-      sampler_setup(agents.children[&sweep.agent(entrant) - entries.data()])));
+  print_warnings(
+      result.sampler.warnings_for(sampler_setup(agents.children[&agent - entries.data()])));
   return exit_done;
 }
 

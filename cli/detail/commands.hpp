@@ -47,6 +47,8 @@ struct ReplayArguments {
   std::string agent;
   int run = 0;
   std::optional<int> point;
+  std::optional<std::filesystem::path> out;
+  bool overwrite = false;
 };
 
 void print_warnings(std::span<const std::string> warnings);

@@ -122,6 +122,21 @@ Figure returns_figure(const Results& results) {
       series_of);
 }
 
+/// Where some runs find a reward and others never do, the mean is like none of them.
+Figure runs_figure(const Results& results) {
+  Figure figure{.note = "A line for each of an agent's first 20 runs."};
+  if (results.episodes.size() > 100) figure.note += " Returns are means over windows of episodes.";
+  for (const AgentResults& agent : results.agents) {
+    if (agent.run_returns.size() < 2 || std::ssize(figure.panels) == max_panels) continue;
+    Panel& panel = figure.panels.emplace_back(
+        Panel{results.design.label(agent), {"Episode"}, {"Return per episode"}});
+    for (const std::vector<double>& returns : agent.run_returns) {
+      panel.series.push_back({.x = agent.run_episodes, .y = returns});
+    }
+  }
+  return figure;
+}
+
 Figure cost_figure(const Results& results, Index SamplerReport::* cost, const std::string& label) {
   const auto pays = [&](const AgentResults& agent) { return agent.sampler.*cost > 0; };
   if (std::ranges::none_of(results.agents, pays)) return {};
@@ -210,12 +225,13 @@ struct FigureKind {
   Figure (*make)(const Results&);  ///< Gives no panels if it does not apply.
 };
 
-constexpr std::array<FigureKind, 7> figure_kinds = {{
+constexpr std::array<FigureKind, 8> figure_kinds = {{
     {"sweep", "Sweep", sweep_figure},
     {"regret", "Learning curves", regret_figure},
     {"regret_late", "Learning curves without the first episodes", late_regret_figure},
     {"regret_loglog", "Growth of regret", log_log_figure},
     {"returns", "Returns", returns_figure},
+    {"runs", "Each run's returns", runs_figure},
     {"cost", "Cost in gradient calls", gradient_cost_figure},
     {"cost_observations", "Cost in single observations' gradients", observation_cost_figure},
 }};

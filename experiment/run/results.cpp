@@ -12,6 +12,7 @@
 namespace lapsrl {
 namespace {
 
+constexpr std::size_t most_runs_shown = 20;
 constexpr Index max_agents_for_all_pairs = 20;
 
 /// Scores of a diverging system can be finite, and still further apart than any double.
@@ -40,6 +41,16 @@ std::vector<Estimate> estimates(const std::vector<RunningMean>& means, bool neve
   return curve;
 }
 
+std::vector<double> window_means(const std::vector<double>& values) {
+  constexpr std::size_t most_windows = 100;
+  const std::size_t length = (values.size() + most_windows - 1) / most_windows;
+  std::vector<RunningMean> windows((values.size() + length - 1) / length);
+  for (std::size_t i = 0; i < values.size(); ++i) windows[i / length].add(values[i]);
+  std::vector<double> means(windows.size());
+  std::ranges::transform(windows, means.begin(), &RunningMean::mean);
+  return means;
+}
+
 /// What is kept of each finished run of an entrant, in the order of the runs.
 struct Outcomes {
   std::vector<Index> runs;
@@ -56,6 +67,7 @@ class Tally {
         late_scores_(plot_after > 0 ? episodes.end() - std::ranges::find(episodes, plot_after) : 0),
         growth_places_(growth_places(episodes)) {
     for (const std::size_t place : growth_places_) growth_times_.push_back(episodes[place]);
+    results_.run_episodes = window_means({episodes.begin(), episodes.end()});
   }
 
   void add(Index run, const std::optional<RunResult>& result, Outcomes& outcomes) {
@@ -77,6 +89,8 @@ class Tally {
     for (std::size_t i = 0; i < late.size(); ++i)
       late_scores_[i].add(clamped_difference(late[i], late[0]));
     for (const std::size_t place : growth_places_) growth_values_.push_back(result->scores[place]);
+    if (results_.run_returns.size() < most_runs_shown)
+      results_.run_returns.push_back(window_means(result->returns));
     outcomes.runs.push_back(run);
     outcomes.scores.push_back(result->scores.back());
     total_return_.add(result->total_return);

@@ -67,6 +67,11 @@ struct AgentResults : Entrant {
   SamplerReport sampler{};
   Index diverged_episodes = 0;
   Index diverged_runs = 0;
+  /// The returns of the first 20 finished runs, each as means over up to 100 windows of equally
+  /// many of Results::episodes; the last window may have fewer. And the mean episode of each
+  /// window.
+  std::vector<std::vector<double>> run_returns{};
+  std::vector<double> run_episodes{};
 
   /// The mean per run of a sum over the runs, if there are any.
   std::optional<double> per_run(Index sum) const;

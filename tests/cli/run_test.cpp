@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/data/table.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 
 #include "tests/support/checks.hpp"
@@ -162,6 +163,40 @@ TEST_CASE_FIXTURE(Workspace, "a failed run is status 1, with the command that re
   const Exit replay = Program({"replay", out / "config.yaml", "--agent=lapsrl", "--run=0"}).wait();
   CHECK_EQ(replay.status, 1);
   CHECK_CONTAINS(replay.err, read_results(out).agents[1].failures.at(0).cause);
+}
+
+TEST_CASE_FIXTURE(Workspace, "replay writes the steps and draws of the very run") {
+  const std::vector<std::string> plain = {"replay", config, "--agent=lapsrl", "--run=3"};
+  std::vector<std::string> traced = plain;
+  traced.insert(traced.end(), {"--out", out});
+  const Exit replay = Program(traced).wait();
+  CHECK_EQ(replay.out, Program(plain).wait().out);
+
+  Table steps = read_table(out / "steps.csv");
+  CHECK(steps.take("reward").values == parse_table(replay.out, "curve").take("return").values);
+  const std::vector<double> arms = steps.take("action_0").values;
+  const Table draws = read_table(out / "draws.csv");
+  REQUIRE_EQ(draws.rows(), 300);
+  for (Index row = 0; row < draws.rows(); ++row) {
+    const auto means = std::span(draws.columns).subspan(2);
+    const auto best =
+        std::ranges::max_element(means, {}, [&](const Column& arm) { return arm.values[row]; });
+    REQUIRE(static_cast<double>(best - means.begin()) == arms[row]);
+  }
+  CHECK_EQ(Program(traced).wait().status, 2);
+}
+
+TEST_CASE_FIXTURE(Workspace, "the report shows each of the first runs") {
+  REQUIRE_EQ(Program(run({"--set", "runs=21"})).wait().status, 0);
+  const AgentResults agent = read_results(out).agents[0];
+  REQUIRE_EQ(agent.run_returns.size(), 20);
+  CHECK_EQ(agent.run_episodes.at(1), 5);  // The mean of 4, 5 and 6.
+  const std::vector<double> returns =
+      parse_table(Program({"replay", config, "--agent=psrl", "--run=7"}).wait().out, "curve")
+          .take("return")
+          .values;
+  CHECK_NEAR(agent.run_returns[7].at(1), (returns[3] + returns[4] + returns[5]) / 3, 1e-12);
+  CHECK_CONTAINS(read_bytes(out / "runs.svg"), "first 20 runs");
 }
 
 TEST_CASE_FIXTURE(Workspace, "replay gives the curve that run stored") {
