@@ -17,4 +17,5 @@ dependencies:
   - cli11>=2
   - libhwy
   - xxhash
+  - nanoflann>=1.4
   - doctest

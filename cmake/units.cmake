@@ -21,7 +21,9 @@ lapsrl_mark_kernels(${kernels})
 
 # Samplers, models, planners and environments keep a release's -O3. Elsewhere it buys little.
 lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
-lapsrl_library_unit(data "data/|samplers/optimize/|core/(archive|files|math|detail/)" LEVEL -O2)
+lapsrl_library_unit(data
+  "data/|samplers/optimize/|planners/(value_search|detail/)|core/(archive|files|math|detail/)"
+  LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
 lapsrl_library_unit(agents "core/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)

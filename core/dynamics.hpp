@@ -6,7 +6,7 @@
 
 namespace lapsrl {
 
-/// Many transitions at once, one to a row.
+/// Many transitions at once, one to a row. A discrete action is one column, with its number.
 struct Transitions {
   Matrix states{};
   Matrix actions{};
@@ -36,6 +36,18 @@ class Dynamics : public World {
 
   /// Fills in the outcomes, for which there is room, from the states and actions.
   virtual void simulate(Transitions& batch) const = 0;
+};
+
+/// Dynamics that also derive from this can be simulated with their noise, and plans allow for it.
+class NoisyDynamics {
+ public:
+  virtual ~NoisyDynamics() = default;
+
+  /// How many standard normal draws a step takes.
+  virtual Index noise_dimension() const = 0;
+  /// As Dynamics::simulate(), with a row of such draws for each transition. They are an argument,
+  /// so that a planner can compare its choices under the same ones.
+  virtual void simulate_with(Transitions& batch, const Matrix& normals) const = 0;
 };
 
 }  // namespace lapsrl

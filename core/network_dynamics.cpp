@@ -14,10 +14,16 @@ void Scaling::undo(Matrix& values) const {
   }
 }
 
-void NetworkDynamics::simulate(Transitions& batch) const {
+void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) const {
   const Index dimension = batch.states.cols();
-  inputs_.resize(batch.states.rows(), dimension + batch.actions.cols());
+  inputs_.resize(batch.states.rows(), model_.inputs.center.size());
   for (Index j = 0; j < inputs_.cols(); ++j) {
+    if (j >= dimension && discrete_actions_ > 0) {
+      const auto taken = batch.actions.col(0).array() == static_cast<double>(j - dimension);
+      inputs_.col(j) =
+          (taken.cast<double>() - model_.inputs.center[j]) * model_.inputs.inverse_scale(j);
+      continue;
+    }
     const auto given = j < dimension ? batch.states.col(j) : batch.actions.col(j - dimension);
     inputs_.col(j) = (given.array() - model_.inputs.center[j]) * model_.inputs.inverse_scale(j);
   }
@@ -33,6 +39,7 @@ void NetworkDynamics::simulate(Transitions& batch) const {
     for (Index i = 0; i < outputs.rows(); ++i) column[i] = raw[i] * scale + center;
   }
   for (Index j = 0; j < dimension; ++j) {
+    if (j < normals.cols()) outputs_.col(j) += noise_[j] * normals.col(j);
     batch.next_states.col(j) = (batch.states.col(j) + outputs_.col(j))
                                    .cwiseMax(states_.low()[j])
                                    .cwiseMin(states_.high()[j]);

@@ -37,14 +37,24 @@ struct ScaledNetwork {
 /// Dynamics in which a network maps (state, action) to the change of the state, which then is
 /// clipped to its space. Without a reward function, the next output is the reward, and if there
 /// is one more, the task terminates where that is over 1/2. Threads cannot share one.
-class NetworkDynamics final : public Dynamics {
+class NetworkDynamics final : public Dynamics, public NoisyDynamics {
  public:
-  NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward)
-      : model_(std::move(model)), states_(std::move(states)), reward_(std::move(reward)) {}
+  /// With a count of `discrete_actions`, the network has an input for each, which is 1 for the one
+  /// taken. `noise` is the deviation of Gaussian noise on each entry of the next state, or empty
+  /// for none.
+  NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward,
+                  Index discrete_actions = 0, Vector noise = {})
+      : model_(std::move(model)),
+        states_(std::move(states)),
+        reward_(std::move(reward)),
+        discrete_actions_(discrete_actions),
+        noise_(std::move(noise)) {}
 
   ScaledNetwork& model() { return model_; }
 
-  void simulate(Transitions& batch) const override;
+  void simulate(Transitions& batch) const override { simulate_with(batch, {}); }
+  Index noise_dimension() const override { return noise_.size(); }
+  void simulate_with(Transitions& batch, const Matrix& normals) const override;
 
  private:
   mutable ScaledNetwork model_;
@@ -52,6 +62,8 @@ class NetworkDynamics final : public Dynamics {
   mutable Matrix outputs_;
   Space states_;
   RewardFunction reward_;
+  Index discrete_actions_;
+  Vector noise_;
 };
 
 }  // namespace lapsrl

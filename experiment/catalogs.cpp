@@ -6,6 +6,18 @@
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {
+namespace {
+
+/// For discrete actions, a user's own model or planner is the default where it fits, and the
+/// general built-in ones come after it. icem, which fits none, must not be the one to explain why.
+void put_general_last(std::vector<std::string>& types, const EnvSpec& spec) {
+  if (!spec.action_space.is_discrete()) return;
+  for (const char* general : {"mlp_dynamics", "neural_linear_dynamics", "value_search", "icem"}) {
+    if (std::erase(types, general) > 0) types.emplace_back(general);
+  }
+}
+
+}  // namespace
 
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact) {
   std::vector<std::string> fitting;
@@ -13,6 +25,7 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
     if (suits(spec)) fitting.push_back(type);
   }
   if (fitting.empty()) return {};
+  put_general_last(fitting, spec);
   if (!exact || fitting.size() == 1) return fitting.front();
   std::string refused;
   for (const std::string& type : fitting) {
@@ -28,8 +41,10 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
 
 std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec) {
   const auto& planners = registry.catalogs().planners;
+  std::vector<std::string> types = planners.types();
+  put_general_last(types, spec);
   std::string refused;
-  for (const std::string& type : planners.types()) {
+  for (const std::string& type : types) {
     try {
       const auto planner = planners.prepare(ConfigNode::text(type), registry);
       if (!planner.example->accepts(world)) continue;

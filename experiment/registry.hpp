@@ -99,6 +99,7 @@ class Registry {
         {"name", takes_model<T> ? "model" : "", takes_planner ? "planner" : "",
          takes_sampler<T> ? "sampler" : ""},
         [](detail::AnyOptions given, const detail::AgentParts& parts) {
+          // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): most get a seed.
           auto options = given.as<detail::OptionsOf<T>>();
           if constexpr (requires { options.seed; }) options.seed = parts.seed;
           if constexpr (std::same_as<T, Oracle>) {

@@ -9,7 +9,7 @@ class MlpDynamics final : public NetworkModel {
  public:
   explicit MlpDynamics(const EnvSpec& spec, const Options& options = {})
       : NetworkModel("mlp_dynamics", spec, options) {}
-  static bool suits(const EnvSpec& spec) { return spec.is_continuous(); }
+  static bool suits(const EnvSpec& spec) { return fits(spec); }
 
   Index blocks() const override { return 1; }
   const NetworkPotential& block(Index /*i*/) const override { return network(); }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -12,10 +13,11 @@ namespace {
 
 NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
                             NetworkModelOptions options) {
-  if (!spec.is_continuous()) {
-    throw InputError(fmt::format(
-        "{} needs vectors as observations and actions, but this environment has {} and {}", name,
-        spec.observation_space.describe(), spec.action_space.describe()));
+  if (!NetworkModel::fits(spec)) {
+    throw InputError(
+        fmt::format("{} needs vectors as observations, and actions that move them, but this "
+                    "environment has {} and {}",
+                    name, spec.observation_space.describe(), spec.action_space.describe()));
   }
   const NetworkPrior fallback =
       spec.network.value_or(NetworkPrior{{64, 64}, Activation::smooth_relu});
@@ -37,8 +39,8 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
 NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
   const Index states = spec.observation_space.dimension();
   const Index extra = spec.reward_function ? 0 : spec.may_terminate ? 2 : 1;
-  return {.shape = {states + spec.action_space.dimension(), *options.hidden, states + extra,
-                    *options.activation},
+  return {.shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
+                    *options.hidden, states + extra, *options.activation},
           .prior_std = options.prior_std,
           .noise_std = *options.noise_std,
           .normalize = *options.normalize,
@@ -47,6 +49,13 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
 }
 
 }  // namespace
+
+bool NetworkModel::fits(const EnvSpec& spec) {
+  const bool has_states =
+      !spec.observation_space.is_discrete() && spec.observation_space.dimension() > 0;
+  return spec.is_continuous() || (has_states && spec.action_space.is_discrete() &&
+                                  !spec.contextual && (spec.horizon > 1 || spec.continuing));
+}
 
 NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options& options)
     : Model(spec),
@@ -62,8 +71,11 @@ const World& NetworkModel::dynamics(const Vector& parameters) {
 
 const World& NetworkModel::last_world(const Vector& parameters) {
   if (planned_.size < 0) return world(parameters);
-  return dynamics_.emplace(network_.function(planned_.values, planned_.parametrization),
-                           spec().observation_space, spec().reward_function);
+  ScaledNetwork function = network_.function(planned_.values, planned_.parametrization);
+  Vector noise = network_.residual_deviations(function, planned_.size)
+                     .head(spec().observation_space.dimension());
+  return dynamics_.emplace(std::move(function), spec().observation_space, spec().reward_function,
+                           spec().action_space.count(), std::move(noise));
 }
 
 const Vector& NetworkModel::trained() const {
@@ -103,8 +115,13 @@ void NetworkModel::persist_state(Archive& archive) {
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
   const NetworkShape& shape = network_.options().shape;
   const Action applied = spec().action_space.clip(action);
-  Vector inputs(shape.inputs);
-  inputs << observation.vector(), applied.vector();
+  Vector inputs = Vector::Zero(shape.inputs);
+  inputs.head(observation.size()) = observation.vector();
+  if (spec().action_space.is_discrete()) {
+    inputs[observation.size() + action.index()] = 1;
+  } else {
+    inputs.tail(applied.size()) = applied.vector();
+  }
   Vector targets(observation.size() + 2);
   targets << step.observation.vector() - observation.vector(), step.reward, step.terminated ? 1 : 0;
   network_.add(inputs, targets.head(shape.outputs));

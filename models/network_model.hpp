@@ -45,13 +45,16 @@ class NetworkModel : public Model {
   using Options = NetworkModelOptions;
   const Options& options() const { return options_; }
 
+  /// Whether observations are vectors, and this is no bandit.
+  static bool fits(const EnvSpec& spec);
+
   std::string_view name() const final { return name_; }
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
   const World& last_world(const Vector& parameters) final;
 
  protected:
-  /// Throws InputError unless observations and actions are vectors.
+  /// Throws InputError unless it fits().
   NetworkModel(std::string name, const EnvSpec& spec, const Options& options);
 
   const NetworkPotential& network() const { return network_; }

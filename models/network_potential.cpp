@@ -82,6 +82,21 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
   return scaled;
 }
 
+Vector NetworkPotential::residual_deviations(ScaledNetwork& function, Index count) const {
+  const NetworkShape& shape = options_.shape;
+  const Index taken = std::min<Index>(count, 2000);
+  Vector squares = Vector::Zero(shape.outputs);
+  Matrix predictions;
+  for (Index first = 0; first < taken; first += chunk) {
+    Matrix rows(std::min(chunk, taken - first), row_length());
+    for (Index k = 0; k < rows.rows(); ++k) rows.row(k) = rows_[(first + k) * count / taken];
+    Matrix inputs = rows.leftCols(shape.inputs);
+    function.predict(inputs, predictions);
+    squares += (predictions - rows.rightCols(shape.outputs)).colwise().squaredNorm();
+  }
+  return (squares / static_cast<double>(std::max<Index>(taken, 1))).cwiseSqrt();
+}
+
 void NetworkPotential::scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
                                    Matrix& targets) const {
   inputs.resize(count, options_.shape.inputs);

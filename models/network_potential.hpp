@@ -50,6 +50,9 @@ class NetworkPotential : public Potential {
   /// Overwrites `inputs` and `targets` with these observations as the network sees them.
   void scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
                    Matrix& targets) const;
+  /// The root mean square of each output's error, in the data's own units, over up to 2,000 of the
+  /// first `count` rows. With no row, it is 0.
+  Vector residual_deviations(ScaledNetwork& function, Index count) const;
   const NetworkPotentialOptions& options() const { return options_; }
 
   Index dimension() const override { return network_.parameter_count(); }

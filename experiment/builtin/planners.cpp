@@ -3,6 +3,7 @@
 #include <lapsrl/planners/icem.hpp>
 #include <lapsrl/planners/riccati.hpp>
 #include <lapsrl/planners/value_iteration.hpp>
+#include <lapsrl/planners/value_search.hpp>
 
 namespace lapsrl::detail {
 
@@ -12,6 +13,8 @@ void add_planners(Registry& registry) {
   registry.add_planner<Riccati>("riccati", "Linear feedback that is optimal for a linear system.");
   registry.add_planner<Icem>("icem",
                              "Model-predictive control by the improved cross-entropy method.");
+  registry.add_planner<ValueSearch>("value_search",
+                                    "A short search that ends in values for the whole episode.");
 }
 
 }  // namespace lapsrl::detail

@@ -93,6 +93,22 @@ TEST_CASE("agents on networks continue bit for bit, and saving does not disturb 
   check_continuation({pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}, 45, 4);
 }
 
+TEST_CASE("value_search continues bit for bit, on continuous and discrete actions") {
+  const std::string planner = "planner: {type: value_search, states: 50}";
+  const std::string agent = "type: lapsrl, model: {type: mlp_dynamics, hidden: [3]}, " + planner;
+  for (const char* env : {pendulum, "{type: cartpole, discrete: true, horizon: 4}"}) {
+    check_continuation({env, fmt::format("{{{}, sampler: {{max_steps: 30}}}}", agent)}, 45, 4);
+  }
+  check_continuation({pendulum, fmt::format("{{type: oracle, {}}}", planner)}, 45, 4);
+}
+
+TEST_CASE("agents in a task without resets continue bit for bit") {
+  for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "ucrl2", "oracle"}) {
+    check_continuation({"{type: river_swim, continuing: true, horizon: 5}", agent}, 120, 5);
+  }
+  check_continuation({"{type: lqr, continuing: true, horizon: 5}", "lapsrl"}, 120, 5);
+}
+
 TEST_CASE("forgotten data and added arms continue bit for bit") {
   const char* joined =
       "{type: lapsrl, sampler: {type: sgld, as_published: true, schedule: fixed, steps: 5, "

@@ -21,11 +21,12 @@ LoadedExperiment loaded_from(const std::string& text,
 }
 
 /// Simulated dynamics with discrete actions, whose regret is against a planner.
+template <Index Switches>
 class Switchboard final : public Environment, public GroundTruth, private Dynamics {
  public:
   Switchboard()
-      : Environment(
-            {.observation_space = Space::unbounded(1), .action_space = Space::discrete(2)}) {}
+      : Environment({.observation_space = Space::unbounded(1),
+                     .action_space = Space::discrete(Switches)}) {}
 
  private:
   Observation start(Rng& /*rng*/) override { return Vector::Zero(1); }
@@ -163,12 +164,17 @@ TEST_CASE("a default that does not fit is blamed for what the user can change") 
   CHECK_NOTHROW(loaded_from(wide + "agents: [{type: lapsrl, model: logistic_arms}]"));
 
   Registry registry = Registry::builtin();
-  registry.add_environment<Switchboard>("switchboard", "");
-  CHECK_FAILS(loaded_from("{env: switchboard, agents: [random]}", registry),
-              "as the environment's `reference_planner`");
+  registry.add_environment<Switchboard<2>>("switchboard", "");
+  registry.add_environment<Switchboard<1000>>("large_switchboard", "");
+  CHECK_FAILS(loaded_from("{env: large_switchboard, agents: [random]}", registry),
+              "as the environment's `reference_planner`. The cause: states: times the 1000");
+  const auto reference = [&] {
+    const LoadedExperiment loaded = loaded_from("{env: switchboard, agents: [oracle]}", registry);
+    return loaded.resolved.at("env").at("reference_planner").at("type").value;
+  };
+  CHECK(reference() == "value_search");
   registry.add_planner<FirstSwitch>("first_switch", "");
-  const LoadedExperiment loaded = loaded_from("{env: switchboard, agents: [oracle]}", registry);
-  CHECK(loaded.resolved.at("env").at("reference_planner").at("type").value == "first_switch");
+  CHECK(reference() == "first_switch");
 }
 
 TEST_CASE("auto is advised only where it is not in use") {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <lapsrl/core/space.hpp>
+#include <lapsrl/planners/detail/rollouts.hpp>
+
+namespace lapsrl::detail {
+
+/// A row for each of the few actions that values are computed for: all discrete ones, or else a
+/// box's idle action, its ends along each axis, and some of its corners.
+Matrix action_lattice(const Space& actions);
+
+/// Up to `count` states, as rows, spread evenly over all that `actions` can reach from `start`.
+/// Short random walks set out again and again from the places that have been seen least, so they
+/// also get where one long walk never would. `horizon` sets their length.
+Matrix reachable_states(Rollouts& rollouts, const Matrix& actions, const Point& start,
+                        Index horizon, Index count, Rng& rng);
+
+}  // namespace lapsrl::detail

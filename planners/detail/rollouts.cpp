@@ -1,0 +1,50 @@
+#include <cmath>
+#include <utility>
+
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/detail/rollouts.hpp>
+
+namespace lapsrl::detail {
+
+Rollouts::Rollouts(const Dynamics& dynamics, double discount)
+    : dynamics_(&dynamics),
+      noisy_(dynamic_cast<const NoisyDynamics*>(&dynamics)),
+      discount_(discount) {}
+
+void Rollouts::start(Matrix states) {
+  batch_.states = std::move(states);
+  returns_.setZero(batch_.states.rows());
+  weights_.setOnes(batch_.states.rows());
+}
+
+void Rollouts::step(const Matrix& actions, const Matrix& normals) {
+  batch_.actions = actions;
+  batch_.prepare_outcomes();
+  if (normals.size() > 0) {
+    noisy_->simulate_with(batch_, normals);
+  } else {
+    dynamics_->simulate(batch_);
+  }
+  for (Index i = 0; i < returns_.size(); ++i) {
+    if (weights_[i] == 0) continue;
+    const bool finite = std::isfinite(batch_.rewards[i] + batch_.next_states.row(i).sum());
+    returns_[i] = finite ? returns_[i] + weights_[i] * batch_.rewards[i] : -infinity;
+    weights_[i] *= finite && !batch_.terminated[i] ? discount_ : 0;
+    if (weights_[i] > 0) batch_.states.row(i) = batch_.next_states.row(i);
+  }
+}
+
+NoiseSamples::NoiseSamples(Index count, Index dimension, Rng& rng) : weights(Vector::Ones(count)) {
+  if (count == 1) return;
+  // In more dimensions it must be less, or one sample takes all the weight.
+  const double widening = 1 + 0.6 / std::sqrt(static_cast<double>(dimension));
+  Matrix half(count / 2, dimension);
+  rng.fill_normal(half);
+  normals.resize(count, dimension);
+  normals << widening * half, -widening * half;
+  const Vector squares = half.rowwise().squaredNorm().replicate(2, 1);
+  weights = (-0.5 * (square(widening) - 1) * (squares.array() - squares.minCoeff())).exp();
+  weights /= weights.sum();
+}
+
+}  // namespace lapsrl::detail

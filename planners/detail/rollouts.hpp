@@ -1,0 +1,46 @@
+#pragma once
+
+#include <lapsrl/core/dynamics.hpp>
+#include <lapsrl/core/random.hpp>
+
+namespace lapsrl::detail {
+
+/// Paths that are simulated side by side, one to a row.
+class Rollouts {
+ public:
+  /// `dynamics` must outlast it. Each step multiplies later rewards by `discount`.
+  Rollouts(const Dynamics& dynamics, double discount);
+
+  /// 0 for dynamics without noise.
+  Index noise_dimension() const { return noisy_ != nullptr ? noisy_->noise_dimension() : 0; }
+
+  void start(Matrix states);
+  /// Moves each path that has not ended. With empty `normals`, there is no noise. A path that
+  /// leaves the finite numbers ends with a return of minus infinity.
+  void step(const Matrix& actions, const Matrix& normals = {});
+
+  const Matrix& states() const { return batch_.states; }
+  const Vector& returns() const { return returns_; }
+  /// What each path's next reward counts for, which is 0 once it has ended.
+  const Vector& weights() const { return weights_; }
+
+ private:
+  const Dynamics* dynamics_;
+  const NoisyDynamics* noisy_;
+  double discount_;
+  Transitions batch_;
+  Vector returns_;
+  Vector weights_;
+};
+
+/// Draws of a step's noise with weights that sum to 1, for an average that also sees rare steps.
+/// They come in opposite pairs, from a wider Gaussian.
+struct NoiseSamples {
+  /// `count` is even, or 1 for no noise.
+  NoiseSamples(Index count, Index dimension, Rng& rng);
+
+  Matrix normals;  ///< A row for each.
+  Vector weights;
+};
+
+}  // namespace lapsrl::detail
