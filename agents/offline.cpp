@@ -124,7 +124,7 @@ std::optional<Interval> difference_interval(const Estimate& a, const Estimate& b
 }
 
 /// Fills in the estimates that weight the matches. Requires one.
-void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
+void add_weighted(const Pass& pass, const RunningMean& logged, bool binary, OfflineResult& result) {
   const double scale = result.mean_weight;
   const double worth = result.effective_sample_size;
   const RunningMean weighted = mean_over(pass, [](double w, double r) { return w * r; });
@@ -143,7 +143,6 @@ void add_weighted(const Pass& pass, bool binary, OfflineResult& result) {
   // By the delta method, the error of the ratio is the mean of these terms.
   const auto influence = [&](double w, double r) { return w / scale * (r - value); };
   const RunningMean errors = mean_over(pass, influence);
-  const RunningMean logged = mean_over(pass, [](double /*w*/, double r) { return r; });
   const RunningMean paired =
       mean_over(pass, [&](double w, double r) { return influence(w, r) - r; });
   const double advantage = value - result.logged.value;
@@ -251,17 +250,18 @@ OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
   check_offline(log, options);
   const Pass pass = play_log(agent, log, options);
   const bool binary = log.problem.binary_rewards;
+  const RunningMean logged = mean_over(pass, [](double /*w*/, double r) { return r; });
   OfflineResult result{
       .rows = std::ssize(pass.weights),
       .matches = std::ranges::count_if(pass.weights, [](double weight) { return weight > 0; }),
       .replayed = pass.replayed.count(),
-      .logged = mean_reward(mean_over(pass, [](double /*w*/, double r) { return r; }), binary)};
+      .logged = mean_reward(logged, binary)};
   if (result.replayed > 0) result.replay = mean_reward(pass.replayed, binary);
   if (result.matches > 0) {
     const Eigen::Map<const Vector> weights(pass.weights.data(), result.rows);
     result.mean_weight = weights.mean();
     result.effective_sample_size = square(weights.sum()) / weights.squaredNorm();
-    add_weighted(pass, binary, result);
+    add_weighted(pass, logged, binary, result);
   }
   result.warnings = doubts(pass, result, log.problem);
   return result;

@@ -80,8 +80,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   Index warmup_episodes_;
   Index episode_ = 0;
   Index time_ = 0;
-  Index periods_ =
-      0;  ///< In a continuing task: the choices so far, and the steps that the last has left.
+  /// In a continuing task: the choices so far, and the steps that the last has left.
+  Index periods_ = 0;
   Index steps_left_ = 0;
   bool planned_ = false;
   bool plan_lost_ = false;  ///< It was loaded in mid-episode, without the plan.

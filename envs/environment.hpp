@@ -11,6 +11,16 @@
 
 namespace lapsrl {
 
+namespace detail {
+
+/// The option of an environment that sets EnvSpec::continuing.
+void continuing_field(auto& field, bool& continuing) {
+  field("continuing", continuing,
+        "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
+}
+
+}  // namespace detail
+
 /// The Gym contract. To add an environment, implement start() and advance(): this class keeps the
 /// random streams, applies the horizon and checks what goes in and out.
 class Environment {

@@ -46,8 +46,7 @@ struct LqrOptions {
     field("state_limit", state_limit, positive,
           "An episode diverges when a coordinate passes this. Default: 1e6 times the largest of 1, "
           "the noise and the start.");
-    field("continuing", continuing,
-          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
+    detail::continuing_field(field, continuing);
   }
 };
 

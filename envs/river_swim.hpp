@@ -12,8 +12,7 @@ struct RiverSwimOptions {
   void fields(auto& field) {
     field("states", states, Range{2, 3000}, "Length of the river.");
     field("horizon", horizon, limits::horizon, "Steps per episode.");
-    field("continuing", continuing,
-          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
+    detail::continuing_field(field, continuing);
   }
 };
 

@@ -39,8 +39,7 @@ struct TabularMdpOptions {
     field("terminal_states", terminal_states, non_negative,
           "States, counted from 0, whose entry ends the episode.");
     field("horizon", horizon, limits::horizon, "Most steps per episode.");
-    field("continuing", continuing,
-          "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
+    detail::continuing_field(field, continuing);
   }
 };
 

@@ -9,6 +9,10 @@
 namespace lapsrl {
 namespace {
 
+double noise_scale(const GaussianArmsOptions& options) {
+  return options.noise ? (*options.noise)->scale() : *options.noise_std;
+}
+
 GaussianArmsOptions resolve(const EnvSpec& spec, GaussianArmsOptions options) {
   spec.require_plain_bandit("gaussian_arms");
   if (options.noise && options.noise_std) {
@@ -26,7 +30,7 @@ GaussianArmsOptions resolve(const EnvSpec& spec, GaussianArmsOptions options) {
     throw OptionError("noise", "must be a distribution on the whole line");
   }
   if (!options.prior) {
-    const double scale = options.noise ? (*options.noise)->scale() : *options.noise_std;
+    const double scale = noise_scale(options);
     options.prior = spec.prior.value_or(
         Gaussian({.mean = spec.reward_mean, .std = std::min(10 * scale, largest_option)}));
   }
@@ -182,8 +186,7 @@ void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
 RewardReach GaussianArms::reward_reach(const Observation& /*context*/) const {
   RewardReach reach = RewardReach::of(**options_.prior);
   // One pull overrules a prior that is wider than the noise, so a lone high arm is found.
-  const double noise = options_.noise ? (*options_.noise)->scale() : *options_.noise_std;
-  if ((*options_.prior)->scale() > 2 * noise) reach.high = infinity;
+  if ((*options_.prior)->scale() > 2 * noise_scale(options_)) reach.high = infinity;
   return reach;
 }
 

@@ -1,9 +1,19 @@
+#include <algorithm>
+#include <vector>
+
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/erf.hpp>
 
 #include <lapsrl/core/detail/quantiles.hpp>
 
 namespace lapsrl::detail {
+
+double middle_of(std::span<const double> values) {
+  std::vector<double> ranked(values.begin(), values.end());
+  const auto middle = ranked.begin() + std::ssize(ranked) / 2;
+  std::ranges::nth_element(ranked, middle);
+  return *middle;
+}
 
 double student_cdf(double degrees, double t) { return cdf(boost::math::students_t(degrees), t); }
 

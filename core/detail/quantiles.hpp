@@ -1,8 +1,14 @@
 #pragma once
 
-// Distribution functions from Boost.Math, which is slow to compile and so is included once.
+// Quantiles. Those of distributions are from Boost.Math, which is slow to compile and so is
+// included once.
+
+#include <span>
 
 namespace lapsrl::detail {
+
+/// The median of at least one value, or the upper of the middle two.
+double middle_of(std::span<const double> values);
 
 /// Of Student's t with `degrees` of freedom.
 double student_cdf(double degrees, double t);

@@ -87,6 +87,10 @@ std::size_t TypeIndex::position(const ConfigNode& node) const {
   return read_choice(*type, names_, kind_ + " type");
 }
 
+void TypeIndex::proofread(const ConfigNode& node, const Registry& registry) const {
+  find(node).read(component_node(node), registry);
+}
+
 void TypeIndex::describe(const Registry& registry, std::vector<ComponentDescription>& out) const {
   for (const ComponentType& type : types_) {
     std::vector<FieldDescription> fields = describe_fields(*type.defaults(), registry);

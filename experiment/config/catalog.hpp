@@ -97,6 +97,8 @@ class TypeIndex {
   /// The type that `node` names. Throws ConfigError, with the nearest spelling.
   const ComponentType& find(const ConfigNode& node) const { return types_[position(node)]; }
 
+  /// Throws the ConfigError for a misspelling or a value out of range in `node`. Builds nothing.
+  void proofread(const ConfigNode& node, const Registry& registry) const;
   void describe(const Registry& registry, std::vector<ComponentDescription>& out) const;
 
  protected:

@@ -94,6 +94,11 @@ void detail::throw_at(const ConfigNode& node, const InputError& error) {
   throw ConfigError(*deepest, option->problem());
 }
 
+ConfigNode detail::without(ConfigNode map, std::string_view key) {
+  std::erase_if(map.children, [&](const ConfigNode& child) { return child.key == key; });
+  return map;
+}
+
 void detail::assign_places(ConfigNode& root) {
   for (std::size_t i = 0; i < root.children.size(); ++i) {
     ConfigNode& child = root.children[i];

@@ -76,6 +76,8 @@ auto at_node(const ConfigNode& node, auto action) {
   }
 }
 
+ConfigNode without(ConfigNode map, std::string_view key);
+
 /// Fills in `place` throughout the tree.
 void assign_places(ConfigNode& root);
 

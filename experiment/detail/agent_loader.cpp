@@ -42,7 +42,7 @@ const std::vector<ConfigNode>& agent_nodes(const ConfigNode& config) {
 /// A map without a type gets one only when it is loaded.
 void proofread_part(const ConfigNode* node, const TypeIndex& catalog, const Registry& registry) {
   if (node == nullptr || (node->is_map() && node->find("type") == nullptr)) return;
-  catalog.find(*node).read(component_node(*node), registry);
+  catalog.proofread(*node, registry);
 }
 
 void proofread_parts(const ConfigNode& holder, const Registry& registry) {
@@ -59,10 +59,7 @@ void proofread_parts(const ConfigNode& holder, const Registry& registry) {
 
 void proofread(const ConfigNode& config, const Registry& registry) {
   if (const ConfigNode* written = config.find("env")) {
-    ConfigNode env = *written;
-    std::erase_if(env.children, [](const ConfigNode& child) { return child.key == reference_key; });
-    const ComponentType& type = registry.catalogs().environments.find(env);
-    type.read(component_node(env), registry);
+    registry.catalogs().environments.proofread(without(*written, reference_key), registry);
     proofread_part(written->find(reference_key), registry.catalogs().planners, registry);
   }
   UniqueNames names("agents");

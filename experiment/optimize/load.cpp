@@ -51,8 +51,7 @@ LoadedOptimization load_optimization(const ConfigNode& config, const Registry& r
 
   const ConfigNode& objective = config.at("objective");
   if (const ConfigNode* node = config.find("domain")) {  // It need not wait for the data.
-    const ComponentType& type = registry.catalogs().domains.find(*node);
-    type.read(component_node(*node), registry);
+    registry.catalogs().domains.proofread(*node, registry);
   }
   auto problem = registry.catalogs().objectives.prepare(objective, registry);
   optimization.problem = share(std::move(problem.example));

@@ -62,10 +62,8 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
   read_options(config, experiment.options, registry, section_keys("run"));
   loaded.resolved = value_node(experiment.options, registry);
 
-  ConfigNode environment_node = config.at("env");
+  const ConfigNode environment_node = without(config.at("env"), reference_key);
   proofread(config, registry);
-  std::erase_if(environment_node.children,
-                [](const ConfigNode& child) { return child.key == reference_key; });
   auto environment = registry.catalogs().environments.prepare(environment_node, registry);
   experiment.make_environment = environment.make;
   at_node(environment_node,

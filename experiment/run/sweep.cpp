@@ -52,11 +52,6 @@ struct PointConfig {
   }
 };
 
-ConfigNode without(ConfigNode map, std::string_view key) {
-  std::erase_if(map.children, [&](const ConfigNode& child) { return child.key == key; });
-  return map;
-}
-
 /// A results folder finds a point's runs by this text. So its escapes are not yaml-cpp's, but those
 /// of the format: \xNN for each control character of ASCII, and none for any other character.
 std::string value_text(const ConfigNode& value) {

@@ -24,8 +24,7 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   DataOptions data_options;
   read_options(data_node, data_options, registry);
   // A misspelling need not wait for the data.
-  const ComponentType& type = registry.catalogs().regressions.find(config.at("model"));
-  type.read(component_node(config.at("model")), registry);
+  registry.catalogs().regressions.proofread(config.at("model"), registry);
   const Dataset data = at_node(data_node, [&] { return read_dataset(data_options); });
   loaded.data_path = data_options.path;
   loaded.warnings = data.warnings();

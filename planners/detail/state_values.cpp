@@ -2,6 +2,7 @@
 #include <cmath>
 #include <vector>
 
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/detail/state_values.hpp>
 
@@ -11,12 +12,6 @@ namespace {
 constexpr Index most_stages = 200;
 constexpr Index samples_per_backup = 8;
 constexpr Index rows_per_batch = 128;
-
-double median_of(Vector values) {
-  const auto middle = values.begin() + values.size() / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 /// Where a state, an action and one sample of the noise lead in a stage, times that sample's
 /// weight.
@@ -41,22 +36,26 @@ void StateValues::choose_resolution(Rollouts& rollouts, const Matrix& states, co
     rollouts.step(actions.row(action).replicate(count, 1), normals);
     return rollouts.states();
   };
+  const auto typical_length = [&](const Matrix& differences) {
+    const Vector lengths = neighbours_.lengths(differences);
+    return middle_of(std::span(lengths.data(), lengths.size()));
+  };
   const Matrix plain = moved(0, {});
   double effect = 0;
   for (Index action = 1; action < actions.rows(); ++action) {
-    effect = std::max(effect, median_of(neighbours_.lengths(moved(action, {}) - plain)));
+    effect = std::max(effect, typical_length(moved(action, {}) - plain));
   }
-  Vector spacings(count);
+  std::vector<double> spacings(count);
   for (Index i = 0; i < count; ++i) spacings[i] = neighbours_.near(from, i).reach;
-  const double spacing = median_of(spacings);
-  const double motion = std::max(median_of(neighbours_.lengths(plain - from)), effect);
+  const double spacing = middle_of(spacings);
+  const double motion = std::max(typical_length(plain - from), effect);
   const double steps =
       std::min(spacings_apart * spacing / (effect + 1e-300), furthest_move / (motion + 1e-300));
   hold_ = std::llround(std::clamp(steps, 1.0, std::max(1.0, static_cast<double>(horizon) / 20)));
 
   Matrix normals(count, rollouts.noise_dimension());
   rng.fill_normal(normals);
-  const double noise = median_of(neighbours_.lengths(moved(0, normals) - plain));
+  const double noise = typical_length(moved(0, normals) - plain);
   noisy_ = noise * std::sqrt(static_cast<double>(hold_)) > spacing;
 }
 

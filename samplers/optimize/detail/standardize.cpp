@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/optimize/detail/standardize.hpp>
@@ -13,12 +14,6 @@ namespace lapsrl::detail {
 namespace {
 
 constexpr Index most_features = 2000;
-
-double middle_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 /// Centres each column on its median, if it may, and divides it by its median distance from there.
 /// Distances of 0, or of rounding, are left out, or a rare category would have no scale.
@@ -33,7 +28,7 @@ Matrix rescale_columns(const Matrix& features, bool last_is_intercept) {
       return distance < 1e-150 || is_rounding(distance, center);
     });
     if (values.empty() || (center != 0 && is_constant(features.col(j)))) continue;
-    basis(j, j) = 1 / middle_of(std::move(values));
+    basis(j, j) = 1 / middle_of(values);
     basis(last, j) -= center * basis(j, j);
   }
   return basis;
