@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/point.hpp>
+#include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/samplers/report.hpp>
 
 namespace lapsrl {
@@ -20,6 +21,8 @@ class Agent {
 
   /// The cost and health of all its posterior draws so far.
   virtual SamplerReport sampler_report() const { return {}; }
+  /// How well the worlds that it planned in foretold its transitions so far.
+  virtual PredictionReport prediction_report() const { return {}; }
 
   /// Whether begin_episode() may refuse to draw, as check_episode() then tells in advance.
   virtual bool may_refuse() const { return false; }

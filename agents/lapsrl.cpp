@@ -15,7 +15,7 @@ double Tolerance::at(Index episode) const {
 LaPsrl::LaPsrl(Owned<Model> model, Owned<Planner> planner, Owned<Sampler> sampler,
                const Options& options)
     : PlanningAgent(std::move(model), std::move(planner), validated(options).warmup_episodes,
-                    options.seed),
+                    options.seed, options.best_of),
       options_(options),
       sampler_(std::move(sampler), options.init) {
   options_.warmup_episodes = warmup_episodes();
@@ -35,7 +35,7 @@ void LaPsrl::check_episode(Index episode) const {
 std::vector<IdleOption> LaPsrl::idle_options(std::optional<Index> episodes) const {
   std::vector<IdleOption> idle = PlanningAgent::idle_options(episodes);
   if (!sampler_.sampler().uses_tolerance() && options_.tolerance != Tolerance()) {
-    idle.push_back({"tolerance", "has no effect under the sampler's fixed schedule"});
+    idle.push_back({"tolerance", "has no effect under a fixed schedule or an ensemble"});
   }
   return idle;
 }

@@ -39,12 +39,14 @@ struct LaPsrlOptions {
   std::optional<Index> warmup_episodes{};
   std::uint64_t seed = 0;  ///< In an experiment, the runner derives it.
   std::function<void(const DrawEvent&)> observer{};
+  Index best_of = 1;
 
   void fields(auto& field) {
     field("init", init, "Start each draw from the prior, or from the last draw.");
     field("tolerance", tolerance,
           "KL divergence allowed in episode l: max(floor, scale / l^power).");
     detail::warmup_field(field, warmup_episodes);
+    detail::best_of_field(field, best_of);
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
 
@@ -18,12 +19,14 @@ void detail::require_fit(const Planner& planner, const World& world, std::string
 }
 
 PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
-                             std::optional<Index> warmup_episodes, std::uint64_t seed)
+                             std::optional<Index> warmup_episodes, std::uint64_t seed,
+                             Index best_of)
     : model_(std::move(model)),
       planner_(std::move(planner)),
       rng_(derive_seed(seed, 0, "agent")),
       parameters_(model_->dimension()),
-      warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())) {
+      warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())),
+      best_of_(best_of) {
   detail::require_fit(*planner_, model_->example_world(),
                       fmt::format("the model {}", model_->name()));
   planner_->check_spec(model_->spec());
@@ -50,6 +53,27 @@ void PlanningAgent::plan() {
   }
 }
 
+void PlanningAgent::plan_on_best(const Observation& start) {
+  Vector best = parameters_;
+  double highest = -infinity;
+  for (Index k = 0; k < best_of_; ++k) {
+    if (k > 0) plan();
+    if (!planned_) continue;
+    const std::optional<double> value = planner_->value(start, rng_);
+    if (!value) {
+      throw OptionError("best_of",
+                        fmt::format("needs a planner that implements value(), and {} does not",
+                                    planner_->name()));
+    }
+    if (*value > highest) {
+      highest = *value;
+      best = parameters_;
+    }
+  }
+  parameters_ = std::move(best);
+  planned_ = planner_->plan(model_->world(parameters_), model_->spec());
+}
+
 Action PlanningAgent::act(const Observation& observation) {
   const EnvSpec& spec = model_->spec();
   if (episode_ == 0 || time_ == spec.horizon) {
@@ -59,7 +83,9 @@ Action PlanningAgent::act(const Observation& observation) {
   const Index time = time_;
   const bool is_due = spec.continuing && steps_left_ == 0 && episode_ > warmup_episodes_;
   if (is_due) steps_left_ = ++periods_;
+  const bool is_new_plan = is_due || plan_lost_ || (time == 0 && !spec.continuing);
   if (is_due || plan_lost_) plan();
+  if (is_new_plan && planned_ && best_of_ > 1) plan_on_best(observation);
   if (steps_left_ > 0) --steps_left_;
   time_ = time + 1;
   return planned_ ? planner_->act(observation, spec.continuing ? 0 : time, rng_)

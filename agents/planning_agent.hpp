@@ -20,6 +20,13 @@ void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
         "First episodes that play at random; their regret counts. Default: the model's advice.");
 }
 
+/// Declares the option of those that draw their parameters.
+void best_of_field(auto& field, Index& best_of) {
+  field(
+      "best_of", best_of, Range{1, 1000},
+      "Above 1, it is optimistic: it makes this many draws, and plays the one that promises most.");
+}
+
 }  // namespace detail
 
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
@@ -37,6 +44,7 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
   void observe(const Observation& observation, const Action& action, const Step& step) final;
+  PredictionReport prediction_report() const final { return model_->prediction_report(); }
   void check_reward(double reward) const final { model_->check_reward(reward); }
 
   double propensity(const Observation& observation, const Action& action, Index draws) override;
@@ -56,9 +64,10 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   Index warmup_episodes() const { return warmup_episodes_; }
 
  protected:
-  /// Throws OptionError if the planner cannot plan in the model's worlds.
+  /// Throws OptionError if the planner cannot plan in the model's worlds. With `best_of` above 1,
+  /// a plan's first act() has that many choices compared by Planner::value().
   PlanningAgent(Owned<Model> model, Owned<Planner> planner, std::optional<Index> warmup_episodes,
-                std::uint64_t seed);
+                std::uint64_t seed, Index best_of = 1);
 
   /// Overwrites `parameters` with those to plan on.
   virtual void choose(Vector& parameters) = 0;
@@ -72,12 +81,15 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
 
  private:
   void plan();
+  /// Plans on more choices, and then again on the one with the highest value from `start`.
+  void plan_on_best(const Observation& start);
 
   Owned<Model> model_;
   Owned<Planner> planner_;
   Rng rng_;
   Vector parameters_;
   Index warmup_episodes_;
+  Index best_of_;
   Index episode_ = 0;
   Index time_ = 0;
   /// In a continuing task: the choices so far, and the steps that the last has left.

@@ -8,7 +8,7 @@ namespace lapsrl {
 
 Psrl::Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options)
     : PlanningAgent(std::move(model), std::move(planner), validated(options).warmup_episodes,
-                    options.seed),
+                    options.seed, options.best_of),
       options_(options) {
   options_.warmup_episodes = warmup_episodes();
   if (!this->model().has_exact_posterior()) {

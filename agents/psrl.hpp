@@ -7,8 +7,12 @@ namespace lapsrl {
 struct PsrlOptions {
   std::optional<Index> warmup_episodes{};
   std::uint64_t seed = 0;  ///< In an experiment, the runner derives it.
+  Index best_of = 1;
 
-  void fields(auto& field) { detail::warmup_field(field, warmup_episodes); }
+  void fields(auto& field) {
+    detail::warmup_field(field, warmup_episodes);
+    detail::best_of_field(field, best_of);
+  }
 };
 
 /// Posterior sampling (Osband, Russo and Van Roy, 2013): each episode is planned on one draw from

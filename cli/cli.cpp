@@ -103,7 +103,9 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
   add_count(*replay, "--run", replaying.run, "The run, from 0")->required();
   add_count(*replay, "--point", replaying.point, "The point of the sweep, from 0");
   CLI::Option* traced =
-      replay->add_option("--out", replaying.out, "A folder for the run's steps.csv and draws.csv")
+      replay
+          ->add_option("--out", replaying.out,
+                       "A folder for the run's steps, draws and predictions, as CSV")
           ->type_name("DIR");
   replay->add_flag("--overwrite", replaying.overwrite, "Replace those that are in the folder")
       ->needs(traced);

@@ -155,9 +155,10 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
   const AgentEntry& agent = sweep.agent(entrant);
   std::optional<OutputFolder> folder;
   if (arguments.out) {
-    folder.emplace(*arguments.out, OutputOptions{.overwrite = arguments.overwrite,
-                                                 .files = {"steps.csv", "draws.csv"},
-                                                 .inputs = {config.path}});
+    folder.emplace(*arguments.out,
+                   OutputOptions{.overwrite = arguments.overwrite,
+                                 .files = {"steps.csv", "draws.csv", "predictions.csv"},
+                                 .inputs = {config.path}});
   }
   RunTrace trace;
   const RunResult result =
@@ -166,6 +167,8 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
   // A failed run's steps are those that are wanted most.
   if (folder) folder->write("steps.csv", trace.steps.text());
   if (folder && !trace.draws.text().empty()) folder->write("draws.csv", trace.draws.text());
+  if (folder && !trace.predictions.text().empty())
+    folder->write("predictions.csv", trace.predictions.text());
   if (result.failure) {
     throw Error(fmt::format("{}: run {} failed: {}", design.label(entrant), arguments.run,
                             *result.failure));

@@ -33,6 +33,9 @@ class Dynamics : public World {
 
   /// The state to simulate from, if that is not the observation itself.
   virtual Point state_of(const Observation& observation) const { return observation; }
+  /// What is seen of a state. Planners that compare states compare these, so that a state may hold
+  /// an angle that grows without bound.
+  virtual Observation observation_of(const Point& state) const { return state; }
 
   /// Fills in the outcomes, for which there is room, from the states and actions.
   virtual void simulate(Transitions& batch) const = 0;

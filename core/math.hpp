@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace lapsrl {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 constexpr double square(double x) { return x * x; }
+
+/// The same direction, from -pi to pi.
+inline double wrapped_angle(double angle) { return std::remainder(angle, 2 * std::numbers::pi); }
 
 /// 1 / (1 + exp(-x)).
 inline double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }

@@ -40,9 +40,18 @@ void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) c
   }
   for (Index j = 0; j < dimension; ++j) {
     if (j < normals.cols()) outputs_.col(j) += noise_[j] * normals.col(j);
-    batch.next_states.col(j) = (batch.states.col(j) + outputs_.col(j))
-                                   .cwiseMax(states_.low()[j])
-                                   .cwiseMin(states_.high()[j]);
+    batch.next_states.col(j) = batch.states.col(j) + outputs_.col(j);
+  }
+  for (const AnglePair& pair : angles_) {
+    auto x = batch.next_states.col(pair.first).array();
+    auto y = batch.next_states.col(pair.second).array();
+    radii_ = (pair.first_weight * x.square() + pair.second_weight * y.square()).sqrt().max(1e-300);
+    x /= radii_;
+    y /= radii_;
+  }
+  for (Index j = 0; j < dimension; ++j) {
+    batch.next_states.col(j) =
+        batch.next_states.col(j).cwiseMax(states_.low()[j]).cwiseMin(states_.high()[j]);
   }
   if (reward_) return reward_(batch);
   batch.rewards = outputs_.col(dimension);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <lapsrl/core/dynamics.hpp>
 #include <lapsrl/core/network.hpp>
 #include <lapsrl/core/space.hpp>
@@ -34,6 +36,14 @@ struct ScaledNetwork {
   }
 };
 
+/// Two entries x and y of a state for which first_weight x^2 + second_weight y^2 is always 1.
+struct AnglePair {
+  Index first = 0;
+  Index second = 0;
+  double first_weight = 1;
+  double second_weight = 1;
+};
+
 /// Dynamics in which a network maps (state, action) to the change of the state, which then is
 /// clipped to its space. Without a reward function, the next output is the reward, and if there
 /// is one more, the task terminates where that is over 1/2. Threads cannot share one.
@@ -41,14 +51,15 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
  public:
   /// With a count of `discrete_actions`, the network has an input for each, which is 1 for the one
   /// taken. `noise` is the deviation of Gaussian noise on each entry of the next state, or empty
-  /// for none.
+  /// for none. Each next state is scaled back onto the ellipses of `angles`.
   NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward,
-                  Index discrete_actions = 0, Vector noise = {})
+                  Index discrete_actions = 0, Vector noise = {}, std::vector<AnglePair> angles = {})
       : model_(std::move(model)),
         states_(std::move(states)),
         reward_(std::move(reward)),
         discrete_actions_(discrete_actions),
-        noise_(std::move(noise)) {}
+        noise_(std::move(noise)),
+        angles_(std::move(angles)) {}
 
   ScaledNetwork& model() { return model_; }
 
@@ -60,10 +71,12 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   mutable ScaledNetwork model_;
   mutable Matrix inputs_;
   mutable Matrix outputs_;
+  mutable Eigen::ArrayXd radii_;
   Space states_;
   RewardFunction reward_;
   Index discrete_actions_;
   Vector noise_;
+  std::vector<AnglePair> angles_;
 };
 
 }  // namespace lapsrl

@@ -12,22 +12,24 @@ constexpr double pole_mass = 0.1;
 constexpr double total_mass = pole_mass + 1.0;
 constexpr double half_length = 0.5;
 constexpr double full_force = 10;
-constexpr double cart_time_step = 0.02;
 constexpr double position_limit = 2.4;
 constexpr double angle_limit = 12 * 2 * std::numbers::pi / 360;
+
+QuadraticCost cost_of(const CartPoleOptions& options) {
+  return {options.Q.value_or(Matrix::Identity(4, 4)), options.R.value_or(Matrix::Identity(1, 1))};
+}
 
 EnvSpec spec_of(const CartPoleOptions& options) {
   const Vector bound{{2 * position_limit, infinity, 2 * angle_limit, infinity}};
   EnvSpec spec = {.observation_space = Space::box(-bound, bound),
                   .action_space = Space::box(-Vector::Ones(1), Vector::Ones(1)),
                   .horizon = options.horizon,
-                  .cost = QuadraticCost{options.Q.value_or(Matrix::Identity(4, 4)),
-                                        options.R.value_or(Matrix::Identity(1, 1))}};
+                  .cost = cost_of(options)};
   if (options.discrete) {
     spec.action_space = Space::discrete(2);
     spec.discrete_inputs = {Point{-1.0}, Point{1.0}};
   }
-  return spec;
+  return detail::published(spec, options.publish_reward);
 }
 
 Point as_point(const CartPole::State& state) { return {state[0], state[1], state[2], state[3]}; }
@@ -50,13 +52,18 @@ LinearSystem linearise(const QuadraticCost& cost) {
 CartPole::CartPole(const Options& options)
     : Environment(spec_of(validated(options))),
       options_(options),
-      linearized_(linearise(*spec().cost)) {
+      linearized_(linearise(cost_of(options))) {
   linearized_.check();
-  options_.Q = spec().cost->Q;
-  options_.R = spec().cost->R;
+  options_.Q = linearized_.cost.Q;
+  options_.R = linearized_.cost.R;
 }
 
 CartPole::State CartPole::next_state(const State& state, double input) {
+  constexpr double time_step = 0.02;
+  return state_after(time_step, state, input);
+}
+
+CartPole::State CartPole::state_after(double seconds, const State& state, double input) {
   const auto [position, velocity, angle, spin] = state;
   const double cosine = std::cos(angle);
   const double sine = std::sin(angle);
@@ -65,8 +72,8 @@ CartPole::State CartPole::next_state(const State& state, double input) {
   const double spin_rate = (gravity * sine - cosine * push) /
                            (half_length * (4.0 / 3 - pole_mass * square(cosine) / total_mass));
   const double acceleration = push - pole_mass * half_length * spin_rate * cosine / total_mass;
-  return {position + cart_time_step * velocity, velocity + cart_time_step * acceleration,
-          angle + cart_time_step * spin, spin + cart_time_step * spin_rate};
+  return {position + seconds * velocity, velocity + seconds * acceleration, angle + seconds * spin,
+          spin + seconds * spin_rate};
 }
 
 bool CartPole::has_failed(const State& state) {

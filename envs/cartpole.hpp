@@ -13,6 +13,7 @@ struct CartPoleOptions {
   Index horizon = 500;
   std::optional<Matrix> Q{};
   std::optional<Matrix> R{};
+  bool publish_reward = true;
 
   void fields(auto& field) {
     field("discrete", discrete,
@@ -20,6 +21,7 @@ struct CartPoleOptions {
     field("horizon", horizon, limits::horizon, "Most steps per episode.");
     field("Q", Q, "State cost for linear controllers, 4 by 4. Default: I.");
     field("R", R, "Their input cost, 1 by 1. Default: 1.");
+    detail::publish_field(field, publish_reward);
   }
 };
 
@@ -37,6 +39,8 @@ class CartPole final : public Environment, private GroundTruth {
 
   /// One Euler step of 0.02 s under a force of `input` times 10 N.
   static State next_state(const State& state, double input);
+  /// The same, of any length in seconds.
+  static State state_after(double seconds, const State& state, double input);
   /// Whether the cart is past 2.4 m or the pole past 12 degrees.
   static bool has_failed(const State& state);
 

@@ -5,6 +5,13 @@
 
 namespace lapsrl {
 
+EnvSpec detail::published(EnvSpec spec, bool publish_reward) {
+  if (publish_reward) return spec;
+  spec.reward_function = nullptr;
+  spec.cost.reset();
+  return spec;
+}
+
 Environment::Environment(EnvSpec spec) : spec_(std::move(spec)) {
   limits::horizon.check("horizon", static_cast<double>(spec_.horizon));
   if (spec_.continuing && spec_.may_terminate) {

@@ -19,6 +19,15 @@ void continuing_field(auto& field, bool& continuing) {
         "Never reset the state. An episode is then a block of `horizon` steps for the curves.");
 }
 
+/// The option of a control task that decides what published() does.
+void publish_field(auto& field, bool& publish_reward) {
+  field("publish_reward", publish_reward,
+        "Tell agents how rewards and the task's end follow from a step. If not, they learn it.");
+}
+
+/// `spec`, without what it says of rewards unless they are to be published.
+EnvSpec published(EnvSpec spec, bool publish_reward);
+
 }  // namespace detail
 
 /// The Gym contract. To add an environment, implement start() and advance(): this class keeps the

@@ -127,10 +127,12 @@ double cut_off(double value) {
 Lqr::Lqr(const Options& options) : Lqr(Resolved{resolve(validated(options))}) {}
 
 Lqr::Lqr(Resolved resolved)
-    : Environment(spec_of(resolved.options)), options_(std::move(resolved.options)) {
+    : Environment(detail::published(spec_of(resolved.options), resolved.options.publish_reward)),
+      options_(std::move(resolved.options)) {
   const Index states = *options_.states;
   system_ = {options_.A.value_or(Matrix::Zero(states, states)),
-             options_.B.value_or(Matrix::Zero(states, *options_.inputs)), *spec().cost};
+             options_.B.value_or(Matrix::Zero(states, *options_.inputs)),
+             {*options_.Q, *options_.R}};
   system_.check();
   noise_root_ = root_of("noise_covariance", options_.noise_covariance,
                         spec().noise_scale().value_or(0), states);

@@ -25,6 +25,7 @@ struct LqrOptions {
   Index horizon = 20;
   std::optional<double> state_limit{};
   bool continuing = false;
+  bool publish_reward = true;
 
   void fields(auto& field) {
     field("A", A, "States by states. Default: 1.01 on the diagonal, 0.01 beside it.");
@@ -47,6 +48,7 @@ struct LqrOptions {
           "An episode diverges when a coordinate passes this. Default: 1e6 times the largest of 1, "
           "the noise and the start.");
     detail::continuing_field(field, continuing);
+    detail::publish_field(field, publish_reward);
   }
 };
 

@@ -2,15 +2,15 @@
 #include <cmath>
 
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/envs/detail/valley.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
 
 namespace lapsrl {
 namespace {
 
-constexpr double left_wall = -1.2;
-constexpr double right_wall = 0.6;
+namespace valley = detail::valley;
+
 constexpr double goal = 0.45;
-constexpr double max_car_speed = 0.07;
 
 /// From the state after the step. The effort is that of the action before it is clipped.
 Step outcome(double position, double velocity, double action) {
@@ -27,27 +27,29 @@ void mountain_car_rewards(Transitions& batch) {
   }
 }
 
-double rounded(double value) { return static_cast<float>(value); }
+double rounded(double value) {
+  const volatile auto single = static_cast<float>(value);  // GCC's vectoriser can drop the cast.
+  return single;
+}
 
 }  // namespace
 
 MountainCar::MountainCar(const Options& options)
-    : Simulation(
-          {.observation_space = Space::box(Vector{{rounded(left_wall), rounded(-max_car_speed)}},
-                                           Vector{{rounded(right_wall), rounded(max_car_speed)}}),
+    : Simulation(detail::published(
+          {.observation_space =
+               Space::box(Vector{{rounded(valley::left_wall), rounded(-valley::max_speed)}},
+                          Vector{{rounded(valley::right_wall), rounded(valley::max_speed)}}),
            .action_space = Space::box(-Vector::Ones(1), Vector::Ones(1)),
            .horizon = options.horizon,
            .reward_function = mountain_car_rewards,
-           .lookahead = 120}) {}
+           .lookahead = 120},
+          options.publish_reward)) {}
 
 Step MountainCar::move(Point& state, const Action& action) const {
-  const double push = 0.0015 * std::clamp(action[0], -1.0, 1.0) - 0.0025 * std::cos(3 * state[0]);
-  double velocity = std::clamp(state[1] + push, -max_car_speed, max_car_speed);
-  const double position = std::clamp(state[0] + velocity, left_wall, right_wall);
-  if (position == left_wall && velocity < 0) velocity = 0;
-  state[0] = rounded(position);
-  state[1] = rounded(velocity);
-  return outcome(position, velocity, action[0]);
+  valley::drive(state, 0.0015 * std::clamp(action[0], -1.0, 1.0));
+  Step step = outcome(state[0], state[1], action[0]);
+  state = {rounded(state[0]), rounded(state[1])};
+  return step;
 }
 
 Point MountainCar::initial_state(Rng& rng) const { return {rounded(rng.uniform(-0.6, -0.4)), 0}; }

@@ -7,9 +7,11 @@ namespace lapsrl {
 
 struct MountainCarOptions {
   Index horizon = 999;
+  bool publish_reward = true;
 
   void fields(auto& field) {
     field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    detail::publish_field(field, publish_reward);
   }
 };
 

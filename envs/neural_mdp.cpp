@@ -26,12 +26,13 @@ EnvSpec spec_of(const NeuralMdpOptions& options) {
 }  // namespace
 
 NeuralMdp::NeuralMdp(const Options& options)
-    : Environment(spec_of(validated(options))),
+    : Environment(detail::published(spec_of(validated(options)), options.publish_reward)),
       dynamics_({Network({options.states + options.actions, options.hidden, options.states,
                           options.activation}),
                  Scaling::uniform(options.states + options.actions, 1),
                  Scaling::uniform(options.states, options.change_scale)},
-                spec().observation_space, spec().reward_function) {}
+                spec().observation_space, neural_mdp_rewards, 0,
+                Vector::Constant(options.states, options.noise_std)) {}
 
 void NeuralMdp::draw_instance(Rng& rng) {
   Network& network = dynamics_.model().network;

@@ -16,6 +16,7 @@ struct NeuralMdpOptions {
   double change_scale = 0.2;
   double noise_std = 0.01;
   Index horizon = 30;
+  bool publish_reward = true;
 
   void fields(auto& field) {
     field("states", states, Range{1, 1000}, "Dimension of the state.");
@@ -26,6 +27,7 @@ struct NeuralMdpOptions {
     field("noise_std", noise_std, Range{1e-9, 10},
           "Deviation of the noise on each entry of the next state.");
     field("horizon", horizon, limits::horizon, "Steps per episode.");
+    detail::publish_field(field, publish_reward);
   }
 };
 

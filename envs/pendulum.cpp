@@ -30,14 +30,16 @@ void pendulum_rewards(Transitions& batch) {
 }  // namespace
 
 Pendulum::Pendulum(const Options& options)
-    : Simulation({.observation_space = Space::box(Vector{{-1, -1, -max_swing_speed}},
-                                                  Vector{{1, 1, max_swing_speed}}),
-                  .action_space =
-                      Space::box(Vector::Constant(1, -max_torque), Vector::Constant(1, max_torque)),
-                  .horizon = options.horizon,
-                  .may_terminate = false,
-                  .reward_function = pendulum_rewards,
-                  .lookahead = 25}) {}
+    : Simulation(detail::published(
+          {.observation_space =
+               Space::box(Vector{{-1, -1, -max_swing_speed}}, Vector{{1, 1, max_swing_speed}}),
+           .action_space =
+               Space::box(Vector::Constant(1, -max_torque), Vector::Constant(1, max_torque)),
+           .horizon = options.horizon,
+           .may_terminate = false,
+           .reward_function = pendulum_rewards,
+           .lookahead = 25},
+          options.publish_reward)) {}
 
 Step Pendulum::move(Point& state, const Action& action) const {
   const double angle = state[0];

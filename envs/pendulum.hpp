@@ -7,8 +7,12 @@ namespace lapsrl {
 
 struct PendulumOptions {
   Index horizon = 200;
+  bool publish_reward = true;
 
-  void fields(auto& field) { field("horizon", horizon, limits::horizon, "Steps per episode."); }
+  void fields(auto& field) {
+    field("horizon", horizon, limits::horizon, "Steps per episode.");
+    detail::publish_field(field, publish_reward);
+  }
 };
 
 /// Gymnasium's Pendulum-v1: swing a pendulum up with a motor too weak to lift it, and hold it.

@@ -117,12 +117,13 @@ void reacher_rewards(Transitions& batch) {
 }  // namespace
 
 Reacher::Reacher(const Options& options)
-    : Simulation({.observation_space = Space::unbounded(10),
-                  .action_space = Space::box(-Vector::Ones(2), Vector::Ones(2)),
-                  .horizon = options.horizon,
-                  .may_terminate = false,
-                  .reward_function = reacher_rewards,
-                  .lookahead = 20}) {}
+    : Simulation(detail::published({.observation_space = Space::unbounded(10),
+                                    .action_space = Space::box(-Vector::Ones(2), Vector::Ones(2)),
+                                    .horizon = options.horizon,
+                                    .may_terminate = false,
+                                    .reward_function = reacher_rewards,
+                                    .lookahead = 20},
+                                   options.publish_reward)) {}
 
 Step Reacher::move(Point& state, const Action& action) const {
   Pair angle = {state[0], state[1]};

@@ -7,8 +7,12 @@ namespace lapsrl {
 
 struct ReacherOptions {
   Index horizon = 50;
+  bool publish_reward = true;
 
-  void fields(auto& field) { field("horizon", horizon, limits::horizon, "Steps per episode."); }
+  void fields(auto& field) {
+    field("horizon", horizon, limits::horizon, "Steps per episode.");
+    detail::publish_field(field, publish_reward);
+  }
 };
 
 /// Gymnasium's Reacher-v5, as a two-link arm in closed form: bring the fingertip to a target.

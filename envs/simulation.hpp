@@ -13,7 +13,7 @@ class Simulation : public Environment, private GroundTruth, private Dynamics {
 
   /// Applies `action` to an internal `state`, and returns the step without its observation.
   virtual Step move(Point& state, const Action& action) const = 0;
-  virtual Observation observation_of(const Point& state) const { return state; }
+  Observation observation_of(const Point& state) const override { return state; }
 
  protected:
   using Environment::Environment;

@@ -1,11 +1,11 @@
-# A Bayesian network learns to swing a pendulum up. Regret is against iCEM on the true dynamics.
+# A Bayesian network learns to swing a pendulum up. Regret is against a planner that knows it.
 seed: 1
-runs: 5
+runs: 10
 episodes: 10
 env: pendulum
 agents:
-  - {name: chained, type: lapsrl}
-  - {name: cold, type: lapsrl, init: cold}
-  - {name: SARAH-LD, type: lapsrl, sampler: sarah_ld}
+  - {name: LaPSRL, type: lapsrl}
+  - {name: ensemble, type: lapsrl, sampler: ensemble}
+  - {name: optimism, type: lapsrl, best_of: 3}
   - {name: last layer, type: psrl, model: neural_linear_dynamics}
   - {name: point estimate, type: epsilon_greedy, epsilon: 0}

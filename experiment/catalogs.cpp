@@ -17,6 +17,20 @@ void put_general_last(std::vector<std::string>& types, const EnvSpec& spec) {
   }
 }
 
+/// Puts first the types that have every option which `options` sets.
+void put_takers_first(std::vector<std::string>& types, const ConfigNode& options,
+                      const TypeIndex& catalog, const Registry& registry) {
+  if (options.children.empty()) return;
+  std::vector<ComponentDescription> all;
+  catalog.describe(registry, all);
+  std::ranges::stable_partition(types, [&](const std::string& type) {
+    const auto& fields = std::ranges::find(all, type, &ComponentDescription::type)->fields;
+    return std::ranges::all_of(options.children, [&](const ConfigNode& option) {
+      return std::ranges::count(fields, option.key, &FieldDescription::key) > 0;
+    });
+  });
+}
+
 }  // namespace
 
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact) {
@@ -39,10 +53,12 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
   return refused.empty() ? fitting.front() : refused;
 }
 
-std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec) {
+std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
+                            const ConfigNode& options) {
   const auto& planners = registry.catalogs().planners;
   std::vector<std::string> types = planners.types();
   put_general_last(types, spec);
+  put_takers_first(types, options, planners, registry);
   std::string refused;
   for (const std::string& type : types) {
     try {

@@ -63,7 +63,9 @@ struct Catalogs {
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false);
 
 /// The type of the first planner that accepts `world` and `spec` with its default options. Failing
-/// that, of the first that accepts `world`, whose error then says why; or empty.
-std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec);
+/// that, of the first that accepts `world`, whose error then says why; or empty. Those that
+/// have all the keys of `options` come first.
+std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
+                            const ConfigNode& options);
 
 }  // namespace lapsrl::detail

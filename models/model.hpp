@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/core/world.hpp>
 #include <lapsrl/models/transition_log.hpp>
 #include <lapsrl/samplers/potential.hpp>
@@ -58,6 +59,10 @@ class Model : public Posterior {
 
   /// How many episodes of random actions should come first, unless the agent is told otherwise.
   virtual Index default_warmup_episodes() const { return 0; }
+
+  /// How well the worlds that were planned in foretold the transitions after them, if it measures
+  /// that.
+  virtual PredictionReport prediction_report() const { return {}; }
 
   /// Saves its transitions, or loads them through add_arm() and observe(), so a model needs no code
   /// to be saved. Loading requires a model with no data. See core/archive.hpp.

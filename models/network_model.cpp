@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/detail/angle_pairs.hpp>
+#include <lapsrl/models/detail/prior_scales.hpp>
 #include <lapsrl/models/network_model.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 
@@ -32,6 +35,13 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
     if (!options.noise_std && spec.noise)
       options.noise_std = *spec.noise_scale() / *options.change_scale;
   }
+  if (options.reward_scale && (spec.reward_function || !*options.normalize)) {
+    throw OptionError("reward_scale",
+                      spec.reward_function
+                          ? "has no effect, as the environment publishes its reward function"
+                          : "has no effect without normalize");
+  }
+  if (!options.learn_noise) options.learn_noise = !options.noise_std;
   if (!options.noise_std) options.noise_std = 0.05;
   return options;
 }
@@ -39,13 +49,19 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
 NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
   const Index states = spec.observation_space.dimension();
   const Index extra = spec.reward_function ? 0 : spec.may_terminate ? 2 : 1;
-  return {.shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
-                    *options.hidden, states + extra, *options.activation},
-          .prior_std = options.prior_std,
-          .noise_std = *options.noise_std,
-          .normalize = *options.normalize,
-          .output_scale = options.change_scale.value_or(1),
-          .changes = states};
+  NetworkPotentialOptions potential{
+      .shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
+                *options.hidden, states + extra, *options.activation},
+      .prior_std = options.prior_std,
+      .noise_std = *options.noise_std,
+      .normalize = *options.normalize,
+      .output_scale = options.change_scale.value_or(1),
+      .changes = states};
+  potential.widen = [states, inputs = potential.shape.inputs, reward_scale = options.reward_scale](
+                        const Eigen::Map<const Matrix>& data, Vector& spreads) {
+    detail::widen_spreads(data, states, inputs, reward_scale, spreads);
+  };
+  return potential;
 }
 
 }  // namespace
@@ -61,21 +77,26 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
     : Model(spec),
       name_(std::move(name)),
       options_(resolve(name_, spec, validated(options))),
-      network_(potential_options(spec, options_)) {}
+      network_(potential_options(spec, options_)),
+      learned_noise_(Vector::Zero(network_.options().shape.outputs)) {}
 
 const World& NetworkModel::dynamics(const Vector& parameters) {
   if (trained_.size == network_.size()) accepted_ = trained_;
+  if (planned_.size < network_.size()) earlier_ = std::move(planned_);
+  tested_.reset();
   planned_ = {parameters, network_.size(), network_.parametrization()};
   return last_world(parameters);
 }
 
 const World& NetworkModel::last_world(const Vector& parameters) {
   if (planned_.size < 0) return world(parameters);
-  ScaledNetwork function = network_.function(planned_.values, planned_.parametrization);
-  Vector noise = network_.residual_deviations(function, planned_.size)
-                     .head(spec().observation_space.dimension());
-  return dynamics_.emplace(std::move(function), spec().observation_space, spec().reward_function,
-                           spec().action_space.count(), std::move(noise));
+  const Index states = spec().observation_space.dimension();
+  ScaledNetwork planned = function(planned_);
+  Vector noise = network_.residual_deviations(planned, planned_.size).head(states);
+  return dynamics_.emplace(
+      std::move(planned), spec().observation_space, spec().reward_function,
+      spec().action_space.count(), std::move(noise),
+      detail::find_angle_pairs(network_.data().topLeftCorner(states, planned_.size)));
 }
 
 const Vector& NetworkModel::trained() const {
@@ -102,14 +123,43 @@ void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& ne
 
 void NetworkModel::persist_state(Archive& archive) {
   archive("network", network_);
-  if (archive.loading()) planned_ = {};
+  if (archive.has("predictions")) archive("predictions", predictions_);
+  if (archive.loading()) {
+    planned_ = earlier_ = {};
+    tested_.reset();
+  }
   const std::string key = cache_key(network_.dimension(), options_.activation, options_.normalize,
-                                    options_.change_scale, options_.prior_std, options_.noise_std);
+                                    options_.change_scale, options_.prior_std, options_.noise_std,
+                                    options_.learn_noise, options_.reward_scale);
   archive.cache("weights", key, [&](Archive& cache) {
     cache("accepted", accepted_, network_);
     cache("planned", planned_, network_);
+    cache("earlier", earlier_, network_);
+    cache("noise", learned_noise_, learned_noise_.size());
+    if (cache.loading()) network_.set_noise(learned_noise_);
   });
   if (archive.loading()) trained_ = accepted_;
+}
+
+void NetworkModel::test_predictions(const Vector& inputs, const Vector& targets) {
+  if (earlier_.size <= 0) return;
+  if (!tested_) tested_.emplace(function(planned_), function(earlier_));
+  const auto predicted = [&](ScaledNetwork& network) {
+    Matrix row = inputs.transpose();
+    Matrix outputs;
+    network.predict(row, outputs);
+    return outputs;
+  };
+  const Matrix now = predicted(tested_->first);
+  const Matrix before = predicted(tested_->second);
+  for (Index j = 0; j < spec().observation_space.dimension(); ++j) {
+    const double factor = tested_->first.outputs.inverse_scale(j);
+    const double error = factor * std::abs(targets[j] - now(j));
+    const double difference = factor * std::abs(before(j) - now(j));
+    if (factor == 0 || !std::isfinite(error + difference)) continue;
+    const bool covered = error <= 2 * std::hypot(network_.noise()[j], difference);
+    predictions_ += {1, covered ? 1 : 0, error, difference};
+  }
 }
 
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
@@ -125,6 +175,12 @@ void NetworkModel::add(const Observation& observation, const Action& action, con
   Vector targets(observation.size() + 2);
   targets << step.observation.vector() - observation.vector(), step.reward, step.terminated ? 1 : 0;
   network_.add(inputs, targets.head(shape.outputs));
+  // As in a Gibbs sampler, the noise follows the last draw, and the next draw follows the noise.
+  if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1) {
+    ScaledNetwork planned = function(planned_);
+    network_.set_noise(learned_noise_ = network_.residual_deviations(planned, planned_.size));
+  }
+  test_predictions(inputs, targets);
   seed_ = derive_seed(seed_, std::bit_cast<std::uint64_t>(inputs.sum()), "");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <lapsrl/models/model.hpp>
@@ -17,6 +18,8 @@ struct NetworkModelOptions {
   std::optional<double> noise_std{};
   std::optional<bool> normalize{};
   std::optional<double> change_scale{};
+  std::optional<bool> learn_noise{};
+  std::optional<double> reward_scale{};
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units,
@@ -27,13 +30,20 @@ struct NetworkModelOptions {
           "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
           "of its fan-in.");
     field("noise_std", noise_std, Range{1e-9, 1e9},
-          "Noise on each output, in units of its scale. Default: the environment's without "
-          "normalize, or 0.05.");
+          "Noise on each output, in units of its scale, or with learn_noise the least. Default: "
+          "the environment's without normalize, or 0.05.");
     field("normalize", normalize,
           "Scale inputs and outputs by their spread in the data. Default: true, unless "
           "change_scale is given or the environment is a network.");
     field("change_scale", change_scale, positive,
           "Without normalize: the scale of every output. Default: the environment's, or 1.");
+    field(
+        "learn_noise", learn_noise,
+        "Learn each output's noise from the residuals. Default: true, unless noise_std is given or "
+        "is the environment's.");
+    field("reward_scale", reward_scale, Range{1e-30, 1e30},
+          "Where the reward is learned with normalize: about how large an unseen one may be. "
+          "Default: from the rewards seen.");
   }
 };
 
@@ -52,6 +62,7 @@ class NetworkModel : public Model {
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
   const World& last_world(const Vector& parameters) final;
+  PredictionReport prediction_report() const final { return predictions_; }
 
  protected:
   /// Throws InputError unless it fits().
@@ -76,6 +87,11 @@ class NetworkModel : public Model {
     void persist(Archive& archive, const NetworkPotential& network);
   };
 
+  ScaledNetwork function(const Weights& weights) const {
+    return network_.function(weights.values, weights.parametrization);
+  }
+  /// Enters in the report how the last two plans' networks predict these.
+  void test_predictions(const Vector& inputs, const Vector& targets);
   void persist_state(Archive& archive) final;
 
   std::string name_;
@@ -86,6 +102,10 @@ class NetworkModel : public Model {
   mutable Weights trained_;
   Weights accepted_;  ///< What `trained_` was when it was last planned with.
   Weights planned_;   ///< Those of `dynamics_`.
+  Weights earlier_;   ///< What `planned_` was before the data that it has seen last.
+  std::optional<std::pair<ScaledNetwork, ScaledNetwork>> tested_;  ///< Those two, once needed.
+  Vector learned_noise_;                                           ///< In the data's own units.
+  PredictionReport predictions_;
 };
 
 }  // namespace lapsrl

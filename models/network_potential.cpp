@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 #include <hwy/cache_control.h>
@@ -25,6 +26,7 @@ NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
   positive.check("output_scale", options.output_scale);
   scalings_.push_back({Scaling::uniform(options.shape.inputs, 1),
                        Scaling::uniform(options.shape.outputs, options.output_scale)});
+  set_noise(Vector::Zero(options.shape.outputs));
 }
 
 void NetworkPotential::add(const Eigen::Ref<const Vector>& inputs,
@@ -49,7 +51,7 @@ void NetworkPotential::add(const Eigen::Ref<const Vector>& inputs,
 }
 
 void NetworkPotential::measure_scalings() {
-  const Eigen::Map<const Matrix> data(rows_.data(), row_length(), size());
+  const Eigen::Map<const Matrix> data = this->data();
   const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
   low_ = data.rowwise().minCoeff() - range;
   high_ = data.rowwise().maxCoeff() + range;
@@ -68,11 +70,28 @@ void NetworkPotential::measure_scalings() {
                    ? 0
                    : std::max(scale[j], range[j] / 20);
   }
+  if (options_.widen) options_.widen(data, scale);
   // Inputs of deviation 1/2 make the prior's functions smooth enough to extrapolate a little.
   scale.head(inputs) *= 2;
   scalings_.push_back(
       {{center.head(inputs), scale.head(inputs)}, {center.tail(outputs), scale.tail(outputs)}});
   measured_size_ = size();
+  scale_noise();
+}
+
+void NetworkPotential::set_noise(const Vector& deviations) {
+  if (deviations.size() != options_.shape.outputs || !deviations.allFinite())
+    throw InputError("the noise needs a finite deviation for each output of the network");
+  given_noise_ = deviations;
+  scale_noise();
+}
+
+void NetworkPotential::scale_noise() {
+  noise_.resizeLike(given_noise_);
+  for (Index j = 0; j < noise_.size(); ++j) {
+    noise_[j] =
+        std::max(options_.noise_std, given_noise_[j] * scalings_.back().outputs.inverse_scale(j));
+  }
 }
 
 ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization) const {
@@ -85,16 +104,16 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
 Vector NetworkPotential::residual_deviations(ScaledNetwork& function, Index count) const {
   const NetworkShape& shape = options_.shape;
   const Index taken = std::min<Index>(count, 2000);
-  Vector squares = Vector::Zero(shape.outputs);
+  Vector sums = Vector::Zero(shape.outputs);
   Matrix predictions;
   for (Index first = 0; first < taken; first += chunk) {
     Matrix rows(std::min(chunk, taken - first), row_length());
     for (Index k = 0; k < rows.rows(); ++k) rows.row(k) = rows_[(first + k) * count / taken];
     Matrix inputs = rows.leftCols(shape.inputs);
     function.predict(inputs, predictions);
-    squares += (predictions - rows.rightCols(shape.outputs)).colwise().squaredNorm();
+    sums += (predictions - rows.rightCols(shape.outputs)).cwiseAbs().colwise().sum();
   }
-  return (squares / static_cast<double>(std::max<Index>(taken, 1))).cwiseSqrt();
+  return std::sqrt(std::numbers::pi / 2) * sums / static_cast<double>(std::max<Index>(taken, 1));
 }
 
 void NetworkPotential::scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
@@ -142,22 +161,24 @@ double NetworkPotential::weighted_energy(const Vector& x, const Batch& batch, do
 
 double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch, double weight,
                                              Vector& gradient) const {
-  const double precision = weight / square(options_.noise_std);
   inputs_.resize(chunk, options_.shape.inputs);
   targets_.resize(chunk, options_.shape.outputs);
   network_.set_parameters(x);
-  double squared_error = 0;
+  double energy = 0;
   for (Index first = 0; first < batch.size(); first += chunk) {
     const Index count = std::min(chunk, batch.size() - first);
     gather(batch, first, count, inputs_, targets_);
     network_.forward(inputs_.topRows(count));
     auto residuals = targets_.topRows(count);
     residuals = network_.outputs().cast<double>() - residuals;
-    squared_error += residuals.squaredNorm();
-    residuals *= precision;
+    for (Index j = 0; j < residuals.cols(); ++j) {
+      const double precision = weight / square(noise_[j]);
+      energy += 0.5 * precision * residuals.col(j).squaredNorm();
+      residuals.col(j) *= precision;
+    }
     network_.backward(residuals, gradient);
   }
-  return 0.5 * precision * squared_error;
+  return energy;
 }
 
 void NetworkPotential::draw_prior(Rng& rng, Vector& x) const {
@@ -185,6 +206,8 @@ void NetworkPotential::translate(Index from, Vector& x) const {
   Eigen::Map<Matrix> last(x.data() + x.size() - length * shape.outputs, length, shape.outputs);
   for (Index j = 0; j < shape.outputs; ++j) {
     if (now.outputs.scale[j] == 0) continue;
+    // The old function would be far outside the prior, and is given up.
+    if (options_.widen && before.outputs.scale[j] > 10 * now.outputs.scale[j]) continue;
     last.col(j) *= before.outputs.scale[j] / now.outputs.scale[j];
     last(length - 1, j) +=
         (before.outputs.center[j] - now.outputs.center[j]) / now.outputs.scale[j];
@@ -213,6 +236,7 @@ void NetworkPotential::persist(Archive& archive) {
     cache("high", high_, row_length());
   });
   if (archive.loading() && !kept) measured_size_ = 0;
+  if (archive.loading()) scale_noise();
 }
 
 }  // namespace lapsrl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include <lapsrl/core/network_dynamics.hpp>
@@ -22,6 +23,8 @@ struct NetworkPotentialOptions {
   bool online = false;
   /// How many of the first targets are changes of the first inputs.
   Index changes = 0;
+  /// With `normalize`: may raise the measured spread of each row of NetworkPotential::data().
+  std::function<void(const Eigen::Map<const Matrix>& data, Vector& spreads)> widen{};
 };
 
 /// Bayesian regression by a neural network, with a Gaussian prior on every weight and bias.
@@ -50,9 +53,16 @@ class NetworkPotential : public Potential {
   /// Overwrites `inputs` and `targets` with these observations as the network sees them.
   void scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
                    Matrix& targets) const;
-  /// The root mean square of each output's error, in the data's own units, over up to 2,000 of the
-  /// first `count` rows. With no row, it is 0.
+  /// Each output's Gaussian deviation, in the data's own units, from its mean absolute error over
+  /// up to 2,000 of the first `count` rows. So a rare jump hardly counts. With no row, it is 0.
   Vector residual_deviations(ScaledNetwork& function, Index count) const;
+  /// Sets each output's noise, in the data's own units. `noise_std` stays its least. Call it only
+  /// along with add(), which tells samplers of a change.
+  void set_noise(const Vector& deviations);
+  /// The deviation of each output's noise, before the outputs' scaling.
+  const Vector& noise() const { return noise_; }
+  /// A column for each row that was added, with its inputs and then its targets.
+  Eigen::Map<const Matrix> data() const { return {rows_.data(), row_length(), size()}; }
   const NetworkPotentialOptions& options() const { return options_; }
 
   Index dimension() const override { return network_.parameter_count(); }
@@ -84,6 +94,7 @@ class NetworkPotential : public Potential {
 
   Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
   void measure_scalings();
+  void scale_noise();
   double weighted_likelihood(const Vector& x, const Batch& batch, double weight,
                              Vector& gradient) const;
   /// scaled_rows() into the top rows of matrices that have room.
@@ -95,6 +106,8 @@ class NetworkPotential : public Potential {
   Index measured_size_ = 0;
   Vector low_;  ///< A value outside these has the scalings measured again.
   Vector high_;
+  Vector given_noise_;  ///< By set_noise().
+  Vector noise_;
   mutable Network network_;
   mutable Matrix inputs_;
   mutable Matrix targets_;

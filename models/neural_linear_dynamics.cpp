@@ -23,10 +23,10 @@ const std::vector<LinearPotential>& NeuralLinearDynamics::last_layer() const {
   Network fitted = network().function(trained()).network;
   fitted.forward(inputs, outputs);
   const Matrix features = fitted.features().transpose();
-  last_layer_.assign(blocks(),
-                     LinearPotential(features.rows(), Gaussian({.std = options().prior_std}),
-                                     *options().noise_std));
+  last_layer_.clear();
   for (Index j = 0; j < blocks(); ++j) {
+    last_layer_.emplace_back(features.rows(), Gaussian({.std = options().prior_std}),
+                             network().noise()[j]);
     for (Index i = 0; i < size; ++i) last_layer_[j].add(features.col(i), targets(i, j));
   }
   return last_layer_;

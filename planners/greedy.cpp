@@ -45,4 +45,8 @@ Action Greedy::act(const Observation& observation, Index /*time*/, Rng& rng) {
   return random_argmax(arms_->values(observation), rng);
 }
 
+std::optional<double> Greedy::value(const Observation& start, Rng& /*rng*/) {
+  return arms_->values(start).maxCoeff();
+}
+
 }  // namespace lapsrl

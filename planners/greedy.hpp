@@ -19,6 +19,7 @@ class Greedy final : public Planner {
   bool accepts(const World& world) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:
   const ArmValues* arms_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include <lapsrl/core/env_spec.hpp>
@@ -29,6 +30,14 @@ class Planner {
   /// The action at step `time` of the episode, counted from 0.
   /// In a continuing task, `time` is always 0.
   virtual Action act(const Observation& observation, Index time, Rng& rng) = 0;
+
+  /// The return that it expects of the planned episode from `start`, or in a continuing task any
+  /// number that ranks worlds as their best average rewards do. Optimistic agents compare draws by
+  /// it, and call plan() again before they act. By default it cannot tell.
+  virtual std::optional<double> value(const Observation& /*start*/, Rng& /*rng*/) { return {}; }
+
+  /// Whether it plans in NoisyDynamics as if they had no noise.
+  virtual bool ignores_noise() const { return false; }
 
   /// Saves or loads whatever it keeps that plan() does not make; see core/archive.hpp. If
   /// `in_episode`, act() may follow, and before a load plan() has been given the episode's world.

@@ -1,3 +1,4 @@
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/riccati.hpp>
 
@@ -11,6 +12,13 @@ bool Riccati::plan(const World& world, const EnvSpec& spec) {
   const auto& system = static_cast<const LinearSystem&>(world);
   actions_ = spec.action_space;
   discrete_inputs_ = spec.discrete_inputs;
+  continuing_ = spec.continuing;
+  if (spec.noise_covariance) {
+    noise_ = *spec.noise_covariance;
+  } else {
+    noise_ = square(spec.noise_scale().value_or(continuing_ ? 1 : 0)) *
+             Matrix::Identity(system.states(), system.states());
+  }
   scores_.resize(std::ssize(discrete_inputs_));
   regulator_ = options_.stationary || spec.continuing
                    ? Regulator::stationary(system)
@@ -26,6 +34,12 @@ Action Riccati::act(const Observation& observation, Index time, Rng& rng) {
     scores_[action] = -regulator_->gap(observation, discrete_inputs_[action], time);
   }
   return random_argmax(scores_, rng);
+}
+
+std::optional<double> Riccati::value(const Observation& start, Rng& /*rng*/) {
+  const Vector x = start.vector();
+  const double from_start = continuing_ ? 0 : x.dot(regulator_->cost_to_go().lazyProduct(x));
+  return -from_start - regulator_->noise_cost(noise_);
 }
 
 }  // namespace lapsrl

@@ -30,12 +30,15 @@ class Riccati final : public Planner {
   bool plan(const World& world, const EnvSpec& spec) override;
   /// Throws NumericalError if the input overflows.
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:
   Options options_;
   std::optional<Regulator> regulator_;
   Space actions_;
   std::vector<Point> discrete_inputs_;
+  bool continuing_ = false;
+  Matrix noise_;  ///< The covariance that the spec gives.
   Vector scores_;
 };
 

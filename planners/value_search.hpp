@@ -9,6 +9,10 @@
 
 namespace lapsrl {
 
+namespace detail {
+class GuidedSearch;
+}
+
 struct ValueSearchOptions {
   Index states = 6000;
 
@@ -19,9 +23,10 @@ struct ValueSearchOptions {
 };
 
 /// Plans for the whole episode in simulated dynamics. At its first step it finds the states that
-/// can be reached, and computes their values. Each action then comes from a short search that ends
-/// in those values. It takes discrete and continuous actions, and allows for the noise of
-/// NoisyDynamics. Its values are good where the reachable states have up to about five dimensions.
+/// can be reached, and computes their values. Each action then comes from icem's search, with those
+/// values at the end of its plans where they matter. It takes discrete and continuous actions, and
+/// allows for the noise of NoisyDynamics. Its values are good where the reachable states have up to
+/// about five dimensions.
 class ValueSearch final : public Planner {
  public:
   using Options = ValueSearchOptions;
@@ -30,24 +35,26 @@ class ValueSearch final : public Planner {
 
   std::string_view name() const override { return "value_search"; }
   bool accepts(const World& world) const override;
-  /// Refuses more actions than its table of values has room for.
+  /// Whether its table of values is large enough. check_spec() throws otherwise.
+  bool has_room_for(const Space& actions) const;
   void check_spec(const EnvSpec& spec) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  std::optional<double> value(const Observation& start, Rng& rng) override;
   void persist(Archive& archive, bool in_episode) override;
 
  private:
-  class Search;
+  /// This episode's search, which is made at its first state.
+  detail::GuidedSearch& search_from(const Point& state, Rng& rng);
+  void make_search();
 
   Options options_;
   const Dynamics* dynamics_ = nullptr;
-  Space actions_;
-  Index horizon_ = 1;
+  EnvSpec spec_;
   // The values follow from these two, which the first step sets.
   Point start_;
   std::uint64_t seed_ = 0;
-  std::shared_ptr<Search> search_;
-  Matrix last_plan_;
+  std::shared_ptr<detail::GuidedSearch> search_;
 };
 
 }  // namespace lapsrl

@@ -67,7 +67,6 @@ SamplerReport Langevin::draw(const Potential& potential, double tolerance, Chain
     memory_of<PrescribedChain>(chain).draw(*this, target, tolerance, chain.position, rng);
   } else if (target.traits().rugged) {
     anneal(target, {integrator_, estimator_}, options_, chain.position, rng);
-    report.over_budget = 1;
   } else if (integrator_ == Integrator::metropolis) {
     memory_of<MetropolisChain>(chain, options_, false)
         .draw(*this, target, tolerance, chain.position, rng);
@@ -109,8 +108,12 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
   }
   check_call(options(), potential, tolerance, chain);
   SamplerReport report{.draws = 1};
-  memory_of<detail::AutoChain>(chain).draw(*this, Target(potential, report), tolerance,
-                                           chain.position, rng);
+  const Target target(potential, report);
+  if (chain.is_last_draw && target.traits().rugged && !target.traits().online) {
+    detail::reanneal(target, options(), chain.position, rng);
+  } else {
+    memory_of<detail::AutoChain>(chain).draw(*this, target, tolerance, chain.position, rng);
+  }
   return report;
 }
 

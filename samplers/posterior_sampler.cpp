@@ -101,7 +101,9 @@ Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
                    }
                    Chain& chain = *kept;
                    const Index parametrization = block.parametrization();
-                   if (init_ == Init::cold || !has_data || chain.position.size() != dimension) {
+                   chain.is_last_draw =
+                       init_ == Init::chained && has_data && chain.position.size() == dimension;
+                   if (!chain.is_last_draw) {
                      chain.position.resize(dimension);
                      block.draw_prior(rng, chain.position);
                    } else if (chain.parametrization != parametrization) {

@@ -49,7 +49,7 @@ struct PotentialTraits {
   /// The likelihood of all the data costs no more than that of one observation.
   bool sufficient_statistics = false;
   /// There are too many modes and flat directions to measure, as in a neural network. The adaptive
-  /// schedule then spends a set budget, and reports that it cannot vouch for the tolerance.
+  /// schedule then spends a set budget, whatever the tolerance.
   bool rugged = false;
   /// Observations are only ever added at the end, and none's likelihood changes afterwards. `auto`
   /// can then expand each once, and need not read them all in every draw.

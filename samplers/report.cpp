@@ -40,10 +40,8 @@ std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler
   }
   if (over_budget > 0) {
     found.push_back(
-        fmt::format("{} of {} draws ran out of steps before reaching the tolerance. A neural "
-                    "network's always do, as no "
-                    "budget is known to be enough. On another model, try {}a higher max_steps, or "
-                    "non-centred parameters for a hierarchy.",
+        fmt::format("{} of {} draws ran out of steps before reaching the tolerance. Try {}a higher "
+                    "max_steps, or non-centred parameters for a hierarchy.",
                     over_budget, draws, try_auto(sampler)));
   }
   if (unmixed > 0) {

@@ -16,6 +16,8 @@ struct Chain {
   std::any memory{};
   /// What Potential::parametrization() was when the position was set.
   Index parametrization = 0;
+  /// Whether the position is where the last draw ended, and not a cold start.
+  bool is_last_draw = false;
 
   /// The memory as a T, which is a new T() at first. Throws Error if it holds another type.
   template <class T>

@@ -1,7 +1,10 @@
+#include <lapsrl/envs/acrobot.hpp>
 #include <lapsrl/envs/bernoulli_bandit.hpp>
 #include <lapsrl/envs/cartpole.hpp>
+#include <lapsrl/envs/cartpole_swingup.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/envs/deep_sea.hpp>
+#include <lapsrl/envs/discrete_mountain_car.hpp>
 #include <lapsrl/envs/gaussian_bandit.hpp>
 #include <lapsrl/envs/linear_bandit.hpp>
 #include <lapsrl/envs/lqr.hpp>
@@ -11,7 +14,9 @@
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/envs/reacher.hpp>
 #include <lapsrl/envs/river_swim.hpp>
+#include <lapsrl/envs/sparse_pendulum.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
+#include <lapsrl/envs/windy_cliff.hpp>
 #include <lapsrl/experiment/builtin/components.hpp>
 
 namespace lapsrl::detail {
@@ -39,6 +44,16 @@ void add_environments(Registry& registry) {
                                     "Bring a two-link arm to a target, as in Gymnasium.");
   registry.add_environment<MountainCar>("mountain_car",
                                         "Rock a weak car out of a valley, as in Gymnasium.");
+  registry.add_environment<DiscreteMountainCar>(
+      "discrete_mountain_car", "The same with three actions and a cost of time, as in Gymnasium.");
+  registry.add_environment<Acrobot>(
+      "acrobot", "Swing two links up by the joint between them, as in Gymnasium.");
+  registry.add_environment<SparsePendulum>(
+      "sparse_pendulum", "A pendulum that pays only at the top, and charges for effort.");
+  registry.add_environment<CartPoleSwingUp>(
+      "cartpole_swingup", "Swing a pole up from a cart whose pushes cost, as in bsuite.");
+  registry.add_environment<WindyCliff>(
+      "windy_cliff", "The reward grows towards an edge that wind can blow the walker over.");
   registry.add_environment<NeuralMdp>("neural_mdp",
                                       "Dynamics that are a network drawn from a prior.");
 }

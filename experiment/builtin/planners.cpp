@@ -11,10 +11,10 @@ void add_planners(Registry& registry) {
   registry.add_planner<Greedy>("greedy", "Pulls the arm of the highest value.");
   registry.add_planner<ValueIteration>("value_iteration", "Solves a tabular MDP over the horizon.");
   registry.add_planner<Riccati>("riccati", "Linear feedback that is optimal for a linear system.");
-  registry.add_planner<Icem>("icem",
-                             "Model-predictive control by the improved cross-entropy method.");
   registry.add_planner<ValueSearch>("value_search",
                                     "A short search that ends in values for the whole episode.");
+  registry.add_planner<Icem>("icem",
+                             "Model-predictive control by the improved cross-entropy method.");
 }
 
 }  // namespace lapsrl::detail

@@ -1,4 +1,5 @@
 #include <lapsrl/experiment/builtin/components.hpp>
+#include <lapsrl/samplers/ensemble.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl::detail {
@@ -13,6 +14,8 @@ void add_samplers(Registry& registry) {
       "sarah_ld", "Minibatches corrected against the last step. The paper's sampler.");
   registry.add_sampler<Mala>("mala", "Langevin steps with a Metropolis correction.");
   registry.add_sampler<Underdamped>("underdamped", "Langevin dynamics with momentum.");
+  registry.add_sampler<Ensemble>("ensemble",
+                                 "One of several estimates with randomised priors. A baseline.");
 }
 
 }  // namespace lapsrl::detail

@@ -148,10 +148,13 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
 
 Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world) {
   const ConfigNode& node = part(holder, "planner", [&] {
-    std::string type = default_planner(registry_, world, spec_);
-    if (type.empty())
-      throw ConfigError(holder, fmt::format("no planner can plan in {}", world.kind()));
-    return type;
+    std::string type = default_planner(registry_, world, spec_, holder.at("planner"));
+    if (!type.empty()) return type;
+    throw ConfigError(holder, fmt::format("no planner can plan in {}. Derive that world from "
+                                          "Dynamics, whose simulate() is all that value_search "
+                                          "needs, or register a planner that accepts it with "
+                                          "Registry::add_planner()",
+                                          world.kind()));
   });
   return registry_.catalogs().planners.prepare(node, registry_);
 }

@@ -61,7 +61,8 @@ std::string summary_csv(const Results& results) {
   add_columns(csv, "",
               {"gradient_evals_mean", "observation_gradients_mean", "seconds_mean", "draws",
                "acceptance_rate", "divergences", "over_budget", "unmixed", "diverged_runs",
-               "diverged_episodes", "regret_kind", "bayesian"});
+               "diverged_episodes", "regret_kind", "bayesian", "prediction_error",
+               "prediction_coverage", "draw_difference"});
   end_header(csv, design);
   for (const AgentResults& agent : results.agents) {
     const SamplerReport& sampler = agent.sampler;
@@ -81,7 +82,10 @@ std::string summary_csv(const Results& results) {
         .cells(std::array{sampler.divergences, sampler.over_budget, sampler.unmixed,
                           agent.diverged_runs, agent.diverged_episodes})
         .cell(design.measure.regret_kind)
-        .cell(design.measure.bayesian ? "true" : "false");
+        .cell(design.measure.bayesian ? "true" : "false")
+        .cell(agent.predictions.error())
+        .cell(agent.predictions.coverage())
+        .cell(agent.predictions.difference());
     end_row(csv, design, agent.point);
   }
   return csv.text();

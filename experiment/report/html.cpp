@@ -147,6 +147,11 @@ std::string report_html(const Results& results) {
       "A draw is of one block, such as an arm. A divergence is a chain that blew up and was run "
       "again with a smaller step. A draw over budget ran out of steps before its tolerance. An "
       "unmixed one had modes that the chain was not seen to move between.");
+  html += table_section(
+      "Predictions", prediction_table(results),
+      "How the world that each episode was planned in foretold its transitions. The error, and the "
+      "difference from the draw before, are means in units of the spread of an observation's "
+      "changes. Coverage is the share of errors that noise and that difference explain.");
   if (!results.config.empty()) {
     html += fmt::format("<h2>Config</h2>\n<pre>{}</pre>\n", escape_xml(results.config));
   }

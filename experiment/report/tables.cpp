@@ -129,4 +129,17 @@ TextTable sampler_table(const Results& results) {
   return table;
 }
 
+TextTable prediction_table(const Results& results) {
+  TextTable table =
+      start_table(results.design, 1, {"Agent", "Error", "Coverage", "Difference of draws"});
+  for (const AgentResults& agent : results.agents) {
+    const PredictionReport& report = agent.predictions;
+    if (report.values == 0) continue;
+    table.rows.push_back(joined(results.design.points[agent.point],
+                                {agent.name, show(report.error(), 3), show(report.coverage(), 3),
+                                 show(report.difference(), 3)}));
+  }
+  return table;
+}
+
 }  // namespace lapsrl

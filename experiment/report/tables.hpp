@@ -19,6 +19,8 @@ TextTable summary_table(const Results& results);
 TextTable comparison_table(const Results& results);
 /// Has a row for each agent that ran a chain.
 TextTable sampler_table(const Results& results);
+/// A row for each agent whose model measures its predictions.
+TextTable prediction_table(const Results& results);
 
 std::string summary_csv(const Results& results);
 /// The same bytes for the same runs, as it has no timings.

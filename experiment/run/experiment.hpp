@@ -41,7 +41,8 @@ struct Experiment {
   ExperimentOptions options{};
   std::function<Owned<Environment>()> make_environment{};
   std::vector<AgentEntry> agents{};
-  /// Where the regret is RegretKind::planner_shortfall: that planner. By default, Icem.
+  /// Where the regret is RegretKind::planner_shortfall: that planner. By default, ValueSearch,
+  /// or Icem for more dimensions of actions than that has room for.
   std::function<Owned<Planner>()> make_reference_planner{};
 };
 

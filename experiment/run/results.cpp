@@ -96,6 +96,7 @@ class Tally {
     total_return_.add(result->total_return);
     seconds_.add(result->seconds);
     results_.sampler += result->sampler;
+    results_.predictions += result->predictions;
     results_.diverged_episodes += result->diverged_episodes;
     results_.diverged_runs += result->diverged_episodes > 0 ? 1 : 0;
   }
@@ -241,6 +242,12 @@ std::vector<std::string> Results::warnings() const {
     const SamplerSetup setup =
         place < design.samplers.size() ? design.samplers[place] : SamplerSetup();
     for (const std::string& text : agent.sampler.warnings_for(setup)) warn(text);
+  }
+  if (design.measure.reference_ignores_noise) {
+    found.emplace_back(
+        "the environment is noisy, and the planner that regret is measured against plans as if it "
+        "were not, so regret may read too low. Compare returns, or have value_search as the "
+        "reference_planner, in a true world that derives from NoisyDynamics.");
   }
   for (const std::string& change : changes) {
     found.push_back(fmt::format("runs from before this change are included: {}", change));

@@ -72,6 +72,8 @@ struct AgentResults : Entrant {
   /// window.
   std::vector<std::vector<double>> run_returns{};
   std::vector<double> run_episodes{};
+  /// The sum over the runs.
+  PredictionReport predictions{};
 
   /// The mean per run of a sum over the runs, if there are any.
   std::optional<double> per_run(Index sum) const;

@@ -9,6 +9,7 @@
 #include <lapsrl/experiment/run/detail/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 #include <lapsrl/planners/icem.hpp>
+#include <lapsrl/planners/value_search.hpp>
 
 namespace lapsrl {
 namespace {
@@ -48,13 +49,19 @@ struct Match {
   Owned<Agent> agent;
 };
 
+Owned<Planner> reference_planner(const Experiment& experiment, const EnvSpec& spec) {
+  if (experiment.make_reference_planner) return experiment.make_reference_planner();
+  const Space& actions = spec.action_space;
+  if (actions.is_discrete() || ValueSearch().has_room_for(actions)) return ValueSearch();
+  return Icem();
+}
+
 /// The return of each episode of a run under the reference planner.
 std::vector<double> play_reference(const Experiment& experiment, Index run,
                                    const ParallelOptions& parallel) {
   const auto make = [&](const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed) {
-    const auto& planner = experiment.make_reference_planner;
     try {
-      return Oracle(spec, truth, planner ? planner() : Icem(), {.seed = seed});
+      return Oracle(spec, truth, reference_planner(experiment, spec), {.seed = seed});
     } catch (const InputError& error) {
       throw InputError(fmt::format(
           "regret here is measured against a planner. Give one that fits as the experiment's "
@@ -69,6 +76,33 @@ std::vector<double> play_reference(const Experiment& experiment, Index run,
     returns.push_back(match.play(parallel).total_reward);
   }
   return returns;
+}
+
+/// Whether some steps of random play differ from what the true world gives without noise, where the
+/// reference planner cannot allow for that.
+bool reference_ignores_noise(const Experiment& experiment, Environment& environment) {
+  constexpr int most_steps = 20;
+  Observation observation = environment.reset(environment_seed(experiment.options.seed, 0));
+  const auto* dynamics = dynamic_cast<const Dynamics*>(&environment.ground_truth()->world());
+  if (dynamics == nullptr) return false;
+  if (dynamic_cast<const NoisyDynamics*>(dynamics) != nullptr &&
+      !reference_planner(experiment, environment.spec())->ignores_noise())
+    return false;
+  Rng rng(0);
+  for (int k = 0; k < most_steps; ++k) {
+    const Action action = environment.spec().action_space.sample(rng);
+    Transitions plain{dynamics->state_of(observation).vector().transpose(),
+                      action.vector().transpose()};
+    plain.prepare_outcomes();
+    dynamics->simulate(plain);
+    const Observation expected = dynamics->observation_of(plain.next_states.row(0).transpose());
+    const Step step = environment.step(action);
+    const Observation seen = dynamics->observation_of(dynamics->state_of(step.observation));
+    if (!expected.vector().isApprox(seen.vector(), 1e-4)) return true;
+    if (step.terminated || step.truncated) break;
+    observation = step.observation;
+  }
+  return false;
 }
 
 const char* name_of(RegretKind kind) {
@@ -86,10 +120,17 @@ const char* name_of(RegretKind kind) {
 }  // namespace
 
 Measure detail::measure_of(const Experiment& experiment) {
-  const Owned<Environment> environment = experiment.make_environment();
+  Owned<Environment> environment = experiment.make_environment();
   const GroundTruth* truth = environment->ground_truth();
   if (truth == nullptr) return {};
-  return {name_of(truth->regret_kind()), truth->drawn_from_prior()};
+  Measure measure{name_of(truth->regret_kind()), truth->drawn_from_prior()};
+  if (truth->regret_kind() != RegretKind::planner_shortfall) return measure;
+  try {
+    measure.reference_ignores_noise = reference_ignores_noise(experiment, *environment);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // That instance's run reports it.
+  }
+  return measure;
 }
 
 std::vector<Index> recorded_episodes(Index episodes) {
@@ -156,6 +197,7 @@ RunResult detail::play_run(const Experiment& experiment, const AgentEntry& agent
       }
     }
     result.sampler = match.agent->sampler_report();
+    result.predictions = match.agent->prediction_report();
   } catch (const Interrupted&) {
     throw;
   } catch (const std::bad_alloc&) {

@@ -20,6 +20,8 @@ struct Measure {
   std::string regret_kind = "none";
   /// Whether each run draws its instance from a prior.
   bool bayesian = false;
+  /// Whether regret is measured against a planner that takes no account of the environment's noise.
+  bool reference_ignores_noise = false;
 
   bool has_regret() const { return regret_kind != "none"; }
   /// The score's name in files: "regret" or "total_return".
@@ -48,6 +50,7 @@ struct RunResult {
   SamplerReport sampler{};
   /// Wall-clock time.
   double seconds = 0;
+  PredictionReport predictions{};
 };
 
 struct RunnerOptions {

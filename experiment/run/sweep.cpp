@@ -253,7 +253,9 @@ LoadedSweep load_sweep(const ConfigNode& config, const Registry& registry) {
     const auto at_point = [&](std::string_view problem) {
       return ConfigError(at.origin, "sweep", fmt::format("{} {}", write_flow(at), problem));
     };
-    if (measure_of(sweep.experiments.back()) != measure) {
+    Measure own = measure_of(sweep.experiments.back());
+    own.reference_ignores_noise = measure.reference_ignores_noise |= own.reference_ignores_noise;
+    if (own != measure) {
       throw at_point("has another kind of regret than the first point; give it its own config");
     }
     if (!labels.insert(write_flow(at)).second) throw at_point("is there twice");

@@ -39,11 +39,11 @@ Neighbours::Neighbours(const Matrix& points)
   tree_ = std::make_shared<const Tree>(std::move(scaled));
 }
 
-Neighbours::Blend Neighbours::near(const Matrix& points, Index row) const {
+Neighbours::Blend Neighbours::near(const Point& point) const {
   constexpr double far = 1e6;  // Squared distances stay well within a float.
   for (Index j = 0; j < query_.size(); ++j) {
-    query_[j] = static_cast<float>(
-        std::clamp((points(row, j) - center_[j]) * inverse_spread_[j], -far, far));
+    query_[j] =
+        static_cast<float>(std::clamp((point[j] - center_[j]) * inverse_spread_[j], -far, far));
   }
   Blend blend;
   std::array<float, count> squares{};

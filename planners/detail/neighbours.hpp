@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <memory>
 
-#include <lapsrl/core/linalg.hpp>
+#include <lapsrl/core/point.hpp>
 
 namespace lapsrl::detail {
 
 /// Interpolation among scattered points, with each coordinate in units of its spread.
 class Neighbours {
  public:
-  static constexpr std::size_t count = 4;
+  static constexpr std::size_t count = 8;
 
   /// The nearest points, with weights that fall with the squared distance and sum to 1.
   struct Blend {
@@ -29,7 +29,7 @@ class Neighbours {
   /// A row for each of at least one point.
   explicit Neighbours(const Matrix& points);
 
-  Blend near(const Matrix& points, Index row) const;
+  Blend near(const Point& point) const;
   /// The length of each row of `differences`, in those units.
   Vector lengths(const Matrix& differences) const;
 

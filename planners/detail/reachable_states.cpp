@@ -17,21 +17,24 @@ constexpr Index kept_per_walk = 12;
 class StateGrid {
  public:
   struct Visit {
-    Vector state;
+    Point state;
+    Observation seen;
     Index time;  ///< Steps from the start, along the walks that led here.
   };
 
   explicit StateGrid(Index wanted_cells) : wanted_cells_(static_cast<double>(wanted_cells)) {}
 
-  void add(Vector state, Index time) { visits_.push_back({std::move(state), time}); }
+  void add(const Rollouts& rollouts, Index row, Index time) {
+    visits_.push_back({rollouts.states().row(row).transpose(), rollouts.observation(row), time});
+  }
 
   /// Sorts the visits again. The grid's fineness moves towards the wanted number of cells in use.
   void sort() {
-    Vector low = visits_[0].state;
+    Vector low = visits_[0].seen.vector();
     Vector high = low;
     for (const Visit& visit : visits_) {
-      low = low.cwiseMin(visit.state);
-      high = high.cwiseMax(visit.state);
+      low = low.cwiseMin(visit.seen.vector());
+      high = high.cwiseMax(visit.seen.vector());
     }
     const Vector inverse_widths = divisions_ * (high - low).cwiseMax(1e-300).cwiseInverse();
     std::unordered_map<std::uint64_t, std::size_t> places;
@@ -40,7 +43,7 @@ class StateGrid {
       std::uint64_t key = 0;
       for (Index j = 0; j < low.size(); ++j) {
         key = key * 1'000'003 +
-              static_cast<std::uint64_t>((visits_[i].state[j] - low[j]) * inverse_widths[j]);
+              static_cast<std::uint64_t>((visits_[i].seen[j] - low[j]) * inverse_widths[j]);
       }
       const auto [place, is_new] = places.try_emplace(key, cells_.size());
       if (is_new) cells_.emplace_back();
@@ -72,7 +75,7 @@ class StateGrid {
       for (std::vector<std::size_t>& cell : cells_) {
         if (row == states.rows()) break;
         std::swap(cell.back(), cell[rng.index(std::ssize(cell))]);
-        states.row(row++) = visits_[cell.back()].state;
+        states.row(row++) = visits_[cell.back()].state.vector();
         cell.pop_back();
       }
       std::erase_if(cells_, [](const auto& cell) { return cell.empty(); });
@@ -86,6 +89,22 @@ class StateGrid {
   std::vector<Visit> visits_;
   std::vector<std::vector<std::size_t>> cells_;
 };
+
+/// A step of each walker, which with its chance in `restlessness` first takes another action.
+void walk(Rollouts& rollouts, const Matrix& actions, const Vector& restlessness, Matrix& taken,
+          Rng& rng) {
+  for (Index i = 0; i < walkers; ++i) {
+    if (rng.uniform() < restlessness[i]) taken.row(i) = actions.row(rng.index(actions.rows()));
+  }
+  Matrix normals(walkers, rollouts.noise_dimension());
+  rng.fill_normal(normals);
+  rollouts.step(taken, normals);
+}
+
+void append(Matrix& rows, const Matrix& more) {
+  rows.conservativeResize(rows.rows() + more.rows(), Eigen::NoChange);
+  rows.bottomRows(more.rows()) = more;
+}
 
 }  // namespace
 
@@ -122,37 +141,58 @@ Matrix reachable_states(Rollouts& rollouts, const Matrix& actions, const Point& 
   const Index length = std::clamp<Index>(horizon / 8, std::min<Index>(horizon, 8), 125);
   const Index stride = (length + kept_per_walk - 1) / kept_per_walk;
   StateGrid grid(count / 4);
-  grid.add(start.vector(), 0);
+  rollouts.start(start.vector().transpose());
+  grid.add(rollouts, 0, 0);
   Matrix states(walkers, start.size());
   Matrix taken(walkers, actions.cols());
-  Matrix normals(walkers, rollouts.noise_dimension());
   std::vector<Index> times(walkers);
+  Matrix found(0, start.size());
   Vector restlessness(walkers);
   for (Index round = 0; round < walk_rounds; ++round) {
     grid.sort();
+    // What is reached early keeps its share of the states, however far later walks stray.
+    if (round == 2 || round == 5 || round == 12)
+      append(found, StateGrid(grid).take(count / 4, rng));
     for (Index i = 0; i < walkers; ++i) {
       const StateGrid::Visit& visit = grid.rare(rng);
-      states.row(i) = visit.state;
+      states.row(i) = visit.state.vector();
       times[i] = visit.time;
       // The time step is unknown, so the walkers hold their actions on all scales up to the walk's.
       restlessness[i] = std::pow(static_cast<double>(length), -std::sqrt(rng.uniform()));
     }
     rollouts.start(states);
     for (Index t = 1; t <= length; ++t) {
-      for (Index i = 0; i < walkers; ++i) {
-        if (t == 1 || rng.uniform() < restlessness[i])
-          taken.row(i) = actions.row(rng.index(actions.rows()));
-      }
-      rng.fill_normal(normals);
-      rollouts.step(taken, normals);
+      walk(rollouts, actions, t == 1 ? Vector::Ones(walkers) : restlessness, taken, rng);
       for (Index i = 0; i < walkers; ++i) {
         if ((t + i) % stride != 0 || rollouts.weights()[i] == 0 || times[i] + t > latest) continue;
-        grid.add(rollouts.states().row(i), times[i] + t);
+        grid.add(rollouts, i, times[i] + t);
       }
     }
   }
   grid.sort();
-  return grid.take(count, rng);
+  append(found, grid.take(count - found.rows(), rng));
+  return found;
+}
+
+void add_states_around(const std::vector<Index>& origins, Rollouts& rollouts, const Matrix& actions,
+                       Index length, Index count, Matrix& states, Rng& rng) {
+  Matrix found(count, states.cols());
+  Index size = 0;
+  Matrix from(walkers, states.cols());
+  Matrix taken(walkers, actions.cols());
+  for (Index first = 0; first < count; first += walkers) {
+    for (auto row : from.rowwise()) row = states.row(origins[rng.index(std::ssize(origins))]);
+    rollouts.start(from);
+    for (Index t = 0; t < length; ++t) {
+      const double restlessness = t == 0 ? 1 : 2 / static_cast<double>(length);
+      walk(rollouts, actions, Vector::Constant(walkers, restlessness), taken, rng);
+      for (Index i = 0; i < walkers && size < count; ++i) {
+        if ((first + i) % length == t && rollouts.weights()[i] > 0)
+          found.row(size++) = rollouts.states().row(i);
+      }
+    }
+  }
+  append(states, found.topRows(size));
 }
 
 }  // namespace lapsrl::detail

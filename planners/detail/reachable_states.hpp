@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <lapsrl/core/space.hpp>
 #include <lapsrl/planners/detail/rollouts.hpp>
 
@@ -9,10 +11,15 @@ namespace lapsrl::detail {
 /// box's idle action, its ends along each axis, and some of its corners.
 Matrix action_lattice(const Space& actions);
 
-/// Up to `count` states, as rows, spread evenly over all that `actions` can reach from `start`.
+/// Up to `count` states, as rows, spread over all that `actions` can reach from `start`.
 /// Short random walks set out again and again from the places that have been seen least, so they
 /// also get where one long walk never would. `horizon` sets their length.
 Matrix reachable_states(Rollouts& rollouts, const Matrix& actions, const Point& start,
                         Index horizon, Index count, Rng& rng);
+
+/// Appends up to `count` rows to `states`: where random walks of up to `length` steps end, which
+/// start at the rows `origins`.
+void add_states_around(const std::vector<Index>& origins, Rollouts& rollouts, const Matrix& actions,
+                       Index length, Index count, Matrix& states, Rng& rng);
 
 }  // namespace lapsrl::detail

@@ -5,6 +5,18 @@
 
 namespace lapsrl::detail {
 
+/// Draws of a step's noise with weights that sum to 1, for an average that also sees rare steps.
+/// They come in opposite pairs, from a wider Gaussian.
+struct NoiseSamples {
+  /// No noise.
+  NoiseSamples() = default;
+  /// `count` is even, or 1 for no noise.
+  NoiseSamples(Index count, Index dimension, Rng& rng);
+
+  Matrix normals;  ///< A row for each.
+  Vector weights = Vector::Ones(1);
+};
+
 /// Paths that are simulated side by side, one to a row.
 class Rollouts {
  public:
@@ -18,8 +30,17 @@ class Rollouts {
   /// Moves each path that has not ended. With empty `normals`, there is no noise. A path that
   /// leaves the finite numbers ends with a return of minus infinity.
   void step(const Matrix& actions, const Matrix& normals = {});
+  /// Holds each action for some steps, from each state and under each sample of the noise. In the
+  /// rows of the paths, the sample changes fastest and the state slowest.
+  void try_actions(const Matrix& states, const Matrix& actions, Index steps,
+                   const NoiseSamples& noise);
 
   const Matrix& states() const { return batch_.states; }
+  Observation observation(Index row) const {
+    return dynamics_->observation_of(batch_.states.row(row).transpose());
+  }
+  /// A row for each path.
+  Matrix observations() const;
   const Vector& returns() const { return returns_; }
   /// What each path's next reward counts for, which is 0 once it has ended.
   const Vector& weights() const { return weights_; }
@@ -31,16 +52,6 @@ class Rollouts {
   Transitions batch_;
   Vector returns_;
   Vector weights_;
-};
-
-/// Draws of a step's noise with weights that sum to 1, for an average that also sees rare steps.
-/// They come in opposite pairs, from a wider Gaussian.
-struct NoiseSamples {
-  /// `count` is even, or 1 for no noise.
-  NoiseSamples(Index count, Index dimension, Rng& rng);
-
-  Matrix normals;  ///< A row for each.
-  Vector weights;
 };
 
 }  // namespace lapsrl::detail

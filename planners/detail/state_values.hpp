@@ -1,32 +1,31 @@
 #pragma once
 
-#include <lapsrl/planners/detail/neighbours.hpp>
-#include <lapsrl/planners/detail/rollouts.hpp>
+#include <lapsrl/planners/detail/state_graph.hpp>
 
 namespace lapsrl::detail {
 
-/// The best return from any state with any number of steps left, by backward induction on a set of
-/// states and interpolation between them.
+/// The best return from any state with any number of steps left, by backward induction on a
+/// StateGraph and interpolation between its states.
 class StateValues {
  public:
-  /// `states` and `actions` have a row for each.
-  StateValues(Rollouts& rollouts, const Matrix& states, const Matrix& actions, Index horizon,
-              Rng& rng);
+  /// On about `count` states. Some are spread over all that `actions` can reach from `start`. The
+  /// others are added in passes, each around the best paths that the pass before has found.
+  static StateValues refined(Rollouts& rollouts, const Matrix& actions, const Point& start,
+                             Index horizon, Index count, Rng& rng);
 
-  /// For how many steps an action is held in one stage of the induction.
-  Index hold() const { return hold_; }
-  /// Whether the noise is large enough for these states to resolve, and so was allowed for.
-  bool is_noisy() const { return noisy_; }
-
-  double at(const Matrix& states, Index row, Index steps_left) const;
+  const StateGraph& graph() const { return graph_; }
+  double at(const Observation& observation, Index steps_left) const;
+  /// How much the rewards after the next `steps` differ among the states of good paths, relative to
+  /// those within them. Where that is little, a search of that many steps needs no values.
+  double share_beyond(Index steps, const Observation& start, Rng& rng) const;
 
  private:
-  void choose_resolution(Rollouts& rollouts, const Matrix& states, const Matrix& actions,
-                         Index horizon, Rng& rng);
+  StateValues(StateGraph graph, Index horizon);
 
-  Neighbours neighbours_;
-  Index hold_ = 1;
-  bool noisy_ = false;
+  /// The states along some best paths, each once.
+  std::vector<Index> best_paths(const Observation& start, Rng& rng) const;
+
+  StateGraph graph_;
   Matrix values_;  ///< A row for each state, and a column for each number of stages left.
 };
 

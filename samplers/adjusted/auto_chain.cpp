@@ -15,7 +15,6 @@ void AutoChain::draw(const Langevin& sampler, const Target& target, double toler
     } else {
       anneal(target, {}, options, x, rng);
     }
-    ++target.report().over_budget;
     return;
   }
   const bool dense = options.preconditioner ? options.preconditioner == Preconditioning::dense

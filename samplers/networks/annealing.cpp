@@ -11,8 +11,8 @@ namespace {
 constexpr double travelling_share = 0.6;
 constexpr double final_step_share = 0.02;
 constexpr double momentum = 0.97;
-/// How far one gradient of the usual size moves a parameter in all, in widths of its prior. At a
-/// few times this, the batches' noise carries the weights far outside the prior.
+/// How far one gradient of the usual size moves a parameter in all, in widths of its prior. At
+/// five times this, the batches' noise carries the weights far outside the prior.
 constexpr double pace = 0.02;
 constexpr Index default_batch = 32;
 
@@ -68,7 +68,9 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
       static_cast<Index>(std::ceil(travelling_share * static_cast<double>(steps)));
   const Index batch = options.batch_size.value_or(default_batch);
   const bool underdamped = kind.integrator == Integrator::underdamped;
-  const double first_step = caution * pace * (underdamped ? (1 - momentum) / 2 : 0.5);
+  // A fit that no online chain will carry on must travel further, and cool as far.
+  const double boldness = underdamped && !target.traits().online ? 2 : 1;
+  const double first_step = boldness * caution * pace * (underdamped ? (1 - momentum) / 2 : 0.5);
 
   const ChainState start = target.at(x);
   if (start.energy == infinity) return false;
@@ -84,7 +86,7 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
   for (Index k = 0; k < steps; ++k) {
     const double cooled = static_cast<double>(std::max<Index>(k - travelling, 0)) /
                           static_cast<double>(std::max<Index>(steps - travelling, 1));
-    const double step = first_step * std::pow(final_step_share, cooled);
+    const double step = first_step * std::pow(final_step_share / boldness, cooled);
     if (kind.integrator == Integrator::metropolis && cooled >= 0.5) {
       adjust(target, preconditioner.current(), step, steps - k, x, rng);
       break;
@@ -115,6 +117,23 @@ void anneal(const Target& target, const Annealing& kind, const LangevinOptions& 
   throw NumericalError(
       "the chain diverged five times, with ever smaller steps. Test the model with "
       "check_gradient(), and look for extreme values in the data.");
+}
+
+void reanneal(const Target& target, LangevinOptions options, Vector& x, Rng& rng) {
+  // Successive draws then differ 0.9 to 1 times as much as cold ones, and fit the data as well.
+  constexpr double kept = 0.5;
+  constexpr Index steps = annealing_steps * 4 / 5;
+  // With two draws, the mix has the mean and the variance of the prior, whatever those are.
+  constexpr double shared = (1 - kept) / 2;
+  const double apart = std::sqrt((1 - square(kept)) / 2 - square(shared));
+  x *= kept;
+  Vector fresh(x.size());
+  for (const double weight : {shared + apart, shared - apart}) {
+    target.potential().draw_prior(rng, fresh);
+    x += weight * fresh;
+  }
+  options.max_steps = options.max_steps.value_or(steps);
+  anneal(target, {}, options, x, rng);
 }
 
 void train(const Potential& potential, Vector& x, Rng& rng) {

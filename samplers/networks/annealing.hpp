@@ -24,6 +24,11 @@ struct Annealing {
 void anneal(const Target& target, const Annealing& kind, const LangevinOptions& options, Vector& x,
             Rng& rng);
 
+/// The same as `auto` does it, from `x` at an earlier draw. Steps alone would leave it much as it
+/// was wherever the data says little, and so explore less than a cold start. So `x` is first mixed
+/// with the prior, and what is left of the fit saves a part of the default budget.
+void reanneal(const Target& target, LangevinOptions options, Vector& x, Rng& rng);
+
 /// Moves `x` towards a mode of a rugged potential that has data, by the steps that `auto` takes on
 /// it, without their noise. Throws NumericalError if they diverge.
 void train(const Potential& potential, Vector& x, Rng& rng);

@@ -42,6 +42,7 @@ void check_continuation(const Rules& rules, Index calls, Index stride = 7) {
     REQUIRE(stopped.parameters() == steady.parameters());
     REQUIRE(stopped.action() == steady.action());
     REQUIRE(stopped.agent().sampler_report() == steady.agent().sampler_report());
+    REQUIRE(stopped.agent().prediction_report() == steady.agent().prediction_report());
   }
   CHECK((bytes_of(stopped.agent()) == bytes_of(steady.agent())));
 }
@@ -100,6 +101,28 @@ TEST_CASE("value_search continues bit for bit, on continuous and discrete action
     check_continuation({env, fmt::format("{{{}, sampler: {{max_steps: 30}}}}", agent)}, 45, 4);
   }
   check_continuation({pendulum, fmt::format("{{type: oracle, {}}}", planner)}, 45, 4);
+}
+
+TEST_CASE("ensembles and optimists continue bit for bit") {
+  for (const char* env : {mixture, tabular, lqr}) {
+    check_continuation({env, "{type: lapsrl, sampler: {type: ensemble, members: 3}}"}, 150);
+    check_continuation({env, "{type: psrl, best_of: 3}"}, 150);
+  }
+  check_continuation({"{type: river_swim, continuing: true}", "{type: psrl, best_of: 3}"}, 120, 5);
+  for (const char* type : {"lapsrl, sampler: {type: ensemble, members: 2}",
+                           "lapsrl, best_of: 2, sampler: {max_steps: 30}"}) {
+    check_continuation({pendulum, on_network(type, "mlp_dynamics")}, 45, 4);
+  }
+}
+
+TEST_CASE("an agent saved with icem goes on with the default planner") {
+  const std::string agent = "type: lapsrl, model: {hidden: [3]}, sampler: {max_steps: 20}";
+  Game game({pendulum, fmt::format("{{{}}}", agent)});
+  const std::string old = read_bytes(source_path("tests/data/agents_v1/network.agent"));
+  game.load(old);
+  const auto again = lasting_values(bytes_of(game.agent()));
+  for (const auto& [place, value] : lasting_values(old)) CHECK(again.at(place) == value);
+  CHECK(game.agent().act(game.observation()).vector().allFinite());
 }
 
 TEST_CASE("agents in a task without resets continue bit for bit") {

@@ -165,6 +165,18 @@ TEST_CASE_FIXTURE(Workspace, "a failed run is status 1, with the command that re
   CHECK_CONTAINS(replay.err, read_results(out).agents[1].failures.at(0).cause);
 }
 
+TEST_CASE_FIXTURE(Workspace, "replay writes how a network predicted each episode") {
+  const Exit replay =
+      Program({"replay", config, "--agent=lapsrl", "--run=0", "--out", out,
+               "--set=env={type: pendulum, horizon: 10}", "--set=episodes=5",
+               "--set=agents=[{type: lapsrl, model: {hidden: [4]}}]", "--set=planner=icem"})
+          .wait();
+  REQUIRE_EQ(replay.status, 0);
+  Table predictions = read_table(out / "predictions.csv");
+  CHECK(predictions.take("episode").values == std::vector<double>{3, 4, 5});
+  for (const double difference : predictions.take("draw_difference").values) CHECK(difference > 0);
+}
+
 TEST_CASE_FIXTURE(Workspace, "replay writes the steps and draws of the very run") {
   const std::vector<std::string> plain = {"replay", config, "--agent=lapsrl", "--run=3"};
   std::vector<std::string> traced = plain;

@@ -94,6 +94,16 @@ TEST_CASE("steps stay in their spaces, and the horizon sets truncated alone") {
   });
 }
 
+TEST_CASE("any task that publishes its reward function can keep it to itself, and plays the same") {
+  for_each_environment([](const std::string& yaml) {
+    auto open = make_environment(yaml);
+    if (!open->spec().reward_function) return;
+    auto secret = make_environment("{publish_reward: false, " + yaml.substr(1));
+    CHECK_FALSE(secret->spec().reward_function);
+    CHECK(trace(*secret, 3) == trace(*open, 3));
+  });
+}
+
 TEST_CASE("a step before a reset or after the end is an error") {
   for_each_environment([](const std::string& yaml) {
     auto env = make_environment(yaml);
@@ -136,7 +146,8 @@ TEST_CASE("a reused environment, reseeded, equals a new one, and another seed di
     const std::vector<double> other = trace(*env, 8);
     const std::vector<double> reused = trace(*env, 7);
     CHECK(reused == trace(*make_environment(yaml), 7));
-    CHECK(reused != other);
+    // The sparse pendulum has nothing random.
+    CHECK((reused == other) == (yaml == "{type: sparse_pendulum}"));
   });
 }
 

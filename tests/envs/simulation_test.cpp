@@ -1,10 +1,16 @@
 #include <lapsrl/data/dataset.hpp>
 #include <lapsrl/data/table.hpp>
+#include <lapsrl/envs/acrobot.hpp>
+#include <lapsrl/envs/cartpole_swingup.hpp>
+#include <lapsrl/envs/discrete_mountain_car.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
 #include <lapsrl/envs/neural_mdp.hpp>
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/envs/reacher.hpp>
+#include <lapsrl/envs/sparse_pendulum.hpp>
+#include <lapsrl/envs/windy_cliff.hpp>
 
+#include "tests/support/average.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
 
@@ -21,16 +27,24 @@ Matrix reference(const std::string& name, const std::string& last) {
   return all;
 }
 
-/// The rows hold a state of two numbers, an action, the next state, the reward and the flag.
+/// The rows hold a state, an action, the next state, the reward and the flag.
 void check_steps(const Simulation& env, const Matrix& rows) {
   REQUIRE(rows.rows() == 200);
+  const Index size = (rows.cols() - 3) / 2;
   for (const auto row : rows.rowwise()) {
-    Point state = {row[0], row[1]};
-    const Step step = env.move(state, {row[2]});
-    CHECK_NEAR(state[0], row[3], 1e-12);
-    CHECK_NEAR(state[1], row[4], 1e-12);
-    CHECK_NEAR(step.reward, row[5], 1e-12);
-    CHECK(step.terminated == (row[6] == 1));
+    Point state = Vector(row.head(size));
+    const Step step = env.move(state, {row[size]});
+    for (Index j = 0; j < size; ++j) CHECK_NEAR(state[j], row[size + 1 + j], 1e-12);
+    CHECK_NEAR(step.reward, row[2 * size + 1], 1e-12);
+    CHECK(step.terminated == (row[2 * size + 2] == 1));
+
+    Transitions published{.states = env.observation_of(Vector(row.head(size))).vector().transpose(),
+                          .actions = row.segment(size, 1)};
+    published.prepare_outcomes();
+    published.next_states = env.observation_of(state).vector().transpose();
+    env.spec().reward_function(published);
+    CHECK_NEAR(published.rewards[0], step.reward, 1e-12);
+    CHECK(published.terminated[0] == step.terminated);
   }
 }
 
@@ -42,6 +56,39 @@ TEST_CASE("the pendulum equals Gymnasium's") {
 
 TEST_CASE("the mountain car equals Gymnasium's") {
   check_steps(MountainCar(), reference("mountain_car_continuous.csv", "terminated"));
+  check_steps(DiscreteMountainCar(), reference("mountain_car.csv", "terminated"));
+}
+
+TEST_CASE("the acrobot equals Gymnasium's") {
+  check_steps(Acrobot(), reference("acrobot.csv", "terminated"));
+}
+
+TEST_CASE("the swing-up equals bsuite's") {
+  check_steps(CartPoleSwingUp(), reference("cartpole_swingup.csv", "terminated"));
+}
+
+TEST_CASE("the sparse pendulum pays at the top alone, and charges for effort") {
+  const auto reward = [](Point state, double torque) {
+    return SparsePendulum({.effort_cost = 0.3}).move(state, {torque}).reward;
+  };
+  CHECK(reward({0.3, 0.5}, 0.1) == 1);
+  CHECK_NEAR(reward({0, -1}, 0), 0.1, 1e-12);
+  CHECK_NEAR(reward({std::acos(0.85), 0}, 0), 0.1, 1e-12);
+  CHECK_NEAR(reward({2, 0}, 0), 0, 1e-12);
+  CHECK_NEAR(reward({2, 0}, -1), -0.3, 1e-12);
+}
+
+TEST_CASE("the cliff's wind blows a walker over as often as its deviation says") {
+  WindyCliff env({.wind_std = 0.7});
+  env.reset(1);
+  Average fallen;
+  for (int episode = 0; episode < 4000; ++episode) {
+    env.reset();
+    const Step step = env.step({1.0});  // To 0.3, which is one deviation from the edge.
+    REQUIRE(step.reward == (step.terminated ? 0 : step.observation[0]));
+    fallen.add(step.terminated ? 1 : 0);
+  }
+  CHECK_MEAN(fallen, 0.158655);
 }
 
 TEST_CASE("the reacher equals MuJoCo's over whole episodes") {
@@ -69,7 +116,8 @@ TEST_CASE("the true world and the published reward agree with the environment") 
     Observation observation = env.reset(2);
     const auto& world = dynamic_cast<const Dynamics&>(env.ground_truth()->world());
     for (int t = 0; t < 20; ++t) {
-      const Action action = 0.3 * env.spec().action_space.sample(rng).vector();
+      Action action = env.spec().action_space.sample(rng);
+      if (!env.spec().action_space.is_discrete()) action = 0.3 * action.vector();
       const Step step = env.step(action);
       const Point state = world.state_of(observation);
       Transitions batch{.states = state.vector().transpose(),
@@ -88,6 +136,11 @@ TEST_CASE("the true world and the published reward agree with the environment") 
   };
   check(Pendulum(), 1e-12);
   check(MountainCar(), 1e-12);
+  check(DiscreteMountainCar(), 1e-12);
+  check(Acrobot(), 1e-12);
+  check(SparsePendulum(), 1e-12);
+  check(CartPoleSwingUp(), 1e-12);
+  check(WindyCliff({.wind_std = 0}), 1e-12);
   check(Reacher(), 1e-5);  // MuJoCo places the fingertip by its last Runge-Kutta stage.
   check(NeuralMdp({.noise_std = 1e-9}), 1e-7);
 }

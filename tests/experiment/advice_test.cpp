@@ -36,6 +36,17 @@ class Switchboard final : public Environment, public GroundTruth, private Dynami
   RegretKind regret_kind() const override { return RegretKind::planner_shortfall; }
 };
 
+class Riddle final : public Environment, public GroundTruth, private World {
+ public:
+  Riddle() : Environment({.action_space = Space::discrete(2)}) {}
+
+ private:
+  Observation start(Rng& /*rng*/) override { return {}; }
+  Step advance(const Action& /*action*/, Rng& /*rng*/) override { return {}; }
+  std::string_view kind() const override { return "a riddle"; }
+  const World& world() const override { return *this; }
+};
+
 class FirstSwitch final : public Planner {
   std::string_view name() const override { return "first_switch"; }
   bool accepts(const World& /*world*/) const override { return true; }
@@ -175,6 +186,26 @@ TEST_CASE("a default that does not fit is blamed for what the user can change") 
   CHECK(reference() == "value_search");
   registry.add_planner<FirstSwitch>("first_switch", "");
   CHECK(reference() == "first_switch");
+}
+
+TEST_CASE("a planner without a type is one that has the options given") {
+  const auto planner = [](const std::string& options) {
+    const ConfigNode config =
+        loaded_from(fmt::format("{{env: pendulum, planner: {}, agents: [lapsrl]}}", options))
+            .resolved;
+    return config.at("agents").children.at(0).at("planner").at("type").value;
+  };
+  CHECK(planner("{}") == "value_search");
+  CHECK(planner("{states: 100}") == "value_search");
+  CHECK(planner("{population: 32, horizon: 5}") == "icem");
+  CHECK_FAILS(planner("{population: -1}"), "population: must be");
+}
+
+TEST_CASE("a world that no planner suits is told what it lacks") {
+  Registry registry = Registry::builtin();
+  registry.add_environment<Riddle>("riddle", "");
+  CHECK_FAILS(loaded_from("{env: riddle, agents: [oracle]}", registry),
+              "no planner can plan in a riddle. Derive that world from Dynamics");
 }
 
 TEST_CASE("auto is advised only where it is not in use") {

@@ -19,6 +19,12 @@
 namespace lapsrl::testing {
 namespace {
 
+void shrink_planners(ConfigNode& node) {
+  const ConfigNode* type = node.is_map() ? node.find("type") : nullptr;
+  if (type != nullptr && type->value == "value_search") node.set("states", detail::number_node(30));
+  for (ConfigNode& child : node.children) shrink_planners(child);
+}
+
 struct Configs {
   ScratchFolder folder;
   std::filesystem::path data = folder.write("data.csv", random_config_data);
@@ -38,9 +44,12 @@ struct Configs {
     }
   }
 
-  /// A valid experiment without a sweep, whose numbers are of order 1.
+  /// A valid experiment without a sweep, whose numbers are of order 1, and whose planners are
+  /// small.
   LoadedExperiment experiment(Rng& rng) const {
-    return first_valid({rng, false}, "run", load_experiment);
+    ConfigNode config = first_valid({rng, false}, "run", load_experiment).resolved;
+    shrink_planners(config);
+    return load_experiment(config);
   }
 };
 

@@ -233,6 +233,20 @@ TEST_CASE_FIXTURE(Folder, "plot_after adds the regret since an episode, from the
   CHECK_FAILS(load({"plot_after=40"}), "less than the episodes");
 }
 
+TEST_CASE("results say so where the reference leaves out the noise, and only there") {
+  const auto warnings = [](const char* wind, const char* planner) {
+    const Folder folder;
+    folder.run(load_sweep(parse_yaml(
+        fmt::format("{{runs: 1, episodes: 1, agents: [random], sweep: {{env.wind_std: {}}}, "
+                    "env: {{type: windy_cliff, horizon: 3, reference_planner: {}}}}}",
+                    wind, planner))));
+    return read_results(folder.path).warnings();
+  };
+  CHECK_CONTAINS(warnings("[0, 0.1]", "icem").at(0), "the environment is noisy");
+  CHECK(warnings("[0]", "icem").empty());
+  CHECK(warnings("[0, 0.1]", "{type: value_search, states: 50}").empty());
+}
+
 TEST_CASE("a bad sweep is refused") {
   CHECK_FAILS(load({"sweep={env.noise_sdt: [1]}"}), "noise_std");
   CHECK_FAILS(load({"sweep={episodes: [1, 2]}"}), "cannot be swept");
@@ -309,6 +323,7 @@ TEST_CASE("any run reads back from its file as it was written") {
     RunResult written{.total_return = any_number(rng), .seconds = rng.uniform()};
     written.diverged_episodes = rng.index(9);
     written.sampler = {.draws = rng.index(1'000'000), .steps = rng.index(Index{1} << 60)};
+    written.predictions = {9, rng.index(9), rng.uniform(), 1e9 * rng.uniform()};
     for (std::size_t i = recorded_episodes(design.options.episodes).size(); i > 0; --i) {
       written.scores.push_back(any_number(rng));
       written.returns.push_back(any_number(rng));
@@ -324,7 +339,7 @@ TEST_CASE("any run reads back from its file as it was written") {
     CHECK_FALSE(index.read(0, 1));
     const auto parts = [](const RunResult& run) {
       return std::tie(run.failure, run.scores, run.returns, run.total_return, run.seconds,
-                      run.diverged_episodes, run.sampler);
+                      run.diverged_episodes, run.sampler, run.predictions);
     };
     CHECK((parts(index.read(0, 2).value()) == parts(written)));
   });

@@ -1,9 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/envs/neural_mdp.hpp>
-#include <lapsrl/envs/pendulum.hpp>
-#include <lapsrl/models/mlp_dynamics.hpp>
-#include <lapsrl/models/neural_linear_dynamics.hpp>
+#include <lapsrl/models/network_potential.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
 
 #include "tests/support/checks.hpp"
@@ -19,10 +16,10 @@ constexpr double noise = 0.1;
 /// A point on either side of a gap from -1 to 1.
 double beside_gap(Rng& rng) { return rng.uniform(1, 3) * (rng.uniform() < 0.5 ? -1 : 1); }
 
-NetworkPotential sine_with_gap(Index size) {
+NetworkPotential sine_with_gap(Index size, Index units = 32) {
   // Wide weights let the function bend as fast as this sine does.
   NetworkPotential potential(
-      {.shape = {1, {32}, 1}, .prior_std = 2, .noise_std = noise, .normalize = false});
+      {.shape = {1, {units}, 1}, .prior_std = 2, .noise_std = noise, .normalize = false});
   Rng rng(1);
   for (Index i = 0; i < size; ++i) {
     const double x = beside_gap(rng);
@@ -49,14 +46,46 @@ double spread(const Matrix& values) {
   return std::sqrt((values.colwise() - values.rowwise().mean()).cwiseAbs2().mean());
 }
 
+/// Four chains of Hamiltonian Monte Carlo from the prior, which share no code with the samplers.
+Matrix hamiltonian_draws(const Potential& potential) {
+  constexpr Index length = 600;
+  constexpr Index warmup = 100;
+  Rng rng(3);
+  Vector gradient;
+  const auto energy = [&](const Vector& x) {
+    gradient.setZero(x.size());
+    return potential.weighted_energy(x, Batch::all(potential.size()), 1, gradient);
+  };
+  Matrix draws(potential.dimension(), 4 * length);
+  Vector x(potential.dimension());
+  for (Index chain = 0; chain < 4; ++chain) {
+    potential.draw_prior(rng, x);
+    for (Index k = -warmup; k < length; ++k) {
+      const double step = 0.008 * rng.uniform();
+      Vector y = x;
+      Vector momentum = Vector::NullaryExpr(x.size(), [&] { return rng.normal(); });
+      const double before = energy(y) + momentum.squaredNorm() / 2;
+      double height = 0;
+      for (int t = 0; t < 500; ++t) {
+        momentum -= step / 2 * gradient;
+        y += step * momentum;
+        height = energy(y);
+        momentum -= step / 2 * gradient;
+      }
+      if (std::log(rng.uniform()) < before - height - momentum.squaredNorm() / 2) x = y;
+      if (k >= 0) draws.col(chain * length + k) = x;
+    }
+  }
+  return draws;
+}
+
 }  // namespace
 
 TEST_CASE("draws spread out in a gap of the data, and their intervals cover as they claim") {
   const NetworkPotential potential = sine_with_gap(120);
   for (const Init init : {Init::cold, Init::chained}) {
     const Draws draws = draw(potential, AutoSampler(), 60, 0.01, init);
-    CHECK(draws.report.over_budget == 60);
-    CHECK(draws.report.divergences == 0);
+    CHECK(draws.report.warnings().empty());
 
     constexpr Index count = 1000;
     Rng rng(2);
@@ -80,6 +109,36 @@ TEST_CASE("draws spread out in a gap of the data, and their intervals cover as t
         (on_data.rowwise().mean().array() - (2 * held_out.array()).sin()).square().mean());
     CHECK_NEAR(std::log(error / spread(on_data)), 0, std::log(2.5));
   }
+}
+
+TEST_CASE("a small network's draws predict as a long exact chain does") {
+  const NetworkPotential potential = sine_with_gap(40, 8);
+  const Vector inputs{{-2.5, -1.5, 1.5, 2.5, -4, -0.4, 0.4, 4}};  // Half are far from the data.
+  const Matrix exact = predictions(potential, hamiltonian_draws(potential), inputs);
+  for (const Init init : {Init::cold, Init::chained}) {
+    const Matrix drawn =
+        predictions(potential, draw(potential, AutoSampler(), 200, 0.01, init).values, inputs);
+    for (Index i = 0; i < inputs.size(); ++i) {
+      CAPTURE(inputs[i]);
+      const double width = spread(exact.row(i));
+      CHECK_NEAR(drawn.row(i).mean(), exact.row(i).mean(), width / 2);
+      CHECK_NEAR(std::log(spread(drawn.row(i)) / width), 0, std::log(1.5));
+    }
+  }
+}
+
+TEST_CASE("successive chained draws differ nearly as much as cold ones, for less work") {
+  const NetworkPotential potential = sine_with_gap(120);
+  const Vector unseen{{-5, -4, -0.5, 0, 0.5, 4, 5}};
+  const auto change = [&](const Draws& draws) {
+    const Matrix values = predictions(potential, draws.values, unseen);
+    const Index pairs = values.cols() - 1;
+    return (values.leftCols(pairs) - values.rightCols(pairs)).cwiseAbs().mean();
+  };
+  const Draws cold = draw(potential, AutoSampler(), 100, 0.01, Init::cold);
+  const Draws chained = draw(potential, AutoSampler(), 100, 0.01, Init::chained);
+  CHECK(change(chained) > 0.8 * change(cold));
+  CHECK(chained.report.observation_gradients < cold.report.observation_gradients);
 }
 
 TEST_CASE("the network's weighted energy is that of its prior and likelihood apart") {
@@ -144,45 +203,4 @@ TEST_CASE("a chained start keeps its function when the data is normalised anew")
     CHECK((new_parameters - old_parameters).norm() > 1);
     CHECK((new_values - old_values).cwiseAbs().maxCoeff() < 1e-4);
   }
-}
-
-TEST_CASE("the reward and the end are learned where they are not published") {
-  const EnvSpec spec{.observation_space = Space::unbounded(1),
-                     .action_space = Space::box(-Vector::Ones(1), Vector::Ones(1))};
-  const auto check = [](Model&& model) {
-    Rng rng(1);
-    for (int i = 0; i < 400; ++i) {
-      const double x = rng.uniform(-1, 1);
-      const double a = rng.uniform(-1, 1);
-      // A time limit, here on the left, is no end of the task.
-      model.observe({x}, {a},
-                    {.observation = {x + 0.1 * a},
-                     .reward = 5 * x * a,
-                     .terminated = x > 0.5,
-                     .truncated = x < 0});
-    }
-    Vector parameters(model.dimension());
-    model.point_estimate(parameters);
-    Transitions batch{.states = Vector{{-0.6, 0.8}}, .actions = Vector{{0.5, 0.5}}};
-    batch.prepare_outcomes();
-    dynamic_cast<const Dynamics&>(model.world(parameters)).simulate(batch);
-    CHECK((batch.next_states - Vector{{-0.55, 0.85}}).norm() < 0.01);
-    CHECK((batch.rewards - Vector{{-1.5, 2}}).norm() < 0.3);
-    CHECK_FALSE(batch.terminated[0]);
-    CHECK(batch.terminated[1]);
-  };
-  check(MlpDynamics(spec));
-  check(NeuralLinearDynamics(spec));
-}
-
-TEST_CASE("on a neural MDP the default model is the environment's prior") {
-  const NeuralMdp env({.hidden = {9}, .change_scale = 0.5, .noise_std = 0.05});
-  const MlpDynamics model(env.spec());
-  CHECK(model.options().hidden == std::vector<Index>{9});
-  CHECK(model.options().activation == Activation::tanh);
-  CHECK(model.options().normalize == false);
-  CHECK(model.options().noise_std == 0.1);
-  CHECK_FAILS(MlpDynamics(Pendulum().spec(), {.normalize = true, .change_scale = 2}),
-              "has no effect");
-  CHECK_FAILS(MlpDynamics({.action_space = Space::discrete(2)}), "mlp_dynamics needs vectors");
 }

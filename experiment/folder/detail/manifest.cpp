@@ -129,6 +129,8 @@ Manifest from_node(const ConfigNode& root) {
       .executable = read_string(root.at("executable")),
       .measure = {read_string(root.at("regret_kind")), read_bool(root.at("bayesian"))},
       .config = root.at("config")};
+  if (const ConfigNode* flag = root.find("reference_ignores_noise"))
+    manifest.measure.reference_ignores_noise = read_bool(*flag);
   for (const ConfigNode& file : root.at("data").children) {
     manifest.data[read_string(file.at("path"))] = read_string(file.at("fingerprint"));
   }
@@ -172,6 +174,8 @@ std::string Manifest::text() const {
   root.set("regret_kind", ConfigNode::text(measure.regret_kind));
   root.set("bayesian",
            {.kind = ConfigNode::Kind::plain, .value = measure.bayesian ? "true" : "false"});
+  if (measure.reference_ignores_noise)
+    root.set("reference_ignores_noise", {.kind = ConfigNode::Kind::plain, .value = "true"});
   ConfigNode& files = root.set("data", ConfigNode::list());
   for (const auto& [path, print] : data) {
     ConfigNode& file = files.children.emplace_back(ConfigNode::map());

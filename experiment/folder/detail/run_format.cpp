@@ -30,12 +30,16 @@ void visit_counters(auto& result, auto visit) {
   visit("divergences", result.sampler.divergences);
   visit("over_budget", result.sampler.over_budget);
   visit("unmixed", result.sampler.unmixed);
+  visit("predicted_values", result.predictions.values);
+  visit("covered_values", result.predictions.covered);
+  visit("prediction_errors", result.predictions.errors);
+  visit("draw_differences", result.predictions.differences);
 }
 
 std::vector<std::string> column_names(const Design& design) {
   std::vector<std::string> names(first_names.begin(), first_names.end());
   const RunResult example;
-  visit_counters(example, [&](const char* name, Index /*count*/) { names.emplace_back(name); });
+  visit_counters(example, [&](const char* name, auto /*count*/) { names.emplace_back(name); });
   for (const std::string& curve : {design.measure.column(), std::string("return")}) {
     for (const Index episode : recorded_episodes(design.options.episodes)) {
       names.push_back(fmt::format("{}_{}", curve, episode));
@@ -115,7 +119,7 @@ std::string RunFormat::write(const RunKey& key, const RunResult& result) const {
   csv.cell(on_one_line(key.agent)).cell(on_one_line(key.point)).cell(key.run);
   csv.cell(result.failure ? "failed" : "ok").cell(on_one_line(result.failure.value_or("")));
   csv.cell(result.seconds).cell(result.failure ? std::nullopt : std::optional(result.total_return));
-  visit_counters(result, [&](const char* /*name*/, Index count) { csv.cell(count); });
+  visit_counters(result, [&](const char* /*name*/, auto count) { csv.cell(count); });
   csv.cells(result.scores).cells(result.returns);
   const std::string cells = csv.text() + std::string(result.failure ? 2 * curve_size_ : 0, ',');
   return fmt::format("{}{}\n", cells, checksum(cells));
@@ -154,8 +158,10 @@ std::optional<RunResult> RunFormat::read(std::string_view row) const {
   constexpr double largest = std::numeric_limits<double>::max();
   read_next(result.seconds, 0.0, largest);
   read_next(result.total_return, -largest, largest);
-  visit_counters(result, [&](const char* /*name*/, Index& count) {
-    read_next(count, Index{0}, largest_count_);
+  visit_counters(result, [&]<class Number>(const char* /*name*/, Number& count) {
+    read_next(count, Number{0},
+              std::is_integral_v<Number> ? static_cast<Number>(largest_count_)
+                                         : std::numeric_limits<Number>::max());
   });
   for (std::vector<double>* curve : {&result.scores, &result.returns}) {
     curve->resize(curve_size_);

@@ -46,11 +46,23 @@ class TracedAgent final : public Agent {
       add_values(csv, point->vector());
     csv.row(step.reward, Index{step.terminated}, Index{step.truncated});
     agent_->observe(observation, action, step);
+    if (step.terminated || step.truncated) note_predictions();
   }
 
   SamplerReport sampler_report() const override { return agent_->sampler_report(); }
+  PredictionReport prediction_report() const override { return agent_->prediction_report(); }
 
  private:
+  void note_predictions() {
+    const PredictionReport report = prediction_report() - earlier_predictions_;
+    if (report.values == 0) return;
+    CsvWriter& csv = trace_->predictions;
+    if (earlier_predictions_.values == 0)
+      csv.row("episode", "prediction_error", "prediction_coverage", "draw_difference");
+    csv.row(episode_, report.error(), report.coverage(), report.difference());
+    earlier_predictions_ = prediction_report();
+  }
+
   void note_draw() {
     const auto* planning = dynamic_cast<const PlanningAgent*>(&*agent_);
     if (planning == nullptr || episode_ <= planning->warmup_episodes()) return;
@@ -71,6 +83,7 @@ class TracedAgent final : public Agent {
   Index episode_ = 0;
   Index step_ = 0;
   Vector last_draw_;
+  PredictionReport earlier_predictions_;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ struct RunTrace {
   CsvWriter steps;
   /// Empty for an agent that plans on no parameters.
   CsvWriter draws;
+  /// Empty for one whose model does not measure them.
+  CsvWriter predictions;
 };
 
 /// The same agent, which also fills `trace`. That must outlast it.

@@ -1,0 +1,14 @@
+# Pushes cost, and only a raised pole pays.
+# At the second point, agents are not told the reward function.
+seed: 1
+runs: 10
+episodes: 10
+env: cartpole_swingup
+agents:
+  - {name: LaPSRL, type: lapsrl}
+  - {name: ensemble, type: lapsrl, sampler: ensemble}
+  - {name: optimism, type: lapsrl, best_of: 3}
+  - {name: last layer, type: psrl, model: neural_linear_dynamics}
+  - {name: point estimate, type: epsilon_greedy, epsilon: 0}
+sweep:
+  env.publish_reward: [true, false]

@@ -1,0 +1,11 @@
+# Three actions, and a cost of 1 for each step until the goal.
+seed: 1
+runs: 10
+episodes: 10
+env: discrete_mountain_car
+agents:
+  - {name: LaPSRL, type: lapsrl}
+  - {name: ensemble, type: lapsrl, sampler: ensemble}
+  - {name: optimism, type: lapsrl, best_of: 3}
+  - {name: last layer, type: psrl, model: neural_linear_dynamics}
+  - {name: point estimate, type: epsilon_greedy, epsilon: 0}

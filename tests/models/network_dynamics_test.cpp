@@ -1,0 +1,155 @@
+// What the network models of dynamics learn from transitions.
+
+#include <cmath>
+#include <numbers>
+
+#include <lapsrl/envs/neural_mdp.hpp>
+#include <lapsrl/envs/pendulum.hpp>
+#include <lapsrl/models/detail/angle_pairs.hpp>
+#include <lapsrl/models/detail/prior_scales.hpp>
+#include <lapsrl/models/mlp_dynamics.hpp>
+#include <lapsrl/models/neural_linear_dynamics.hpp>
+#include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/posterior_sampler.hpp>
+
+#include "tests/support/checks.hpp"
+
+using namespace lapsrl;
+
+namespace {
+
+const EnvSpec plane{.observation_space = Space::unbounded(2),
+                    .action_space = Space::box(-Vector::Ones(1), Vector::Ones(1))};
+
+/// Episodes of 200 steps in which the action moves both coordinates, and only the first has noise.
+/// Returns the world of a draw after them.
+const World& learn_drift(MlpDynamics& model, double noise, int episodes) {
+  PosteriorSampler sampler(AutoSampler(), Init::chained);
+  Rng rng(1);
+  Vector parameters(model.dimension());
+  const World* world = nullptr;
+  for (int episode = 0; episode < episodes; ++episode) {
+    for (int i = 0; i < 200; ++i) {
+      const double x = rng.uniform(-1, 1);
+      const double y = rng.uniform(-1, 1);
+      const double a = rng.uniform(-1, 1);
+      model.observe({x, y}, {a}, {.observation = {x + a + noise * rng.normal(), y - a}});
+    }
+    sampler.draw(model, 1, rng, parameters);
+    world = &model.world(parameters);
+  }
+  return *world;
+}
+
+/// The scale of the rewards' prior, after 300 random steps on a line that paid `reward(x, a)`.
+double reward_scale_after(auto reward, std::optional<double> given = {}) {
+  Rng rng(1);
+  Matrix data(4, 300);
+  for (auto step : data.colwise()) {
+    const double x = rng.normal();
+    const double a = rng.uniform(-1, 1);
+    step << x, a, a, reward(x, a);
+  }
+  Vector spreads = (data.colwise() - data.rowwise().mean()).rowwise().norm() / std::sqrt(300.0);
+  detail::widen_spreads({data.data(), data.rows(), data.cols()}, 1, 2, given, spreads);
+  return spreads[3];
+}
+
+}  // namespace
+
+TEST_CASE("each output's noise is learned, and simulated") {
+  MlpDynamics model(plane, {.hidden = {16}});
+  const auto& world = dynamic_cast<const NoisyDynamics&>(learn_drift(model, 0.3, 4));
+  Transitions batch{.states = Matrix::Zero(2, 2), .actions = Matrix::Zero(2, 1)};
+  batch.prepare_outcomes();
+  world.simulate_with(batch, Matrix{{0, 0}, {1, 1}});
+  const Vector deviations = batch.next_states.row(1) - batch.next_states.row(0);
+  CHECK_NEAR(deviations[0], 0.3, 0.03);
+  CHECK(deviations[1] < 0.01);
+}
+
+TEST_CASE(
+    "predictions cover what comes where the noise is learned, and not where it is set too low") {
+  MlpDynamics learned(plane, {.hidden = {16}});
+  MlpDynamics fixed(plane, {.hidden = {16}, .noise_std = 0.05});
+  for (MlpDynamics* model : {&learned, &fixed}) learn_drift(*model, 0.3, 5);
+  const PredictionReport report = learned.prediction_report();
+  CHECK(report.values == 3 * 200 * 2);  // From the second draw on.
+  CHECK(report.coverage() > 0.95);
+  CHECK(fixed.prediction_report().coverage() < 0.8);
+  // Half of the values have noise of 0.3, in changes whose spread is 0.65.
+  CHECK_NEAR(*report.error(), 0.5 * std::sqrt(2 / std::numbers::pi) * 0.3 / 0.65, 0.03);
+  CHECK(report.difference() > 0);
+  CHECK(report.difference() < *report.error() / 2);
+}
+
+TEST_CASE("costs alone do not shrink the prior on rewards, in any units") {
+  for (const double unit : {1e-6, 1.0, 1e6}) {
+    CAPTURE(unit);
+    CHECK(reward_scale_after([&](double, double a) { return -unit * a * a; }) > 100 * unit);
+    CHECK(reward_scale_after([&](double, double) { return -unit; }) ==
+          doctest::Approx(unit).scale(0));
+    const auto informative = [&](double x, double a) { return unit * (x - 0.1 * a * a); };
+    CHECK_NEAR(reward_scale_after(informative) / unit, 1, 0.2);
+    CHECK(reward_scale_after(informative, 50 * unit) == 50 * unit);
+  }
+  CHECK(reward_scale_after([](double, double) { return 0; }) == 1);
+  CHECK_FAILS(MlpDynamics(Pendulum().spec(), {.reward_scale = 2}), "publishes its reward function");
+}
+
+TEST_CASE("an angle's cosine and sine are found in any units and order, and nothing else is") {
+  Rng rng(1);
+  Matrix observations(5, 50);
+  for (auto seen : observations.colwise()) {
+    const double angle = rng.uniform(2.5, 3.5);
+    const double side = rng.uniform() < 0.5 ? 0 : 1;
+    seen << side, 1e3 * std::sin(angle), 1 - side, std::sin(2 * angle), 0.5 * std::cos(angle);
+  }
+  const std::vector<AnglePair> pairs = detail::find_angle_pairs(observations);
+  REQUIRE(pairs.size() == 1);
+  CHECK(pairs[0].first == 1);
+  CHECK(pairs[0].second == 4);
+  CHECK_NEAR(pairs[0].first_weight, 1e-6, 1e-12);
+  CHECK_NEAR(pairs[0].second_weight, 4, 1e-6);
+}
+
+TEST_CASE("the reward and the end are learned where they are not published") {
+  const EnvSpec spec{.observation_space = Space::unbounded(1),
+                     .action_space = Space::box(-Vector::Ones(1), Vector::Ones(1))};
+  const auto check = [](Model&& model) {
+    Rng rng(1);
+    for (int i = 0; i < 400; ++i) {
+      const double x = rng.uniform(-1, 1);
+      const double a = rng.uniform(-1, 1);
+      // A time limit, here on the left, is no end of the task.
+      model.observe({x}, {a},
+                    {.observation = {x + 0.1 * a},
+                     .reward = 5 * x * a,
+                     .terminated = x > 0.5,
+                     .truncated = x < 0});
+    }
+    Vector parameters(model.dimension());
+    model.point_estimate(parameters);
+    Transitions batch{.states = Vector{{-0.6, 0.8}}, .actions = Vector{{0.5, 0.5}}};
+    batch.prepare_outcomes();
+    dynamic_cast<const Dynamics&>(model.world(parameters)).simulate(batch);
+    CHECK((batch.next_states - Vector{{-0.55, 0.85}}).norm() < 0.01);
+    CHECK((batch.rewards - Vector{{-1.5, 2}}).norm() < 0.3);
+    CHECK_FALSE(batch.terminated[0]);
+    CHECK(batch.terminated[1]);
+  };
+  check(MlpDynamics(spec));
+  check(NeuralLinearDynamics(spec));
+}
+
+TEST_CASE("on a neural MDP the default model is the environment's prior") {
+  const NeuralMdp env({.hidden = {9}, .change_scale = 0.5, .noise_std = 0.05});
+  const MlpDynamics model(env.spec());
+  CHECK(model.options().hidden == std::vector<Index>{9});
+  CHECK(model.options().activation == Activation::tanh);
+  CHECK(model.options().normalize == false);
+  CHECK(model.options().noise_std == 0.1);
+  CHECK_FAILS(MlpDynamics(Pendulum().spec(), {.normalize = true, .change_scale = 2}),
+              "has no effect");
+  CHECK_FAILS(MlpDynamics({.action_space = Space::discrete(2)}), "mlp_dynamics needs vectors");
+}
