@@ -27,6 +27,7 @@ case $command in
     settings=("episodes=$((warmup + 2))")
     if [[ $resolved == *reference_planner:* ]]; then
       settings+=(runs=1 env.horizon=10) # Each step of such an environment is a search.
+      [[ $resolved != *value_search* ]] || settings+=('planner={type: value_search, states: 100}')
     else
       settings+=(runs=3)
     fi
