@@ -8,6 +8,7 @@ int main() {
   constexpr int count = 4000;
   fmt::print("| Model | p-value of {} ranks |\n| --- | --- |\n", count);
   for (const auto& [name, trial] : lapsrl::testing::calibration_trials()) {
-    fmt::print("| {} | {:.2g} |\n", name, lapsrl::testing::calibration_p_value(trial, count, 2));
+    fmt::print("| {} | {:.2g} |\n", name,
+               lapsrl::testing::calibration_p_value(name, trial, count, 2));
   }
 }

@@ -21,7 +21,7 @@ int main() {
   fmt::print(
       "| Sampler | Tolerance | KL, cold | KL, chained | Cost, cold | Cost, chained |\n"
       "| --- | --- | --- | --- | --- | --- |\n");
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     for (const double tolerance : {0.1, 0.01, 0.001}) {
       const Draws cold = draw(potential, make_sampler(name), count, tolerance, Init::cold);
       const Draws chained = draw(potential, make_sampler(name), count, tolerance, Init::chained, 2);

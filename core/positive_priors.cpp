@@ -3,6 +3,7 @@
 
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/positive_priors.hpp>
+#include <lapsrl/core/priors.hpp>
 
 namespace lapsrl {
 
@@ -61,6 +62,27 @@ double HalfNormal::mean() const { return options_.scale * std::sqrt(2 * std::num
 
 double HalfNormal::scale() const {
   return options_.scale * std::sqrt(1 - 2 * std::numbers::inv_pi);
+}
+
+Energy HalfStudentT::energy(double value) const {
+  return StudentT({.dof = options_.dof, .scale = options_.scale}).energy(value);
+}
+
+double HalfStudentT::draw(Rng& rng) const {
+  return std::abs(StudentT({.dof = options_.dof, .scale = options_.scale}).draw(rng));
+}
+
+double HalfStudentT::mean() const {
+  const auto [dof, scale] = options_;
+  if (dof <= 1) return scale;
+  const double ratio = std::exp(log_gamma((dof + 1) / 2) - log_gamma(dof / 2));
+  return 2 * scale * std::sqrt(dof) * std::numbers::inv_sqrtpi * ratio / (dof - 1);
+}
+
+Energy HalfStudentT::unconstrained_energy(double z) const {
+  const auto [dof, scale] = options_;
+  const double log_ratio = 2 * z - std::log(dof * square(scale));
+  return {(dof + 1) / 2 * softplus(log_ratio) - z, (dof + 1) * sigmoid(log_ratio) - 1};
 }
 
 }  // namespace lapsrl

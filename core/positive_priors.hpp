@@ -98,4 +98,50 @@ class HalfNormal final : public Density {
   Options options_;
 };
 
+struct HalfStudentTOptions {
+  double dof = 3;
+  double scale = 1;
+
+  void fields(auto& field) {
+    field("dof", dof, Range{0.5, 1e12}, "Degrees of freedom. Fewer give a heavier tail.");
+    field("scale", scale, positive, "Scale of the t distribution that is folded.");
+  }
+};
+
+/// The size of a Student-t variable whose centre is 0.
+class HalfStudentT : public Density {
+ public:
+  using Options = HalfStudentTOptions;
+
+  explicit HalfStudentT(const Options& options = {}) : options_(validated(options)) {}
+  const Options& options() const { return options_; }
+
+  Energy energy(double value) const final;
+  double draw(Rng& rng) const final;
+  /// With one degree of freedom or less there is none, and this is the scale.
+  double mean() const final;
+  Support support() const final { return Support::half_line; }
+  Energy unconstrained_energy(double z) const final;
+  bool log_concave() const final { return true; }
+  std::optional<double> smoothness() const final { return (options_.dof + 1) / 2; }
+
+ private:
+  Options options_;
+};
+
+struct HalfCauchyOptions {
+  double scale = 1;
+
+  void fields(auto& field) { field("scale", scale, positive, "The median."); }
+};
+
+/// HalfStudentT with one degree of freedom: the usual weak prior of a spread (Gelman, 2006).
+class HalfCauchy final : public HalfStudentT {
+ public:
+  using Options = HalfCauchyOptions;
+
+  explicit HalfCauchy(const Options& options = {}) : HalfStudentT({1, options.scale}) {}
+  Options options() const { return {HalfStudentT::options().scale}; }
+};
+
 }  // namespace lapsrl

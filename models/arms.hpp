@@ -72,7 +72,7 @@ class ArmsModel : public IndependentArms<Arm> {
   ArmsModel(std::string name, const EnvSpec& spec, const Arm& arm)
       : IndependentArms<Arm>(std::move(name), spec, arm) {
     spec.require_plain_bandit(this->name());
-    if (!has_value && arm.dimension() != 1) {
+    if (!has_value && arm.constrained_size() != 1) {
       throw InputError("an arm of " + std::string(this->name()) +
                        " has several parameters, so it needs a const function value(parameters) by "
                        "which arms are compared");
@@ -81,7 +81,7 @@ class ArmsModel : public IndependentArms<Arm> {
 
   const World& world(const Vector& parameters) final {
     if constexpr (has_value) {
-      const Index stride = this->block(0).dimension();
+      const Index stride = this->block(0).constrained_size();
       values_.means.resize(this->blocks());
       for (Index i = 0; i < this->blocks(); ++i) {
         values_.means[i] = this->block(i).value(parameters.segment(i * stride, stride));

@@ -21,8 +21,8 @@ namespace lapsrl {
 ///   };
 ///   AutoDiffPotential<Poisson, 1> potential({Gamma()});
 ///
-/// The `count` parameters come in their own ranges, and T is a Dual, which lists its functions.
-/// The cost grows with `count`: beyond about 20 parameters, use GradientPotential.
+/// The `count` parameters come in their own ranges, and T is a Dual.
+/// The cost grows with `count`: beyond about 20 parameters, use DeclaredPotential.
 /// To serve as an arm, `Rule` may also have `double value(const std::array<double, count>&)`, or
 /// with contexts `value(parameters, context)`; see ArmsModel and ContextualArmsModel.
 template <class Rule, int count, class Datum = double>

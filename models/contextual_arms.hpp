@@ -31,7 +31,7 @@ class ContextualArmsModel : public IndependentArms<Arm> {
   /// Each arm's mode. It is searched for again only when a small share of the data has changed.
   void point_estimate(Vector& parameters) const override {
     modes_.resize(this->blocks());
-    const Index stride = this->block(0).dimension();
+    const Index stride = this->block(0).constrained_size();
     for (Index i = 0; i < this->blocks(); ++i) {
       const Arm& arm = this->block(i);
       arm.constrain(modes_[i].of(arm), std::span(parameters.data() + i * stride, stride));
@@ -42,7 +42,7 @@ class ContextualArmsModel : public IndependentArms<Arm> {
   class Values final : public ArmValues {
    public:
     const Vector& values(const Observation& context) const override {
-      const Index stride = model->block(0).dimension();
+      const Index stride = model->block(0).constrained_size();
       values_.resize(parameters.size() / stride);
       for (Index i = 0; i < values_.size(); ++i) {
         values_[i] = model->block(i).value(parameters.segment(i * stride, stride), context);

@@ -11,11 +11,12 @@ namespace {
 void assemble(const Posterior& posterior, Vector& parameters, auto choose) {
   Rng rng(0);
   Vector x;
-  for (Index i = 0, offset = 0; i < posterior.blocks(); ++i, offset += x.size()) {
+  for (Index i = 0, offset = 0; i < posterior.blocks(); ++i) {
     const Potential& block = posterior.block(i);
     x.resize(block.dimension());
     choose(block, rng, x);
-    block.constrain(x, std::span(parameters.data() + offset, x.size()));
+    block.constrain(x, std::span(parameters.data() + offset, block.constrained_size()));
+    offset += block.constrained_size();
   }
 }
 
@@ -50,8 +51,7 @@ void Model::append_arm() {
 
 const World& Model::example_world() {
   Vector parameters(dimension());
-  assemble(*this, parameters,
-           [](const Potential& block, Rng& rng, Vector& x) { block.draw_prior(rng, x); });
+  assemble(*this, parameters, draw_start);
   return world(parameters);
 }
 

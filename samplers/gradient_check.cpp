@@ -138,7 +138,7 @@ GradientCheck check_gradient(const Potential& potential, const GradientCheckOpti
     of_likelihood = "the likelihood cannot be checked until observations are added";
   Vector x(potential.dimension());
   for (Index k = 0; k < options.points; ++k) {
-    potential.draw_prior(rng, x);
+    draw_start(potential, rng, x);
     if (!of_prior) of_prior = check_term("the prior", prior, x, widths, options.tolerance);
     if (!of_likelihood) {
       of_likelihood = check_term("the likelihood", likelihood, x, widths, options.tolerance);
@@ -150,7 +150,8 @@ GradientCheck check_gradient(const Potential& potential, const GradientCheckOpti
       of_weighted = check_weighted(potential, prior, x, widths, options.tolerance);
     }
   }
-  if (!of_prior) of_draws = check_prior_draws(potential, prior, widths, rng);
+  if (!of_prior && !potential.starting_point(rng, x))
+    of_draws = check_prior_draws(potential, prior, widths, rng);
 
   GradientCheck check;
   for (const Problem& problem : found) {

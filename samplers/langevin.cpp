@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/adjusted/auto_chain.hpp>
+#include <lapsrl/samplers/detail/chain_memory.hpp>
 #include <lapsrl/samplers/detail/option_scopes.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
@@ -16,32 +15,9 @@ void require_preconditioner(const LangevinOptions& options, const Potential& pot
   throw InputError("a neural network has no dense preconditioner; use diagonal or none");
 }
 
-void check_call(const LangevinOptions& options, const Potential& potential, double tolerance,
-                const Chain& chain) {
-  require_preconditioner(options, potential);
-  if (tolerance > 0 && potential.size() > 0 && potential.dimension() > 0 &&
-      chain.position.size() == potential.dimension()) {
-    return;
-  }
-  throw InputError(fmt::format(
-      "a draw needs a positive tolerance, some observations and a start of the potential's "
-      "dimension {}; it got tolerance {}, {} observations and a start of length {}",
-      potential.dimension(), tolerance, potential.size(), chain.position.size()));
-}
-
-/// The memory of `chain` as a `Memory`, made from `arguments` if it holds anything else.
-template <class Memory, class... Arguments>
-Memory& memory_of(Chain& chain, const Arguments&... arguments) {
-  auto* memory = std::any_cast<Memory>(&chain.memory);
-  return memory != nullptr ? *memory : chain.memory.emplace<Memory>(arguments...);
-}
-
-/// Saves the chain's memory if it is a `Memory`, or loads one that is made from `arguments`.
-template <class Memory, class... Arguments>
-void persist_memory(Archive& archive, std::string_view name, const LangevinOptions& options,
-                    Chain& chain, const Arguments&... arguments) {
-  if (archive.loading() ? !archive.has(name) : chain.memory.type() != typeid(Memory)) return;
-  archive(name, memory_of<Memory>(chain, arguments...), options, chain.position.size());
+detail::AdjustedChain& mala_chain(const Langevin& sampler, Chain& chain) {
+  using namespace detail;
+  return memory_of<AdjustedChain>(chain, chain_settings(sampler, ChainSettings::Moves::langevin));
 }
 
 }  // namespace
@@ -60,7 +36,8 @@ Langevin::Langevin(Integrator integrator, Estimator estimator, const Options& op
 SamplerReport Langevin::draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const {
   using namespace detail;
-  check_call(options(), potential, tolerance, chain);
+  require_preconditioner(options(), potential);
+  detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
   const Target target(potential, report);
   if (options_.schedule != Schedule::adaptive) {
@@ -68,8 +45,7 @@ SamplerReport Langevin::draw(const Potential& potential, double tolerance, Chain
   } else if (target.traits().rugged) {
     anneal(target, {integrator_, estimator_}, options_, chain.position, rng);
   } else if (integrator_ == Integrator::metropolis) {
-    memory_of<MetropolisChain>(chain, options_, false)
-        .draw(*this, target, tolerance, chain.position, rng);
+    mala_chain(*this, chain).draw(target, tolerance, chain.position, rng);
   } else {
     memory_of<AdaptiveChain>(chain, options_).draw(*this, target, tolerance, chain.position, rng);
   }
@@ -92,12 +68,17 @@ bool AutoSampler::takes(std::string_view option) {
 void Langevin::persist(Archive& archive, Chain& chain) const {
   using namespace detail;
   archive.cache("langevin", cache_key(options_, integrator_, estimator_), [&](Archive& cache) {
+    const Index dimension = chain.position.size();
     if (options_.schedule != Schedule::adaptive) {
-      return persist_memory<PrescribedChain>(cache, "prescribed", options_, chain);
+      if (has_memory<PrescribedChain>(cache, "prescribed", chain))
+        cache("prescribed", memory_of<PrescribedChain>(chain), options_, dimension);
+    } else if (has_memory<AutoChain>(cache, "auto", chain)) {
+      cache("auto", memory_of<AutoChain>(chain), *this, dimension);
+    } else if (has_memory<AdjustedChain>(cache, "metropolis", chain)) {
+      cache("metropolis", mala_chain(*this, chain), dimension);
+    } else if (has_memory<AdaptiveChain>(cache, "adaptive", chain)) {
+      cache("adaptive", memory_of<AdaptiveChain>(chain, options_), options_, dimension);
     }
-    persist_memory<AutoChain>(cache, "auto", options_, chain);
-    persist_memory<MetropolisChain>(cache, "metropolis", options_, chain, options_, false);
-    persist_memory<AdaptiveChain>(cache, "adaptive", options_, chain, options_);
   });
 }
 
@@ -106,13 +87,14 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
   if (options().schedule != Schedule::adaptive) {
     return Langevin::draw(potential, tolerance, chain, rng);
   }
-  check_call(options(), potential, tolerance, chain);
+  require_preconditioner(options(), potential);
+  detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
   const Target target(potential, report);
   if (chain.is_last_draw && target.traits().rugged && !target.traits().online) {
     detail::reanneal(target, options(), chain.position, rng);
   } else {
-    memory_of<detail::AutoChain>(chain).draw(*this, target, tolerance, chain.position, rng);
+    detail::memory_of<detail::AutoChain>(chain).draw(*this, target, tolerance, chain.position, rng);
   }
   return report;
 }

@@ -74,11 +74,11 @@ using Mala = LangevinOf<Integrator::metropolis, Estimator::full>;
 /// Langevin dynamics with momentum. Its option `estimator` chooses the estimator.
 using Underdamped = LangevinOf<Integrator::underdamped, Estimator::full>;
 
-/// The default sampler: a Metropolis-adjusted chain of Langevin steps that are exact on a
-/// Gaussian, and of jumps between the modes that it finds. Where single steps are slow, they keep
-/// their momentum. Its cost grows only with the logarithm of the tolerance, and it reads only a
-/// batch of much data if the potential is `append_only`. On a neural network it is Underdamped with
-/// minibatches, and under the fixed and theory schedules it is Mala.
+/// The default sampler. Near a Gaussian it takes adjusted Langevin steps that are exact on one, and
+/// elsewhere the trajectories of Nuts. It also jumps between the modes that it finds. Its cost
+/// grows only with the logarithm of the tolerance, and it reads only a batch of much data if the
+/// potential is `append_only`. On a neural network it is Underdamped with minibatches, and under
+/// the fixed and theory schedules it is Mala.
 class AutoSampler final : public Langevin {
  public:
   explicit AutoSampler(const Options& options = {});

@@ -43,7 +43,7 @@ void for_each_block(const Sampler& sampler, const Posterior& posterior, double t
 std::string probe(const Potential& potential) {
   Rng rng(0);
   Vector x(potential.dimension());
-  potential.draw_prior(rng, x);
+  draw_start(potential, rng, x);
   SamplerReport cost;
   const ChainState state = Target(potential, cost).at(x);
   std::string key = cache_key(potential.size(), potential.revision(), state.energy);
@@ -87,38 +87,38 @@ Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
   parameters.resize(posterior.dimension());
   SamplerReport report;
   Index offset = 0;
-  for_each_block(*sampler_, posterior, tolerance,
-                 [&](Index i, const Potential& block, double share) {
-                   const Index dimension = block.dimension();
-                   const bool has_data = block.size() > 0;
-                   const std::span own_parameters(parameters.data() + offset, dimension);
-                   offset += dimension;
-                   Chain* const kept = chain_of(i, has_data);
-                   if (kept == nullptr) {
-                     prior_draw_.resize(dimension);
-                     block.draw_prior(rng, prior_draw_);
-                     return block.constrain(prior_draw_, own_parameters);
-                   }
-                   Chain& chain = *kept;
-                   const Index parametrization = block.parametrization();
-                   chain.is_last_draw =
-                       init_ == Init::chained && has_data && chain.position.size() == dimension;
-                   if (!chain.is_last_draw) {
-                     chain.position.resize(dimension);
-                     block.draw_prior(rng, chain.position);
-                   } else if (chain.parametrization != parametrization) {
-                     block.translate(chain.parametrization, chain.position);
-                   }
-                   chain.parametrization = parametrization;
-                   if (has_data) {
-                     SamplerReport own = sampler_->draw(block, share, chain, rng);
-                     own.draws = 1;
-                     report += own;
-                     if (chain.position.size() != dimension)
-                       throw Error("the sampler changed the length of a chain's position");
-                   }
-                   block.constrain(chain.position, own_parameters);
-                 });
+  for_each_block(
+      *sampler_, posterior, tolerance, [&](Index i, const Potential& block, double share) {
+        const Index dimension = block.dimension();
+        const bool has_data = block.size() > 0;
+        const std::span own_parameters(parameters.data() + offset, block.constrained_size());
+        offset += std::ssize(own_parameters);
+        Chain* const kept = chain_of(i, has_data);
+        if (kept == nullptr) {
+          prior_draw_.resize(dimension);
+          block.draw_prior(rng, prior_draw_);
+          return block.constrain(prior_draw_, own_parameters);
+        }
+        Chain& chain = *kept;
+        const Index parametrization = block.parametrization();
+        chain.is_last_draw =
+            init_ == Init::chained && has_data && chain.position.size() == dimension;
+        if (!chain.is_last_draw) {
+          chain.position.resize(dimension);
+          has_data ? draw_start(block, rng, chain.position) : block.draw_prior(rng, chain.position);
+        } else if (chain.parametrization != parametrization) {
+          block.translate(chain.parametrization, chain.position);
+        }
+        chain.parametrization = parametrization;
+        if (has_data) {
+          SamplerReport own = sampler_->draw(block, share, chain, rng);
+          own.draws = 1;
+          report += own;
+          if (chain.position.size() != dimension)
+            throw Error("the sampler changed the length of a chain's position");
+        }
+        block.constrain(chain.position, own_parameters);
+      });
   if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
   return report;
 }

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
+#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/linalg.hpp>
 #include <lapsrl/core/random.hpp>
 
@@ -83,8 +86,18 @@ class Potential {
   virtual double prior_energy(const Vector& x, Vector& gradient) const = 0;
   /// Returns the sum of -log likelihood_i(x) over the batch, and adds its gradient to `gradient`.
   virtual double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const = 0;
-  /// Overwrites `x`, which has the right length, with a draw from the prior.
-  virtual void draw_prior(Rng& rng, Vector& x) const = 0;
+  /// Overwrites `x`, which has the right length, with a draw from the prior. Override either
+  /// this or starting_point().
+  virtual void draw_prior(Rng& /*rng*/, Vector& /*x*/) const {
+    throw InputError(
+        "the model has no draws from its prior, so it needs an observation, a starting_point(), "
+        "and a "
+        "sampler other than ensemble");
+  }
+  /// For a prior that is flat or hard to draw from: overwrites `x` with a random point of finite
+  /// energy, and returns true. Chains start there, and modes are sought as widely as the points
+  /// lie.
+  virtual bool starting_point(Rng& /*rng*/, Vector& /*x*/) const { return false; }
 
   /// Returns prior_energy() plus `weight` times likelihood_energy(), and overwrites `gradient`,
   /// which has the right length, with its gradient. Override it only to save passes over a long
@@ -105,7 +118,12 @@ class Potential {
 
   virtual Regularity regularity() const { return {}; }
 
-  /// Writes the parameters that `x` stands for, which are as many as its coordinates.
+  /// How many values constrain() writes. A simplex or a derived quantity makes them more than the
+  /// coordinates.
+  virtual Index constrained_size() const { return dimension(); }
+  /// A name for each of them, or none.
+  virtual std::vector<std::string> constrained_names() const { return {}; }
+  /// Writes the parameters that `x` stands for.
   virtual void constrain(const Vector& x, std::span<double> parameters) const {
     std::copy_n(x.data(), x.size(), parameters.begin());
   }
@@ -121,6 +139,12 @@ class Potential {
   virtual void translate(Index /*from*/, Vector& /*x*/) const {}
 };
 
+/// Overwrites `x` with the potential's starting point if it has one, and else a draw from its
+/// prior.
+inline void draw_start(const Potential& potential, Rng& rng, Vector& x) {
+  if (!potential.starting_point(rng, x)) potential.draw_prior(rng, x);
+}
+
 /// A posterior made of independent blocks, such as the arms of a bandit. Each is sampled apart, at
 /// its own scale. The parameters are those of the blocks, one block after another.
 class Posterior {
@@ -133,7 +157,7 @@ class Posterior {
   /// The number of parameters in all blocks.
   Index dimension() const {
     Index total = 0;
-    for (Index i = 0; i < blocks(); ++i) total += block(i).dimension();
+    for (Index i = 0; i < blocks(); ++i) total += block(i).constrained_size();
     return total;
   }
 };

@@ -13,6 +13,13 @@ Preconditioner Preconditioner::diagonal(Vector scales) {
   return made;
 }
 
+Preconditioner Preconditioner::low_rank(Vector scales, Matrix directions, Vector stretches) {
+  Preconditioner made = diagonal(std::move(scales));
+  made.factor_ = std::move(directions);
+  made.stretches_ = std::move(stretches);
+  return made;
+}
+
 std::optional<Preconditioner> Preconditioner::inverse_of(const Matrix& hessian) {
   if (!hessian.allFinite() || hessian.diagonal().minCoeff() <= 0) return {};
   if (hessian.rows() == 1) return diagonal(Vector::Constant(1, 1 / std::sqrt(hessian(0, 0))));
@@ -52,21 +59,45 @@ Preconditioner Preconditioner::absolute_inverse_of(const Matrix& hessian) {
   return made;
 }
 
+void Preconditioner::correct(Vector& z, int power) const {
+  for (Index k = 0; k < stretches_.size(); ++k) {
+    const double stretch = power > 0 ? stretches_[k] : 1 / stretches_[k];
+    z += (stretch - 1) * factor_.col(k).dot(z) * factor_.col(k);
+  }
+}
+
 void Preconditioner::displace_dense(const Vector& z, Vector& x) const {
-  detail::add_times(factor_, z, x);
+  if (is_dense()) return detail::add_times(factor_, z, x);
+  Vector corrected = z;
+  correct(corrected, 1);
+  x += scales_.cwiseProduct(corrected);
 }
 
 void Preconditioner::whiten_gradient_dense(const Vector& gradient, Vector& white) const {
-  detail::set_transpose_times(factor_, gradient, white);
+  if (is_dense()) return detail::set_transpose_times(factor_, gradient, white);
+  correct(white = scales_.cwiseProduct(gradient), 1);
 }
 
 void Preconditioner::whiten(const Vector& offset, Vector& z) const {
-  if (is_dense()) {
-    z.setZero(offset.size());
-    detail::add_times(inverse_, offset, z);
-  } else {
-    z = offset.cwiseQuotient(scales_);
+  if (is_dense()) return detail::add_times(inverse_, offset, z.setZero(offset.size()));
+  correct(z = offset.cwiseQuotient(scales_), -1);
+}
+
+Preconditioner Preconditioner::after(const Preconditioner& inner) const {
+  Preconditioner made;
+  made.factor_ = made.inverse_ = Matrix::Identity(dimension(), dimension());
+  made.log_determinant_ = log_determinant() + inner.log_determinant();
+  Vector between;
+  Vector column;
+  for (Index j = 0; j < dimension(); ++j) {
+    inner.displace(made.factor_.col(j), between.setZero(dimension()));
+    displace(between, column.setZero(dimension()));
+    made.factor_.col(j) = column;
+    whiten(made.inverse_.col(j), between);
+    inner.whiten(between, column);
+    made.inverse_.col(j) = column;
   }
+  return made;
 }
 
 Vector Preconditioner::axis(Index axis) const {
@@ -97,7 +128,13 @@ Vector Preconditioner::conditional_scales() const {
 void Preconditioner::persist(Archive& archive, Index dimension) {
   if (archive.loading() ? archive.has("scales") : !is_dense()) {
     archive("scales", scales_, dimension);
-    return archive.require(detail::saved::all_positive(scales_), "a scale is not positive");
+    if (archive.loading() ? archive.has("stretches") : stretches_.size() > 0) {
+      archive("stretches", stretches_);
+      archive("directions", factor_, dimension, stretches_.size());
+    }
+    using detail::saved::all_positive;
+    return archive.require(all_positive(scales_) && all_positive(stretches_),
+                           "a scale is not positive");
   }
   archive("factor", factor_, dimension, dimension);
   archive("inverse", inverse_, dimension, dimension);

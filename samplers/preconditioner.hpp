@@ -18,6 +18,9 @@ class Preconditioner {
   static Preconditioner identity(Index dimension) { return diagonal(Vector::Ones(dimension)); }
   /// S = diag(scales). Requires positive scales.
   static Preconditioner diagonal(Vector scales);
+  /// S = diag(scales) (I + U diag(stretches - 1) U'), where `directions` has the orthonormal
+  /// columns of U. Such an S serves only to displace and to whiten.
+  static Preconditioner low_rank(Vector scales, Matrix directions, Vector stretches);
   /// S S' = hessian^-1, by Cholesky's method. Empty unless `hessian` is positive definite.
   static std::optional<Preconditioner> inverse_of(const Matrix& hessian);
   /// Becomes inverse_of(hessian), and returns false where that is empty. For one parameter, it
@@ -28,26 +31,32 @@ class Preconditioner {
   static Preconditioner absolute_inverse_of(const Matrix& hessian);
 
   Index dimension() const { return is_dense() ? factor_.rows() : scales_.size(); }
-  bool is_dense() const { return factor_.size() > 0; }
+  bool is_dense() const { return inverse_.size() > 0; }
+  /// Empty unless it is of low rank.
+  const Vector& stretches() const { return stretches_; }
   /// The diagonal of an S that is not dense.
   const Vector& scales() const { return scales_; }
   Vector& scales() { return scales_; }
   double log_determinant() const {
-    return is_dense() ? log_determinant_ : scales_.array().log().sum();
+    return is_dense() ? log_determinant_
+                      : scales_.array().log().sum() + stretches_.array().log().sum();
   }
 
   /// x += S z.
   void displace(const Vector& z, Vector& x) const {
-    if (is_dense()) return displace_dense(z, x);
+    if (factor_.size() > 0) return displace_dense(z, x);
     for (Index i = 0; i < z.size(); ++i) x[i] += scales_[i] * z[i];
   }
   /// white = S' gradient: the gradient with respect to z.
   void whiten_gradient(const Vector& gradient, Vector& white) const {
-    if (is_dense()) return whiten_gradient_dense(gradient, white);
+    if (factor_.size() > 0) return whiten_gradient_dense(gradient, white);
     for (Index i = 0; i < gradient.size(); ++i) white[i] = scales_[i] * gradient[i];
   }
   /// z = S^-1 offset.
   void whiten(const Vector& offset, Vector& z) const;
+
+  /// The dense product of this S and that of `inner`.
+  Preconditioner after(const Preconditioner& inner) const;
 
   /// Column `axis` of S.
   Vector axis(Index axis) const;
@@ -63,10 +72,13 @@ class Preconditioner {
  private:
   void displace_dense(const Vector& z, Vector& x) const;
   void whiten_gradient_dense(const Vector& gradient, Vector& white) const;
+  /// z <- (I + U diag(stretches^power - 1) U') z, for a power of 1 or -1.
+  void correct(Vector& z, int power) const;
 
-  Vector scales_;  ///< Of a diagonal S.
-  Matrix factor_;  ///< A dense S, and its inverse.
-  Matrix inverse_;
+  Vector scales_;  ///< Of an S that is not dense.
+  Vector stretches_;
+  Matrix factor_;               ///< A dense S, or U.
+  Matrix inverse_;              ///< Of a dense S.
   double log_determinant_ = 0;  ///< Of a dense S.
 };
 

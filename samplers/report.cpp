@@ -23,8 +23,10 @@ std::string SamplerSetup::remedy_for_slow_mixing() const {
       try_auto(*this));
 }
 
-std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler) const {
-  std::vector<std::string> found;
+std::vector<Finding> SamplerReport::findings(const SamplerSetup& sampler) const {
+  using Kind = Finding::Kind;
+  std::vector<Finding> found;
+  const auto add = [&](Kind kind, std::string text) { found.push_back({kind, std::move(text)}); };
   // A rare divergence is cured by its retry, and is no reason to doubt the draws.
   if (100 * divergences > draws) {
     std::string text = fmt::format("the chain diverged {} times in {} draws.", divergences, draws);
@@ -36,26 +38,51 @@ std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler
           "with check_gradient().",
           try_auto(sampler));
     }
-    found.push_back(text);
+    add(Kind::divergences, text);
   }
   if (over_budget > 0) {
-    found.push_back(
+    add(Kind::over_budget,
         fmt::format("{} of {} draws ran out of steps before reaching the tolerance. Try {}a higher "
                     "max_steps, or non-centred parameters for a hierarchy.",
                     over_budget, draws, try_auto(sampler)));
   }
   if (unmixed > 0) {
-    found.push_back(fmt::format(
-        "in {} of {} draws the posterior had separated modes that the chain did not move between, "
-        "so their weights may be wrong. Try {}{}a smoother prior.",
-        unmixed, draws, try_auto(sampler), sampler.automatic != false ? "more searches, or " : ""));
+    add(Kind::unmixed, fmt::format("in {} of {} draws the posterior had separated modes that the "
+                                   "chain did not move between, "
+                                   "so their weights may be wrong. Try {}{}a smoother prior.",
+                                   unmixed, draws, try_auto(sampler),
+                                   sampler.automatic != false ? "more searches, or " : ""));
+  }
+  // What a trajectory cannot enter in under one draw of a hundred holds too little mass to matter.
+  if (100 * divergent_trajectories > draws) {
+    add(Kind::divergent_trajectories,
+        fmt::format("in {} of {} draws a trajectory diverged even at its smallest step, so a "
+                    "narrow part of the "
+                    "posterior may be missed. Try non-centred parameters for a hierarchy, or test "
+                    "the model with "
+                    "check_gradient().",
+                    divergent_trajectories, draws));
+  }
+  if (correlated > 0) {
+    add(Kind::correlated,
+        fmt::format("successive draws were more correlated than the tolerance allows, so the steps "
+                    "of later ones "
+                    "were doubled {} times. Try a lower tolerance, or discard the early draws.",
+                    correlated));
   }
   if (proposals >= 100 && 10 * accepted < proposals) {
-    found.push_back(fmt::format(
-        "only {} of {} proposals were accepted. {} the model with check_gradient().", accepted,
-        proposals, sampler.adaptive != true ? "Lower a fixed step_size, or test" : "Test"));
+    add(Kind::low_acceptance,
+        fmt::format("only {} of {} proposals were accepted. {} the model with check_gradient().",
+                    accepted, proposals,
+                    sampler.adaptive != true ? "Lower a fixed step_size, or test" : "Test"));
   }
   return found;
+}
+
+std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler) const {
+  std::vector<std::string> texts;
+  for (Finding& finding : findings(sampler)) texts.push_back(std::move(finding.text));
+  return texts;
 }
 
 void SamplerReport::persist(Archive& archive) {
@@ -68,6 +95,9 @@ void SamplerReport::persist(Archive& archive) {
   archive("divergences", divergences);
   archive("over budget", over_budget);
   archive("unmixed", unmixed);
+  if (!archive.has("correlated")) return;
+  archive("divergent trajectories", divergent_trajectories);
+  archive("correlated", correlated);
 }
 
 }  // namespace lapsrl

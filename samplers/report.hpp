@@ -20,6 +20,22 @@ struct SamplerSetup {
   std::string remedy_for_slow_mixing() const;
 };
 
+/// A sign of trouble in some draws.
+struct Finding {
+  /// All but the last are named after the count in SamplerReport that shows them.
+  enum class Kind {
+    divergences,
+    over_budget,
+    unmixed,
+    divergent_trajectories,
+    correlated,
+    low_acceptance
+  };
+
+  Kind kind{};
+  std::string text{};  ///< What happened, and what to try.
+};
+
 /// The cost and health of a draw. Every field is a count, so reports add up over blocks, episodes
 /// and runs.
 struct SamplerReport {
@@ -42,6 +58,11 @@ struct SamplerReport {
   Index over_budget = 0;
   /// Draws from a posterior with several modes that the chain was not seen to move between.
   Index unmixed = 0;
+  /// Draws in which a trajectory met a place too steep for its smallest step.
+  Index divergent_trajectories = 0;
+  /// Times that successive draws proved more correlated than the tolerance allows. Each doubles the
+  /// steps of later draws.
+  Index correlated = 0;
 
   SamplerReport& operator+=(const SamplerReport& other) {
     draws += other.draws;
@@ -53,10 +74,14 @@ struct SamplerReport {
     divergences += other.divergences;
     over_budget += other.over_budget;
     unmixed += other.unmixed;
+    divergent_trajectories += other.divergent_trajectories;
+    correlated += other.correlated;
     return *this;
   }
 
-  /// One sentence for each sign of trouble, with what to try. Empty if the draws look healthy.
+  /// Empty if the draws look healthy.
+  std::vector<Finding> findings(const SamplerSetup& sampler = {}) const;
+  /// The findings' texts.
   std::vector<std::string> warnings() const { return warnings_for({}); }
   std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include <lapsrl/core/math.hpp>
@@ -21,6 +22,22 @@ struct ChainState {
     std::swap(a.energy, b.energy);
   }
 };
+
+/// How far rounding may have moved an energy, and how far does no harm to a chain.
+inline double energy_rounding(double energy) {
+  return 16 * std::numeric_limits<double>::epsilon() * std::abs(energy);
+}
+inline constexpr double tolerable_rounding = 0.01;
+
+/// U(to) - U(from). Where U is so large that rounding hides the difference, as after a gross
+/// outlier, the trapezoid rule on the gradients fills it in.
+inline double energy_rise(const ChainState& from, const ChainState& to) {
+  const double rise = to.energy - from.energy;
+  const double rounding = energy_rounding(from.energy);
+  if (rounding < tolerable_rounding) return rise;
+  const double estimate = (from.gradient + to.gradient).dot(to.x - from.x) / 2;
+  return std::abs(estimate - rise) < rounding ? estimate : rise;
+}
 
 /// A potential that enters the cost of each call in a report. Samplers call it through this.
 class Target {

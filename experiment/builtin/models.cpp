@@ -1,6 +1,7 @@
 #include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
+#include <lapsrl/models/hierarchical_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/linear_dynamics.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
@@ -15,6 +16,8 @@ void add_models(Registry& registry) {
   registry.add_model<BernoulliArms>("bernoulli_arms", "Each arm has an unknown chance to pay 1.");
   registry.add_model<GaussianArms>("gaussian_arms",
                                    "Each arm has an unknown mean and known noise.");
+  registry.add_model<HierarchicalArms>("hierarchical_arms",
+                                       "The arms' means share an unknown mean and spread.");
   registry.add_model<LogisticArms>(
       "logistic_arms", "Each arm pays 1 or 0, with log odds that are linear in the context.");
   registry.add_model<LinearArms>(

@@ -1,12 +1,15 @@
 #include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/samplers/ensemble.hpp>
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/nuts.hpp>
 
 namespace lapsrl::detail {
 
 void add_samplers(Registry& registry) {
   registry.add_sampler<AutoSampler>(
-      "auto", "Adjusted Langevin steps and jumps between modes. The default.");
+      "auto", "Langevin steps or trajectories, and jumps between modes. The default.");
+  registry.add_sampler<Nuts>(
+      "nuts", "The no-U-turn sampler, with steps that adapt to the local curvature.");
   registry.add_sampler<Ula>("ula", "The unadjusted Langevin algorithm.");
   registry.add_sampler<Sgld>("sgld", "Langevin steps on minibatch gradients.");
   registry.add_sampler<SvrgLd>("svrg_ld", "Minibatches corrected against the last full gradient.");

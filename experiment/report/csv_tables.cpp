@@ -62,7 +62,7 @@ std::string summary_csv(const Results& results) {
               {"gradient_evals_mean", "observation_gradients_mean", "seconds_mean", "draws",
                "acceptance_rate", "divergences", "over_budget", "unmixed", "diverged_runs",
                "diverged_episodes", "regret_kind", "bayesian", "prediction_error",
-               "prediction_coverage", "draw_difference"});
+               "prediction_coverage", "draw_difference", "divergent_trajectories", "correlated"});
   end_header(csv, design);
   for (const AgentResults& agent : results.agents) {
     const SamplerReport& sampler = agent.sampler;
@@ -85,7 +85,8 @@ std::string summary_csv(const Results& results) {
         .cell(design.measure.bayesian ? "true" : "false")
         .cell(agent.predictions.error())
         .cell(agent.predictions.coverage())
-        .cell(agent.predictions.difference());
+        .cell(agent.predictions.difference())
+        .cells(std::array{sampler.divergent_trajectories, sampler.correlated});
     end_row(csv, design, agent.point);
   }
   return csv.text();

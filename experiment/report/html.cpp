@@ -144,8 +144,9 @@ std::string report_html(const Results& results) {
 
   html += table_section(
       "Sampler health", sampler_table(results),
-      "A draw is of one block, such as an arm. A divergence is a chain that blew up and was run "
-      "again with a smaller step. A draw over budget ran out of steps before its tolerance. An "
+      "A draw is of one block, such as an arm. A divergence is a chain that blew up, or a "
+      "trajectory that met too steep a place. A draw over budget ran out of steps before its "
+      "tolerance. An "
       "unmixed one had modes that the chain was not seen to move between.");
   html += table_section(
       "Predictions", prediction_table(results),

@@ -123,7 +123,8 @@ TextTable sampler_table(const Results& results) {
                {agent.name, std::to_string(report.draws), ratio(report.steps, report.draws),
                 ratio(report.gradient_evals, report.draws),
                 ratio(report.observation_gradients, report.draws),
-                ratio(report.accepted, report.proposals), std::to_string(report.divergences),
+                ratio(report.accepted, report.proposals),
+                std::to_string(report.divergences + report.divergent_trajectories),
                 std::to_string(report.over_budget), std::to_string(report.unmixed)}));
   }
   return table;

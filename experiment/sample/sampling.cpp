@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -6,6 +7,7 @@
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
+#include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl {
 namespace {
@@ -38,17 +40,16 @@ void warn(std::vector<std::string>& warnings, const std::vector<ParameterDraws>&
       named < names.size() ? fmt::format(" and {} more", names.size() - named) : "", advice));
 }
 
-}  // namespace
+using MakeSampler = std::function<Owned<Sampler>()>;
 
-void Sampling::check() const {
+void check_chains(const Potential& potential, const std::vector<std::string>& names,
+                  const SamplingOptions& options, const MakeSampler& make_sampler) {
   validated(options);
-  if (!model || !make_sampler) throw InputError("sampling needs a model and a sampler");
-  const Potential& potential = model->potential();
-  if (std::ssize(model->parameter_names()) != potential.dimension()) {
+  if (std::ssize(names) != potential.constrained_size()) {
     throw OptionError("model", "must name each of its parameters");
   }
   const double numbers = static_cast<double>(options.chains * options.draws) *
-                         static_cast<double>(potential.dimension());
+                         static_cast<double>(potential.constrained_size());
   if (numbers > max_numbers) {
     throw OptionError("draws",
                       fmt::format("chains x draws x parameters is {:.3g}, over the limit of {:g}",
@@ -61,17 +62,12 @@ void Sampling::check() const {
   }
 }
 
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
-  return run_watched_sampling(sampling, parallel, {});
-}
-
-SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
-                                    const std::function<void()>& on_draw) {
-  sampling.check();
-  const SamplingOptions& options = sampling.options;
+SamplingResult run_chains(const Potential& potential, const std::vector<std::string>& names,
+                          const SamplingOptions& options, const MakeSampler& make_sampler,
+                          const ParallelOptions& parallel, const std::function<void()>& on_draw) {
   SamplingResult result;
   std::set<std::string> taken = {"chain", "draw"};
-  for (std::string name : sampling.model->parameter_names()) {
+  for (std::string name : names) {
     while (!taken.insert(name).second) name += '_';
     result.parameters.push_back({.name = name, .draws = Matrix(options.draws, options.chains)});
   }
@@ -79,11 +75,11 @@ SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOpti
   std::vector<SamplerReport> reports(options.chains);
   detail::parallel_for(options.chains, parallel, [&](Index chain) {
     Rng rng(derive_seed(options.seed, chain, "chain"));
-    PosteriorSampler sampler(sampling.make_sampler(), options.init);
+    PosteriorSampler sampler(make_sampler(), options.init);
     Vector values;
     for (Index k = -options.warmup; k < options.draws; ++k) {
       parallel.check_stop();
-      reports[chain] += sampler.draw(sampling.model->potential(), options.tolerance, rng, values);
+      reports[chain] += sampler.draw(potential, options.tolerance, rng, values);
       if (on_draw) on_draw();
       if (k < 0) continue;
       for (Index j = 0; j < values.size(); ++j) result.parameters[j].draws(k, chain) = values[j];
@@ -93,6 +89,42 @@ SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOpti
   detail::parallel_for(std::ssize(result.parameters), parallel,
                        [&](Index j) { summarise(result.parameters[j]); });
   return result;
+}
+
+}  // namespace
+
+void Sampling::check() const {
+  if (!model || !make_sampler) throw InputError("sampling needs a model and a sampler");
+  check_chains(model->potential(), model->parameter_names(), options, make_sampler);
+}
+
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
+  return run_watched_sampling(sampling, parallel, {});
+}
+
+SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
+                                    const std::function<void()>& on_draw) {
+  sampling.check();
+  return run_chains(sampling.model->potential(), sampling.model->parameter_names(),
+                    sampling.options, sampling.make_sampler, parallel, on_draw);
+}
+
+SamplingResult run_sampling(const Potential& potential, const SamplingOptions& options,
+                            const MakeSampler& make_sampler, const ParallelOptions& parallel) {
+  std::vector<std::string> names = potential.constrained_names();
+  if (names.empty()) {
+    for (Index j = 0; j < potential.constrained_size(); ++j)
+      names.push_back(fmt::format("x[{}]", j));
+  }
+  const MakeSampler make = make_sampler ? make_sampler : [] { return AutoSampler(); };
+  check_chains(potential, names, options, make);
+  return run_chains(potential, names, options, make, parallel, {});
+}
+
+const ParameterDraws& SamplingResult::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(parameters, name, &ParameterDraws::name);
+  if (found != parameters.end()) return *found;
+  throw InputError(fmt::format("the draws have no parameter {}", quote(name)));
 }
 
 std::vector<std::string> SamplingResult::warnings_for(const SamplerSetup& sampler) const {

@@ -58,6 +58,9 @@ struct SamplingResult {
   std::vector<ParameterDraws> parameters{};
   SamplerReport report{};
 
+  /// Throws InputError if there is no parameter of this name.
+  const ParameterDraws& operator[](std::string_view name) const;
+
   /// One sentence for each reason to doubt the draws, with what to try.
   std::vector<std::string> warnings() const { return warnings_for({}); }
   std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
@@ -69,5 +72,11 @@ SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& par
 /// The same, with a call of `on_draw` after each draw, from any of the threads.
 SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
                                     const std::function<void()>& on_draw);
+
+/// Runs chains on any potential, by default with AutoSampler. Threads share the potential. Its
+/// parameters are named by constrained_names(), or else x[0], x[1] and so on.
+SamplingResult run_sampling(const Potential& potential, const SamplingOptions& options = {},
+                            const std::function<Owned<Sampler>()>& make_sampler = {},
+                            const ParallelOptions& parallel = {});
 
 }  // namespace lapsrl

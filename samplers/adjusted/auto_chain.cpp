@@ -1,6 +1,5 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/adjusted/auto_chain.hpp>
-#include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 
 namespace lapsrl::detail {
@@ -17,17 +16,19 @@ void AutoChain::draw(const Langevin& sampler, const Target& target, double toler
     }
     return;
   }
+  // Beyond this, factoring the curvature costs more than trajectories would.
+  constexpr Index largest_gaussian = 2048;
   const bool dense = options.preconditioner ? options.preconditioner == Preconditioning::dense
-                                            : x.size() <= dense_dimension_limit;
+                                            : x.size() <= largest_gaussian;
   if (dense && target.traits().quadratic && gaussian_.draw(target, tolerance, x, rng)) return;
-  if (!general_) general_.emplace(options);
-  general_->draw(sampler, target, tolerance, x, rng);
+  if (!general_) general_.emplace(sampler);
+  general_->draw(target, tolerance, x, rng);
 }
 
-void AutoChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
+void AutoChain::persist(Archive& archive, const Langevin& sampler, Index dimension) {
   archive("gaussian", gaussian_, dimension);
-  if (archive.loading() && archive.has("general")) general_.emplace(options);
-  if (general_) archive("general", *general_, options, dimension);
+  if (archive.loading() && archive.has("general")) general_.emplace(sampler);
+  if (general_) archive("general", *general_, dimension);
   archive("online", online_, dimension);
 }
 

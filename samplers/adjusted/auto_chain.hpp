@@ -12,7 +12,7 @@ namespace lapsrl::detail {
 class AutoChain {
  public:
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
-  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:
   GaussianChain gaussian_;

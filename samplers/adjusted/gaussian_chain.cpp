@@ -1,40 +1,72 @@
 #include <algorithm>
+#include <limits>
 
 #include <lapsrl/samplers/adjusted/gaussian_chain.hpp>
 
 namespace lapsrl::detail {
+namespace {
 
-bool GaussianChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
+/// A step spends at most this share of its tolerance, and no tolerance counts as looser than this.
+constexpr double strictness = 0.01;
+/// From a start with a whitened gradient this steep, rounding may spoil a step, so another follows.
+constexpr double far_out = 100;
+constexpr int most_steps = 8;
+/// How far a gradient's rounding can misplace the mean, relative to its size.
+constexpr double relative_rounding = 16 * std::numeric_limits<double>::epsilon();
+
+}  // namespace
+
+// x <- x - S S' g(x) + S w. On the promised Gaussian, the whitened gradient at the end is w itself.
+// Unlike a difference of energies, that test survives an outlier's huge constant in them.
+// Flattened, as for one parameter its calls would cost as much as its work.
+[[gnu::flatten]] bool GaussianChain::draw(const Target& target, double tolerance, Vector& x,
+                                          Rng& rng) {
   const Potential& potential = target.potential();
   if (revision_ != potential.revision() || hessian_.rows() != x.size()) {
     revision_ = potential.revision();
     hessian_.resize(x.size(), x.size());
     white_.resize(x.size());
-    if (!preconditioner_) preconditioner_.emplace();
-    if (!potential.curvature(x, hessian_) || !preconditioner_->invert(hessian_)) {
-      preconditioner_.reset();
-    }
+    noise_.resize(x.size());
+    holds_ = potential.curvature(x, hessian_) && preconditioner_.invert(hessian_);
   }
-  if (!preconditioner_) return false;
+  if (!holds_) return false;
 
-  // From very far out, rounding would spoil the step. Newton steps come nearer first.
   ChainState& state = position_.at(target, x);
-  for (int k = 0; k < 8 && state.energy < infinity; ++k) {
-    preconditioner_->whiten_gradient(state.gradient, white_);
-    if (white_.squaredNorm() < 1e4 * static_cast<double>(x.size())) break;
-    white_ = -white_;
-    preconditioner_->displace(white_, state.x);
+  for (int k = 0; k < most_steps && state.energy < infinity; ++k) {
+    ++target.report().steps;
+    preconditioner_.whiten_gradient(state.gradient, white_);
+    double steepness = 0;
+    for (Index i = 0; i < x.size(); ++i) {
+      steepness += square(white_[i]);
+      noise_[i] = rng.normal();
+      white_[i] = noise_[i] - white_[i];
+    }
+    preconditioner_.displace(white_, state.x);
     target.evaluate(state);
+    preconditioner_.whiten_gradient(state.gradient, white_);
+    double error = 0;
+    for (Index i = 0; i < x.size(); ++i) {
+      error +=
+          square(white_[i] - noise_[i]) - square(relative_rounding * state.x[i]) * hessian_(i, i);
+    }
+    if (error < strictness * std::min(tolerance, strictness) && state.energy < infinity) {
+      ++target.report().proposals;
+      ++target.report().accepted;
+      x = state.x;
+      return true;
+    }
+    if (steepness < square(far_out)) break;
   }
+  return holds_ = false;
+}
 
-  ++target.report().steps;
-  const double log_ratio = integrator_.propose(target, state, *preconditioner_, 1, rng);
-  if (!(square(log_ratio) < 0.01 * std::min(tolerance, 0.01))) return false;
-  integrator_.accept(state);
-  ++target.report().proposals;
-  ++target.report().accepted;
-  x = state.x;
-  return true;
+void GaussianChain::persist(Archive& archive, Index dimension) {
+  position_.persist(archive, dimension);
+  std::uint64_t refuted = revision_.value_or(0);
+  if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;
+  archive("refuted", refuted);
+  revision_ = refuted;
+  if (archive.loading()) hessian_.resize(dimension, dimension);
 }
 
 }  // namespace lapsrl::detail

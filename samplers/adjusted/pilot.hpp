@@ -1,24 +1,47 @@
 #pragma once
 
-#include <lapsrl/samplers/adjusted/moves.hpp>
+#include <vector>
+
+#include <lapsrl/samplers/adjusted/transition.hpp>
 
 namespace lapsrl::detail {
 
-/// How fast a Sweep forgets.
-struct Mixing {
-  /// The logarithm of the factor by which one sweep shrinks the correlation with the start.
-  double log_decay = -1;
-  /// Whether pilot chains from different modes still disagreed at the end.
-  bool unmixed = false;
+/// The chains of a warm-up, and the record of their last window of transitions.
+class Pilot {
+ public:
+  /// Means over the window.
+  struct Rates {
+    double moves = 0;
+    double jumps = 0;
+    double crossings = 0;
+    double gradients = 0;
+  };
+
+  static constexpr Index chains = 4;
+
+  /// Takes a state for each chain. The references must outlast it.
+  Pilot(const Target& target, const Landscape& landscape, std::vector<ChainState> states);
+
+  /// Runs each chain for `length` transitions, and tunes the step as it goes, up to `largest`.
+  void run(Index length, Tuning& tuning, double largest, Rng& rng);
+  /// Improves on `last` from the window's draws; see fit_metric().
+  Preconditioner fit(const Preconditioner& last, std::optional<Preconditioning> kind) const;
+  /// The longest autocorrelation time of the energy and the whitened coordinates. If `apart`,
+  /// differences between the chains' means do not count.
+  double slowest(bool apart) const;
+
+  const Rates& rates() const { return rates_; }
+  const std::vector<ChainState>& states() const { return states_; }
+
+ private:
+  const Target& target_;
+  const Landscape& landscape_;
+  Transition transition_;
+  std::vector<ChainState> states_;
+  Index transitions_ = 0;
+  Rates rates_;
+  std::vector<Matrix> series_;     ///< Each has a column per chain.
+  std::vector<ChainState> draws_;  ///< Thinned, with the chains taking turns.
 };
-
-/// Tunes `sweep` and measures its mixing on pilot chains that start in different modes. Adds to
-/// the landscape any mode that they come upon.
-Mixing pilot(const Target& target, Landscape& landscape, Sweep& sweep, Index max_steps, Rng& rng);
-
-/// Whether the data has doubled or halved since a pilot ran on `piloted` observations, or none has.
-inline bool outgrows_pilot(Index size, Index piloted) {
-  return size >= 2 * piloted || 2 * size <= piloted;
-}
 
 }  // namespace lapsrl::detail

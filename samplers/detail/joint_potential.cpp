@@ -57,6 +57,15 @@ void JointPotential::draw_prior(Rng& rng, Vector& x) const {
   }
 }
 
+bool JointPotential::starting_point(Rng& rng, Vector& x) const {
+  for (Index i = 0; i < posterior_.blocks(); ++i) {
+    Vector own(posterior_.block(i).dimension());
+    draw_start(posterior_.block(i), rng, own);
+    x.segment(first_coordinate_[i], own.size()) = own;
+  }
+  return true;
+}
+
 Regularity JointPotential::regularity() const {
   Regularity joint{.prior_smoothness = 0, .observation_smoothness = 0};
   const auto widen = [](std::optional<double>& bound, std::optional<double> other) {
@@ -77,7 +86,8 @@ void JointPotential::constrain(const Vector& x, std::span<double> parameters) co
   for (Index i = 0; i < posterior_.blocks(); ++i) {
     const Potential& block = posterior_.block(i);
     block.constrain(x.segment(first_coordinate_[i], block.dimension()),
-                    parameters.subspan(first_coordinate_[i], block.dimension()));
+                    parameters.first(block.constrained_size()));
+    parameters = parameters.subspan(block.constrained_size());
   }
 }
 

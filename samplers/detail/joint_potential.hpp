@@ -18,6 +18,8 @@ class JointPotential final : public Potential {
   double prior_energy(const Vector& x, Vector& gradient) const override;
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
   void draw_prior(Rng& rng, Vector& x) const override;
+  bool starting_point(Rng& rng, Vector& x) const override;
+  Index constrained_size() const override { return posterior_.dimension(); }
   Regularity regularity() const override;
   void constrain(const Vector& x, std::span<double> parameters) const override;
   std::uint64_t revision() const override;

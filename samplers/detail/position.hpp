@@ -9,6 +9,7 @@ namespace lapsrl::detail {
 /// The chain's state, kept so that a chained draw on unchanged data need not evaluate it again.
 class Position {
  public:
+  const ChainState& state() const { return state_; }
   bool is_at(const Vector& x) const { return x.size() == state_.x.size() && x == state_.x; }
 
   [[gnu::flatten]] ChainState& at(const Target& target, const Vector& x) {

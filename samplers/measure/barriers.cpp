@@ -43,4 +43,14 @@ double narrowing(const Landscape& landscape, const Mode& home) {
   return least == 0 ? 1 : std::exp(2 * least / static_cast<double>(home.location().size()));
 }
 
+Diffusion slowest_diffusion(const Target& target, const Landscape& landscape) {
+  const Mode& main = landscape.modes()[0];
+  const double crossing = slowest_crossing(target, landscape, main);
+  Diffusion found{.trapped = is_trapped(main, crossing)};
+  if (!found.trapped) found.rate = crossing * narrowing(landscape, main);
+  if (!main.preconditioner().is_dense() && main.location().size() > 1)
+    found.rate = std::min(found.rate, main.flattest());
+  return found;
+}
+
 }  // namespace lapsrl::detail

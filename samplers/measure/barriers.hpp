@@ -18,4 +18,13 @@ inline bool is_trapped(const Mode& home, double crossing_rate) {
 /// The factor by which steps made for `home` must shrink to suit the narrowest weighty mode.
 double narrowing(const Landscape& landscape, const Mode& home);
 
+struct Diffusion {
+  double rate = infinity;
+  bool trapped = false;  ///< Whether some barrier is too high to count in the rate.
+};
+
+/// The slowest rate among those that a few short chains can miss: over a barrier, which they may
+/// cross by luck, and along a direction that a diagonal preconditioner hides.
+Diffusion slowest_diffusion(const Target& target, const Landscape& landscape);
+
 }  // namespace lapsrl::detail

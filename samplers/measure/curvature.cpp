@@ -72,8 +72,8 @@ Preconditioner prior_frame(const Potential& potential, Rng& rng) {
   Vector second(potential.dimension());
   Matrix distances(pairs, potential.dimension());
   for (Index k = 0; k < pairs; ++k) {
-    potential.draw_prior(rng, first);
-    potential.draw_prior(rng, second);
+    draw_start(potential, rng, first);
+    draw_start(potential, rng, second);
     distances.row(k) = (first - second).cwiseAbs();
   }
   Vector scales(potential.dimension());
@@ -101,6 +101,11 @@ Vector prior_widths(const Potential& potential, Rng& rng) {
 Preconditioner measure_frame(const Target& target, const ChainState& state,
                              const Preconditioner& guess, bool dense, Rng& rng) {
   return dense ? measure_dense(target, state, guess) : measure_diagonal(target, state, guess, rng);
+}
+
+bool resolves(const Preconditioner& frame, const Vector& x) {
+  constexpr double finest_width = 1e-11;  // A thousandth of it leaves two digits of a double.
+  return (frame.conditional_scales().array() > finest_width * x.array().abs()).all();
 }
 
 Spectrum measure_spectrum(const Target& target, const ChainState& state,

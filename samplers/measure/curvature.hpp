@@ -21,6 +21,9 @@ Vector prior_widths(const Potential& potential, Rng& rng);
 Preconditioner measure_frame(const Target& target, const ChainState& state,
                              const Preconditioner& guess, bool dense, Rng& rng);
 
+/// Whether differences of gradients at `x`, on the scale of `frame`, keep any digits.
+bool resolves(const Preconditioner& frame, const Vector& x);
+
 struct Spectrum {
   double least = 1;
   double greatest = 1;

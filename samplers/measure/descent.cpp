@@ -12,6 +12,8 @@ namespace {
 
 /// How near to the minimum is near enough, in standard deviations.
 constexpr double precision = 0.02;
+/// A round of descent that goes less far than this, in the same units, has come to rest.
+constexpr double resting = 0.2;
 
 /// Moves `state` along `direction`, on which U falls at the rate -slope, to a point that meets the
 /// weak Wolfe conditions, or failing that to any lower one. Returns the multiple taken, or 0.
@@ -105,7 +107,7 @@ bool agree(const Preconditioner& a, const Preconditioner& b, Rng& rng) {
 ChainState finite_start(const Target& target, Rng& rng) {
   ChainState state{.x = Vector(target.potential().dimension())};
   for (int attempt = 0; attempt < 100; ++attempt) {
-    target.potential().draw_prior(rng, state.x);
+    draw_start(target.potential(), rng, state.x);
     target.evaluate(state);
     if (state.energy < infinity) return state;
   }
@@ -121,10 +123,38 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
     const Preconditioner guess = std::move(frame);
     frame = measure_frame(target, state, guess, dense, rng);
     const double distance = minimise(target, state, frame, iterations);
-    at_rest = distance < 0.2 || (target.traits().quadratic && distance < 1e3 && dense);
+    at_rest = distance < resting || (target.traits().quadratic && distance < 1e3 && dense);
     if (at_rest && agree(guess, frame, rng) && (dense || round >= 3)) break;
   }
   return at_rest;
+}
+
+Bulk find_bulk(const Target& target, Rng& rng) {
+  // Short rounds, so as not to pass the mass unseen.
+  constexpr int most_rounds = 200;
+  // What rounding can add to the logarithm of each width, where it is not resolved.
+  constexpr double doubt = 40;
+  Bulk here{finite_start(target, rng), prior_frame(target.potential(), rng)};
+  const Index dimension = here.state.x.size();
+  const bool dense = dimension <= dense_dimension_limit;
+  Bulk best = here;
+  for (int round = 0, iterations = 2; round < most_rounds; ++round) {
+    const Preconditioner guess = std::move(here.frame);
+    here.frame = measure_frame(target, here.state, guess, dense, rng);
+    const bool resolved = resolves(here.frame, here.state.x);
+    here.log_mass = here.frame.log_determinant() - here.state.energy -
+                    (resolved ? 0 : doubt * static_cast<double>(dimension));
+    if (here.log_mass < best.log_mass - Bulk::negligible) break;
+    if (here.log_mass > best.log_mass) best = here;
+    // Without the whole curvature, only a longer memory makes headway.
+    if (!dense) iterations += 2;
+    if (minimise(target, here.state, here.frame, iterations) < resting &&
+        agree(guess, here.frame, rng)) {
+      best.at_mode = resolved;
+      break;
+    }
+  }
+  return best;
 }
 
 }  // namespace lapsrl::detail

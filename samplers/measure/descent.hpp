@@ -13,4 +13,19 @@ ChainState finite_start(const Target& target, Rng& rng);
 /// moving, as it may from far up an exponential wall.
 bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng);
 
+/// A point with the curvature there, and Laplace's estimate of the mass around it.
+struct Bulk {
+  /// A place whose log mass is this far below another's holds none of the posterior.
+  static constexpr double negligible = 12;
+
+  ChainState state{};
+  Preconditioner frame{};
+  double log_mass = -infinity;
+  /// False if the energy fell on into a neck, which narrows faster than it deepens.
+  bool at_mode = false;
+};
+
+/// Descends from a draw from the prior to a mode, or else returns where the mass was greatest.
+Bulk find_bulk(const Target& target, Rng& rng);
+
 }  // namespace lapsrl::detail

@@ -16,7 +16,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (known) {
     follow(target, rng);
   } else {
-    *this = Landscape(asked_kind_, searches_);
+    clear();
     choose_kind(potential.dimension());
   }
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
@@ -76,7 +76,9 @@ Index Landscape::settle(const Target& target, ChainState start, Preconditioner f
   for (Index k = 0; k < std::ssize(modes_); ++k) {
     if (modes_[k].contains(target, start)) return k;
   }
-  modes_.emplace_back(target, std::move(start), std::move(frame), kind_, rng);
+  Mode mode(target, std::move(start), std::move(frame), kind_, rng);
+  if (!mode.resolved() && !modes_.empty() && modes_[0].resolved()) return 0;
+  modes_.push_back(std::move(mode));
   ++generation_;
   return std::ssize(modes_) - 1;
 }

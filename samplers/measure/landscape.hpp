@@ -22,6 +22,9 @@ class Landscape {
   /// Throws NumericalError if it finds no point of finite energy.
   bool update(const Target& target, Rng& rng);
 
+  /// Forgets everything.
+  void clear() { *this = Landscape(asked_kind_, searches_); }
+
   /// Descends from `x`, and adds the mode there if it is new. Returns its share, or 0 if it is not.
   double explore(const Target& target, const Vector& x, Rng& rng);
 

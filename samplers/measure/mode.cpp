@@ -72,6 +72,7 @@ Mode::Mode(const Target& target, ChainState minimum, Preconditioner curvature, P
     probe_axes(target);
   }
   log_volume_ = frame_.log_determinant() + reach_.rowwise().mean().array().log().sum();
+  resolved_ = resolves(frame_, location_) && energy_rounding(energy_) < tolerable_rounding;
   reduce(kind);
 
   sentinel_.x = location_;
@@ -157,9 +158,10 @@ void Mode::pull_in(const Target& target, ChainState& state) const {
   const double rise = dimension / 2 + std::sqrt(2 * dimension) + 1;
   Vector offset;
   Vector z;
-  for (int halvings = 0; halvings <= 64; ++halvings) {
+  constexpr int most_halvings = 64;  // More bring no double nearer to another.
+  for (int halvings = 0; halvings <= most_halvings; ++halvings) {
     if (state.energy < energy_ + rise && squared_distance(state.x, offset, z) < 2 * rise) return;
-    const bool hopeless = halvings == 64 || !state.x.allFinite();
+    const bool hopeless = halvings == most_halvings || !state.x.allFinite();
     state.x = hopeless ? center_.x : Vector(0.5 * (state.x + location_));
     target.evaluate(state);
   }
@@ -175,6 +177,7 @@ void Mode::persist(Archive& archive, Index dimension) {
   archive.require(saved::all_positive(reach_) && saved::all_positive(central_curvature_),
                   "a width is not positive");
   archive("log volume", log_volume_, saved::energies);
+  archive("resolved", resolved_);
   archive("flattest", flattest_, Range{saved::tiny, largest_option});
   archive("non-gaussianity", non_gaussianity_, probability);
   archive("centre", center_.x, dimension);

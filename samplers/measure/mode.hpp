@@ -30,6 +30,9 @@ class Mode {
   double log_mass() const { return log_volume_ - energy_; }
   double log_volume() const { return log_volume_; }
 
+  /// Whether doubles are fine enough to have measured it. They are not in a hierarchy's neck.
+  bool resolved() const { return resolved_; }
+
   /// Coordinates in which the greatest curvature along each axis is 1.
   const Preconditioner& frame() const { return frame_; }
   /// The basin's width in that frame, as the deviation of a half Gaussian on each side of an axis.
@@ -67,6 +70,7 @@ class Mode {
   Matrix reach_;
   Vector central_curvature_;  ///< At the minimum, along each axis of the frame.
   double log_volume_ = 0;
+  bool resolved_ = true;
   double flattest_ = 1;
   double non_gaussianity_ = 0;
 

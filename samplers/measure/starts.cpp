@@ -54,7 +54,7 @@ Starts::Starts(const Potential& potential, Rng& rng) {
   Matrix draws(potential.dimension(), candidates);
   Vector x(potential.dimension());
   for (Index k = 0; k < candidates; ++k) {
-    potential.draw_prior(rng, x);
+    draw_start(potential, rng, x);
     draws.col(k) = x;
   }
   center_ = draws.rowwise().mean();
@@ -98,13 +98,13 @@ Vector Starts::at(Index k, const Potential& potential, const std::vector<Mode>& 
     return scattered(mode.location(), mode.frame(), std::pow(2, rng.uniform(2, 5)), rng);
   }
   Vector x(potential.dimension());
-  potential.draw_prior(rng, x);
+  draw_start(potential, rng, x);
   return x;
 }
 
 Vector random_lookout(const Potential& potential, const std::vector<Mode>& modes, Rng& rng) {
   Vector x(potential.dimension());
-  potential.draw_prior(rng, x);
+  draw_start(potential, rng, x);
   const Mode& mode = modes[rng.uniform() < 0.5 ? 0 : rng.index(std::ssize(modes))];
   const double kind = rng.uniform();
   if (kind < 0.3) return x;

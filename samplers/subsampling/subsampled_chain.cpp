@@ -29,7 +29,10 @@ class Estimated final : public Potential {
                            Vector& gradient) const override {
     return expansion_.likelihood_energy(target_, x, gradient);
   }
-  void draw_prior(Rng& rng, Vector& x) const override { target_.potential().draw_prior(rng, x); }
+  bool starting_point(Rng& rng, Vector& x) const override {
+    draw_start(target_.potential(), rng, x);
+    return true;
+  }
   PotentialTraits traits() const override { return {.log_concave = target_.traits().log_concave}; }
   /// Counted down from the top, away from those of the potential itself.
   std::uint64_t revision() const override { return ~batch_; }
@@ -42,32 +45,29 @@ class Estimated final : public Potential {
 
 }  // namespace
 
-void SubsampledChain::draw(const Langevin& sampler, const Target& target, double tolerance,
-                           Vector& x, Rng& rng) {
+void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
   const PotentialTraits& traits = target.traits();
-  const bool suits = *sampler.options().subsample && traits.append_only &&
-                     !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
-                     target.size() >= least_size;
+  const bool suits = subsamples_ && traits.append_only && !traits.sufficient_statistics &&
+                     x.size() <= dense_dimension_limit && target.size() >= least_size;
   const Index parametrization = target.potential().parametrization();
   if (std::exchange(parametrization_, parametrization) != parametrization || !suits) {
     expansion_.reset();
     collected_ = 0;
   }
-  if (expansion_ && draw_from_batch(sampler, target, tolerance, x, rng)) return;
-  chain_.draw(sampler, target, tolerance, x, rng);
-  if (suits && !expansion_) collect(target, x);
+  if (expansion_ && draw_from_batch(target, tolerance, x, rng)) return;
+  chain_.draw(target, tolerance, x, rng);
+  if (suits && !expansion_ && !chain_.landscape().modes().empty()) collect(target, x);
 }
 
-bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& target,
-                                      double tolerance, Vector& x, Rng& rng) {
+bool SubsampledChain::draw_from_batch(const Target& target, double tolerance, Vector& x, Rng& rng) {
   const auto fits = [&] {
     const std::vector<Mode>& modes = chain_.landscape().modes();
     if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
     return expansion_.has_value();
   };
-  // What is measured on a batch would keep its flaws for every later draw. So pilots run on all the
-  // data, and so does a draw whose modes must be measured again.
-  if (!fits() || chain_.needs_pilot(target)) return false;
+  // What is measured on a batch would keep its flaws for every later draw. So warm-ups run on all
+  // the data, and so does a draw whose modes must be measured again.
+  if (!fits() || chain_.is_outdated(target)) return false;
   expansion_->extend(target);
   // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
   // observation for each coordinate.
@@ -85,13 +85,13 @@ bool SubsampledChain::draw_from_batch(const Langevin& sampler, const Target& tar
   }
   // With one mode, a distant start would only cost a pass over the data.
   if (target.traits().log_concave) expansion_->bring_near(x);
-  chain_.draw(sampler, rough, first / 2, x, rng);
+  chain_.draw(rough, first / 2, x, rng);
   const bool fitted = fits();  // The chain has now followed the mode to the latest data.
   if (fitted && tolerance < first && batch_pays(tolerance)) {
-    chain_.refine(sampler, Target(Estimated(target, *expansion_, batches_++), report), first,
-                  tolerance / 2, x, rng);
+    chain_.refine(Target(Estimated(target, *expansion_, batches_++), report), first, tolerance / 2,
+                  x, rng);
   } else if (fitted && tolerance < first) {
-    chain_.refine(sampler, target, first, tolerance, x, rng);
+    chain_.refine(target, first, tolerance, x, rng);
   }
   report.gradient_evals = report.observation_gradients = 0;  // `target` has counted the real ones.
   if (!fitted) report.over_budget = report.unmixed = 0;      // That draw is made again.
@@ -113,8 +113,8 @@ void SubsampledChain::collect(const Target& target, const Vector& x) {
   collected_ = 0;
 }
 
-void SubsampledChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
-  archive("chain", chain_, options, dimension);
+void SubsampledChain::persist(Archive& archive, Index dimension) {
+  archive("chain", chain_, dimension);
   archive("expansion", expansion_, dimension);
   archive("collected", collected_, 0, Expansion::probing_draws - 1);
   if (collected_ > 0) archive("draws", draws_, dimension, Expansion::probing_draws);

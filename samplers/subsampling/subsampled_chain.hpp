@@ -2,29 +2,32 @@
 
 #include <optional>
 
-#include <lapsrl/samplers/adjusted/metropolis_chain.hpp>
+#include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
+#include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/subsampling/expansion.hpp>
 
 namespace lapsrl::detail {
 
-/// `auto` on any potential that is neither Gaussian nor rugged: a MetropolisChain, which runs on an
+/// `auto` on any potential that is neither Gaussian nor rugged: an AdjustedChain, which runs on an
 /// Expansion's estimate of the likelihood wherever that is cheaper than all the data. A draw
 /// forgets its start on a small batch, and takes its last few steps on one that fits its tolerance.
 class SubsampledChain {
  public:
-  explicit SubsampledChain(const LangevinOptions& options) : chain_(options, true) {}
+  explicit SubsampledChain(const Langevin& sampler)
+      : chain_(chain_settings(sampler, ChainSettings::Moves::any)),
+        subsamples_(*sampler.options().subsample) {}
 
-  void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
-  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
+  void draw(const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, Index dimension);
 
  private:
   /// Returns false if the draw must be made from all the data after all.
-  bool draw_from_batch(const Langevin& sampler, const Target& target, double tolerance, Vector& x,
-                       Rng& rng);
+  bool draw_from_batch(const Target& target, double tolerance, Vector& x, Rng& rng);
   /// Keeps a draw from all the data, and expands the likelihood once there are enough of them.
   void collect(const Target& target, const Vector& x);
 
-  MetropolisChain chain_;
+  AdjustedChain chain_;
+  bool subsamples_;
   std::optional<Expansion> expansion_;
   Matrix draws_;
   Index collected_ = 0;

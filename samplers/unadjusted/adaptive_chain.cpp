@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/samplers/adjusted/pilot.hpp>
+#include <lapsrl/samplers/adjusted/warm_up.hpp>
 #include <lapsrl/samplers/detail/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/barriers.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
@@ -15,13 +15,11 @@ namespace lapsrl::detail {
 // Probes along the axes see nothing of a curved ridge or a funnel, and an unadjusted chain has no
 // way to notice one. A Metropolis-adjusted pilot does, in its acceptance and its autocorrelation.
 void AdaptiveChain::consult_pilot(const Target& target, Rng& rng) {
-  constexpr Index most_sweeps = 2000;
-  Sweep sweep(false);
-  sweep.restart_tuning(target.potential().dimension());
-  const double usual_step = sweep.step();
-  const Mixing mixing = pilot(target, landscape_, sweep, most_sweeps, rng);
-  piloted_caution_ = sweep.step() / usual_step;
-  piloted_rate_ = -mixing.log_decay / (sweep.step() * std::max(sweep.langevin_rate(), 0.1));
+  constexpr ChainSettings mala{.moves = ChainSettings::Moves::langevin, .max_steps = 2000};
+  const auto [tuning, performance, draw] = warm_up(mala, target, landscape_, rng);
+  piloted_caution_ = tuning.step / largest_euler_step(draw.x.size());
+  // A step takes one gradient, so the cost of a move is the inverse of the acceptance.
+  piloted_rate_ = -performance.log_decay * std::min(performance.cost, 10.0) / tuning.step;
   piloted_size_ = target.size();
 }
 
@@ -30,7 +28,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
   constexpr int retries = 4;
   const LangevinOptions& options = sampler.options();
   const bool changed = landscape_.update(target, rng);
-  const bool outgrown = outgrows_pilot(target.size(), piloted_size_);
+  const bool outgrown = has_outgrown(target.size(), piloted_size_);
   if (landscape_.irregular() && x.size() > 1 && outgrown) consult_pilot(target, rng);
   const Mode& home = landscape_.home(x);
   ChainState start = target.at(x);

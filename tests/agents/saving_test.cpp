@@ -106,6 +106,7 @@ TEST_CASE("value_search continues bit for bit, on continuous and discrete action
 TEST_CASE("ensembles and optimists continue bit for bit") {
   for (const char* env : {mixture, tabular, lqr}) {
     check_continuation({env, "{type: lapsrl, sampler: {type: ensemble, members: 3}}"}, 150);
+    check_continuation({env, "{type: lapsrl, sampler: nuts}"}, 150);
     check_continuation({env, "{type: psrl, best_of: 3}"}, 150);
   }
   check_continuation({"{type: river_swim, continuing: true}", "{type: psrl, best_of: 3}"}, 120, 5);

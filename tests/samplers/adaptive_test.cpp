@@ -29,7 +29,7 @@ TEST_CASE("defaults work from no observation to 100,000, in any units") {
   for (const Index size : {0, 1, 3, 10, 100'000}) {
     for (const double unit : {1e-3, 1e3}) {
       const LinearPotential exact = linear_problem(size, Vector{{1, 30, 0.05}}, unit);
-      for (const std::string& name : sampler_names) {
+      for (const std::string& name : adaptive_names) {
         INFO(name, " with ", size, " observations in units of ", unit);
         check_linear(exact, exact, make_sampler(name), 1000);
       }
@@ -39,7 +39,7 @@ TEST_CASE("defaults work from no observation to 100,000, in any units") {
 
 TEST_CASE("values and gradients are enough, on correlated features whose scales differ by 1e6") {
   const LinearPotential exact = linear_problem(600, Vector{{1e-3, 1, 1e3, 5}});
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     CAPTURE(name);
     check_linear(exact, Opaque(exact), make_sampler(name), 1000);
   }
@@ -105,7 +105,7 @@ TEST_CASE("one draw from a start far in the tail is right") {
     potential.add(Vector::Constant(1, feature), rng.uniform() < sigmoid(3 * feature));
   }
   const auto cdf = quadrature(potential, -5, 25);
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     CAPTURE(name);
     const Owned<Sampler> sampler = make_sampler(name);
     Chain chain;
@@ -124,7 +124,7 @@ TEST_CASE("an observation 50 deviations out, and a prior a billion times too wid
   outlier.add(50);
   GaussianArm vague(Gaussian({.std = 1e9}), Gaussian{});
   vague.add(3);
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     CAPTURE(name);
     CHECK_NEAR(draw(outlier, make_sampler(name), 1000).values.mean(), 25, 0.15);
     CHECK_NEAR(draw(vague, make_sampler(name), 1000).values.mean(), 3, 0.2);
@@ -182,7 +182,7 @@ TEST_CASE("too many parameters for a dense preconditioner") {
                            return 0.5 * precisions.dot(x.cwiseAbs2());
                          },
                          {.log_concave = true});
-  for (const char* name : {"auto", "ula", "mala", "underdamped"}) {
+  for (const char* name : {"auto", "nuts", "ula", "mala", "underdamped"}) {
     CAPTURE(name);
     const Draws draws = draw(potential, make_sampler(name), 25, 0.5);
     const Matrix white = draws.values.array().colwise() / widths.array();
@@ -231,7 +231,7 @@ TEST_CASE("a divergence is retried with a smaller step, and reported") {
 
 TEST_CASE("a model that gives only NaN is a named error") {
   const Custom broken(2, Gaussian(), [](const Vector&, Vector&) { return std::nan(""); });
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     CHECK_FAILS(draw(broken, make_sampler(name), 1), "NaN or infinite at each of 100 draws");
   }
 }
@@ -239,7 +239,7 @@ TEST_CASE("a model that gives only NaN is a named error") {
 TEST_CASE("a budget that is too small is reported") {
   BernoulliArm arm{Beta()};
   arm.add(1);
-  for (const std::string& name : sampler_names) {
+  for (const std::string& name : adaptive_names) {
     CAPTURE(name);
     const SamplerReport report = draw(arm, make_sampler(name, {.max_steps = 2}), 10, 1e-6).report;
     CHECK(report.over_budget == 10);

@@ -154,9 +154,11 @@ inline std::vector<std::pair<std::string, Trial>> calibration_trials() {
   };
 }
 
-/// The least p-value of a chi-squared test of any statistic's ranks, times their number.
-inline double calibration_p_value(const Trial& trial, int count, std::uint64_t seed) {
-  Rng rng(seed);
+/// The least p-value of a chi-squared test of any statistic's ranks, times their number. Each
+/// `name` has its own random numbers, so that the p-values of two trials are independent.
+inline double calibration_p_value(std::string_view name, const Trial& trial, int count,
+                                  std::uint64_t seed) {
+  Rng rng(derive_seed(seed, 0, name));
   Eigen::ArrayXXd hits;
   for (int k = 0; k < count; ++k) {
     const Matrix columns = trial(rng);

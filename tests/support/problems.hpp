@@ -13,16 +13,24 @@
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/nuts.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
 namespace lapsrl::testing {
 
+/// The Langevin family, which has all three schedules, and then every sampler that tunes itself.
 inline const std::vector<std::string> sampler_names = {"auto",     "ula",  "sgld",       "svrg_ld",
                                                        "sarah_ld", "mala", "underdamped"};
+inline const std::vector<std::string> adaptive_names = [] {
+  std::vector<std::string> names = sampler_names;
+  names.emplace_back("nuts");
+  return names;
+}();
 
 inline Owned<Sampler> make_sampler(const std::string& name, const LangevinOptions& options = {}) {
   if (name == "auto") return AutoSampler(options);
+  if (name == "nuts") return Nuts({options.preconditioner, options.max_steps.value_or(1000)});
   if (name == "ula") return Ula(options);
   if (name == "sgld") return Sgld(options);
   if (name == "svrg_ld") return SvrgLd(options);

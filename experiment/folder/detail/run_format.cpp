@@ -30,6 +30,8 @@ void visit_counters(auto& result, auto visit) {
   visit("divergences", result.sampler.divergences);
   visit("over_budget", result.sampler.over_budget);
   visit("unmixed", result.sampler.unmixed);
+  visit("divergent_trajectories", result.sampler.divergent_trajectories);
+  visit("correlated", result.sampler.correlated);
   visit("predicted_values", result.predictions.values);
   visit("covered_values", result.predictions.covered);
   visit("prediction_errors", result.predictions.errors);

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <lapsrl/core/distribution.hpp>
+#include <lapsrl/models/var.hpp>
+
+namespace lapsrl {
+
+namespace detail {
+class Declared;
+}
+
+/// The range of a parameter whose prior is flat there.
+struct Bounds {
+  double low = -infinity;
+  double high = infinity;
+};
+
+/// What a log density asks for its parameters; see DeclaredPotential. Each call declares some, with
+/// their prior, and returns their values. The transform to unconstrained coordinates and its
+/// Jacobian are taken care of. Every evaluation must declare the same ones in the same order.
+/// The calls throw InputError for a size under 1, or for bounds that leave no room.
+class Parameters {
+ public:
+  Var scalar(std::string_view name, const Density& prior);
+  /// Any other prior, such as one that depends on other parameters, is a flat one here and a term
+  /// of the log density.
+  Var scalar(std::string_view name, Bounds bounds = {});
+  /// Independent elements, which are named `name[0]`, `name[1]` and so on.
+  VarVector vector(std::string_view name, Index size, const Density& prior);
+  VarVector vector(std::string_view name, Index size, Bounds bounds = {});
+  /// Positive numbers that sum to 1, with a flat prior.
+  VarVector simplex(std::string_view name, Index size);
+  /// Rising numbers, with a flat prior.
+  VarVector ordered(std::string_view name, Index size);
+
+  /// Adds a function of the parameters to every draw, and returns it.
+  Var derived(std::string_view name, const Var& value);
+  VarVector derived(std::string_view name, VarVector values);
+
+ private:
+  friend class detail::Declared;
+
+  Parameters() = default;
+
+  Var coordinate(double drawn);
+  Var next(const Density& prior);
+  Var next(Bounds bounds);
+
+  // The coordinates are read from `x_` if there is one, and else drawn with `rng_` into `drawn_`.
+  const Vector* x_ = nullptr;
+  const Recording* recording_ = nullptr;
+  Rng* rng_ = nullptr;
+  std::vector<double> drawn_;
+  Index count_ = 0;
+  Var log_prior_;
+  bool proper_ = true;
+  // What is wanted of the parameters and the derived quantities, if anything.
+  std::vector<std::string>* names_ = nullptr;
+  std::vector<double>* values_ = nullptr;
+};
+
+}  // namespace lapsrl

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
+#include <lapsrl/samplers/detail/saved_ranges.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Two Gaussian draws with a small correlation r share r^2 times this much information. So a chain
+/// that is already in equilibrium has this divergence to forget.
+constexpr double shared_information = 0.5;
+/// Tuning is outdated when a move costs this many times what it did.
+constexpr double cost_growth = 3;
+/// New data that changes the whitened gradient by this much in each coordinate, on average, has
+/// moved the posterior out of the chain's reach.
+constexpr double shock = 10;
+
+}  // namespace
+
+bool AdjustedChain::is_outdated(const Target& target) const {
+  if (!tuning_ || has_outgrown(target.size(), size_) || dearer_) return true;
+  if (landscape_.modes().empty()) return false;
+  const Mode& main = landscape_.modes()[0];
+  const auto modes = static_cast<Index>(landscape_.weighty());
+  return 4 * modes > 5 * modes_ || (performance_.unmixed && modes < modes_) ||
+         2 * main.flattest() < flattest_ ||
+         (settings_.moves == ChainSettings::Moves::any && !main.resolved());
+}
+
+bool AdjustedChain::follow(const Target& target, Rng& rng) {
+  if (!landscape_.modes().empty()) {
+    landscape_.update(target, rng);
+    transition_.prepare(landscape_);
+  }
+  if (is_outdated(target)) return false;
+  if (!tuning_->metric) return true;
+  const ChainState last = position_.state();
+  const ChainState& now = position_.at(target, last.x);
+  Vector change(last.x.size());
+  tuning_->metric->whiten_gradient(now.gradient - last.gradient, change);
+  return now.energy < infinity && change.cwiseAbs2().mean() < square(shock);
+}
+
+void AdjustedChain::measure(const Target& target, Rng& rng) {
+  tuning_.reset();  // In case the warm-up throws.
+  WarmUp found = warm_up(settings_, target, landscape_, rng);
+  tuning_ = std::move(found.tuning);
+  performance_ = found.performance;
+  transition_.prepare(landscape_);
+  position_.at(target, found.draw.x);
+  size_ = target.size();
+  transitions_ = 0;
+  excess_cost_ = 0;
+  dearer_ = false;
+  if (landscape_.modes().empty()) return;
+  modes_ = static_cast<Index>(landscape_.weighty());
+  flattest_ = landscape_.modes()[0].flattest();
+}
+
+// A trajectory sheds at most its kinetic energy, so it would take very long to come in from far
+// out. Pulling the start towards the mass would bias the draw to the middle, and the last state
+// does not.
+void AdjustedChain::replace_if_far(const Target& target, Vector& x) {
+  const ChainState last = position_.state();
+  const double rise = Mode::typical_rise(x.size());
+  Vector white;
+  tuning_->metric->whiten(x - last.x, white);
+  // Two draws from N(0, I) are a squared distance of 2 d apart.
+  const bool near = white.squaredNorm() < 2 * rise;
+  if (!near || !(energy_rise(last, position_.at(target, x)) < rise)) x = last.x;
+}
+
+void AdjustedChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
+  if (tuning_ && position_.state().x.size() != x.size()) *this = AdjustedChain(settings_);
+  const std::uint64_t revision = target.potential().revision();
+  const bool changed = std::exchange(revision_, revision) != revision || !tuning_;
+  if (changed && !follow(target, rng)) measure(target, rng);
+
+  const bool continues = position_.is_at(x);
+  if (tuning_->metric) {
+    if (!continues) replace_if_far(target, x);
+  } else if (ChainState& state = position_.at(target, x);
+             !continues || (changed && landscape_.is_stray(state))) {
+    transition_.enter(target, landscape_, *tuning_, state, rng);
+    x = state.x;
+  }
+  const double from = continues && !changed ? shared_information : Mode::typical_rise(x.size());
+  refine(target, from, std::min(tolerance, 1.0), x, rng);
+
+  SamplerReport& report = target.report();
+  if (performance_.unmixed) ++report.unmixed;
+  if (changed || report.over_budget > 0) monitor_.restart();
+  if (monitor_.passes(x, std::min(std::sqrt(tolerance / shared_information), 1.0))) return;
+  ++report.correlated;
+  performance_.log_decay /= 2;
+}
+
+void AdjustedChain::refine(const Target& target, double from, double tolerance, Vector& x,
+                           Rng& rng) {
+  // A correlation r with a start at the divergence KL_0 leaves about r^2 KL_0.
+  const double needed = std::ceil(0.5 * std::log(tolerance / from) / performance_.log_decay);
+  const auto budget = static_cast<double>(settings_.max_steps);
+  SamplerReport& report = target.report();
+  ChainState& state = position_.at(target, x);
+  for (Index k = 0; k < static_cast<Index>(std::clamp(needed, 1.0, budget)); ++k) {
+    const Index spent = report.gradient_evals;
+    const Transition::Result result = transition_.run(target, landscape_, *tuning_, state, rng);
+    if (result.local.divergent) report.divergent_trajectories = 1;
+    excess_cost_ += static_cast<double>(report.gradient_evals - spent);
+    if (result.local.moved || result.jumped) excess_cost_ -= cost_growth * performance_.cost;
+    if (++transitions_ % performance_.transitions == 0)
+      dearer_ = std::exchange(excess_cost_, 0) > 0;
+  }
+  x = state.x;
+  if (needed > budget) report.over_budget = 1;
+}
+
+void AdjustedChain::persist(Archive& archive, Index dimension) {
+  archive("tuning", tuning_, dimension);
+  if (!tuning_) return;
+  archive("landscape", landscape_, dimension);
+  archive("position", position_, dimension);
+  const bool uses_modes = !tuning_->metric || tuning_->mode_jumps;
+  archive.require(!uses_modes || !landscape_.modes().empty(), "the tuning needs a mode");
+  archive.require(position_.state().energy < infinity, "the chain has no state");
+  archive("log decay", performance_.log_decay, Range{-largest_option, -saved::tiny});
+  archive("cost", performance_.cost, non_negative);
+  archive("window", performance_.transitions, 1);
+  archive("unmixed", performance_.unmixed);
+  archive("monitor", monitor_, dimension);
+  archive("revision", revision_);
+  archive("size", size_);
+  archive("modes", modes_);
+  archive("flattest", flattest_);
+  archive("transitions", transitions_);
+  archive("excess cost", excess_cost_);
+  archive("dearer", dearer_);
+  if (archive.loading()) transition_.prepare(landscape_);
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <lapsrl/samplers/adjusted/monitor.hpp>
+#include <lapsrl/samplers/adjusted/warm_up.hpp>
+#include <lapsrl/samplers/detail/position.hpp>
+
+namespace lapsrl::detail {
+
+/// A chain that leaves the posterior invariant, under the adaptive schedule. It has no bias, so
+/// only its length is to be chosen, and that comes from its measured autocorrelation.
+class AdjustedChain {
+ public:
+  explicit AdjustedChain(const ChainSettings& settings)
+      : settings_(settings), landscape_(settings.preconditioner, settings.searches) {}
+
+  void draw(const Target& target, double tolerance, Vector& x, Rng& rng);
+  void persist(Archive& archive, Index dimension);
+
+  /// Goes on from the last draw, which is within the KL divergence `from` of this target, until it
+  /// is within `tolerance`. The target must be so like the last that what was measured still holds.
+  void refine(const Target& target, double from, double tolerance, Vector& x, Rng& rng);
+
+  /// It has no modes where they are of no use.
+  const Landscape& landscape() const { return landscape_; }
+  /// The one rule for when a changed posterior gets a new warm-up.
+  bool is_outdated(const Target& target) const;
+
+ private:
+  /// Follows a change of the posterior. Returns false if that takes a new warm-up.
+  bool follow(const Target& target, Rng& rng);
+  void measure(const Target& target, Rng& rng);
+  /// Makes `x` the chain's last state, unless it is plausible beside it.
+  void replace_if_far(const Target& target, Vector& x);
+
+  ChainSettings settings_;
+  Landscape landscape_;
+  Transition transition_;
+  Position position_;
+  std::optional<Tuning> tuning_;
+  Performance performance_;
+  Monitor monitor_;
+  std::uint64_t revision_ = 0;
+
+  // The posterior at the last warm-up.
+  Index size_ = 0;
+  Index modes_ = 0;
+  double flattest_ = 1;
+
+  // The cost of transitions, over blocks as long as the warm-up's last window.
+  Index transitions_ = 0;
+  double excess_cost_ = 0;
+  bool dearer_ = false;
+};
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,119 @@
+// With X = Cov(x) and G = Cov(gradient), the best S S' is the solution C of C G C = X. On a
+// Gaussian that is its covariance exactly, from any draws that span the space.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/samplers/adjusted/metric.hpp>
+#include <lapsrl/samplers/diagnostics.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Added to both covariances, relative to their size. Its square must outlast rounding.
+constexpr double shrinkage = 1e-6;
+/// A variance within this factor of 1 costs little, and may be noise, so it is not corrected.
+constexpr double harmless = 2;
+/// A correction of the deviation by more than this may have been held back by the shrinkage.
+constexpr double extreme_stretch = 10;
+/// Where the gradient hardly changed, a scale is at most this many times the draws' spread.
+constexpr double boldest = 100;
+
+Matrix symmetric_power(const Matrix& matrix, double power) {
+  const auto [values, vectors] = symmetric_eigensystem(matrix);
+  const Vector powers = values.cwiseMax(1e-300).array().pow(power);
+  return times_transpose(vectors * powers.asDiagonal(), vectors);
+}
+
+/// The eigenvectors whose values pass `keeps`, and those values.
+Eigensystem eigenpairs(const Matrix& matrix, auto keeps) {
+  const auto [values, vectors] = symmetric_eigensystem(matrix);
+  std::vector<Index> kept;
+  for (Index j = 0; j < values.size(); ++j) {
+    if (keeps(values[j], values.maxCoeff())) kept.push_back(j);
+  }
+  return {values(kept), vectors(Eigen::all, kept)};
+}
+
+/// Orthonormal columns that span those of both matrices.
+Matrix common_span(const Matrix& a, const Matrix& b) {
+  if (a.rows() <= 2 * a.cols()) return Matrix::Identity(a.rows(), a.rows());
+  Matrix both(a.rows(), 2 * a.cols());
+  both << a, b;
+  const auto [values, vectors] = eigenpairs(
+      transpose_times(both, both), [](double value, double most) { return value > 1e-9 * most; });
+  return times(both, vectors * values.cwiseSqrt().cwiseInverse().asDiagonal());
+}
+
+Vector fit_scales(const Matrix& moves, const Matrix& changes) {
+  const Eigen::ArrayXd spread = moves.rowwise().norm();
+  return (spread / changes.rowwise().norm().array()).sqrt().min(boldest * spread);
+}
+
+Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
+  const Vector scales = fit_scales(moves, changes);
+  moves.array().colwise() /= scales.array();
+  changes.array().colwise() *= scales.array();
+  const Matrix basis = common_span(moves, changes);
+  const double floor = shrinkage * moves.squaredNorm() / static_cast<double>(basis.cols());
+  const auto covariance = [&](const Matrix& columns) {
+    const Matrix projected = transpose_times(basis, columns);
+    Matrix product = times_transpose(projected, projected);
+    product.diagonal().array() += floor;
+    return product;
+  };
+  // C = G^-1/2 (G^1/2 X G^1/2)^1/2 G^-1/2.
+  const Matrix of_gradients = covariance(changes);
+  const Matrix root = symmetric_power(of_gradients, 0.5);
+  const Matrix inverse_root = symmetric_power(of_gradients, -0.5);
+  const Matrix middle = symmetric_power(times(times(root, covariance(moves)), root), 0.5);
+  const auto [values, vectors] =
+      eigenpairs(times(times(inverse_root, middle), inverse_root), [](double value, double) {
+        return value > harmless || (value > square(shrinkage) && value < 1 / harmless);
+      });
+  return Preconditioner::low_rank(scales, times(basis, vectors), values.cwiseSqrt());
+}
+
+}  // namespace
+
+Preconditioner fit_metric(Matrix moves, Matrix changes, const Preconditioner& last,
+                          std::optional<Preconditioning> kind) {
+  const Index dimension = moves.rows();
+  Matrix white_moves(dimension, moves.cols());
+  Matrix white_changes(dimension, moves.cols());
+  Vector white(dimension);
+  for (Index k = 0; k < moves.cols(); ++k) {
+    last.whiten(moves.col(k), white);
+    white_moves.col(k) = white;
+    last.whiten_gradient(changes.col(k), white);
+    white_changes.col(k) = white;
+  }
+  // Pairs from a funnel's neck or a heavy tail would outweigh all the others. Weighting both halves
+  // of a pair alike keeps the fit exact on a Gaussian.
+  const Matrix sizes = white_moves.colwise().squaredNorm() + white_changes.colwise().squaredNorm();
+  const Vector weights =
+      (sizes.array() + pooled_quantile(sizes, 0.5)).rsqrt().matrix().transpose().normalized();
+  for (Matrix* columns : {&moves, &changes, &white_moves, &white_changes}) {
+    *columns *= weights.asDiagonal();
+  }
+  const Vector scales = fit_scales(moves, changes);
+  if (!(scales.array() > 0 && scales.array() < infinity).all()) return last;  // It has not moved.
+  if (kind == Preconditioning::diagonal) return Preconditioner::diagonal(scales);
+  if (kind == Preconditioning::none) {
+    return Preconditioner::diagonal(Vector::Constant(dimension, scales.minCoeff()));
+  }
+  if (!kind) {
+    Preconditioner fitted = fit_low_rank(moves, changes);
+    const Eigen::ArrayXd stretches = fitted.stretches();
+    const bool enough = 4 * stretches.size() <= dimension &&
+                        (stretches.max(stretches.inverse()) < extreme_stretch).all();
+    if (enough || dimension > dense_dimension_limit) return fitted;
+  }
+  // Correcting the last metric keeps what it knew, however ill-conditioned the posterior is.
+  return last.after(fit_low_rank(white_moves, white_changes));
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <lapsrl/samplers/adjusted/pilot.hpp>
+#include <lapsrl/samplers/adjusted/warm_up.hpp>
+#include <lapsrl/samplers/measure/barriers.hpp>
+#include <lapsrl/samplers/measure/curvature.hpp>
+#include <lapsrl/samplers/measure/descent.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+using Move = Tuning::Move;
+using Moves = ChainSettings::Moves;
+
+/// What is asked of pilot chains. A posterior that is not log-concave can hide a ridge or a funnel.
+struct Standard {
+  Index least_window;      ///< Transitions of each chain.
+  double effective_draws;  ///< Of all chains in the last window.
+  /// The autocorrelation time beyond which single steps give way to trajectories.
+  double slowest_steps;
+};
+constexpr Standard if_log_concave{32, 48, 6};
+constexpr Standard otherwise{128, 170, 3};
+
+constexpr Index first_window = 8;
+/// Chains that each mix well are given up on after a window of this length, if they are together
+/// `kept_apart` times as slow.
+constexpr Index patient_window = 512;
+constexpr double kept_apart = 10;
+/// A Langevin step this short, with no jumps to help it, only diffuses.
+constexpr double short_step = 0.25;
+/// Leapfrog steps are unstable beyond 2 on N(0, I), and a fitted metric is right within about 2.
+constexpr double first_leapfrog_step = 0.5;
+constexpr double largest_leapfrog_step = 4;
+/// A jump that succeeds less often than this is not worth its gradient.
+constexpr double idle_rate = 0.02;
+/// The warm-up starts again, up to `most_rounds` times, if a chain finds a new mode of this share.
+constexpr double great_discovery = 0.3;
+constexpr int most_rounds = 4;
+
+/// The decay per transition of correlations that fall geometrically and sum to `time`.
+double log_decay(double time) {
+  // Sticky states decay more slowly than the average, and a short pilot cannot tell 0.1 from 0.
+  constexpr double margin = 1.25;
+  constexpr double least_correlation = 0.1;
+  return std::log(std::max((time - 1) / (time + 1), least_correlation)) / margin;
+}
+
+/// Doubles the window until it has measured the transition. Gives up on exponential steps, where
+/// `may_give_up`, once they prove slow.
+std::optional<Performance> tune(const ChainSettings& settings, const Target& target, Pilot& pilot,
+                                Tuning& tuning, bool one_mode, bool may_give_up, Rng& rng) {
+  const Standard& standard = target.traits().log_concave ? if_log_concave : otherwise;
+  const double largest = tuning.move == Move::trajectory ? largest_leapfrog_step : tuning.step;
+  for (Index length = first_window;; length *= 2) {
+    pilot.run(length, tuning, largest, rng);
+    const Pilot::Rates& rates = pilot.rates();
+    if (may_give_up && std::max(tuning.step, rates.jumps) < short_step) return {};
+    if (length >= standard.least_window) {
+      const Index count = Pilot::chains * length;
+      const auto measured = [&](double time, bool unmixed) {
+        const double cost = rates.gradients / std::max(rates.moves, idle_rate);
+        return Performance{log_decay(time), cost, count, unmixed};
+      };
+      const auto suffices = [&](double time) {
+        return standard.effective_draws * time <= static_cast<double>(count);
+      };
+      const double time = pilot.slowest(false);
+      if (may_give_up && one_mode && time > standard.slowest_steps) return {};
+      if (suffices(time)) return measured(time, false);
+      if (length >= patient_window) {
+        const bool spent = length >= 2 * settings.max_steps;
+        const double alone = pilot.slowest(true);
+        if (time > kept_apart * alone && (spent || suffices(alone))) return measured(alone, true);
+        if (spent) return measured(time, false);
+      }
+    }
+    if (tuning.metric) tuning.metric = pilot.fit(*tuning.metric, settings.preconditioner);
+  }
+}
+
+/// Trajectories alone, from where descents from the prior passed through the most mass.
+WarmUp without_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
+                     Rng& rng) {
+  landscape.clear();
+  std::vector<Bulk> starts(Pilot::chains);
+  for (Bulk& start : starts) start = find_bulk(target, rng);
+  std::swap(starts[0], *std::ranges::max_element(starts, {}, &Bulk::log_mass));
+  std::vector<ChainState> states;
+  for (const Bulk& start : starts) {
+    const bool negligible = start.log_mass < starts[0].log_mass - Bulk::negligible;
+    states.push_back(negligible ? starts[0].state : start.state);
+  }
+  Tuning tuning{Move::trajectory, first_leapfrog_step, starts[0].frame};
+  Pilot pilot(target, landscape, std::move(states));
+  const Performance performance = *tune(settings, target, pilot, tuning, true, false, rng);
+  return {tuning, performance, pilot.states()[0]};
+}
+
+/// A typical point of each weighty mode in turn.
+std::vector<ChainState> starts_at_modes(const Target& target, const Landscape& landscape,
+                                        Rng& rng) {
+  std::vector<ChainState> states;
+  for (Index c = 0; c < Pilot::chains; ++c) {
+    const Mode& mode = landscape.modes()[c % landscape.weighty()];
+    Vector x = mode.location();
+    mode.frame().displace(random_signs(x.size(), rng), x);
+    mode.pull_in(target, states.emplace_back(target.at(x)));
+  }
+  return states;
+}
+
+WarmUp for_mala(const ChainSettings& settings, const Target& target, const Landscape& landscape,
+                Rng& rng) {
+  Tuning tuning{Move::euler, largest_euler_step(target.potential().dimension())};
+  Pilot pilot(target, landscape, starts_at_modes(target, landscape, rng));
+  Performance found = *tune(settings, target, pilot, tuning, false, false, rng);
+  const auto [rate, trapped] = slowest_diffusion(target, landscape);
+  const double pace = tuning.step * std::max(pilot.rates().moves, idle_rate);
+  found.log_decay = std::max(found.log_decay, -rate * pace);
+  found.unmixed = found.unmixed || trapped;
+  return {tuning, found, pilot.states()[0]};
+}
+
+/// Jumps with single steps where those are enough, and else with trajectories.
+WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
+                int round, Rng& rng) {
+  const Preconditioner& curvature = landscape.modes()[0].preconditioner();
+  const bool line = curvature.dimension() == 1;
+  const bool one_mode = landscape.weighty() == 1;
+  Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = !line};
+  std::optional<Pilot> pilot(std::in_place, target, landscape,
+                             starts_at_modes(target, landscape, rng));
+  std::optional<Performance> found;
+  if (line || curvature.is_dense())
+    found = tune(settings, target, *pilot, tuning, one_mode, !line, rng);
+  if (!found) {
+    tuning.move = Move::trajectory;
+    tuning.step = first_leapfrog_step;
+    if (one_mode) tuning.metric = curvature;
+    pilot.emplace(target, landscape, std::vector(pilot->states()));
+    found = tune(settings, target, *pilot, tuning, one_mode, false, rng);
+  }
+
+  double discovered = 0;
+  for (const ChainState& state : pilot->states()) {
+    if (landscape.irregular() && round < most_rounds)
+      discovered = std::max(discovered, landscape.explore(target, state.x, rng));
+  }
+  if (discovered > great_discovery) return at_modes(settings, target, landscape, round + 1, rng);
+  const bool crosses = pilot->rates().crossings > idle_rate;
+  found->unmixed = found->unmixed || (landscape.incomplete() && !crosses);
+  // With several modes, even a rare jump may be the only way out of a light one.
+  tuning.mode_jumps = pilot->rates().jumps > idle_rate || (landscape.weighty() > 1 && !crosses);
+  // Following a mode that nothing uses would cost more than the draws. Subsampling uses it.
+  if (tuning.metric && !tuning.mode_jumps && !target.traits().log_concave) landscape.clear();
+  return {tuning, *found, pilot->states()[0]};
+}
+
+/// Whether every descent ends in a neck, as in a centred hierarchy, where there is no mass.
+bool lacks_modes(const Target& target, Rng& rng) {
+  if (target.traits().log_concave || target.potential().dimension() == 1) return false;
+  for (Index c = 0; c < Pilot::chains; ++c) {
+    if (find_bulk(target, rng).at_mode) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+// MALA's best step falls with the cube root of the dimension (Roberts and Rosenthal, 1998).
+double largest_euler_step(Index dimension) {
+  return std::min(0.8, 1.2 / std::cbrt(static_cast<double>(dimension)));
+}
+
+WarmUp warm_up(const ChainSettings& settings, const Target& target, Landscape& landscape,
+               Rng& rng) {
+  const bool any = settings.moves == Moves::any;
+  if (settings.moves == Moves::trajectories || (any && lacks_modes(target, rng)))
+    return without_modes(settings, target, landscape, rng);
+  landscape.update(target, rng);
+  if (!any) return for_mala(settings, target, landscape, rng);
+  if (!landscape.modes()[0].resolved()) return without_modes(settings, target, landscape, rng);
+  return at_modes(settings, target, landscape, 1, rng);
+}
+
+}  // namespace lapsrl::detail
