@@ -15,6 +15,8 @@ namespace {
 
 /// Added to both covariances, relative to their size. Its square must outlast rounding.
 constexpr double shrinkage = 1e-6;
+/// Below this share of the greatest, an eigenvalue of a Gram matrix has too few digits.
+constexpr double least_spanned = 1e-9;
 /// A variance within this factor of 1 costs little, and may be noise, so it is not corrected.
 constexpr double harmless = 2;
 /// A correction of the deviation by more than this may have been held back by the shrinkage.
@@ -28,24 +30,15 @@ Matrix symmetric_power(const Matrix& matrix, double power) {
   return times_transpose(vectors * powers.asDiagonal(), vectors);
 }
 
-/// The eigenvectors whose values pass `keeps`, and those values.
-Eigensystem eigenpairs(const Matrix& matrix, auto keeps) {
-  const auto [values, vectors] = symmetric_eigensystem(matrix);
-  std::vector<Index> kept;
-  for (Index j = 0; j < values.size(); ++j) {
-    if (keeps(values[j], values.maxCoeff())) kept.push_back(j);
-  }
-  return {values(kept), vectors(Eigen::all, kept)};
-}
-
 /// Orthonormal columns that span those of both matrices.
 Matrix common_span(const Matrix& a, const Matrix& b) {
   if (a.rows() <= 2 * a.cols()) return Matrix::Identity(a.rows(), a.rows());
   Matrix both(a.rows(), 2 * a.cols());
   both << a, b;
-  const auto [values, vectors] = eigenpairs(
-      transpose_times(both, both), [](double value, double most) { return value > 1e-9 * most; });
-  return times(both, vectors * values.cwiseSqrt().cwiseInverse().asDiagonal());
+  const auto [values, vectors] = symmetric_eigensystem(transpose_times(both, both));
+  const Index rank = (values.array() > least_spanned * values.maxCoeff()).count();
+  return times(both,
+               vectors.rightCols(rank) * values.tail(rank).array().rsqrt().matrix().asDiagonal());
 }
 
 Vector fit_scales(const Matrix& moves, const Matrix& changes) {
@@ -53,10 +46,8 @@ Vector fit_scales(const Matrix& moves, const Matrix& changes) {
   return (spread / changes.rowwise().norm().array()).sqrt().min(boldest * spread);
 }
 
-Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
-  const Vector scales = fit_scales(moves, changes);
-  moves.array().colwise() /= scales.array();
-  changes.array().colwise() *= scales.array();
+/// The eigenvectors of C, within the span of the columns.
+Matrix principal_directions(const Matrix& moves, const Matrix& changes) {
   const Matrix basis = common_span(moves, changes);
   const double floor = shrinkage * moves.squaredNorm() / static_cast<double>(basis.cols());
   const auto covariance = [&](const Matrix& columns) {
@@ -70,11 +61,28 @@ Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
   const Matrix root = symmetric_power(of_gradients, 0.5);
   const Matrix inverse_root = symmetric_power(of_gradients, -0.5);
   const Matrix middle = symmetric_power(times(times(root, covariance(moves)), root), 0.5);
-  const auto [values, vectors] =
-      eigenpairs(times(times(inverse_root, middle), inverse_root), [](double value, double) {
-        return value > harmless || (value > square(shrinkage) && value < 1 / harmless);
-      });
-  return Preconditioner::low_rank(scales, times(basis, vectors), values.cwiseSqrt());
+  return times(basis,
+               symmetric_eigensystem(times(times(inverse_root, middle), inverse_root)).vectors);
+}
+
+// Half of the draws give the directions, and the other half how far to stretch each. A direction
+// that was only noise then needs no stretch.
+Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
+  const Vector scales = fit_scales(moves, changes);
+  moves.array().colwise() /= scales.array();
+  changes.array().colwise() *= scales.array();
+  const auto half = [](const Matrix& columns, Index first) -> Matrix {
+    return columns(Eigen::all, Eigen::seqN(first, columns.cols() / 2, 2));
+  };
+  const Matrix directions = principal_directions(half(moves, 0), half(changes, 0));
+  const Vector stretches = fit_scales(transpose_times(directions, half(moves, 1)),
+                                      transpose_times(directions, half(changes, 1)));
+  std::vector<Index> kept;
+  for (Index j = 0; j < stretches.size(); ++j) {
+    const double variance = square(stretches[j]);
+    if (variance > harmless || (variance > 0 && variance < 1 / harmless)) kept.push_back(j);
+  }
+  return Preconditioner::low_rank(scales, directions(Eigen::all, kept), stretches(kept));
 }
 
 }  // namespace

@@ -4,8 +4,9 @@
 namespace lapsrl::detail {
 namespace {
 
-/// This share of Langevin steps is shortened, to free a chain from places steeper than measured.
-constexpr double cautious_share = 0.1;
+/// This share of moves has a shorter step, to free a chain from the steepest places.
+constexpr double cautious_steps = 0.1;
+constexpr double cautious_trajectories = 0.3;
 /// Coordinate jumps cost a gradient each. Every transition has them if the lighter modes hold this
 /// share of the mass, and fewer do in proportion.
 constexpr double mass_worth_jumps = 0.01;
@@ -17,6 +18,7 @@ void Tuning::persist(Archive& archive, Index dimension) {
   archive("move", kind, 0, static_cast<Index>(Move::trajectory));
   move = static_cast<Move>(kind);
   archive("step", step, Range{saved::tiny, move == Move::trajectory ? largest_option : 1});
+  archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);
   archive("mode jumps", mode_jumps);
   archive("coordinate jumps", coordinate_jumps);
@@ -42,10 +44,12 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
       tuning.metric ? *tuning.metric : landscape.modes()[mode_jump_.pick(rng)].preconditioner();
   if (tuning.move == Tuning::Move::trajectory) {
     if (!trajectory_) trajectory_.emplace();
-    result.local = trajectory_->run(target, metric, tuning.step, state, rng);
+    result.cautious = rng.uniform() < cautious_trajectories;
+    const double step = tuning.step * (result.cautious ? tuning.caution : 1);
+    result.local = trajectory_->run(target, metric, step, state, rng);
     return result;
   }
-  const double step = tuning.step * (rng.uniform() < cautious_share ? square(rng.uniform()) : 1);
+  const double step = tuning.step * (rng.uniform() < cautious_steps ? square(rng.uniform()) : 1);
   MetropolisIntegrator& integrator = tuning.move == Tuning::Move::euler ? euler_ : exponential_;
   const bool moved = integrator.step(target, state, metric, step, rng);
   result.local = {.moved = moved, .acceptance = moved ? 1.0 : 0.0};

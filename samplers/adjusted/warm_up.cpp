@@ -51,7 +51,7 @@ double log_decay(double time) {
 /// Doubles the window until it has measured the transition. Gives up on exponential steps, where
 /// `may_give_up`, once they prove slow.
 std::optional<Performance> tune(const ChainSettings& settings, const Target& target, Pilot& pilot,
-                                Tuning& tuning, bool one_mode, bool may_give_up, Rng& rng) {
+                                Tuning& tuning, bool may_give_up, Rng& rng) {
   const Standard& standard = target.traits().log_concave ? if_log_concave : otherwise;
   const double largest = tuning.move == Move::trajectory ? largest_leapfrog_step : tuning.step;
   for (Index length = first_window;; length *= 2) {
@@ -68,7 +68,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
         return standard.effective_draws * time <= static_cast<double>(count);
       };
       const double time = pilot.slowest(false);
-      if (may_give_up && one_mode && time > standard.slowest_steps) return {};
+      if (may_give_up && time > standard.slowest_steps) return {};
       if (suffices(time)) return measured(time, false);
       if (length >= patient_window) {
         const bool spent = length >= 2 * settings.max_steps;
@@ -95,7 +95,7 @@ WarmUp without_modes(const ChainSettings& settings, const Target& target, Landsc
   }
   Tuning tuning{Move::trajectory, first_leapfrog_step, starts[0].frame};
   Pilot pilot(target, landscape, std::move(states));
-  const Performance performance = *tune(settings, target, pilot, tuning, true, false, rng);
+  const Performance performance = *tune(settings, target, pilot, tuning, false, rng);
   return {tuning, performance, pilot.states()[0]};
 }
 
@@ -116,7 +116,7 @@ WarmUp for_mala(const ChainSettings& settings, const Target& target, const Lands
                 Rng& rng) {
   Tuning tuning{Move::euler, largest_euler_step(target.potential().dimension())};
   Pilot pilot(target, landscape, starts_at_modes(target, landscape, rng));
-  Performance found = *tune(settings, target, pilot, tuning, false, false, rng);
+  Performance found = *tune(settings, target, pilot, tuning, false, rng);
   const auto [rate, trapped] = slowest_diffusion(target, landscape);
   const double pace = tuning.step * std::max(pilot.rates().moves, idle_rate);
   found.log_decay = std::max(found.log_decay, -rate * pace);
@@ -129,19 +129,17 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
                 int round, Rng& rng) {
   const Preconditioner& curvature = landscape.modes()[0].preconditioner();
   const bool line = curvature.dimension() == 1;
-  const bool one_mode = landscape.weighty() == 1;
   Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = !line};
   std::optional<Pilot> pilot(std::in_place, target, landscape,
                              starts_at_modes(target, landscape, rng));
   std::optional<Performance> found;
-  if (line || curvature.is_dense())
-    found = tune(settings, target, *pilot, tuning, one_mode, !line, rng);
+  if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, !line, rng);
   if (!found) {
     tuning.move = Move::trajectory;
     tuning.step = first_leapfrog_step;
-    if (one_mode) tuning.metric = curvature;
+    if (landscape.weighty() == 1) tuning.metric = curvature;
     pilot.emplace(target, landscape, std::vector(pilot->states()));
-    found = tune(settings, target, *pilot, tuning, one_mode, false, rng);
+    found = tune(settings, target, *pilot, tuning, false, rng);
   }
 
   double discovered = 0;

@@ -124,6 +124,7 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
     frame = measure_frame(target, state, guess, dense, rng);
     const double distance = minimise(target, state, frame, iterations);
     at_rest = distance < resting || (target.traits().quadratic && distance < 1e3 && dense);
+    if (at_rest && !resolves(frame, state.x)) break;
     if (at_rest && agree(guess, frame, rng) && (dense || round >= 3)) break;
   }
   return at_rest;

@@ -141,15 +141,18 @@ double Mode::squared_distance(const Vector& x, Vector& offset, Vector& z) const 
 }
 
 bool Mode::contains(const Target& target, const ChainState& minimum) const {
-  // Nearness is not enough: a probe may have passed over a low ridge and another mode.
+  // Energies this close are one level, and a point between them may be a tenth of it higher.
   constexpr double level = 0.3;
+  // Not half way, where a third of three evenly spaced modes would lie.
+  constexpr double between = 0.38;
   Vector offset;
   Vector z;
-  if (squared_distance(minimum.x, offset, z) > 1) return false;
-  if (z.squaredNorm() < level) return minimum.energy > energy_ - 1;
-  if (std::abs(minimum.energy - energy_) > level) return false;
-  return target.at(0.5 * (minimum.x + location_)).energy <
-         std::max(minimum.energy, energy_) + 0.1 * level;
+  const bool near = squared_distance(minimum.x, offset, z) < 1;
+  if (near && z.squaredNorm() < level) return minimum.energy > energy_ - 1;
+  // Descents on a flat floor stop far apart, and a probe may have passed over a low ridge.
+  return std::abs(minimum.energy - energy_) < level &&
+         target.at(location_ + between * offset).energy <
+             std::max(minimum.energy, energy_) + level / 10;
 }
 
 void Mode::pull_in(const Target& target, ChainState& state) const {
