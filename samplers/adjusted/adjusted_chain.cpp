@@ -11,8 +11,12 @@ namespace {
 /// Two Gaussian draws with a small correlation r share r^2 times this much information. So a chain
 /// that is already in equilibrium has this divergence to forget.
 constexpr double shared_information = 0.5;
-/// Tuning is outdated when a move costs this many times what it did.
+/// Tuning is outdated when one of these has grown by its factor: the cost of a move, the number of
+/// weighty modes, or the ratio of the steepest curvature to the flattest. Factors, and not amounts,
+/// keep the number of warm-ups logarithmic.
 constexpr double cost_growth = 3;
+constexpr double mode_growth = 1.25;
+constexpr double flattening = 2;
 /// New data that changes the whitened gradient by this much in each coordinate, on average, has
 /// moved the posterior out of the chain's reach.
 constexpr double shock = 10;
@@ -24,8 +28,8 @@ bool AdjustedChain::is_outdated(const Target& target) const {
   if (landscape_.modes().empty()) return false;
   const Mode& main = landscape_.modes()[0];
   const auto modes = static_cast<Index>(landscape_.weighty());
-  return 4 * modes > 5 * modes_ || (performance_.unmixed && modes < modes_) ||
-         2 * main.flattest() < flattest_ ||
+  return static_cast<double>(modes) > mode_growth * static_cast<double>(modes_) ||
+         (performance_.unmixed && modes < modes_) || flattening * main.flattest() < flattest_ ||
          (settings_.moves == ChainSettings::Moves::any && !main.resolved());
 }
 

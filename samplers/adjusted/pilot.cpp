@@ -2,6 +2,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <lapsrl/samplers/adjusted/metric.hpp>
 #include <lapsrl/samplers/adjusted/pilot.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
@@ -16,6 +18,15 @@ constexpr double median_acceptance = 0.85;
 /// The cautious step is tuned until this share of them have it, but is no shorter than the least.
 constexpr double cautious_quantile = 0.93;
 constexpr double least_caution = 0.25;
+/// The first transition changes the step by a factor of e, which soon mends a poor first guess.
+constexpr double first_gain = 2;
+/// A coordinate runs away if its spread still grows by this factor in a window, after the metric
+/// has been fitted several times, or is this many times its width with the others held fixed, or is
+/// so large that squares would overflow.
+constexpr double runaway_growth = 1000;
+constexpr Index settled = 500;
+constexpr double greatest_elongation = 1e12;
+constexpr double greatest_spread = 1e140;
 /// The most draws of a chain that a metric is fitted to. Past the dense limit, a fit takes time
 /// with the cube of their number.
 constexpr Index most_kept = 256;
@@ -51,7 +62,7 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
       rates_.jumps += jumped ? share : 0;
       rates_.crossings += crossed * share;
       // Robbins and Monro's recursion on the step's logarithm, averaged as by Polyak.
-      const double gain = 2 / std::sqrt(static_cast<double>(++transitions_));
+      const double gain = first_gain / std::sqrt(static_cast<double>(++transitions_));
       const double good = local.acceptance > median_acceptance ? 1 : 0;
       if (cautious) {
         const double factor = std::exp(2 * gain * (good - cautious_quantile));
@@ -75,7 +86,7 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
 
 // Each draw is paired with one of its own chain about half a window away. So chains that have not
 // met, or sit in different modes, do not widen the metric.
-Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Preconditioning> kind) const {
+Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Preconditioning> kind) {
   const Index count = std::ssize(draws_);
   Matrix moves(last.dimension(), count);
   Matrix changes(last.dimension(), count);
@@ -84,6 +95,15 @@ Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Precondition
     moves.col(k) = draws_[k].x - other.x;
     changes.col(k) = draws_[k].gradient - other.gradient;
   }
+  const Eigen::ArrayXd spread = moves.cwiseAbs().rowwise().mean();
+  const Eigen::ArrayXd elongation = spread * changes.cwiseAbs().rowwise().mean().array();
+  for (Index j = 0; j < spread.size(); ++j) {
+    const bool growing = transitions_ > settled && spread[j] > runaway_growth * spread_[j];
+    if (!growing && elongation[j] < greatest_elongation && spread[j] < greatest_spread) continue;
+    throw NumericalError(fmt::format(
+        "the posterior seems improper: coordinate {} spreads without bound. Give it a prior.", j));
+  }
+  spread_ = spread;
   return fit_metric(std::move(moves), std::move(changes), last, kind);
 }
 

@@ -24,8 +24,9 @@ class Pilot {
 
   /// Runs each chain for `length` transitions, and tunes the step as it goes, up to `largest`.
   void run(Index length, Tuning& tuning, double largest, Rng& rng);
-  /// Improves on `last` from the window's draws; see fit_metric().
-  Preconditioner fit(const Preconditioner& last, std::optional<Preconditioning> kind) const;
+  /// Improves on `last` from the window's draws; see fit_metric(). Throws NumericalError if they
+  /// spread without bound.
+  Preconditioner fit(const Preconditioner& last, std::optional<Preconditioning> kind);
   /// The longest autocorrelation time of the energy and the whitened coordinates. If `apart`,
   /// differences between the chains' means do not count.
   double slowest(bool apart) const;
@@ -40,6 +41,7 @@ class Pilot {
   std::vector<ChainState> states_;
   Index transitions_ = 0;
   Rates rates_;
+  Eigen::ArrayXd spread_;          ///< Of each coordinate, at the last fit.
   std::vector<Matrix> series_;     ///< Each has a column per chain.
   std::vector<ChainState> draws_;  ///< Thinned, with the chains taking turns.
 };

@@ -35,7 +35,7 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
   ++target.report().steps;
   Result result;
   if (tuning.mode_jumps) result.jumped = mode_jump_.move(target, landscape, state, rng);
-  if (tuning.coordinate_jumps && landscape.modes().size() > 1 &&
+  if (tuning.coordinate_jumps && state.x.size() > 1 && landscape.modes().size() > 1 &&
       rng.uniform() * mass_worth_jumps < 1 - landscape.shares()[0]) {
     result.crossed = coordinate_jumps_.sweep(target, state, rng);
   }

@@ -31,7 +31,8 @@ constexpr Index patient_window = 512;
 constexpr double kept_apart = 10;
 /// A Langevin step this short, with no jumps to help it, only diffuses.
 constexpr double short_step = 0.25;
-/// Leapfrog steps are unstable beyond 2 on N(0, I), and a fitted metric is right within about 2.
+/// Leapfrog steps are unstable beyond 2 on N(0, I), but a mode's curvature can be far above the
+/// mean.
 constexpr double first_leapfrog_step = 0.5;
 constexpr double largest_leapfrog_step = 4;
 /// A jump that succeeds less often than this is not worth its gradient.
@@ -129,7 +130,7 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
                 int round, Rng& rng) {
   const Preconditioner& curvature = landscape.modes()[0].preconditioner();
   const bool line = curvature.dimension() == 1;
-  Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = !line};
+  Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = true};
   std::optional<Pilot> pilot(std::in_place, target, landscape,
                              starts_at_modes(target, landscape, rng));
   std::optional<Performance> found;

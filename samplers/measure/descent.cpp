@@ -14,6 +14,14 @@ namespace {
 constexpr double precision = 0.02;
 /// A round of descent that goes less far than this, in the same units, has come to rest.
 constexpr double resting = 0.2;
+/// Wolfe's conditions, with the constants of Nocedal and Wright (2006) for quasi-Newton methods.
+constexpr double least_decrease = 1e-4;
+constexpr double least_flattening = 0.9;
+/// Enough trials, each this many times as long or short, to span 1e36.
+constexpr int most_trials = 60;
+constexpr double trial_factor = 4;
+/// Differences of gradients span a thousandth of a frame, so they hold for one this much narrower.
+constexpr double frames_apart = 30;
 
 /// Moves `state` along `direction`, on which U falls at the rate -slope, to a point that meets the
 /// weak Wolfe conditions, or failing that to any lower one. Returns the multiple taken, or 0.
@@ -23,17 +31,19 @@ double line_search(const Target& target, ChainState& state, const Vector& direct
   double low = 0;
   double high = infinity;
   double length = 1;
-  for (int attempt = 0; attempt < 60; ++attempt) {
+  for (int attempt = 0; attempt < most_trials; ++attempt) {
     trial.x = state.x + length * direction;
     target.evaluate(trial);
-    if (trial.energy < std::min(best.energy, state.energy + 1e-4 * length * slope)) {
+    if (trial.energy < std::min(best.energy, state.energy + least_decrease * length * slope)) {
       low = length;
       swap(trial, best);
-      if (best.gradient.dot(direction) >= 0.9 * slope) break;
+      if (best.gradient.dot(direction) >= least_flattening * slope) break;
     } else {
       high = length;
     }
-    length = high == infinity ? 4 * length : low == 0 ? high / 4 : (low + high) / 2;
+    length = high == infinity ? trial_factor * length
+             : low == 0       ? high / trial_factor
+                              : (low + high) / 2;
   }
   if (low > 0) swap(state, best);
   return low;
@@ -98,7 +108,7 @@ bool agree(const Preconditioner& a, const Preconditioner& b, Rng& rng) {
     x.setZero();
     frames.first->displace(signs, x);
     frames.second->whiten(x, z);
-    return z.cwiseAbs().maxCoeff() < 30;
+    return z.cwiseAbs().maxCoeff() < frames_apart;
   });
 }
 
@@ -117,15 +127,19 @@ ChainState finite_start(const Target& target, Rng& rng) {
 
 bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng) {
   // A frame is good once it was measured at the minimum, on a scale not far from its own.
+  // Measuring a dense one costs a gradient for each dimension, and a round spends about as much.
   const int iterations = dense ? 10 + static_cast<int>(state.x.size()) : 200;
+  constexpr int most_rounds = 40;
+  constexpr int rounds_for_diagonal = 3;  // It is estimated from noise, and settles more slowly.
+  constexpr double exact_newton = 1e3;    // On a quadratic, a step this long ends at the minimum.
   bool at_rest = false;
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < most_rounds; ++round) {
     const Preconditioner guess = std::move(frame);
     frame = measure_frame(target, state, guess, dense, rng);
     const double distance = minimise(target, state, frame, iterations);
-    at_rest = distance < resting || (target.traits().quadratic && distance < 1e3 && dense);
+    at_rest = distance < resting || (target.traits().quadratic && distance < exact_newton && dense);
     if (at_rest && !resolves(frame, state.x)) break;
-    if (at_rest && agree(guess, frame, rng) && (dense || round >= 3)) break;
+    if (at_rest && agree(guess, frame, rng) && (dense || round >= rounds_for_diagonal)) break;
   }
   return at_rest;
 }

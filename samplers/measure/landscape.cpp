@@ -8,6 +8,29 @@
 #include <lapsrl/samplers/measure/landscape.hpp>
 
 namespace lapsrl::detail {
+namespace {
+
+// Budgets, as multiples of the option `searches`: the descents of one search, the modes kept, and
+// the points screened. On a line, enough points leave no gap. In more dimensions no number does.
+constexpr Index descents_per_search = 4;
+constexpr Index modes_per_search = 6;
+constexpr Index lookouts_per_search = 16;
+constexpr Index lookouts_if_few_dimensions = 64;
+constexpr Index few_dimensions = 3;
+/// An observation surprises if its energy is this far above the mean of about `remembered` earlier
+/// ones. Under Gaussian noise, that is four deviations.
+constexpr double surprising_energy = 8;
+constexpr Index remembered = 20;
+/// A search is incomplete if modes that it may have missed hold this share of the mass.
+constexpr double missing_share = 0.1;
+/// A mode under this share moves no probability by more than the usual tolerance does.
+constexpr double weighty_share = 1e-3;
+/// Lighter ones stay until their log mass is this far down, and more for each dimension: data may
+/// revive them, and they show where a coordinate can go.
+constexpr double forgotten_depth = 40;
+constexpr double forgotten_depth_per_dimension = 4;
+
+}  // namespace
 
 bool Landscape::update(const Target& target, Rng& rng) {
   const Potential& potential = target.potential();
@@ -22,6 +45,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
 
   ++changes_;
+  // A search is made again when the data has grown by half, so its cost per observation is bounded.
   // Counting changes as well covers a potential whose data is replaced, and does not grow.
   const bool stale = 2 * target.size() >= 3 * searched_size_ || changes_ >= 2 * searched_changes_;
   irregular_ = !target.traits().log_concave && !target.traits().quadratic && searches_ > 0;
@@ -49,8 +73,8 @@ bool Landscape::is_surprised(Index size) {
   if (changes_ == 1) return false;
   // Energies carry arbitrary constants, so the rise is judged against the usual one.
   const double excess = rise - added * usual_rise_;
-  usual_rise_ += excess / added / static_cast<double>(std::min<Index>(changes_ - 1, 20));
-  return excess > 8 * std::sqrt(added);
+  usual_rise_ += excess / added / static_cast<double>(std::min<Index>(changes_ - 1, remembered));
+  return excess > surprising_energy * std::sqrt(added);
 }
 
 void Landscape::follow(const Target& target, Rng& rng) {
@@ -88,7 +112,7 @@ void Landscape::search(const Target& target, Rng& rng) {
   starts_->prepare(target, dense_, rng);
   std::vector<Index> finds(modes_.size());
   Index fruitless = 0;
-  for (Index k = 0; k < 4 * searches_ && fruitless < searches_; ++k) {
+  for (Index k = 0; k < descents_per_search * searches_ && fruitless < searches_; ++k) {
     ++fruitless;
     ChainState start = target.at(starts_->at(k, target.potential(), modes_, rng));
     if (start.energy == infinity) continue;
@@ -107,7 +131,7 @@ void Landscape::search(const Target& target, Rng& rng) {
     all += mass;
     if (finds[k] <= 1 && mass < 1) rare += mass;
   }
-  incomplete_ = fruitless < searches_ / 2 && rare > 0.1 * all;
+  incomplete_ = fruitless < searches_ / 2 && rare > missing_share * all;
   searched_size_ = target.size();
   searched_changes_ = changes_;
 }
@@ -116,8 +140,8 @@ void Landscape::search(const Target& target, Rng& rng) {
 // shows when a point lies below the mode that should explain it, or slopes away from it.
 void Landscape::screen(const Target& target, Rng& rng) {
   ChainState state;
-  // On a line, enough points leave no gap. In more dimensions no number does.
-  const Index points = (target.potential().dimension() <= 3 ? 64 : 16) * searches_;
+  const bool few = target.potential().dimension() <= few_dimensions;
+  const Index points = (few ? lookouts_if_few_dimensions : lookouts_per_search) * searches_;
   for (Index k = 0, descents = 0; k < points && descents < searches_; ++k) {
     state.x = random_lookout(target.potential(), modes_, rng);
     target.evaluate(state);
@@ -148,10 +172,11 @@ void Landscape::weigh() {
                                          std::ranges::greater(), &Mode::log_mass),
                 mode, mode + 1);
   }
-  // Light modes stay for a while: data may revive them, and they show where a coordinate can go.
   const double lightest =
-      modes_[0].log_mass() - 40 - 4 * static_cast<double>(modes_[0].location().size());
-  while (std::ssize(modes_) > 1 + 6 * searches_ || modes_.back().log_mass() < lightest) {
+      modes_[0].log_mass() - forgotten_depth -
+      forgotten_depth_per_dimension * static_cast<double>(modes_[0].location().size());
+  while (std::ssize(modes_) > 1 + modes_per_search * searches_ ||
+         modes_.back().log_mass() < lightest) {
     modes_.pop_back();
   }
   shares_.clear();
@@ -165,7 +190,7 @@ void Landscape::weigh() {
 std::size_t Landscape::weighty() const {
   // The heaviest counts even among thousands.
   return 1 + std::count_if(shares_.begin() + 1, shares_.end(),
-                           [](double share) { return share > 1e-3; });
+                           [](double share) { return share > weighty_share; });
 }
 
 const Mode& Landscape::nearest(const Vector& x, std::size_t count) const {

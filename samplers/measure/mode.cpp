@@ -10,6 +10,23 @@
 namespace lapsrl::detail {
 namespace {
 
+/// A probe goes out to where U has risen by about this, within a factor of `slack`. On a Gaussian
+/// that is 2.4 deviations, which nearly all draws stay within.
+constexpr double goal = 3;
+constexpr double slack = 1.5;
+/// Its search for that distance strides by this factor, for so many attempts, until its bracket is
+/// this tight. An extrapolation leaps at most `boldest_leap` times as far.
+constexpr double stride = 4;
+constexpr int most_attempts = 40;
+constexpr double tight = 1.01;
+constexpr double boldest_leap = 100;
+/// A curvature at one point counts for at most this factor against that of the basin as a whole.
+constexpr double local_trust = 4;
+/// A mode is followed while its curvature has changed by less than this share, and its place by
+/// less than this many widths. Within those, one Newton step finds it.
+constexpr double followed_change = 0.2;
+constexpr double followed_move = 0.5;
+
 /// One side of one axis. On a Gaussian, all three are those of its curvature.
 struct Slope {
   double reach = 1;
@@ -18,31 +35,30 @@ struct Slope {
 };
 
 Slope probe(const Target& target, const ChainState& minimum, const Vector& direction) {
-  constexpr double goal = 3;
   double near = 0;
   double far = infinity;
   double distance = std::sqrt(2 * goal);
   ChainState state;
-  for (int attempt = 0; attempt < 40 && far > 1.01 * near; ++attempt) {
+  for (int attempt = 0; attempt < most_attempts && far > tight * near; ++attempt) {
     state.x = minimum.x + distance * direction;
     target.evaluate(state);
     const double rise = state.energy - minimum.energy;
     const double slope = rise < infinity ? state.gradient.dot(direction) : 0;
-    if (rise > goal / 1.5 && rise < goal * 1.5) {
+    if (rise > goal / slack && rise < goal * slack) {
       // The curvature of the parabola with this rise, and of those with this rise or this distance
       // that have this slope. The last can vanish on a shoulder, which is no barrier.
       const double by_rise = 2 * rise / square(distance);
       return {1 / std::sqrt(by_rise), std::max(by_rise, square(slope) / (2 * rise)),
-              std::clamp(slope / distance, by_rise / 4, by_rise)};
+              std::clamp(slope / distance, by_rise / local_trust, by_rise)};
     }
     (rise < goal ? near : far) = distance;
     if (rise > 0 && slope > 0) {
       distance *= std::pow(goal / rise, 1 / std::max(distance * slope / rise, 1.0));
     }
     if (distance <= near || distance >= far) {
-      distance = far == infinity ? 4 * near : near == 0 ? far / 4 : std::sqrt(near * far);
+      distance = far == infinity ? stride * near : near == 0 ? far / stride : std::sqrt(near * far);
     }
-    distance = std::min(distance, near > 0 ? 100 * near : infinity);
+    distance = std::min(distance, near > 0 ? boldest_leap * near : infinity);
   }
   const double wall = 2 * goal / square(distance);  // U leaps past the goal here.
   return {1 / std::sqrt(wall), wall, wall};
@@ -89,7 +105,7 @@ void Mode::probe_axes(const Target& target) {
     const Slope up = probe(target, center_, axis);
     // The curvature at the minimum is 1, but at a cusp that is not what steps will meet.
     const double sides = std::max(down.stiffest, up.stiffest);
-    const double stiffest = std::clamp(1.0, sides, 4 * sides);
+    const double stiffest = std::clamp(1.0, sides, local_trust * sides);
     factors[j] = 1 / std::sqrt(stiffest);
     reach_.row(j) << down.reach / factors[j], up.reach / factors[j];
     flattest_ = std::min(flattest_, std::min(down.flattest, up.flattest) / stiffest);
@@ -121,11 +137,13 @@ bool Mode::follow(const Target& target) {
   if (center_.energy == infinity || sentinel_.energy == infinity) return false;
   Vector white(location_.size());
   frame_.whiten_gradient(sentinel_.gradient - center_.gradient - first_difference_, white);
-  if (!(white.cwiseQuotient(central_curvature_).cwiseAbs().maxCoeff() < 0.2)) return false;
+  if (!(white.cwiseQuotient(central_curvature_).cwiseAbs().maxCoeff() < followed_change))
+    return false;
 
   frame_.whiten_gradient(center_.gradient, white);
   const Vector newton = -white.cwiseQuotient(central_curvature_);
-  if (!(newton.cwiseAbs().array() < 0.5 * reach_.rowwise().minCoeff().array()).all()) return false;
+  if (!(newton.cwiseAbs().array() < followed_move * reach_.rowwise().minCoeff().array()).all())
+    return false;
   location_ = center_.x;
   frame_.displace(newton, location_);
   energy_ = center_.energy + 0.5 * newton.dot(white);

@@ -7,6 +7,14 @@
 namespace lapsrl::detail {
 namespace {
 
+/// The second Gaussian prior is this many times as wide as the first: flat, beside any data.
+constexpr double far_broader = 1000;
+/// Points are scattered round a mode at up to 2 to these powers times its width. Descents start
+/// outside its basin, and lookouts anywhere.
+constexpr double nearest_start = 2;
+constexpr double farthest_start = 5;
+constexpr double farthest_lookout = 6;
+
 /// A potential's likelihood under another, Gaussian prior.
 class WithGaussianPrior final : public Potential {
  public:
@@ -75,7 +83,7 @@ Starts::Starts(const Potential& potential, Rng& rng) {
 
 void Starts::prepare(const Target& target, bool dense, Rng& rng) {
   for (std::size_t k = 0; k < favoured_.size(); ++k) {
-    const Vector spread = (k == 0 ? 1 : 1000) * spread_;
+    const Vector spread = (k == 0 ? 1 : far_broader) * spread_;
     const WithGaussianPrior broad(target.potential(), center_, spread);
     const Target broad_target(broad, target.report());
     favoured_[k] = broad_target.at(center_);
@@ -95,7 +103,8 @@ Vector Starts::at(Index k, const Potential& potential, const std::vector<Mode>& 
   if (k % 4 == 1 && turn < std::ssize(far_apart_)) return far_apart_[turn];
   if (k % 4 == 2) {
     const Mode& mode = modes[rng.index(std::ssize(modes))];
-    return scattered(mode.location(), mode.frame(), std::pow(2, rng.uniform(2, 5)), rng);
+    return scattered(mode.location(), mode.frame(),
+                     std::pow(2, rng.uniform(nearest_start, farthest_start)), rng);
   }
   Vector x(potential.dimension());
   draw_start(potential, rng, x);
@@ -109,7 +118,8 @@ Vector random_lookout(const Potential& potential, const std::vector<Mode>& modes
   const double kind = rng.uniform();
   if (kind < 0.3) return x;
   if (kind < 0.7)
-    return scattered(mode.location(), mode.frame(), std::pow(2, rng.uniform(0, 6)), rng);
+    return scattered(mode.location(), mode.frame(), std::pow(2, rng.uniform(0, farthest_lookout)),
+                     rng);
   if (modes.size() > 1) x = modes[rng.index(std::ssize(modes))].location();
   return mode.location() + rng.uniform(-1, 1) * (x - mode.location());
 }

@@ -158,11 +158,15 @@ TEST_CASE("a bare log density is sampled from a start in any units") {
   CHECK_FAILS(LogDensity(narrow, Vector{{1}}), "NaN or infinite");
 }
 
-TEST_CASE("an improper posterior is warned of") {
-  const DeclaredPotential improper([](Parameters& p) {
-    const VarVector x = p.vector("x", 2);
-    return -square(x[0] - x[1]);
-  });
-  const auto make = [] { return AutoSampler({.max_steps = 10, .searches = 1}); };
-  CHECK(!run_sampling(improper, {.chains = 2, .draws = 20}, make).warnings().empty());
+TEST_CASE("an improper posterior is an error that names a coordinate") {
+  for (const double weight : {0.0, 1.0}) {
+    const DeclaredPotential improper([&](Parameters& p) {
+      const VarVector x = p.vector("x", 2);
+      return -square(weight * x[0] - x[1]);
+    });
+    for (const std::string name : {"auto", "nuts"}) {
+      INFO(name, " with the weight ", weight);
+      CHECK_FAILS(draw(improper, make_sampler(name), 1), "improper: coordinate 0");
+    }
+  }
 }
