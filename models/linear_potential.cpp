@@ -242,6 +242,11 @@ bool LinearPotential::curvature(const Vector& x, Matrix& hessian) const {
   return true;
 }
 
+bool LinearPotential::curvature_root(Matrix& root) const {
+  if (posterior_.size() > 0) root = posterior_.topLeftCorner(dimension(), dimension());
+  return posterior_.size() > 0;
+}
+
 Regularity LinearPotential::regularity() const {
   if (support() != Support::real) return {};
   Regularity known = {prior_distribution()->smoothness(), largest_row_};

@@ -36,6 +36,7 @@ class LinearPotential : public IidPriorPotential {
   PotentialTraits traits() const override;
   /// The Hessian; under a prior with bounds, Gauss-Newton's approximation to the likelihood's part.
   bool curvature(const Vector& x, Matrix& hessian) const override;
+  bool curvature_root(Matrix& root) const override;
   Regularity regularity() const override;
 
   /// True under a Gaussian prior, and under a mixture with few enough assignments.

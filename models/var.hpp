@@ -82,7 +82,8 @@ class Recording {
   /// Input number `i`, which has this value.
   Var input(Index i, double value) const { return {value, first_ + static_cast<int>(i), 1}; }
   /// Adds the derivative of `output` by each input to `gradient`, which has an entry for each.
-  /// Throws InputError if it depends on a Var from another recording.
+  /// It must not depend on a Var from another recording. That gives a wrong gradient, or throws
+  /// InputError.
   void add_gradient(const Var& output, Vector& gradient) const;
 
  private:

@@ -116,6 +116,11 @@ class Potential {
   /// Gauss-Newton's, and returns true. Otherwise samplers take differences of gradients.
   virtual bool curvature(const Vector& /*x*/, Matrix& /*hessian*/) const { return false; }
 
+  /// For a Gaussian posterior: overwrites `root` with the upper triangle R whose R' R is the
+  /// Hessian, and returns true. It keeps the digits that the Hessian loses where some directions
+  /// are 1e8 times as narrow as others.
+  virtual bool curvature_root(Matrix& /*root*/) const { return false; }
+
   virtual Regularity regularity() const { return {}; }
 
   /// How many values constrain() writes. A simplex or a derived quantity makes them more than the

@@ -25,9 +25,13 @@ std::optional<Preconditioner> Preconditioner::inverse_of(const Matrix& hessian) 
   if (hessian.rows() == 1) return diagonal(Vector::Constant(1, 1 / std::sqrt(hessian(0, 0))));
   Matrix lower = hessian;
   if (!detail::factor_cholesky(lower)) return {};
+  return inverse_of_root(lower.transpose());
+}
+
+Preconditioner Preconditioner::inverse_of_root(const Matrix& root) {
   Preconditioner made;
-  made.inverse_ = lower.transpose().triangularView<Eigen::Upper>();
-  made.factor_ = detail::inverse_transpose(lower);
+  made.inverse_ = root.triangularView<Eigen::Upper>();
+  made.factor_ = detail::inverse_transpose(root.transpose());
   made.log_determinant_ = -made.inverse_.diagonal().array().log().sum();
   return made;
 }

@@ -23,6 +23,8 @@ class Preconditioner {
   static Preconditioner low_rank(Vector scales, Matrix directions, Vector stretches);
   /// S S' = hessian^-1, by Cholesky's method. Empty unless `hessian` is positive definite.
   static std::optional<Preconditioner> inverse_of(const Matrix& hessian);
+  /// S = root^-1, for an upper triangle with a positive diagonal.
+  static Preconditioner inverse_of_root(const Matrix& root);
   /// Becomes inverse_of(hessian), and returns false where that is empty. For one parameter, it
   /// allocates only the first time.
   bool invert(const Matrix& hessian);

@@ -47,8 +47,12 @@ bool AdjustedChain::follow(const Target& target, Rng& rng) {
   return now.energy < infinity && change.cwiseAbs2().mean() < square(shock);
 }
 
+void AdjustedChain::forget() {
+  tuning_.reset();
+  landscape_.clear();
+}
+
 void AdjustedChain::measure(const Target& target, Rng& rng) {
-  tuning_.reset();  // In case the warm-up throws.
   WarmUp found = warm_up(settings_, target, landscape_, rng);
   tuning_ = std::move(found.tuning);
   performance_ = found.performance;
@@ -77,10 +81,15 @@ void AdjustedChain::replace_if_far(const Target& target, Vector& x) {
 }
 
 void AdjustedChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
-  if (tuning_ && position_.state().x.size() != x.size()) *this = AdjustedChain(settings_);
+  if (tuning_ && position_.state().x.size() != x.size()) forget();
   const std::uint64_t revision = target.potential().revision();
   const bool changed = std::exchange(revision_, revision) != revision || !tuning_;
-  if (changed && !follow(target, rng)) measure(target, rng);
+  try {
+    if (changed && !follow(target, rng)) measure(target, rng);
+  } catch (...) {
+    forget();  // What was half measured is of no use to a later draw.
+    throw;
+  }
 
   const bool continues = position_.is_at(x);
   if (tuning_->metric) {

@@ -28,6 +28,7 @@ class AdjustedChain {
  private:
   /// Follows a change of the posterior. Returns false if that takes a new warm-up.
   bool follow(const Target& target, Rng& rng);
+  void forget();
   void measure(const Target& target, Rng& rng);
   /// Makes `x` the chain's last state, unless it is plausible beside it.
   void replace_if_far(const Target& target, Vector& x);

@@ -16,19 +16,28 @@ constexpr double relative_rounding = 16 * std::numeric_limits<double>::epsilon()
 
 }  // namespace
 
+bool GaussianChain::measure(const Potential& potential, const Vector& x) {
+  revision_ = potential.revision();
+  matrix_.resize(x.size(), x.size());
+  white_.resize(x.size());
+  noise_.resize(x.size());
+  if (x.size() == 1 || !potential.curvature_root(matrix_))
+    return potential.curvature(x, matrix_) && preconditioner_.invert(matrix_);
+  preconditioner_ = Preconditioner::inverse_of_root(matrix_);
+  return true;
+}
+
+[[gnu::noinline]] double GaussianChain::rounding_error(const Vector& x) const {
+  return (relative_rounding * x.cwiseQuotient(preconditioner_.conditional_scales())).squaredNorm();
+}
+
 // x <- x - S S' g(x) + S w. On the promised Gaussian, the whitened gradient at the end is w itself.
 // Unlike a difference of energies, that test survives an outlier's huge constant in them.
 // Flattened, as for one parameter its calls would cost as much as its work.
 [[gnu::flatten]] bool GaussianChain::draw(const Target& target, double tolerance, Vector& x,
                                           Rng& rng) {
-  const Potential& potential = target.potential();
-  if (revision_ != potential.revision() || hessian_.rows() != x.size()) {
-    revision_ = potential.revision();
-    hessian_.resize(x.size(), x.size());
-    white_.resize(x.size());
-    noise_.resize(x.size());
-    holds_ = potential.curvature(x, hessian_) && preconditioner_.invert(hessian_);
-  }
+  if (revision_ != target.potential().revision() || noise_.size() != x.size())
+    holds_ = measure(target.potential(), x);
   if (!holds_) return false;
 
   ChainState& state = position_.at(target, x);
@@ -45,11 +54,9 @@ constexpr double relative_rounding = 16 * std::numeric_limits<double>::epsilon()
     target.evaluate(state);
     preconditioner_.whiten_gradient(state.gradient, white_);
     double error = 0;
-    for (Index i = 0; i < x.size(); ++i) {
-      error +=
-          square(white_[i] - noise_[i]) - square(relative_rounding * state.x[i]) * hessian_(i, i);
-    }
-    if (error < strictness * std::min(tolerance, strictness) && state.energy < infinity) {
+    for (Index i = 0; i < x.size(); ++i) error += square(white_[i] - noise_[i]);
+    const double allowed = strictness * std::min(tolerance, strictness);
+    if ((error < allowed || error < rounding_error(state.x)) && state.energy < infinity) {
       ++target.report().proposals;
       ++target.report().accepted;
       x = state.x;
@@ -66,7 +73,7 @@ void GaussianChain::persist(Archive& archive, Index dimension) {
   if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;
   archive("refuted", refuted);
   revision_ = refuted;
-  if (archive.loading()) hessian_.resize(dimension, dimension);
+  if (archive.loading()) noise_.resize(dimension);
 }
 
 }  // namespace lapsrl::detail

@@ -17,9 +17,13 @@ class GaussianChain {
   void persist(Archive& archive, Index dimension);
 
  private:
+  bool measure(const Potential& potential, const Vector& x);
+  /// The squared length, in deviations, by which rounding can misplace the mean near `x`.
+  double rounding_error(const Vector& x) const;
+
   std::optional<std::uint64_t> revision_;
   bool holds_ = false;
-  Matrix hessian_;
+  Matrix matrix_;  ///< The Hessian, or its root.
   Preconditioner preconditioner_;
   Vector white_;
   Vector noise_;

@@ -115,7 +115,7 @@ double CoordinateJumps::propose_site(Index j, const ChainState& state, Rng& rng)
 
 double CoordinateJumps::sweep(const Target& target, ChainState& state, Rng& rng) {
   // A step by the difference of two starts spans the gaps in the prior, so it reaches modes that no
-  // search found. It is symmetric however they are drawn.
+  // search found. With its own sign for each coordinate, it is symmetric however they are drawn.
   for (Vector* start : {&from_, &to_}) {
     start->resize(state.x.size());
     draw_start(target.potential(), rng, *start);
@@ -123,7 +123,7 @@ double CoordinateJumps::sweep(const Target& target, ChainState& state, Rng& rng)
   double crossed = 0;
   for (Index j = 0; j < state.x.size(); ++j) {
     candidate_.x = state.x;
-    candidate_.x[j] += to_[j] - from_[j];
+    candidate_.x[j] += rng.uniform() < 0.5 ? to_[j] - from_[j] : from_[j] - to_[j];
     const bool blind = sites_[j].size() == 1 || rng.uniform() < blind_share;
     const double correction = blind ? 0 : propose_site(j, state, rng);
     target.evaluate(candidate_);

@@ -25,6 +25,8 @@ constexpr Standard if_log_concave{32, 48, 6};
 constexpr Standard otherwise{128, 170, 3};
 
 constexpr Index first_window = 8;
+constexpr Index telling_window = 32;
+constexpr double hopeless = 4;
 /// Chains that each mix well are given up on after a window of this length, if they are together
 /// `kept_apart` times as slow.
 constexpr Index patient_window = 512;
@@ -59,6 +61,10 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
     pilot.run(length, tuning, largest, rng);
     const Pilot::Rates& rates = pilot.rates();
     if (may_give_up && std::max(tuning.step, rates.jumps) < short_step) return {};
+    // A short window cannot measure a time, but shows one that is several times too long.
+    if (may_give_up && length == telling_window &&
+        pilot.slowest(false) > hopeless * standard.slowest_steps)
+      return {};
     if (length >= standard.least_window) {
       const Index count = Pilot::chains * length;
       const auto measured = [&](double time, bool unmixed) {

@@ -39,7 +39,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (known) {
     follow(target, rng);
   } else {
-    clear();
+    *this = Landscape(asked_kind_, searches_);
     choose_kind(potential.dimension());
   }
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);

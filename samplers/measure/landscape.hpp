@@ -22,8 +22,8 @@ class Landscape {
   /// Throws NumericalError if it finds no point of finite energy.
   bool update(const Target& target, Rng& rng);
 
-  /// Forgets everything.
-  void clear() { *this = Landscape(asked_kind_, searches_); }
+  /// Forgets the modes, so that the next update starts afresh.
+  void clear() { modes_.clear(); }
 
   /// Descends from `x`, and adds the mode there if it is new. Returns its share, or 0 if it is not.
   double explore(const Target& target, const Vector& x, Rng& rng);

@@ -96,7 +96,10 @@ bool SubsampledChain::draw_from_batch(const Target& target, double tolerance, Ve
   report.gradient_evals = report.observation_gradients = 0;  // `target` has counted the real ones.
   if (!fitted) report.over_budget = report.unmixed = 0;      // That draw is made again.
   target.report() += report;
-  target.report().over_budget = std::min<Index>(target.report().over_budget, 1);
+  // These count draws, and each part of this one may have set them.
+  for (Index* count : {&target.report().over_budget, &target.report().divergent_trajectories}) {
+    *count = std::min<Index>(*count, 1);
+  }
   return fitted;
 }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <lapsrl/models/gaussian_arms.hpp>
+#include <lapsrl/samplers/adjusted/jumps.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
@@ -195,4 +196,37 @@ TEST_CASE("auto finds the mode where one late observation overrules a narrow, he
     CHECK(x[4] > 3);
   }
   CHECK(draw(potential, AutoSampler(), 20).values.row(4).minCoeff() > 3);
+}
+
+TEST_CASE("coordinate jumps keep coordinates independent, though the starts are correlated") {
+  struct Lopsided final : Potential {
+    Index dimension() const override { return 2; }
+    Index size() const override { return 1; }
+    double prior_energy(const Vector& /*x*/, Vector& /*gradient*/) const override { return 0; }
+    double likelihood_energy(const Vector& x, const Batch& /*batch*/,
+                             Vector& gradient) const override {
+      gradient += x - Vector{{2 * std::tanh(2 * x[0]), 0}};
+      return x.squaredNorm() / 2 - log_add_exp(2 * x[0], -2 * x[0]);
+    }
+    bool starting_point(Rng& rng, Vector& x) const override {
+      x.setConstant(2 * rng.normal());
+      return true;
+    }
+  } const potential;
+  SamplerReport cost;
+  const Target target(potential, cost);
+  Rng rng(1);
+  detail::Landscape landscape({}, 16);
+  landscape.update(target, rng);
+  REQUIRE(landscape.modes().size() == 2);
+  detail::CoordinateJumps jumps;
+  jumps.prepare(landscape);
+  constexpr int count = 200'000;
+  double product = 0;
+  for (int k = 0; k < count; ++k) {
+    ChainState state = target.at(Vector{{rng.normal() + (k % 2 == 0 ? 2 : -2), rng.normal()}});
+    jumps.sweep(target, state, rng);
+    product += state.x.prod() / count;
+  }
+  CHECK_NEAR(product, 0, 4 * std::sqrt(5.0 / count));
 }

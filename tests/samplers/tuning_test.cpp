@@ -169,6 +169,13 @@ TEST_CASE("a Gaussian posterior takes one gradient a draw, at any size, noise or
     }
     CHECK(steady_cost(potential) == 1);
   }
+  // One precise row leaves the other direction a billion times as wide.
+  LinearPotential lopsided(2, Gaussian(), 1e-9);
+  lopsided.add(Vector{{1, 1}}, 1);
+  CHECK(steady_cost(lopsided) == 1);
+  const Matrix values = draw(lopsided, AutoSampler(), 2000).values;
+  CHECK_NEAR(variance(values.row(0) - values.row(1)), 2, 8 * std::sqrt(2.0 / 2000));
+  CHECK_NEAR(1e18 * variance(values.colwise().sum()), 1, 4 * std::sqrt(2.0 / 2000));
   GaussianArm arm(Gaussian(), Gaussian{});
   LinearPotential regression = linear_problem(50, Vector{{1, 2}});
   arm.add(1.7e9);
@@ -213,4 +220,24 @@ TEST_CASE("a fitted metric follows data that moves the posterior out of reach") 
     first = chain.position;
   }
   CHECK_LT(fitted_kl(firsts, potential), fitted_kl_bound(0.01, 3, 60));
+}
+
+TEST_CASE("a chain goes on after a draw that failed") {
+  struct Fragile final : IidPriorPotential {
+    Fragile() : IidPriorPotential(2, Gaussian()) {}
+    Index size() const override { return count; }
+    double likelihood_energy(const Vector& /*x*/, const Batch& /*batch*/,
+                             Vector& /*gradient*/) const override {
+      return count == 11 ? std::nan("") : 0;
+    }
+    Index count = 10;
+  } potential;
+  PosteriorSampler chains(AutoSampler(), Init::chained);
+  Rng rng(1);
+  Vector x;
+  chains.draw(potential, 0.01, rng, x);
+  ++potential.count;
+  for (int k = 0; k < 2; ++k) CHECK_FAILS(chains.draw(potential, 0.01, rng, x), "NaN or infinite");
+  ++potential.count;
+  CHECK(chains.draw(potential, 0.01, rng, x).findings().empty());
 }
