@@ -1,5 +1,4 @@
-// The yield of six plots, each measured with a known error, under a mean and a spread that they
-// share.
+// The yields of six plots, each measured with a known error, that share a mean and a spread.
 
 #include <iostream>
 

@@ -99,6 +99,9 @@ struct Differentiable {
   friend Number erfc(const Number& x) { return x.chain(std::erfc(x.value), -erf_slope(x.value)); }
 
  private:
+  friend Number;
+  Differentiable() = default;
+
   static double erf_slope(double x) { return 2 * std::numbers::inv_sqrtpi * std::exp(-x * x); }
 };
 

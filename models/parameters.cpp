@@ -73,8 +73,7 @@ VarVector Parameters::vector(std::string_view name, Index size, Bounds bounds) {
   return derived(name, elements(name, size, [&](Index /*i*/) { return next(bounds); }));
 }
 
-// Stick-breaking: under a flat prior, element i takes a Beta(1, size - 1 - i) share of what is
-// left.
+// Stick-breaking: under a flat prior, element i takes a Beta(1, size - 1 - i) share of the rest.
 VarVector Parameters::simplex(std::string_view name, Index size) {
   Var left = 1;
   return derived(name, elements(name, size, [&](Index i) {

@@ -68,8 +68,7 @@ void AdjustedChain::measure(const Target& target, Rng& rng) {
 }
 
 // A trajectory sheds at most its kinetic energy, so it would take very long to come in from far
-// out. Pulling the start towards the mass would bias the draw to the middle, and the last state
-// does not.
+// out. Pulling the start towards the mass would bias the draw. The last state does not.
 void AdjustedChain::replace_if_far(const Target& target, Vector& x) {
   const ChainState last = position_.state();
   const double rise = Mode::typical_rise(x.size());

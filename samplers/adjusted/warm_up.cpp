@@ -24,7 +24,9 @@ struct Standard {
 constexpr Standard if_log_concave{32, 48, 6};
 constexpr Standard otherwise{128, 170, 3};
 
+/// Windows start short, so that a poor metric is soon replaced.
 constexpr Index first_window = 8;
+/// A window this long cannot measure a time, but shows one that is `hopeless` times too long.
 constexpr Index telling_window = 32;
 constexpr double hopeless = 4;
 /// Chains that each mix well are given up on after a window of this length, if they are together
@@ -33,8 +35,7 @@ constexpr Index patient_window = 512;
 constexpr double kept_apart = 10;
 /// A Langevin step this short, with no jumps to help it, only diffuses.
 constexpr double short_step = 0.25;
-/// Leapfrog steps are unstable beyond 2 on N(0, I), but a mode's curvature can be far above the
-/// mean.
+/// Leapfrog is unstable beyond 2 on N(0, I), but a mode can be far steeper than its surroundings.
 constexpr double first_leapfrog_step = 0.5;
 constexpr double largest_leapfrog_step = 4;
 /// A jump that succeeds less often than this is not worth its gradient.
@@ -61,7 +62,6 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
     pilot.run(length, tuning, largest, rng);
     const Pilot::Rates& rates = pilot.rates();
     if (may_give_up && std::max(tuning.step, rates.jumps) < short_step) return {};
-    // A short window cannot measure a time, but shows one that is several times too long.
     if (may_give_up && length == telling_window &&
         pilot.slowest(false) > hopeless * standard.slowest_steps)
       return {};
