@@ -1,7 +1,37 @@
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
+
+ArmChoice choose_uniformly(const Offer& offer, bool propensity, Rng& rng) {
+  ArmChoice choice{rng.index(offer.size())};
+  if (propensity) choice.propensity = 1 / static_cast<double>(offer.size());
+  return choice;
+}
+
+ArmChoice choose_highest(const Vector& values, bool propensity, Rng& rng) {
+  ArmChoice choice{random_argmax(values, rng)};
+  if (propensity)
+    choice.propensity =
+        1 / static_cast<double>((values.array() == values[choice.position]).count());
+  return choice;
+}
+
+ArmChoice Agent::choose_among(const Observation& context, const Offer& offer,
+                              std::optional<Index> draws) {
+  if (!offer.is_complete || offer.features.size() > 0) {
+    throw InputError(
+        "this agent cannot choose among some of the arms, or by their features. That needs the "
+        "planner greedy, or an agent that overrides Agent::choose_among");
+  }
+  begin_episode();
+  const Action action = act(context);
+  Space::discrete(offer.size()).check(action, "the agent's action");
+  if (!draws) return {action.index()};
+  return {action.index(),
+          propensity(context, action, *draws > 0 ? *draws : usual_propensity_draws)};
+}
 
 double Agent::propensity(const Observation& observation, const Action& action, Index draws) {
   Index hits = 1;

@@ -1,12 +1,24 @@
 #pragma once
 
-#include <lapsrl/core/point.hpp>
+#include <optional>
+
+#include <lapsrl/core/offer.hpp>
 #include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/samplers/report.hpp>
 
 namespace lapsrl {
 
 class Archive;
+
+/// What an agent makes of an Offer.
+struct ArmChoice {
+  Index position = 0;                  ///< In the offer.
+  std::optional<double> propensity{};  ///< The chance that it had, if that was asked for.
+};
+
+/// Any arm of the offer, and the one whose value is highest, with ties broken at random.
+ArmChoice choose_uniformly(const Offer& offer, bool propensity, Rng& rng);
+ArmChoice choose_highest(const Vector& values, bool propensity, Rng& rng);
 
 /// Anything that acts and learns. In each episode, call begin_episode() after the environment's
 /// reset, then act() and observe() in turn.
@@ -30,6 +42,19 @@ class Agent {
   virtual void check_episode(Index /*episode*/) const {}
 
   // What a LiveAgent asks of a bandit's agent.
+
+  /// Where a chance has no closed form, it is estimated from this many choices by default.
+  static constexpr Index usual_propensity_draws = 100;
+
+  /// Plays a whole episode, in place of begin_episode() and act(). With `draws` it also gives the
+  /// propensity, where 0 asks for a closed form if there is one. Throws InputError, and changes
+  /// nothing, for an offer that it cannot take. The default takes only a complete one without
+  /// features.
+  virtual ArmChoice choose_among(const Observation& context, const Offer& offer,
+                                 std::optional<Index> draws);
+
+  /// Does now the work that much new data would leave to the next decisions.
+  virtual void catch_up() {}
 
   /// The chance that an episode like this one opens with `action`, which act() has just given for
   /// `observation`. Where that has no closed form, it is estimated from this choice and `draws`

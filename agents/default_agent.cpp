@@ -4,17 +4,14 @@
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
+#include <lapsrl/models/shared_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
+#include <lapsrl/samplers/normal_approximation.hpp>
 
 namespace lapsrl {
 namespace {
 
-Owned<Model> default_model(const EnvSpec& spec) {
-  if (!spec.noise_scale()) {
-    throw InputError(
-        "the problem needs binary_rewards, or else a noise_std: about how far a reward lies from "
-        "its mean");
-  }
+Owned<Model> separate_arms(const EnvSpec& spec) {
   if (LogisticArms::suits(spec)) return LogisticArms(spec);
   if (LinearArms::suits(spec)) return LinearArms(spec);
   if (BernoulliArms::suits(spec)) return BernoulliArms(spec);
@@ -25,9 +22,11 @@ Owned<Model> default_model(const EnvSpec& spec) {
 
 LiveAgent::Recipe LiveAgent::default_recipe() {
   const auto make = [](const EnvSpec& spec, std::uint64_t seed) {
-    return LaPsrl(default_model(spec), Greedy(), AutoSampler(), {.seed = seed});
+    return SharedArms::suits(spec)
+               ? LaPsrl(SharedArms(spec), Greedy(), NormalApproximation(), {.seed = seed})
+               : LaPsrl(separate_arms(spec), Greedy(), AutoSampler(), {.seed = seed});
   };
-  return {make, "lapsrl"};  // What a config calls the same agent.
+  return {make, "lapsrl", true};  // What a config calls the same agent.
 }
 
 }  // namespace lapsrl

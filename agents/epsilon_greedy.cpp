@@ -34,6 +34,22 @@ double EpsilonGreedy::propensity(const Observation& observation, const Action& a
   return (1 - options_.epsilon) * greedy + options_.epsilon / arms;
 }
 
+ArmChoice EpsilonGreedy::choose_among(const Observation& context, const Offer& offer,
+                                      std::optional<Index> draws) {
+  if (!plays_offers()) return Agent::choose_among(context, offer, draws);
+  ArmChoice choice = play_offer(context, offer, {});
+  const double epsilon = episode() <= warmup_episodes() ? 1 : options_.epsilon;
+  if (epsilon == 1 || rng().uniform() < epsilon) choice.position = rng().index(offer.size());
+  if (!draws) return choice;
+  choice.propensity = epsilon / static_cast<double>(offer.size());
+  const Vector& values = offered_values();
+  if (epsilon < 1 && values[choice.position] == values.maxCoeff()) {
+    const auto ties = (values.array() == values[choice.position]).count();
+    *choice.propensity += (1 - epsilon) / static_cast<double>(ties);
+  }
+  return choice;
+}
+
 void EpsilonGreedy::persist(Archive& archive) {
   persist_loop(archive, "epsilon_greedy");
   archive("planned action", planned_);

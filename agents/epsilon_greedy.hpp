@@ -29,6 +29,8 @@ class EpsilonGreedy final : public PlanningAgent {
   Action act(const Observation& observation) override;
   /// Exact unless the best arms tie.
   double propensity(const Observation& observation, const Action& action, Index draws) override;
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override;
   void persist(Archive& archive) override;
 
  private:

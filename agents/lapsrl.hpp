@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <lapsrl/agents/arm_scores.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
@@ -63,6 +64,12 @@ class LaPsrl final : public PlanningAgent {
       : LaPsrl(std::move(model), std::move(planner), AutoSampler(), options) {}
   const Options& options() const { return options_; }
 
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override {
+    return play_offer(context, offer, draws);
+  }
+  void catch_up() override;
+
   SamplerReport sampler_report() const override { return report_; }
   bool may_refuse() const override { return sampler_.sampler().may_refuse(); }
   void check_episode(Index episode) const override;
@@ -71,10 +78,22 @@ class LaPsrl final : public PlanningAgent {
 
  private:
   void choose(Vector& parameters) override;
+  void data_changed(const Action& action) override;
+  void draw_values(const Observation& context, const Offer& offer, Vector& values) override;
+  std::span<const Belief> beliefs(const Observation& context, const Offer& offer) override;
+  /// Whether a decision may draw less than all parameters.
+  bool draws_by_arm();
+  /// Draws from the arms' own chains, but for those that `known` puts far behind.
+  void draw_contenders(const Observation& context, const Offer& offer,
+                       std::span<const Belief> known, Vector& values);
+  void follow_all();
 
   Options options_;
   PosteriorSampler sampler_;
   SamplerReport report_;
+  Index generation_ = 0;  ///< Of the model, when all its blocks were last followed.
+  detail::ArmScores scores_;
+  Vector drawn_;  ///< Parameters, of which only the arms just drawn are current.
 };
 
 }  // namespace lapsrl

@@ -7,21 +7,23 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/detail/live_arms.hpp>
+#include <lapsrl/agents/detail/retention.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/files.hpp>
-#include <lapsrl/core/rows.hpp>
 
 namespace lapsrl {
 namespace {
 
 constexpr std::string_view file_kind = "a live agent";
-/// No built-in agent refuses a feature of this size, so a checked batch is learned whole.
-constexpr double largest_value = 1e30;
+/// After this many rewards at once, the agent is told to catch up.
+constexpr Index many_rewards = 100;
 
-Step outcome(const Observation& context, double reward) {
-  return {.observation = context, .reward = reward, .truncated = true};
+BanditProblem with_codes(BanditProblem problem, bool wanted) {
+  if (wanted) problem.encoding = problem.encoding.sparse_over(limits::categories);
+  return problem;
 }
 
 }  // namespace
@@ -33,42 +35,66 @@ struct LiveAgent::State {
     Index action = 0;
   };
 
-  State(BanditProblem given, const Recipe& recipe, const Options& chosen)
-      : problem(std::move(given)),
+  State(BanditProblem given, Recipe maker, const Options& chosen)
+      : given_encoding(given.encoding),
+        arms(with_codes(std::move(given), maker.reads_codes)),
+        encoding(problem().encoding),
+        spec(problem().spec()),
         options(validated(chosen)),
-        text(recipe.text),
-        agent(recipe.make ? recipe.make(problem.spec(), options.seed)
+        recipe(std::move(maker)),
+        agent(recipe.make ? recipe.make(spec, options.seed)
                           : throw InputError("the agent's factory is empty")),
-        remembered(problem.encoding.size() + 2) {
-    if (options.window && !agent->can_forget()) {
-      throw OptionError("window", "needs an agent and a model that can forget, and these cannot");
+        retention(options, *agent, spec.observation_space.dimension()) {}
+
+  const BanditProblem& problem() const { return arms.problem(); }
+
+  /// The observation that has these features of a context, and zeros for an arm's.
+  Observation observation(const Vector& features) const {
+    if (features.size() != encoding.size()) {
+      if (features.size() == given_encoding.size())
+        return observation(encoding.compact(given_encoding, features));
+      throw InputError(fmt::format("the context has {} features, but the problem has {}",
+                                   features.size(), encoding.size()));
     }
+    Observation seen = Vector::Zero(spec.observation_space.dimension());
+    for (Index j = 0; j < features.size(); ++j) seen[j] = features[j];
+    detail::check_live_features(encoding, features);
+    spec.check_codes(seen.vector());
+    return seen;
   }
 
-  Index features() const { return remembered.length() - 2; }
-  Index arms() const { return std::ssize(problem.arms); }
+  /// Requires the lock.
+  void check_features(const Observation& seen) const {
+    Index first = 0;
+    for (const auto* part : {&encoding, &problem().arm_encoding, &problem().pair_encoding}) {
+      detail::check_live_features(*part, seen.vector().segment(first, part->size()));
+      first += part->size();
+    }
+    spec.check_codes(seen.vector());
+  }
 
-  void check_features(const Observation& context) const {
-    if (context.size() != features()) {
-      throw InputError(fmt::format("the context has {} features, but the problem has {}",
-                                   context.size(), features()));
-    }
-    for (Index j = 0; j < context.size(); ++j) {
-      if (std::abs(context[j]) <= largest_value) continue;
-      throw InputError(
-          fmt::format("the feature {} is {}, but must be finite and at most {} in size",
-                      quote(problem.encoding.feature_names()[j]), context[j], largest_value));
-    }
+  /// Requires the lock.
+  Decision decide(Observation context, const Offer& offer, const DecideOptions& wanted) {
+    if (next_id + 1 == 0) throw InputError("there are no ids left");
+    const auto [position, propensity] = agent->choose_among(
+        context, offer, wanted.propensity ? std::optional(wanted.propensity_draws) : std::nullopt);
+    if (position < 0 || position >= offer.size())
+      throw Error("the agent chose an action that is not one of the arms");
+    const Index arm = offer.arms[position];
+    offer.show(position, context);
+    pending.emplace_hint(pending.end(), next_id, Choice{std::move(context), arm});
+    return {next_id++, arm, problem().arms[arm], propensity};
   }
 
   /// `whose` and `number` name the reward in a message. Requires the lock.
   void check_reward(double reward, std::string_view whose, std::uint64_t number) const {
-    if (problem.binary_rewards ? reward != 0 && reward != 1
-                               : !(std::abs(reward) <= largest_value)) {
+    if (spec.binary_rewards ? reward != 0 && reward != 1
+                            : !(std::abs(reward) <= detail::largest_live_value)) {
       throw InputError(fmt::format(
           "the reward of {} {} is {}, but must be {}", whose, number, reward,
-          problem.binary_rewards ? "0 or 1"
-                                 : fmt::format("finite and at most {} in size", largest_value)));
+          spec.binary_rewards
+              ? "0 or 1"
+              : fmt::format("finite and at most {} in size", detail::largest_live_value)));
     }
     try {
       agent->check_reward(reward);
@@ -86,27 +112,13 @@ struct LiveAgent::State {
                                        id));
   }
 
-  void learn(const Observation& context, Index action, double reward) {
-    agent->observe(context, action, outcome(context, reward));
-    ++learned;
-    if (!options.window) return;
-    Eigen::Map<Vector> row = remembered.push_back();
-    row.head(features()) = context.vector();
-    row.tail(2) << static_cast<double>(action), reward;
-    if (remembered.size() <= *options.window) return;
-    const Observation old = remembered[0].head(features());
-    agent->forget(old, static_cast<Index>(remembered[0][features()]),
-                  outcome(old, remembered[0][features() + 1]));
-    remembered.pop_front();
-  }
-
   /// All but what the constructor is given.
   void persist(Archive& archive) {
-    archive("learned", learned);
     archive("next_id", next_id);
     archive.require(next_id > 0, "the next id is 0");
     persist_pending(archive);
-    persist_window(archive);
+    arms.persist(archive);
+    retention.persist(archive, std::ssize(problem().arms));
     archive("agent", *agent);
   }
 
@@ -118,8 +130,8 @@ struct LiveAgent::State {
       if (!archive.loading()) std::tie(id, choice) = *saved++;
       items.section(name, [&](Archive& item) {
         item("id", id);
-        item("context", choice.context, features());
-        item("action", choice.action, 0, arms() - 1);
+        item("context", choice.context, spec.observation_space.dimension());
+        item("action", choice.action, 0, std::ssize(problem().arms) - 1);
       });
       if (!archive.loading()) return;
       check_features(choice.context);
@@ -128,31 +140,18 @@ struct LiveAgent::State {
     });
   }
 
-  void persist_window(Archive& archive) {
-    Matrix rows =
-        Eigen::Map<const Matrix>(remembered.data(), remembered.length(), remembered.size());
-    archive("remembered", rows, remembered.length());
-    if (!archive.loading()) return;
-    archive.require(rows.cols() == std::min(learned, options.window.value_or(0)),
-                    "the window holds the wrong number of rewards");
-    for (const auto row : rows.colwise()) {
-      const double action = row[features()];
-      archive.require(
-          action >= 0 && action < static_cast<double>(arms()) && action == std::floor(action),
-          "the window holds an unknown arm");
-      remembered.push_back() = row;
-    }
-  }
-
-  BanditProblem problem;
+  /// As the caller has it, which may be before sources were made sparse.
+  FeatureEncoding given_encoding;
+  detail::LiveArms arms;
+  // These two never change, so they need no lock. The spec has only the first arms.
+  FeatureEncoding encoding;
+  EnvSpec spec;
   Options options;
-  std::string text;
+  Recipe recipe;
   Owned<Agent> agent;
+  detail::Retention retention;
   std::map<DecisionId, Choice> pending;
   DecisionId next_id = 1;
-  Index learned = 0;
-  detail::Rows
-      remembered;  ///< Under a window: the features, action and reward of each lesson in it.
 
   std::mutex lock;
   std::mutex saving;  ///< Keeps an older state from replacing a newer file.
@@ -171,30 +170,22 @@ LiveAgent& LiveAgent::operator=(LiveAgent&& other) noexcept = default;
 LiveAgent::~LiveAgent() = default;
 
 Decision LiveAgent::decide(const Record& context, const DecideOptions& options) {
-  // The encoding never changes, so it needs no lock.
-  return decide_encoded(state_->problem.encoding.encode(context), options);
+  return decide_encoded(state_->encoding.encode(context), options);
 }
 
 Decision LiveAgent::decide_encoded(const Vector& features, const DecideOptions& options) {
   validated(options);
-  const Observation context = features;
-  State& state = *state_;
-  state.check_features(context);
+  Observation context = state_->observation(features);
+  const std::scoped_lock held(state_->lock);
+  return state_->decide(std::move(context), state_->arms.offer_active(), options);
+}
 
-  const std::scoped_lock held(state.lock);
-  if (state.next_id + 1 == 0) throw InputError("there are no ids left");
-  state.agent->begin_episode();
-  const Action action = state.agent->act(context);
-  if (action.size() != 1 || !(action[0] >= 0 && action[0] < static_cast<double>(state.arms()))) {
-    throw Error("the agent chose an action that is not one of the arms");
-  }
-  Decision decision{state.next_id, action.index(), state.problem.arms[action.index()]};
-  if (options.propensity) {
-    decision.propensity = state.agent->propensity(context, action, options.propensity_draws);
-  }
-  state.pending.emplace_hint(state.pending.end(), state.next_id++,
-                             State::Choice{context, action.index()});
-  return decision;
+Decision LiveAgent::decide_among(const std::vector<Candidate>& eligible, const Record& context,
+                                 const DecideOptions& options) {
+  validated(options);
+  Observation seen = state_->observation(state_->encoding.encode(context));
+  const std::scoped_lock held(state_->lock);
+  return state_->decide(std::move(seen), state_->arms.offer(eligible), options);
 }
 
 void LiveAgent::learn(DecisionId id, double reward) { learn({Feedback{id, reward}}); }
@@ -216,36 +207,48 @@ void LiveAgent::learn(std::span<const Feedback> batch) {
   }
   for (const auto [id, reward] : batch) {
     const auto found = state.pending.find(id);
-    state.learn(found->second.context, found->second.action, reward);
+    state.retention.learn(*state.agent, found->second.context, found->second.action, reward);
     state.pending.erase(found);
   }
+  if (std::ssize(batch) >= many_rewards) state.agent->catch_up();
 }
 
 void LiveAgent::learn(const DecisionLog& log) {
   State& state = *state_;
   log.check();
-  if (log.problem.encoding.sources() != state.problem.encoding.sources()) {
+  const std::scoped_lock held(state.lock);
+  const BanditProblem& own = state.problem();
+  const FeatureEncoding& logged = log.problem.encoding;
+  const bool is_dense = logged.sources() != own.encoding.sources();
+  if ((is_dense && logged.sparse_over(limits::categories).sources() != own.encoding.sources()) ||
+      log.problem.arm_encoding.sources() != own.arm_encoding.sources() ||
+      log.problem.pair_encoding.sources() != own.pair_encoding.sources()) {
     throw InputError(
         "the log's contexts are encoded otherwise than the agent's. Read the log with the agent's "
         "problem()");
   }
-
-  const std::scoped_lock held(state.lock);
+  const auto context = [&](Index row) -> Observation {
+    Observation seen = log.context(row);
+    if (!is_dense) return seen;
+    Vector compacted(state.spec.observation_space.dimension());
+    compacted << own.encoding.compact(logged, seen.vector()),
+        seen.vector().tail(state.spec.arm_features);
+    return compacted;
+  };
   for (Index row = 0; row < log.rows(); ++row) {
-    state.check_features(log.context(row));
+    state.check_features(context(row));
     state.check_reward(log.rewards[row], "the log's decision", row + 1);
   }
-  const std::vector<std::string>& arms = state.problem.arms;
   std::vector<Index> actions;
   for (const std::string& arm : log.problem.arms) {
-    actions.push_back(std::ranges::find(arms, arm) - arms.begin());
-    if (actions.back() < state.arms()) continue;
+    actions.push_back(state.arms.find(arm));
+    if (actions.back() >= 0) continue;
     throw InputError(fmt::format("the log has the arm {}, which the agent has not. {}", quote(arm),
-                                 suggest(arm, arms)));
+                                 suggest(arm, own.arms)));
   }
-  for (Index row = 0; row < log.rows(); ++row) {
-    state.learn(log.context(row), actions[log.actions[row]], log.rewards[row]);
-  }
+  for (Index row = 0; row < log.rows(); ++row)
+    state.retention.learn(*state.agent, context(row), actions[log.actions[row]], log.rewards[row]);
+  if (log.rows() >= many_rewards) state.agent->catch_up();
 }
 
 void LiveAgent::discard(DecisionId id) {
@@ -267,24 +270,34 @@ void LiveAgent::skip_ids_to(DecisionId id) {
   state_->next_id = std::max(state_->next_id, id);
 }
 
-Index LiveAgent::add_arm(std::string name) {
+Index LiveAgent::add_arm(std::string name) { return add_arm(std::move(name), {}); }
+
+Index LiveAgent::add_arm(std::string name, const Record& description) {
   const std::scoped_lock held(state_->lock);
-  BanditProblem wider = state_->problem;
-  wider.arms.push_back(std::move(name));
-  wider.spec();  // Checks the name.
-  state_->agent->add_arm();
-  state_->problem.arms = std::move(wider.arms);
-  return state_->arms() - 1;
+  state_->arms.add(std::move(name), description, [&] { state_->agent->add_arm(); });
+  return state_->arms.active().back();
+}
+
+void LiveAgent::retire_arm(std::string_view name) {
+  const std::scoped_lock held(state_->lock);
+  state_->arms.retire(name);
+}
+
+std::vector<std::string> LiveAgent::active_arms() const {
+  const std::scoped_lock held(state_->lock);
+  std::vector<std::string> names;
+  for (const Index arm : state_->arms.active()) names.push_back(state_->problem().arms[arm]);
+  return names;
 }
 
 BanditProblem LiveAgent::problem() const {
   const std::scoped_lock held(state_->lock);
-  return state_->problem;
+  return state_->problem();
 }
 
 Index LiveAgent::learned() const {
   const std::scoped_lock held(state_->lock);
-  return state_->learned;
+  return state_->retention.learned();
 }
 
 SamplerReport LiveAgent::sampler_report() const {
@@ -296,11 +309,13 @@ namespace {
 
 /// What a State is constructed from.
 void persist_setup(Archive& archive, BanditProblem& problem, LiveAgentOptions& options,
-                   std::string& text) {
+                   LiveAgent::Recipe& recipe) {
   archive("problem", problem);
   archive("window", options.window);
   archive("seed", options.seed);
-  archive("recipe", text);
+  archive("discount", options.discount);
+  archive("recipe", recipe.text);
+  if (archive.has("reads codes")) archive("reads codes", recipe.reads_codes);
 }
 
 }  // namespace
@@ -310,7 +325,9 @@ void LiveAgent::save(const std::filesystem::path& path) const {
   const std::scoped_lock one_at_a_time(state.saving);
   const std::string bytes = Archive::to_bytes(file_kind, [&](Archive& archive) {
     const std::scoped_lock held(state.lock);
-    persist_setup(archive, state.problem, state.options, state.text);
+    BanditProblem problem = state.problem();
+    problem.encoding = state.given_encoding;
+    persist_setup(archive, problem, state.options, state.recipe);
     state.persist(archive);
   });
   write_atomically(path, bytes);
@@ -336,9 +353,10 @@ LiveAgent LiveAgent::load(const std::filesystem::path& path,
   Archive::load(path, file_kind, [&](Archive& archive) {
     BanditProblem problem;
     Options options;
-    std::string text;
-    persist_setup(archive, problem, options, text);
-    state = std::make_unique<State>(std::move(problem), Recipe{find(text), text}, options);
+    Recipe recipe;
+    persist_setup(archive, problem, options, recipe);
+    recipe.make = find(recipe.text);
+    state = std::make_unique<State>(std::move(problem), recipe, options);
     state->persist(archive);
   });
   return LiveAgent(std::move(state));

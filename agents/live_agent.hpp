@@ -27,6 +27,17 @@ struct Decision {
   std::optional<double> propensity{};
 };
 
+/// An arm that a decision may choose.
+struct Candidate {
+  Candidate(const char* name) : arm(name) {}
+  Candidate(std::string name) : arm(std::move(name)) {}
+  Candidate(std::string name, Record of_pair) : arm(std::move(name)), pair(std::move(of_pair)) {}
+
+  std::string arm;
+  /// What describes it and the context together, for the problem's `pair_encoding`.
+  Record pair;
+};
+
 struct Feedback {
   DecisionId id = 0;
   double reward = 0;
@@ -34,23 +45,28 @@ struct Feedback {
 
 struct DecideOptions {
   bool propensity = false;
-  Index propensity_draws = 100;
+  Index propensity_draws = 0;
 
   void fields(auto& field) {
-    field("propensity", propensity, "Whether to estimate the action's chance.");
-    field("propensity_draws", propensity_draws, Range{1, 1e6},
-          "Further choices that it is estimated from. Each costs as much as a decision.");
+    field("propensity", propensity, "Whether to give the action's chance.");
+    field("propensity_draws", propensity_draws, Range{0, 1e6},
+          "Further choices to estimate it from. 0 is a closed form where there is one, and else "
+          "100.");
   }
 };
 
 struct LiveAgentOptions {
   std::optional<Index> window{};
   std::uint64_t seed = 0;
+  std::optional<double> discount{};
 
   void fields(auto& field) {
     field("window", window, Range{1, 1e12},
           "How many rewards are remembered: the last to arrive. Default: all.");
     field("seed", seed, "Of the agent's random stream.");
+    field("discount", discount, Range{0.5, 1 - 1e-12},
+          "In place of `window`: about the factor by which each new reward lessens the weight of "
+          "the others.");
   }
 };
 
@@ -71,11 +87,14 @@ class LiveAgent {
   struct Recipe {
     Factory make{};
     std::string text{};
+    /// Whether its agent reads codes, so that a source of over limits::categories can be made
+    /// sparse.
+    bool reads_codes = false;
   };
 
-  /// Chained LaPSRL with the default model for the problem: logistic_arms or linear_arms, or
-  /// without contexts bernoulli_arms or gaussian_arms. Throws InputError for an invalid problem,
-  /// and for a window that the agent cannot keep.
+  /// Chained LaPSRL with the default model for the problem, and that model's default sampler.
+  /// Throws InputError for an invalid problem, and for a window or a discount that the agent cannot
+  /// keep.
   explicit LiveAgent(BanditProblem problem, const Options& options = {});
   LiveAgent(BanditProblem problem, const Factory& make, const Options& options = {});
   LiveAgent(BanditProblem problem, const Recipe& recipe, const Options& options = {});
@@ -84,11 +103,15 @@ class LiveAgent {
   LiveAgent& operator=(LiveAgent&& other) noexcept;
   ~LiveAgent();
 
-  /// Chooses an arm, and holds the context until learn() or discard() is given the id. Throws
-  /// InputError for a context that does not fit the encoding.
+  /// Chooses an arm that is not retired, and holds the context until learn() or discard() is given
+  /// the id. Throws InputError for a context that does not fit the encoding.
   Decision decide(const Record& context = {}, const DecideOptions& options = {});
   /// The same for a context that is already features.
   Decision decide_encoded(const Vector& features, const DecideOptions& options = {});
+  /// The same among these arms only. Throws InputError if there is none, or one is unknown, retired
+  /// or named twice.
+  Decision decide_among(const std::vector<Candidate>& eligible, const Record& context = {},
+                        const DecideOptions& options = {});
 
   /// Learns a decision's reward, at any time after it and in any order. Throws InputError for an id
   /// that is not pending, and for a reward that is not finite, is not 0 or 1 where they are binary,
@@ -110,8 +133,14 @@ class LiveAgent {
   void skip_ids_to(DecisionId id);
 
   /// Adds an arm that starts from the prior, and returns its action. Throws InputError if the name
-  /// is taken, or the agent cannot.
+  /// is taken, the description does not fit the problem's `arm_encoding`, or the agent cannot.
   Index add_arm(std::string name);
+  Index add_arm(std::string name, const Record& description);
+  /// No later decision chooses this arm. Its pending rewards are still learned, and what it taught
+  /// stays. Throws InputError unless it is an arm and not retired.
+  void retire_arm(std::string_view name);
+  /// The arms that are not retired.
+  std::vector<std::string> active_arms() const;
 
   BanditProblem problem() const;
   /// How many rewards it has learned, with those since forgotten.

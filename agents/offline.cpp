@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/detail/log_pass.hpp>
 #include <lapsrl/agents/offline.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/math.hpp>
@@ -11,83 +12,10 @@
 namespace lapsrl {
 namespace {
 
+using detail::Pass;
+
 /// Under this many rows, or this effective sample size, estimates draw a warning.
 constexpr double few_rows = 100;
-
-Index training_rows(const DecisionLog& log, const OfflineOptions& options) {
-  return std::llround(options.train_share * static_cast<double>(log.rows()));
-}
-
-double propensity_of(const DecisionLog& log, Index row) {
-  return log.propensities.empty() ? 1 / static_cast<double>(log.problem.arms.size())
-                                  : log.propensities[row];
-}
-
-/// By Bernstein's inequality, a uniform log fails this at most once in a million.
-void check_uniform(const DecisionLog& log, Index first) {
-  const std::vector<std::string>& arms = log.problem.arms;
-  std::vector<double> counts(arms.size());
-  for (const Index action : std::span(log.actions).subspan(first)) ++counts[action];
-  const double chance = propensity_of(log, first);
-  const double expected = chance * static_cast<double>(log.rows() - first);
-  const double log_odds = std::log(2e6 / chance);
-  const double slack = std::sqrt(2 * expected * (1 - chance) * log_odds) + 2 * log_odds / 3;
-  const auto worst = std::ranges::max_element(
-      counts, {}, [&](double count) { return std::abs(count - expected); });
-  if (std::abs(*worst - expected) <= slack) return;
-  throw InputError(fmt::format(
-      "the log has no propensities, and its arms were not chosen uniformly: {} has {} rows, where "
-      "about {:.0f} are expected. Name the column of each action's chance as `propensity`{}",
-      quote(arms[worst - counts.begin()]), *worst, expected,
-      log.likely_propensity.empty() ? "" : "; it may be " + quote(log.likely_propensity)));
-}
-
-/// What one pass over the scored rows leaves.
-struct Pass {
-  std::span<const double> rewards;
-  std::vector<double> weights;
-  RunningMean replayed;
-  Index matches_under_floor = 0;
-  /// For each arm, how often the agent chose it less the weight of its matches. Near 0 by right.
-  std::vector<double> uncovered;
-};
-
-Pass play_log(Agent& agent, const DecisionLog& log, const OfflineOptions& options) {
-  const Index first = training_rows(log, options);
-  double least = 1;
-  for (Index row = first; row < log.rows(); ++row) least = std::min(least, propensity_of(log, row));
-  const double floor = options.propensity_floor.value_or(least);
-  const Space arms = log.problem.spec().action_space;
-  Rng rng(derive_seed(options.seed, 0, "rejection"));
-
-  Pass pass{.rewards = std::span(log.rewards).subspan(first),
-            .uncovered = std::vector<double>(arms.count())};
-  for (Index row = 0; row < log.rows(); ++row) {
-    if (options.poll) options.poll();
-    const Step step = log.step(row);
-    const Observation& context = step.observation;
-    const Action logged = log.actions[row];
-    if (row < first) {
-      agent.observe(context, logged, step);
-      continue;
-    }
-    agent.begin_episode();
-    const Action action = agent.act(context);
-    arms.check(action, "the agent's action");
-    const double propensity = propensity_of(log, row);
-    // A row is then kept with the chance `floor`, whatever its context and the agent's choice, so
-    // the kept rows are distributed as if the agent had played them.
-    const bool survives = rng.uniform() * propensity < floor;
-    pass.weights.push_back(action == logged ? 1 / propensity : 0);
-    pass.uncovered[action.index()] += 1 - pass.weights.back();
-    if (action != logged) continue;
-    pass.matches_under_floor += propensity < floor ? 1 : 0;
-    if (!survives) continue;
-    pass.replayed.add(step.reward);
-    if (options.learn) agent.observe(context, logged, step);
-  }
-  return pass;
-}
 
 /// The mean of `term(weight, reward)` over the rows.
 RunningMean mean_over(const Pass& pass, auto term) {
@@ -172,9 +100,34 @@ void add_weighted(const Pass& pass, const RunningMean& logged, bool binary, Offl
                       difference_interval(*result.self_normalized, result.logged, correlation)};
 }
 
+Index paying_matches(const Pass& pass) {
+  Index ones = 0;
+  for (std::size_t i = 0; i < pass.weights.size(); ++i)
+    ones += pass.weights[i] * pass.rewards[i] > 0 ? 1 : 0;
+  return ones;
+}
+
+/// For rewards of 0 or 1: whether the matches have few of either.
+bool has_rare_outcome(const Pass& pass, const OfflineResult& result) {
+  constexpr Index few_events = 10;
+  const Index ones = paying_matches(pass);
+  return std::min(ones, result.matches - ones) < few_events;
+}
+
+Estimate doubly_robust(const Pass& pass, const RunningMean& logged, bool binary,
+                       const OfflineResult& result) {
+  const double worth = result.effective_sample_size;
+  double error = pass.doubly_robust.standard_error();
+  // Matches that missed the rare rewards have small errors, which the whole log's variance
+  // corrects.
+  if (worth < few_rows || (binary && has_rare_outcome(pass, result)))
+    error = std::max(error,
+                     logged.standard_error() * std::sqrt(static_cast<double>(result.rows) / worth));
+  return with_interval(pass.doubly_robust.mean(), error, worth);
+}
+
 std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
                                 const BanditProblem& problem) {
-  constexpr Index few_events = 10;
   const std::string neglected =
       quote(problem.arms[std::ranges::max_element(pass.uncovered) - pass.uncovered.begin()]);
   if (result.matches == 0) {
@@ -215,40 +168,14 @@ std::vector<std::string> doubts(const Pass& pass, const OfflineResult& result,
             ? fmt::format("it chooses {} where the log rarely or never does, or ", neglected)
             : ""));
   }
-  if (problem.binary_rewards && matches >= few_rows) {
-    Index ones = 0;
-    for (std::size_t i = 0; i < pass.weights.size(); ++i) {
-      ones += pass.weights[i] * pass.rewards[i] > 0 ? 1 : 0;
-    }
-    if (std::min(ones, result.matches - ones) < few_events) {
-      warnings.push_back(fmt::format("{} of its {} matches paid 1, so the interval of IPW is rough",
-                                     ones, matches));
-    }
+  if (problem.binary_rewards && matches >= few_rows && has_rare_outcome(pass, result)) {
+    warnings.push_back(fmt::format("{} of its {} matches paid 1, so the interval of IPW is rough",
+                                   paying_matches(pass), matches));
   }
   return warnings;
 }
 
-}  // namespace
-
-void check_offline(const DecisionLog& log, const OfflineOptions& options) {
-  validated(options);
-  log.check();
-  if (log.rows() == 0) throw InputError("the log is empty");
-  const Index first = training_rows(log, options);
-  if (first == log.rows()) {
-    throw OptionError("train_share", fmt::format("leaves none of the {} rows to score", first));
-  }
-  if (!log.propensities.empty()) return;
-  if (options.propensity_floor) {
-    throw OptionError("propensity_floor", "has no effect on a log without propensities");
-  }
-  check_uniform(log, first);
-}
-
-OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
-                               const OfflineOptions& options) {
-  check_offline(log, options);
-  const Pass pass = play_log(agent, log, options);
+OfflineResult summarize(const Pass& pass, const DecisionLog& log) {
   const bool binary = log.problem.binary_rewards;
   const RunningMean logged = mean_over(pass, [](double /*w*/, double r) { return r; });
   OfflineResult result{
@@ -262,9 +189,55 @@ OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
     result.mean_weight = weights.mean();
     result.effective_sample_size = square(weights.sum()) / weights.squaredNorm();
     add_weighted(pass, logged, binary, result);
+    result.doubly_robust = doubly_robust(pass, logged, binary, result);
   }
   result.warnings = doubts(pass, result, log.problem);
   return result;
+}
+
+}  // namespace
+
+void check_offline(const DecisionLog& log, const OfflineOptions& options) {
+  validated(options);
+  log.check();
+  if (log.rows() == 0) throw InputError("the log is empty");
+  const Index first = detail::training_rows(log, options);
+  if (first == log.rows()) {
+    throw OptionError("train_share", fmt::format("leaves none of the {} rows to score", first));
+  }
+  if (!log.propensities.empty()) return;
+  if (options.propensity_floor) {
+    throw OptionError("propensity_floor", "has no effect on a log without propensities");
+  }
+  detail::check_uniform(log, first);
+}
+
+OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
+                               const OfflineOptions& options) {
+  check_offline(log, options);
+  const auto choose = [&](Index /*row*/, const Observation& context, const Offer& offer,
+                          Vector& chances) {
+    const Index position = agent.choose_among(context, offer, {}).position;
+    if (position < 0 || position >= offer.size())
+      throw Error("the agent chose no arm of the offer");
+    chances = Vector::Unit(offer.size(), position);
+  };
+  const auto learn = [&](Index row, const Step& step) {
+    agent.observe(step.observation, log.actions[row], step);
+  };
+  return summarize(detail::play_log({choose, learn}, log, options), log);
+}
+
+OfflineResult evaluate_policy(const DecisionLog& log, Index policy, const OfflineOptions& options) {
+  check_offline(log, options);
+  if (policy < 0 || policy >= std::ssize(log.policies))
+    throw InputError(fmt::format("the log has no policy number {}", policy));
+  const auto choose = [&](Index row, const Observation& /*context*/, const Offer& offer,
+                          Vector& chances) {
+    chances = log.policies[policy].chances.row(row)(offer.arms);
+    chances /= chances.sum();
+  };
+  return summarize(detail::play_log({choose, [](Index, const Step&) {}}, log, options), log);
 }
 
 }  // namespace lapsrl

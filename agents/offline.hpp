@@ -38,7 +38,7 @@ struct OfflineOptions {
 
 /// All rewards are means per decision, with 95% intervals.
 ///
-/// The three estimates are of one value: the agent's expected reward in a scored row, as the agent
+/// The four estimates are of one value: the agent's expected reward in a scored row, as the agent
 /// was on reaching that row, averaged over those rows. For a fixed agent that is its policy's
 /// value. For one that learns, it is the value along this one course of learning, which is
 /// `replayed` decisions long; the intervals leave out how another course would differ.
@@ -69,6 +69,11 @@ struct OfflineResult {
 
   /// Why the estimates may not be trusted.
   std::vector<std::string> warnings{};
+
+  /// What a regression predicts for the agent's choices, plus the weighted errors of its
+  /// predictions for the logged ones (Dudík, Langford and Li, 2011). Each row is predicted from
+  /// earlier ones alone, so it is as unbiased as `ipw`. Absent without a match.
+  std::optional<Estimate> doubly_robust{};
 };
 
 /// Throws the InputError with which evaluate_offline() would refuse these: for a faulty log, no row
@@ -79,5 +84,10 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options = {});
 /// The agent keeps what it learns. A log without propensities is taken to be uniformly random.
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
                                const OfflineOptions& options = {});
+
+/// The same for `log.policies[policy]`. A row is a match if the policy gives the logged action a
+/// chance, and its weight is that chance over the propensity.
+OfflineResult evaluate_policy(const DecisionLog& log, Index policy,
+                              const OfflineOptions& options = {});
 
 }  // namespace lapsrl

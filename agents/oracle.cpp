@@ -6,6 +6,7 @@
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
 
@@ -35,6 +36,15 @@ Action Oracle::act(const Observation& observation) {
   spec_.observation_space.check(observation, "the observation");
   const Index time = time_++;
   return planner_->act(observation, spec_.continuing ? 0 : time, rng_);
+}
+
+ArmChoice Oracle::choose_among(const Observation& context, const Offer& offer,
+                               std::optional<Index> draws) {
+  if (dynamic_cast<const Greedy*>(&*planner_) == nullptr)
+    return Agent::choose_among(context, offer, draws);
+  offer.check(spec_, context);
+  const Vector& all = static_cast<const ArmValues&>(truth_->world()).values(context);
+  return choose_highest(all(offer.arms), draws.has_value(), rng_);
 }
 
 void Oracle::persist(Archive& archive) {

@@ -28,6 +28,8 @@ class Oracle final : public Agent {
   void begin_episode() override;
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override;
   void persist(Archive& archive) override;
 
  private:

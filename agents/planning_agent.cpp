@@ -6,6 +6,7 @@
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
 
@@ -23,6 +24,8 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
                              Index best_of)
     : model_(std::move(model)),
       planner_(std::move(planner)),
+      bandit_(dynamic_cast<BanditModel*>(&*model_)),
+      is_greedy_(dynamic_cast<const Greedy*>(&*planner_) != nullptr),
       rng_(derive_seed(seed, 0, "agent")),
       parameters_(model_->dimension()),
       warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())),
@@ -45,7 +48,7 @@ void PlanningAgent::begin_episode() {
 void PlanningAgent::plan() {
   time_ = 0;
   planned_ = false;
-  plan_lost_ = false;
+  if (std::exchange(plan_lost_, false)) parameters_.setZero(model_->dimension());
   if (episode_ <= warmup_episodes_) return;
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
@@ -80,6 +83,7 @@ Action PlanningAgent::act(const Observation& observation) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec.observation_space.check(observation, "the observation");
+  if (spec.arm_features > 0) throw InputError("these arms have features, so call choose_among()");
   const Index time = time_;
   const bool is_due = spec.continuing && steps_left_ == 0 && episode_ > warmup_episodes_;
   if (is_due) steps_left_ = ++periods_;
@@ -95,6 +99,7 @@ Action PlanningAgent::act(const Observation& observation) {
 void PlanningAgent::observe(const Observation& observation, const Action& action,
                             const Step& step) {
   model_->observe(observation, action, step);
+  data_changed(action);
 }
 
 double PlanningAgent::propensity(const Observation& observation, const Action& action,
@@ -121,8 +126,8 @@ std::vector<IdleOption> PlanningAgent::idle_options(std::optional<Index> episode
 
 void PlanningAgent::add_arm() {
   model_->add_arm();
-  parameters_.setZero(model_->dimension());
-  time_ = model_->spec().horizon;  // The plan was for the old arms.
+  plan_lost_ = true;
+  time_ = model_->spec().horizon;
 }
 
 void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {

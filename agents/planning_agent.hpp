@@ -7,7 +7,7 @@
 #include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/models/model.hpp>
+#include <lapsrl/models/bandit_model.hpp>
 #include <lapsrl/planners/planner.hpp>
 
 namespace lapsrl {
@@ -52,12 +52,13 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   bool can_forget() const final { return model_->can_forget(); }
   void forget(const Observation& observation, const Action& action, const Step& step) final {
     model_->forget(observation, action, step);
+    data_changed(action);
   }
 
   std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
 
   const Model& model() const { return *model_; }
-  /// The parameters that this episode is planned on.
+  /// The parameters that this episode is planned on, unless choose_among() played it.
   const Vector& parameters() const { return parameters_; }
   /// The number of episodes begun.
   Index episode() const { return episode_; }
@@ -72,6 +73,28 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   /// Overwrites `parameters` with those to plan on.
   virtual void choose(Vector& parameters) = 0;
 
+  /// Is called after a transition with this action has been added or forgotten.
+  virtual void data_changed(const Action& /*action*/) {}
+
+  /// An implementation of choose_among(). It calls neither act() nor a greedy planner, and leaves
+  /// any other planner to Agent's.
+  ArmChoice play_offer(const Observation& context, const Offer& offer, std::optional<Index> draws);
+  bool plays_offers() const { return is_greedy_; }
+  /// Overwrites `values`, which has the right length, with those of the offered arms under one
+  /// choice of parameters. The default calls choose().
+  virtual void draw_values(const Observation& context, const Offer& offer, Vector& values);
+  /// The distributions of draw_values(), or nothing if they have no closed form. It lasts until the
+  /// next call. The default has none.
+  virtual std::span<const Belief> beliefs(const Observation& /*context*/, const Offer& /*offer*/) {
+    return {};
+  }
+  /// The same under the model's exact posterior.
+  std::span<const Belief> exact_beliefs(const Observation& context, const Offer& offer);
+  /// What the last play_offer() after the warm-up chose by, unless that was beliefs().
+  const Vector& offered_values() const { return values_; }
+
+  /// The model, if it is one.
+  BanditModel* bandit() { return bandit_; }
   Rng& rng() { return rng_; }
   /// What choose() is called for, from 1: the episode, or in a continuing task the choice.
   Index period() const { return model_->spec().continuing ? periods_ : episode_; }
@@ -83,9 +106,15 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   void plan();
   /// Plans on more choices, and then again on the one with the highest value from `start`.
   void plan_on_best(const Observation& start);
+  /// The position of the best arm in the most promising of `best_of_` draws.
+  Index pick(const Observation& context, const Offer& offer);
 
   Owned<Model> model_;
   Owned<Planner> planner_;
+  BanditModel* bandit_;
+  bool is_greedy_;
+  Vector values_;
+  std::vector<Belief> beliefs_;
   Rng rng_;
   Vector parameters_;
   Index warmup_episodes_;
@@ -96,7 +125,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   Index periods_ = 0;
   Index steps_left_ = 0;
   bool planned_ = false;
-  bool plan_lost_ = false;  ///< It was loaded in mid-episode, without the plan.
+  bool plan_lost_ =
+      false;  ///< There is none for these arms, or the file that it came from lacked it.
 };
 
 namespace detail {

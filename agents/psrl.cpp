@@ -18,4 +18,10 @@ Psrl::Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options)
   }
 }
 
+void Psrl::draw_values(const Observation& context, const Offer& offer, Vector& values) {
+  const std::span<const Belief> known = exact_beliefs(context, offer);
+  if (known.empty()) return PlanningAgent::draw_values(context, offer, values);
+  std::ranges::transform(known, values.begin(), [&](const Belief& one) { return one.draw(rng()); });
+}
+
 }  // namespace lapsrl

@@ -24,6 +24,11 @@ class RandomAgent final : public Agent {
     return spec_.action_space.sample(rng_);
   }
 
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override {
+    offer.check(spec_, context);
+    return choose_uniformly(offer, draws.has_value(), rng_);
+  }
   double propensity(const Observation& /*observation*/, const Action& /*action*/,
                     Index /*draws*/) override {
     spec_.require_bandit("a propensity");

@@ -14,6 +14,7 @@ namespace lapsrl {
 Ucb::Ucb(const EnvSpec& spec, const Options& options)
     : spec_(spec), options_(validated(options)), rng_(derive_seed(options.seed, 0, "agent")) {
   spec.require_bandit("ucb");
+  spec.require_numbers("ucb");
   if (!options_.noise_std) options_.noise_std = spec.required_noise_std();
   if (spec.is_plain_bandit()) {
     if (options_.ridge) throw OptionError("ridge", "has no effect on a bandit without contexts");
@@ -41,20 +42,35 @@ void Ucb::grow(Index count) {
   bounds_.resize(count);
 }
 
-const Vector& Ucb::bounds(const Observation& observation) {
-  if (spec_.contextual) spec_.observation_space.check(observation, "the observation");
+double Ucb::width() const {
   Index pulls = 0;
   for (const detail::RidgeFit& arm : arms_) pulls += arm.count();
-  const double width = *options_.noise_std *
-                       std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls)));
-  const detail::RidgeFit::Features context = observation.vector();
-  for (Index arm = 0; arm < bounds_.size(); ++arm) {
-    bounds_[arm] = infinity;
-    if (arms_[arm].count() == 0) continue;
-    const auto [mean, variance] = arms_[arm].predict(context);
-    bounds_[arm] = mean + width * std::sqrt(variance);
-  }
+  return *options_.noise_std *
+         std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls)));
+}
+
+double Ucb::bound(const Observation& context, Index arm, double width) {
+  if (arms_[arm].count() == 0) return infinity;
+  const auto [mean, variance] = arms_[arm].predict(context.vector());
+  return mean + width * std::sqrt(variance);
+}
+
+const Vector& Ucb::bounds(const Observation& observation) {
+  if (spec_.contextual) spec_.observation_space.check(observation, "the observation");
+  const double reach = width();
+  for (Index arm = 0; arm < bounds_.size(); ++arm) bounds_[arm] = bound(observation, arm, reach);
   return bounds_;
+}
+
+ArmChoice Ucb::choose_among(const Observation& context, const Offer& offer,
+                            std::optional<Index> draws) {
+  offer.check(spec_, context);
+  const double reach = width();
+  Vector offered(offer.size());
+  offer.for_each(context, [&](Index k, const Observation& seen) {
+    offered[k] = bound(seen, offer.arms[k], reach);
+  });
+  return choose_highest(offered, draws.has_value(), rng_);
 }
 
 Action Ucb::act(const Observation& observation) { return random_argmax(bounds(observation), rng_); }

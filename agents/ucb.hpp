@@ -42,6 +42,8 @@ class Ucb final : public Agent {
   Action act(const Observation& observation) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
 
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override;
   /// Exact: the arms that share the highest bound are equally likely.
   double propensity(const Observation& observation, const Action& action, Index draws) override;
   void add_arm() override;
@@ -55,6 +57,9 @@ class Ucb final : public Agent {
 
  private:
   void check(const Observation& observation, const Action& action, const Step& step) const;
+  /// How many standard errors a bound lies above its mean, times the noise.
+  double width() const;
+  double bound(const Observation& context, Index arm, double width);
   /// Makes room for `count` arms in all.
   void grow(Index count);
 

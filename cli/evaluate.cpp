@@ -20,16 +20,17 @@ int evaluate_command(const ConfigArguments& config, const RunArguments& argument
   OutputFolder folder(arguments.out.value_or("results" / config.path.stem()),
                       {.overwrite = arguments.overwrite,
                        .files = {"summary.csv", "config.yaml"},
-                       .inputs = {config.path, loaded.log_path}});
+                       .inputs = {config.path, loaded.log_path, loaded.items_path}});
 
   const InterruptWatch watch;
   Evaluation& evaluation = loaded.evaluation;
   std::vector<SamplerSetup> samplers;
-  std::ranges::transform(loaded.resolved.at("agents").children, std::back_inserter(samplers),
-                         sampler_setup);
+  if (const ConfigNode* resolved = loaded.resolved.find("agents"))
+    std::ranges::transform(resolved->children, std::back_inserter(samplers), sampler_setup);
   std::vector<EvaluatedAgent> agents;
   {
-    Progress progress(static_cast<double>(evaluation.log.rows() * std::ssize(evaluation.agents)));
+    const Index passes = std::ssize(evaluation.agents) + std::ssize(evaluation.log.policies);
+    Progress progress(static_cast<double>(evaluation.log.rows() * passes));
     evaluation.options.poll = [&] { progress.advance(1); };
     agents = run_evaluation_for(evaluation, {arguments.jobs, watch.flag()}, samplers);
   }

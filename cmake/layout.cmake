@@ -3,5 +3,5 @@ set(LAPSRL_FOLDERS core data planners samplers envs models agents experiment cli
 
 # Headers whose paths match this are not installed.
 set(LAPSRL_PRIVATE_HEADERS "/detail/" core/kernels/ experiment/builtin/
-    "samplers/(measure|adjusted|unadjusted|subsampling|networks)/")
+    "samplers/(measure|adjusted|approximate|unadjusted|subsampling|networks)/")
 list(JOIN LAPSRL_PRIVATE_HEADERS "|" LAPSRL_PRIVATE_HEADERS)

@@ -15,6 +15,25 @@ void EnvSpec::require_bandit(std::string_view who) const {
                   who, observation_space.describe(), action_space.describe()));
 }
 
+void EnvSpec::require_numbers(std::string_view who) const {
+  if (categories.empty()) return;
+  throw InputError(
+      fmt::format("{} cannot read a sparse column, and here is one of {} categories. Use the agent "
+                  "lapsrl with the model shared_arms, or leave the column out",
+                  who, std::ranges::max(categories)));
+}
+
+void EnvSpec::check_codes(const Eigen::Ref<const Vector>& values) const {
+  if (categories.empty()) return;
+  auto count = categories.end() - values.size();
+  for (const double code : values) {
+    const auto most = static_cast<double>(*count++);
+    if (most == 0 || (code >= 0 && code <= most && code == std::floor(code))) continue;
+    throw InputError(
+        fmt::format("a sparse feature is {}, but must be a whole number from 0 to {}", code, most));
+  }
+}
+
 void EnvSpec::add_arm() {
   require_bandit("adding an arm");
   limits::arms.check("arms", static_cast<double>(action_space.count() + 1));

@@ -50,6 +50,12 @@ struct EnvSpec {
   /// Whether the state is never reset. An episode is then only a block of `horizon` steps, and
   /// agents seek the best average reward. Such a task cannot terminate.
   bool continuing = false;
+  /// For each entry of a bandit's context: 0 if it is a number, or else how many categories it has.
+  /// Such an entry is a code: the category's number from 1, or 0 for none. Empty if there is none.
+  std::vector<Index> categories{};
+  /// How many of a context's last entries describe an arm, alone or with the rest of the context.
+  /// An Offer has them for each arm.
+  Index arm_features = 0;
 
   /// Whether this is a bandit, with contexts or without.
   bool is_bandit() const {
@@ -59,6 +65,11 @@ struct EnvSpec {
 
   /// Throws InputError, naming `who`, unless it is one.
   void require_bandit(std::string_view who) const;
+
+  /// Throws InputError, naming `who`, if contexts hold codes.
+  void require_numbers(std::string_view who) const;
+  /// Throws InputError for a code that is no category. `values` are a context's last entries.
+  void check_codes(const Eigen::Ref<const Vector>& values) const;
 
   /// Adds an arm after the others. Throws InputError unless this is a bandit with room for one.
   void add_arm();

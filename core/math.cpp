@@ -1,3 +1,4 @@
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
@@ -20,5 +21,9 @@ using Quiet = policies::policy<
 double log_gamma(double x) { return std::isfinite(x) ? boost::math::lgamma(x, Quiet()) : x * x; }
 
 double digamma(double x) { return std::isfinite(x) ? boost::math::digamma(x, Quiet()) : x; }
+
+double beta_cdf(double alpha, double beta, double x) {
+  return boost::math::ibeta(alpha, beta, std::clamp(x, 0.0, 1.0), Quiet());
+}
 
 }  // namespace lapsrl

@@ -17,6 +17,9 @@ inline double wrapped_angle(double angle) { return std::remainder(angle, 2 * std
 /// 1 / (1 + exp(-x)).
 inline double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
+/// Phi(z): the chance that a standard normal draw is below z.
+inline double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
 /// log(1 + exp(x)), without overflow.
 inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
 
@@ -29,5 +32,8 @@ inline double log_add_exp(double a, double b) {
 /// log |Gamma(x)| and its derivative. Unlike std::lgamma, they are safe in threads.
 double log_gamma(double x);
 double digamma(double x);
+
+/// The chance that a draw from Beta(alpha, beta) is below x, which may be any number.
+double beta_cdf(double alpha, double beta, double x);
 
 }  // namespace lapsrl

@@ -33,15 +33,19 @@ class Rows {
     return {values_.data() + std::ssize(values_) - length_, length_};
   }
 
-  /// Requires a row.
+  /// Requires a row. It can still be read as row -1.
   void pop_front() {
+    if (2 * first_ >= std::ssize(values_)) {
+      values_.erase(values_.begin(), values_.begin() + first_);
+      first_ = 0;
+    }
     --size_;
     ++dropped_;
     first_ += length_;
-    if (2 * first_ < std::ssize(values_)) return;
-    values_.erase(values_.begin(), values_.begin() + first_);
-    first_ = 0;
   }
+
+  /// Whether row -1 can be read. A load does not bring it back.
+  bool has_last_dropped() const { return first_ > 0; }
 
   /// Caches the count of dropped rows. The rows themselves come back by a model's transitions.
   void persist(Archive& archive);

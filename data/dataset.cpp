@@ -46,19 +46,25 @@ bool are_quantities(const std::vector<std::string>& texts) {
 
 }  // namespace
 
-FeatureEncoding detail::learn_encoding(Table& table) {
+FeatureEncoding detail::learn_encoding(Table& table, const SparseColumns& sparse) {
   constexpr Index too_many_for_chance = 10;
+  std::set<std::string_view> listed;
+  for (const std::string& name : sparse.value_or(std::vector<std::string>()))
+    listed.insert(table.columns[table.find(name)].name);
   std::vector<FeatureEncoding::Source> sources;
   for (const Column& column : table.columns) {
     const Index count = std::ssize(column.categories);
     const std::string subject = fmt::format("{}: column {}", table.source, quote(column.name));
-    if (count > limits::categories) {
+    const bool is_wide = count > limits::categories;
+    if (is_wide && !sparse) {
       throw InputError(fmt::format(
           "{} is text with {} different values, such as {}, over the limit of {} categories. "
           "List it under `ignore` if it is not a feature",
           subject, count, quote(column.text(0)), limits::categories));
     }
-    sources.push_back({column.name, column.categories});
+    sources.push_back({.name = column.name,
+                       .categories = column.categories,
+                       .sparse = is_wide || listed.contains(column.name)});
     if (table.declared_text.contains(column.name)) continue;
     if (count >= too_many_for_chance && 2 * count > table.rows()) {
       table.warnings.push_back(
@@ -84,11 +90,12 @@ FeatureEncoding detail::learn_encoding(Table& table) {
   }
 }
 
-Dataset::Dataset(Table table, std::string_view target, Missing missing) {
+Dataset::Dataset(Table table, std::string_view target, Missing missing,
+                 const SparseColumns& sparse) {
   // A misspelt target comes before any fault in the rows.
   detail::settle_missing(table, missing, {table.columns[table.find(target)].name});
   Column kept = table.take(target);
-  encoding_ = detail::learn_encoding(table);
+  encoding_ = detail::learn_encoding(table, sparse);
   feature_names_ = encoding_.feature_names();
   features_ = encoding_.take_rows(table);
   target_ = std::move(table);
@@ -141,13 +148,17 @@ Labels Dataset::labels(Index most, std::string_view need) const {
   return labels;
 }
 
-Dataset read_dataset(const DataOptions& options) {
+Dataset read_dataset(const DataOptions& options) { return read_sparse_dataset(options, {}); }
+
+Dataset read_sparse_dataset(const DataOptions& options, const SparseColumns& sparse) {
   if (options.path.empty()) throw InputError("the data needs a `path` to a CSV file");
   if (options.target.empty()) throw InputError("the data needs a `target`, the column to predict");
   if (std::ranges::count(options.csv.ignore, options.target) > 0) {
     throw InputError(fmt::format("the target {} is listed under `ignore`", quote(options.target)));
   }
-  return {read_table(options.path, options.csv), options.target, options.missing};
+  CsvOptions csv = options.csv;
+  if (sparse) csv.categorical.insert(csv.categorical.end(), sparse->begin(), sparse->end());
+  return {read_table(options.path, csv), options.target, options.missing, sparse};
 }
 
 }  // namespace lapsrl

@@ -12,7 +12,7 @@
 namespace lapsrl {
 
 namespace limits {
-/// Of a text feature, or classes of a target.
+/// Of a text feature that is not sparse, or classes of a target.
 inline constexpr Index categories = 1000;
 }  // namespace limits
 
@@ -33,11 +33,21 @@ struct DataOptions {
   }
 };
 
+/// The text columns that become codes, beside those past limits::categories. Without it, none does.
+using SparseColumns = std::optional<std::vector<std::string>>;
+
 namespace detail {
 
 /// The encoding of every column of `table`, with numbers left as they are. Adds a warning for a
-/// column that looks like an identifier. Throws InputError past limits::categories.
-FeatureEncoding learn_encoding(Table& table);
+/// column that looks like an identifier. Throws InputError past limits::categories, unless
+/// `sparse`.
+FeatureEncoding learn_encoding(Table& table, const SparseColumns& sparse = {});
+
+void sparse_field(auto& field, std::vector<std::string>& sparse) {
+  field("sparse", sparse,
+        "Text columns to keep as one code each, which only `shared_arms` reads. Those of over "
+        "1,000 categories always are.");
+}
 
 }  // namespace detail
 
@@ -54,7 +64,8 @@ class Dataset {
  public:
   /// Throws InputError if `target` is not a column, a value is missing and may not be dropped, no
   /// row is left, or a limit is passed.
-  Dataset(Table table, std::string_view target, Missing missing = Missing::error);
+  Dataset(Table table, std::string_view target, Missing missing = Missing::error,
+          const SparseColumns& sparse = {});
 
   Index rows() const { return features_.rows(); }
   /// One row for each observation. It has no columns if the file has only the target.
@@ -89,5 +100,6 @@ class Dataset {
 
 /// Throws InputError, which names the file and, for a cell, its row and column.
 Dataset read_dataset(const DataOptions& options);
+Dataset read_sparse_dataset(const DataOptions& options, const SparseColumns& sparse);
 
 }  // namespace lapsrl

@@ -1,314 +1,84 @@
-#include <algorithm>
-#include <array>
-#include <map>
-#include <set>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
-#include <lapsrl/core/estimate.hpp>
 #include <lapsrl/data/decision_log.hpp>
-#include <lapsrl/data/detail/csv_cells.hpp>
-#include <lapsrl/data/detail/missing.hpp>
-#include <lapsrl/data/detail/name_index.hpp>
+#include <lapsrl/data/detail/log_faults.hpp>
 
 namespace lapsrl {
 namespace {
 
-using detail::lower_case;
-using detail::NameIndex;
-using detail::spelt_number;
+void check_arm_shapes(const DecisionLog& log) {
+  const Index arms = std::ssize(log.problem.arms);
+  const Index pairs = log.problem.pair_encoding.size();
+  if (!log.eligible.empty() && std::ssize(log.eligible) != log.rows())
+    throw InputError("the log needs the eligible arms of every decision, or of none");
+  if (log.pair_features.cols() != pairs ||
+      (pairs > 0 && log.pair_features.rows() != log.rows() * arms))
+    throw InputError(fmt::format("the log needs {} features for each decision and arm", pairs));
+  for (const LoggedPolicy& policy : log.policies) {
+    if (policy.chances.rows() == log.rows() && policy.chances.cols() == arms) continue;
+    throw InputError(
+        fmt::format("the policy {} needs a chance for each decision and arm", quote(policy.name)));
+  }
+}
 
-bool is_binary(double reward) { return reward == 0 || reward == 1; }
+/// Writes an arm's features and the pair's.
+void describe_arm(const DecisionLog& log, Index row, Index arm, double* features) {
+  if (!log.problem.arm_features.empty())
+    features = std::ranges::copy(log.problem.arm_features[arm].vector(), features).out;
+  for (Index j = 0; j < log.pair_features.cols(); ++j)
+    features[j] = log.pair_features(row * std::ssize(log.problem.arms) + arm, j);
+}
 
-/// What is wrong with a value, or nothing.
-std::string reward_fault(double reward, bool binary) {
+}  // namespace
+
+std::string detail::reward_fault(double reward, bool binary) {
   if (!(std::abs(reward) <= largest_option))
     return fmt::format("{} is not a usable reward", reward);
   if (binary && !is_binary(reward)) return fmt::format("a reward must be 0 or 1, not {}", reward);
   return {};
 }
-std::string propensity_fault(double propensity) {
+std::string detail::propensity_fault(double propensity) {
   if (propensity >= positive.low && propensity <= 1 + detail::coarse_rounding) return {};
   return fmt::format("a propensity must be above 0 and at most 1, not {}", propensity);
 }
 
-bool lists(const std::vector<std::string>& columns, std::string_view name) {
-  return std::ranges::count(columns, lower_case(name), lower_case) > 0;
+std::string detail::policy_fault(const DecisionLog& log, const LoggedPolicy& policy, Index row) {
+  constexpr double slack = 0.02;
+  const auto chances = policy.chances.row(row);
+  const double total = chances.sum();
+  const std::string subject = "the chances of the policy ";
+  if (!(chances.array() >= 0).all()) return subject + quote(policy.name) + " must not be negative";
+  if (!(std::abs(total - 1) <= slack))
+    return fmt::format("{}{} sum to {:.4g}, and not 1", subject, quote(policy.name), total);
+  if (!log.eligible.empty() && chances(log.eligible[row]).sum() < total - 1e-9)
+    return subject + quote(policy.name) + " go to an arm that is not eligible";
+  return {};
 }
 
-bool resembles_propensities(const Column& column) {
-  const std::string name = lower_case(column.name);
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-  const bool named =
-      std::ranges::any_of(std::array{"prob", "propens", "pscore", "p_score", "chance", "p_action"},
-                          has) ||
-      name == "p";
-  return named && !column.is_text() && std::ranges::all_of(column.values, [](double value) {
-           return std::isnan(value) || propensity_fault(value).empty();
-         });
+Observation DecisionLog::context(Index row) const {
+  Observation seen =
+      Vector::Zero(contexts.cols() + problem.arm_encoding.size() + pair_features.cols());
+  for (Index j = 0; j < contexts.cols(); ++j) seen[j] = contexts(row, j);
+  if (seen.size() > contexts.cols()) describe_arm(*this, row, actions[row], &seen[contexts.cols()]);
+  return seen;
 }
 
-class LogReader {
- public:
-  /// `known` is the problem, or null if it is to be learned.
-  LogReader(const DecisionLogOptions& options, const BanditProblem* known)
-      : options_(validated(options)), known_(known) {}
-
-  DecisionLog read() && {
-    read_columns();
-    if (known_ != nullptr) {
-      log_.problem = *known_;
-    } else {
-      log_.problem.arms = learn_arms();
-    }
-    read_actions();
-    if (known_ == nullptr) doubt_lone_arm();
-    read_rewards();
-    read_propensities();
-    if (known_ == nullptr) log_.problem.encoding = detail::learn_encoding(table_);
-    log_.contexts = log_.problem.encoding.take_rows(table_);
-    if (known_ == nullptr && options_.standardize.value_or(true)) {
-      log_.problem.encoding.standardize(log_.contexts);
-    }
-    log_.problem.spec();  // Checks the problem.
-    log_.warnings = std::move(table_.warnings);
-    return std::move(log_);
+void DecisionLog::fill_offer(Index row, Offer& offer) const {
+  const Index arms = std::ssize(problem.arms);
+  if (!eligible.empty()) {
+    offer.arms = eligible[row];
+  } else if (offer.size() != arms) {
+    offer = Offer::all(arms);
   }
-
- private:
-  [[noreturn]] void fail(Index row, const Column& column, std::string_view problem) const {
-    throw InputError(fmt::format("{}: {}", table_.place(row, column.name), problem));
-  }
-
-  void warn(std::string_view note) {
-    table_.warnings.push_back(fmt::format("{}: {}", table_.source, note));
-  }
-
-  /// Leaves complete rows: the features in the table, and the other columns apart.
-  void read_columns() {
-    if (options_.path.empty()) throw InputError("the log needs a `path` to a CSV file");
-    CsvOptions csv = options_.csv;
-    // As text, a name keeps its spelling even if it is a number.
-    csv.categorical.push_back(options_.action);
-    for (const auto& source : sources()) {
-      if (!source.categories.empty()) csv.categorical.push_back(source.name);
-    }
-    table_ = read_table(options_.path, csv);
-
-    std::vector<std::string> names = {options_.action, options_.reward};
-    const std::optional<std::string> propensity = propensity_column();
-    if (propensity) names.push_back(*propensity);
-    for (const auto& source : sources()) names.push_back(source.name);
-    const std::set<std::string> needed = keep_columns(names);
-    detail::settle_missing(table_, options_.missing, needed);
-    action_ = table_.take(options_.action);
-    reward_ = table_.take(options_.reward);
-    if (propensity) propensity_ = table_.take(*propensity);
-  }
-
-  std::span<const FeatureEncoding::Source> sources() const {
-    if (known_ == nullptr) return {};
-    return known_->encoding.sources();
-  }
-
-  std::optional<std::string> propensity_column() {
-    if (options_.propensity) return options_.propensity;
-    for (const Column& column : table_.columns) {
-      if (lower_case(column.name) == "propensity") return "propensity";
-    }
-    for (const Column& column : table_.columns) {
-      if (known_ != nullptr || column.name == options_.reward || !resembles_propensities(column))
-        continue;
-      if (log_.likely_propensity.empty()) log_.likely_propensity = column.name;
-      warn(
-          fmt::format("column {} is read as a feature. If it holds the chance of each action, "
-                      "name it as `propensity`",
-                      quote(column.name)));
-    }
-    return {};
-  }
-
-  /// Checks that each of `names` is a column of its own, and returns their spellings. A known
-  /// problem needs no other.
-  std::set<std::string> keep_columns(std::span<const std::string> names) {
-    std::set<std::string> used;
-    for (const std::string& name : names) {
-      if (std::ranges::count(options_.csv.ignore, name) > 0) {
-        throw InputError(
-            fmt::format("the column {} is needed, but listed under `ignore`", quote(name)));
-      }
-      if (used.insert(table_.columns[table_.find(name)].name).second) continue;
-      throw InputError(fmt::format(
-          "{}: column {} can be only one of the action, the reward, the propensity and a feature",
-          table_.source, quote(name)));
-    }
-    if (known_ == nullptr) return used;
-    std::erase_if(table_.columns,
-                  [&](const Column& column) { return !used.contains(column.name); });
-    return used;
-  }
-
-  /// The reader's rule for any column, which reading the actions as text has passed by.
-  void refuse_stray_word() const {
-    std::vector<bool> is_word;
-    is_word.reserve(action_.categories.size());
-    for (const std::string& name : action_.categories) {
-      is_word.push_back(!detail::parse_cell(name, {}));
-    }
-    const auto holds_word = [&](double code) -> bool {
-      return is_word[static_cast<std::size_t>(code)];
-    };
-    const Index words = std::ranges::count_if(action_.values, holds_word);
-    const bool two_labels = is_word.size() == 2 && words > 1;
-    if (words == 0 || 2 * words > table_.rows() || two_labels) return;
-    const Index row = std::ranges::find_if(action_.values, holds_word) - action_.values.begin();
-    fail(row, action_,
-         fmt::format("{} is a word among numbers. Correct it, or list the column under "
-                     "`categorical` if it is an arm",
-                     quote(action_.text(row))));
-  }
-
-  /// A slip of the keyboard makes an arm, which an agent that explores would keep choosing.
-  void doubt_lone_arm() {
-    constexpr Index usual_rows = 20;
-    std::vector<Index> counts(log_.problem.arms.size());
-    if (log_.rows() < usual_rows * std::ssize(counts)) return;
-    for (const Index arm : log_.actions) ++counts[arm];
-    const auto lone =
-        std::ranges::find_if(log_.actions, [&](Index arm) { return counts[arm] == 1; });
-    if (lone == log_.actions.end()) return;
-    table_.warnings.push_back(fmt::format("{}: {} is in no other row, but becomes an arm",
-                                          table_.place(lone - log_.actions.begin(), action_.name),
-                                          quote(log_.problem.arms[*lone])));
-  }
-
-  /// In the order of a target's classes: numbers by value, and texts by their bytes.
-  std::vector<std::string> learn_arms() {
-    const std::vector<std::string>& names = action_.categories;
-    if (std::ssize(names) > limits::categories) {
-      throw InputError(fmt::format("{}: column {} has {} different actions, over the limit of {}",
-                                   table_.source, quote(action_.name), names.size(),
-                                   limits::categories));
-    }
-    const auto is_number = [](const std::string& name) { return spelt_number(name).has_value(); };
-    if (lists(options_.csv.categorical, action_.name)) return names;
-    refuse_stray_word();
-    if (!std::ranges::all_of(names, is_number)) return names;
-    std::map<double, std::string> by_value;
-    for (const std::string& name : names) {
-      const auto [entry, is_new] = by_value.try_emplace(*spelt_number(name), name);
-      if (is_new) continue;
-      warn(
-          fmt::format("column {}: {} and {} are read as one arm. List the column under "
-                      "`categorical` if they are two",
-                      quote(action_.name), quote(entry->second), quote(name)));
-      if (name.size() < entry->second.size()) entry->second = name;
-    }
-    std::vector<std::string> arms;
-    arms.reserve(by_value.size());
-    for (const auto& [value, name] : by_value) arms.push_back(name);
-    return arms;
-  }
-
-  void read_actions() {
-    const std::vector<std::string>& arms = log_.problem.arms;
-    const NameIndex index(arms);
-    const bool is_text = lists(options_.csv.categorical, action_.name);
-    std::vector<Index> arm_of;
-    for (const std::string& name : action_.categories) {
-      const Index exact = index.find(name);
-      const std::optional<double> number = is_text ? std::nullopt : spelt_number(name);
-      arm_of.push_back(exact < 0 && number ? index.find(*number) : exact);
-    }
-    for (Index row = 0; row < table_.rows(); ++row) {
-      const Index arm = arm_of[static_cast<std::size_t>(action_.values[row])];
-      if (arm < 0) {
-        const std::string name = action_.text(row);
-        fail(row, action_,
-             fmt::format("{} {}. {}", quote(name),
-                         arm == NameIndex::ambiguous ? "could be several arms" : "is not an arm",
-                         suggest(name, arms)));
-      }
-      log_.actions.push_back(arm);
-    }
-  }
-
-  double number(Index row, const Column& column) const {
-    if (!column.is_text()) return column.values[row];
-    const std::optional<double> value = detail::parse_cell(column.text(row), options_.csv.decimal);
-    if (!value) fail(row, column, quote(column.text(row)) + " is not a number");
-    return *value;
-  }
-
-  double reward(Index row) const {
-    if (reward_.is_text()) {
-      const std::string word = lower_case(reward_.text(row));
-      if (word == "true" || word == "yes") return 1;
-      if (word == "false" || word == "no") return 0;
-    }
-    return number(row, reward_);
-  }
-
-  void read_rewards() {
-    for (Index row = 0; row < table_.rows(); ++row) log_.rewards.push_back(reward(row));
-    BanditProblem& problem = log_.problem;
-    if (known_ == nullptr) {
-      problem.noise_std = options_.noise_std;
-      problem.binary_rewards = options_.binary_rewards.value_or(
-          !options_.noise_std && std::ranges::all_of(log_.rewards, is_binary));
-    }
-    for (Index row = 0; row < table_.rows(); ++row) {
-      const std::string fault = reward_fault(log_.rewards[row], problem.binary_rewards);
-      if (!fault.empty()) fail(row, reward_, fault);
-    }
-    if (known_ != nullptr || problem.binary_rewards) return;
-    RunningMean mean;
-    for (const double value : log_.rewards) mean.add(value);
-    problem.reward_mean = mean.mean();
-    if (!problem.noise_std) estimate_noise();
-  }
-
-  /// The rewards' deviation about their arms' means. What the contexts explain counts as noise,
-  /// which errs towards exploring.
-  void estimate_noise() {
-    std::vector<double> counts(log_.problem.arms.size());
-    std::vector<double> means(counts.size());
-    double scatter = 0;
-    for (Index row = 0; row < log_.rows(); ++row) {
-      const Index arm = log_.actions[row];
-      const double surprise = log_.rewards[row] - means[arm];
-      means[arm] += surprise / ++counts[arm];
-      scatter += surprise * (log_.rewards[row] - means[arm]);
-    }
-    const auto freedom = static_cast<double>(log_.rows() - std::ssize(counts));
-    const double deviation = std::sqrt(scatter / std::max(freedom, 1.0));
-    const double size =
-        std::abs(std::ranges::max(means, {}, [](double mean) { return std::abs(mean); }));
-    if (deviation < positive.low || detail::is_double_rounding(deviation, size)) return;
-    log_.problem.noise_std = std::min(deviation, positive.high);
-  }
-
-  void read_propensities() {
-    for (Index row = 0; propensity_ && row < table_.rows(); ++row) {
-      const double propensity = number(row, *propensity_);
-      const std::string fault = propensity_fault(propensity);
-      if (!fault.empty()) fail(row, *propensity_, fault);
-      log_.propensities.push_back(std::min(propensity, 1.0));
-    }
-  }
-
-  DecisionLogOptions options_;
-  const BanditProblem* known_;
-  Table table_;
-  Column action_;
-  Column reward_;
-  std::optional<Column> propensity_;
-  DecisionLog log_;
-};
-
-}  // namespace
+  offer.is_complete = offer.size() == arms;
+  offer.features.resize(problem.arm_encoding.size() + pair_features.cols(), offer.size());
+  for (Index k = 0; k < offer.size() && offer.features.rows() > 0; ++k)
+    describe_arm(*this, row, offer.arms[k], &offer.features(0, k));
+}
 
 void DecisionLog::check() const {
   const EnvSpec spec = problem.spec();
@@ -318,32 +88,34 @@ void DecisionLog::check() const {
         fmt::format("the log has {} actions, but {} contexts, {} rewards and {} propensities",
                     rows(), contexts.rows(), rewards.size(), propensities.size()));
   }
+  check_arm_shapes(*this);
+  Offer offer;
   Index row = 0;
   try {
     for (; row < rows(); ++row) {
-      spec.observation_space.check(context(row), "the context");
       spec.action_space.check(actions[row], "the action");
-      std::string fault = reward_fault(rewards[row], problem.binary_rewards);
-      if (fault.empty() && !propensities.empty()) fault = propensity_fault(propensities[row]);
+      const Observation seen = context(row);
+      spec.observation_space.check(seen, "the context");
+      spec.check_codes(seen.vector());
+      if (!eligible.empty()) {
+        for (const Index arm : eligible[row]) spec.action_space.check(arm, "an eligible arm");
+      }
+      if (!eligible.empty() || pair_features.size() > 0) {
+        fill_offer(row, offer);
+        offer.check(spec, seen);
+        if (offer.position(actions[row]) < 0) throw InputError("the action is not eligible");
+      }
+      std::string fault = detail::reward_fault(rewards[row], problem.binary_rewards);
+      if (fault.empty() && !propensities.empty())
+        fault = detail::propensity_fault(propensities[row]);
+      for (const LoggedPolicy& policy : policies) {
+        if (fault.empty()) fault = detail::policy_fault(*this, policy, row);
+      }
       if (!fault.empty()) throw InputError(fault);
     }
   } catch (const InputError& error) {
     throw InputError(fmt::format("decision {} of the log, from 0: {}", row, error.what()));
   }
-}
-
-DecisionLog read_decision_log(const DecisionLogOptions& options) {
-  return LogReader(options, nullptr).read();
-}
-
-DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditProblem& problem) {
-  const auto refuse_if = [](bool given, const char* key) {
-    if (given) throw OptionError(key, "has no effect on the log of a problem that is given");
-  };
-  refuse_if(options.standardize.has_value(), "standardize");
-  refuse_if(options.binary_rewards.has_value(), "binary_rewards");
-  refuse_if(options.noise_std.has_value(), "noise_std");
-  return LogReader(options, &problem).read();
 }
 
 }  // namespace lapsrl

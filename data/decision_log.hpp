@@ -5,9 +5,23 @@
 #include <string>
 #include <vector>
 
+#include <lapsrl/core/offer.hpp>
 #include <lapsrl/data/bandit_problem.hpp>
 
 namespace lapsrl {
+
+struct ItemsOptions {
+  std::filesystem::path path{};
+  std::optional<std::string> key{};
+  CsvOptions csv{};  ///< In YAML, its fields stand beside the others.
+
+  void fields(auto& field) {
+    field("path", path, "A CSV file with a header and a row per arm. Required.");
+    field("key", key,
+          "The column that names the arm; the rest are its features. Default: the log's `action`.");
+    csv.fields(field);
+  }
+};
 
 struct DecisionLogOptions {
   std::filesystem::path path{};
@@ -20,6 +34,13 @@ struct DecisionLogOptions {
   std::optional<bool> standardize{};
   std::optional<bool> binary_rewards{};
   std::optional<double> noise_std{};
+  // And so do these.
+  std::vector<std::string> sparse{};
+  std::optional<ItemsOptions> items{};
+  std::vector<std::string> pairs{};
+
+  std::optional<std::string> eligible{};
+  std::vector<std::string> policies{};
 
   void fields(auto& field) {
     field("path", path, "A CSV file with a header and a row per decision. Required.");
@@ -35,7 +56,24 @@ struct DecisionLogOptions {
     field("binary_rewards", binary_rewards,
           "Whether a reward can only be 0 or 1. Default: if all are, and there is no `noise_std`.");
     field("noise_std", noise_std, positive, "Deviation of other rewards about their mean.");
+    detail::sparse_field(field, sparse);
+    field("items", items,
+          "The arms and their features. Default: the actions that occur, with none.");
+    field("pairs", pairs,
+          "Numeric features of an arm and a context together. Each has a column for each arm, "
+          "named by this and then the arm.");
+    field("eligible", eligible,
+          "The column that lists the arms on offer, with `|` between them. Default: all were.");
+    field("policies", policies,
+          "Policies to evaluate. Each has a column of chances for each arm, named by this and then "
+          "the arm.");
   }
+};
+
+/// A policy as the chances that it would have given in a log's decisions.
+struct LoggedPolicy {
+  std::string name{};
+  Matrix chances{};  ///< A row for each decision, and a column for each arm.
 };
 
 /// Past decisions of a bandit, oldest first.
@@ -52,12 +90,17 @@ struct DecisionLog {
   std::vector<std::string> warnings{};
   /// Without propensities: a feature whose name and values suggest that it holds them, if any.
   std::string likely_propensity{};
+  /// The arms on offer in each decision, in ascending order. Empty if all always were.
+  std::vector<std::vector<Index>> eligible{};
+  /// What problem.pair_encoding made. Row `decision * arms + arm` is that pair's.
+  Matrix pair_features{};
+  std::vector<LoggedPolicy> policies{};
 
   Index rows() const { return std::ssize(actions); }
-  Observation context(Index row) const {
-    // Eigen would find the row of an empty matrix by an offset from a null pointer.
-    return contexts.cols() > 0 ? Observation(contexts.row(row).transpose()) : Observation();
-  }
+  /// With the features of the chosen arm, if arms have any.
+  Observation context(Index row) const;
+  /// Overwrites `offer` with a decision's.
+  void fill_offer(Index row, Offer& offer) const;
   /// What followed a decision, as Agent::observe() takes it.
   Step step(Index row) const {
     return {.observation = context(row), .reward = rewards[row], .truncated = true};

@@ -17,6 +17,13 @@ namespace {
 using detail::NameIndex;
 using Source = FeatureEncoding::Source;
 
+constexpr Index most_buckets = Index{1} << 24;
+
+/// How many features it makes.
+Index width_of(const Source& source) {
+  return source.codes() > 0 ? 1 : std::max<Index>(1, std::ssize(source.categories));
+}
+
 void check_source(const Source& source) {
   if (source.name.empty()) throw InputError("a source of features has no name");
   const auto refusal = [&](std::string_view problem) {
@@ -26,7 +33,12 @@ void check_source(const Source& source) {
   if (!(source.scale >= positive.low && source.scale <= positive.high)) {
     throw refusal("needs a positive scale");
   }
-  if (!source.categories.empty() && (source.center != 0 || source.scale != 1)) {
+  if (source.buckets < 0 || source.buckets > most_buckets)
+    throw refusal(fmt::format("can have from 0 to {} buckets", most_buckets));
+  if (source.buckets > 0 && !source.categories.empty())
+    throw refusal("has both categories and buckets");
+  if (source.sparse && !source.is_text()) throw refusal("is sparse, but has no categories");
+  if (source.is_text() && (source.center != 0 || source.scale != 1)) {
     throw refusal("has categories, on which a centre or a scale has no effect");
   }
   std::set<std::string_view> seen;
@@ -80,7 +92,7 @@ class FeatureEncoding::Layout {
     for (const Source& source : sources) {
       check_source(source);
       categories_.emplace_back(source.categories);
-      starts.push_back(starts.back() + std::max<Index>(1, std::ssize(source.categories)));
+      starts.push_back(starts.back() + width_of(source));
     }
   }
 
@@ -91,9 +103,10 @@ class FeatureEncoding::Layout {
     if (std::abs(number) > largest_option) {
       throw InputError(fmt::format("{} is over the limit of {}", number, largest_option));
     }
+    if (source.buckets > 0) return entry(j, format_number(number), unknown);
     if (source.categories.empty()) return {starts[j], (number - source.center) / source.scale};
     const Index found = categories_[j].find(number);
-    if (found >= 0) return {starts[j] + found, 1};
+    if (found >= 0) return category(j, found);
     if (found == NameIndex::ambiguous) {
       throw InputError(
           fmt::format("several categories spell {}. Give it as text, or in a file "
@@ -106,20 +119,24 @@ class FeatureEncoding::Layout {
       const Index word = number == 0 || number == 1
                              ? categories_[j].find(std::string_view(number == 1 ? yes : no))
                              : -1;
-      if (word >= 0) return {starts[j] + word, 1};
+      if (word >= 0) return category(j, word);
     }
     // A number among words is a mistake, not a new category.
     return unlisted(j, format_number(number),
                     categories_[j].has_numbers() ? unknown : UnknownCategory::error);
   }
   Entry entry(Index j, const std::string& text, UnknownCategory unknown) const {
+    if (const auto buckets = static_cast<std::uint64_t>(sources[j].buckets); buckets > 0) {
+      // Saved agents depend on this hash.
+      return category(j, static_cast<Index>(derive_seed(0, 0, text) % buckets));
+    }
     if (sources[j].categories.empty()) {
       const std::optional<double> number = parse_number(text);
       if (!number) throw InputError(quote(text) + " is not a number");
       return entry(j, *number, unknown);
     }
     const Index found = categories_[j].find(text);
-    return found >= 0 ? Entry{starts[j] + found, 1} : unlisted(j, text, unknown);
+    return found >= 0 ? category(j, found) : unlisted(j, text, unknown);
   }
 
   Matrix allocate(const Table& table) const {
@@ -138,7 +155,7 @@ class FeatureEncoding::Layout {
               Matrix& features) const {
     const Source& source = sources[j];
     const Eigen::Map<const Eigen::ArrayXd> cells(column.values.data(), table.rows());
-    if (source.categories.empty() && !column.is_text() && (cells.abs() <= largest_option).all()) {
+    if (!source.is_text() && !column.is_text() && (cells.abs() <= largest_option).all()) {
       features.col(starts[j]) = (cells - source.center) / source.scale;  // Most columns, at once.
       return;
     }
@@ -163,6 +180,11 @@ class FeatureEncoding::Layout {
   std::vector<Index> starts = {0};  ///< The first feature of each source, and then their number.
 
  private:
+  Entry category(Index j, Index number) const {
+    return sources[j].codes() > 0 ? Entry{starts[j], static_cast<double>(number + 1)}
+                                  : Entry{starts[j] + number, 1};
+  }
+
   Entry unlisted(Index j, std::string_view text, UnknownCategory unknown) const {
     if (unknown == UnknownCategory::zeros) return {starts[j], 0};
     throw InputError(fmt::format("{} is not a known category. {}", quote(text),
@@ -185,12 +207,43 @@ Index FeatureEncoding::size() const { return layout_->starts.back(); }
 std::vector<std::string> FeatureEncoding::feature_names() const {
   std::vector<std::string> names;
   for (const Source& source : sources()) {
-    if (source.categories.empty()) names.push_back(source.name);
+    if (source.categories.empty() || source.sparse) {
+      names.push_back(source.name);
+      continue;
+    }
     for (const std::string& text : source.categories) {
       names.push_back(fmt::format("{}={}", source.name, text));
     }
   }
   return names;
+}
+
+FeatureEncoding FeatureEncoding::sparse_over(Index count) const {
+  const auto is_wide = [&](const Source& source) { return width_of(source) > count; };
+  if (std::ranges::none_of(sources(), is_wide)) return *this;
+  std::vector<Source> changed = sources();
+  for (Source& source : changed) source.sparse = source.sparse || is_wide(source);
+  return FeatureEncoding(std::move(changed), unknown_);
+}
+
+Vector FeatureEncoding::compact(const FeatureEncoding& dense, const Vector& features) const {
+  Vector own(size());
+  for (std::size_t j = 0; j < sources().size(); ++j) {
+    const Index width = width_of(sources()[j]);
+    const auto part = features.segment(dense.layout_->starts[j], width_of(dense.sources()[j]));
+    if (part.size() == width) {
+      own.segment(layout_->starts[j], width) = part;
+      continue;
+    }
+    const Index one = std::ranges::find(part, 1.0) - part.begin();
+    const bool has_one = one < part.size();
+    if ((part.array() != 0).count() != (has_one ? 1 : 0)) {
+      throw InputError(fmt::format("the features of {} must be zeros, with at most one 1",
+                                   quote(sources()[j].name)));
+    }
+    own[layout_->starts[j]] = has_one ? static_cast<double>(one + 1) : 0;
+  }
+  return own;
 }
 
 Vector FeatureEncoding::encode(const Record& context) const {
@@ -269,7 +322,7 @@ void FeatureEncoding::standardize(Matrix& features) {
   std::vector<Source> changed = sources();
   for (std::size_t j = 0; j < changed.size(); ++j) {
     Source& source = changed[j];
-    if (!source.categories.empty()) continue;
+    if (source.is_text()) continue;
     auto column = features.col(layout_->starts[j]).array();
     // A constant's spread is rounding, which a scale would blow up.
     const bool constant = detail::is_constant(features.col(layout_->starts[j]));
@@ -292,6 +345,8 @@ void FeatureEncoding::persist(Archive& archive) {
       item("categories", source.categories);
       item("centre", source.center);
       item("scale", source.scale);
+      if (item.has("sparse")) item("sparse", source.sparse);
+      if (item.has("buckets")) item("buckets", source.buckets);
     });
   });
   bool zeros = unknown_ == UnknownCategory::zeros;

@@ -33,7 +33,15 @@ class FeatureEncoding {
     std::vector<std::string> categories{};  ///< In the order of their features. Empty for numbers.
     double center = 0;
     double scale = 1;
+    /// Whether its categories make one feature, a code: the category's number from 1, or 0 for
+    /// none. The model shared_arms reads codes, at a cost that does not grow with their number.
+    bool sparse = false;
+    /// In place of `categories`: any text is hashed to one of this many codes.
+    Index buckets = 0;
 
+    bool is_text() const { return !categories.empty() || buckets > 0; }
+    /// How many codes it has, or 0 if its features are numbers.
+    Index codes() const { return sparse && buckets == 0 ? std::ssize(categories) : buckets; }
     friend bool operator==(const Source&, const Source&) = default;
   };
 
@@ -50,6 +58,12 @@ class FeatureEncoding {
   Index size() const;
   /// A source's name, or "name=category", for each feature.
   std::vector<std::string> feature_names() const;
+
+  /// This encoding, with each source of over `count` categories made sparse.
+  FeatureEncoding sparse_over(Index count) const;
+  /// Its features, from those that `dense` made. The two differ only as sparse_over() makes them.
+  /// Throws InputError unless each such source has a single 1, or only zeros.
+  Vector compact(const FeatureEncoding& dense, const Vector& features) const;
 
   UnknownCategory unknown_category() const { return unknown_; }
   void set_unknown_category(UnknownCategory unknown) { unknown_ = unknown; }

@@ -4,6 +4,7 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
+#include <lapsrl/envs/detail/reward_table.hpp>
 
 namespace lapsrl {
 
@@ -12,12 +13,14 @@ struct DatasetBandit::Data {
   Matrix features;
   std::vector<Index> classes;
   std::vector<std::string> warnings;
+  detail::RewardTable rewards;
+  Offer offer;
 };
 
 std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& options) {
   constexpr Index too_many_for_chance = 10;
   constexpr Index least_rows_per_class = 20;
-  Dataset dataset = read_dataset(options.data);
+  Dataset dataset = read_sparse_dataset(options.data, options.sparse);
   const std::string file = options.data.path.string();
   if (dataset.encoding().size() == 0) {
     throw InputError(fmt::format("{}: there is no column but the target, and so no context", file));
@@ -26,15 +29,20 @@ std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& op
   Labels labels = dataset.class_target();
   std::vector<std::string> warnings = dataset.warnings();
   const Index classes = std::ssize(labels.names);
-  if (classes >= too_many_for_chance && least_rows_per_class * classes > dataset.rows()) {
+  if (options.rewards.empty() && classes >= too_many_for_chance &&
+      least_rows_per_class * classes > dataset.rows()) {
     warnings.push_back(
         fmt::format("{}: the target {} has {} different values in {} rows, and each becomes an arm",
                     file, quote(dataset.target_name()), classes, dataset.rows()));
   }
-  BanditProblem problem{
-      .arms = std::move(labels.names), .encoding = dataset.encoding(), .binary_rewards = true};
+  detail::RewardTable rewards(labels.names, options.rewards);
+  BanditProblem problem{.arms = rewards.arms(),
+                        .encoding = dataset.encoding(),
+                        .binary_rewards = rewards.is_binary()};
+  Offer offer = Offer::all(std::ssize(problem.arms));
   return std::make_shared<const Data>(Data{std::move(problem), std::move(dataset).features(),
-                                           std::move(labels.codes), std::move(warnings)});
+                                           std::move(labels.codes), std::move(warnings),
+                                           std::move(rewards), std::move(offer)});
 }
 
 DatasetBandit::DatasetBandit(const Options& options)
@@ -50,6 +58,10 @@ const BanditProblem& DatasetBandit::problem() const { return data_->problem; }
 Index DatasetBandit::rows() const { return data_->features.rows(); }
 
 std::vector<std::string> DatasetBandit::warnings() const { return data_->warnings; }
+
+const Offer* DatasetBandit::current_offer() const {
+  return spec().categories.empty() ? nullptr : &data_->offer;
+}
 
 void DatasetBandit::check_episodes(Index episodes) const {
   if (options_.with_replacement || episodes <= rows()) return;
@@ -76,13 +88,13 @@ Observation DatasetBandit::start(Rng& rng) {
     unused_rows_.pop_back();
   }
   context_ = data_->features.row(row).transpose();
-  rewards_.of_row.setZero();
-  rewards_.of_row[data_->classes[row]] = 1;
+  class_ = data_->classes[row];
+  rewards_.of_row = data_->rewards.means().col(class_);
   return context_;
 }
 
-Step DatasetBandit::advance(const Action& action, Rng& /*rng*/) {
-  return {.observation = context_, .reward = rewards_.of_row[action.index()]};
+Step DatasetBandit::advance(const Action& action, Rng& rng) {
+  return {.observation = context_, .reward = data_->rewards.draw(action.index(), class_, rng)};
 }
 
 }  // namespace lapsrl

@@ -9,10 +9,29 @@
 
 namespace lapsrl {
 
+/// What an action may pay in a row of some class.
+struct ClassReward {
+  std::string action{};
+  std::optional<std::string> label{};
+  double reward = 0;
+  double weight = 1;
+
+  void fields(auto& field) {
+    field("action", action, "The name of an arm. Required.");
+    field("class", label,
+          "A value of the target. Default: each that this arm has no other entry for.");
+    field("reward", reward, Range{-1e20, 1e20}, "What it pays.");
+    field("weight", weight, positive,
+          "Where a pair has several entries, one is drawn in proportion to this.");
+  }
+};
+
 struct DatasetBanditOptions {
   DataOptions data{};
   bool standardize = true;
   bool with_replacement = false;
+  std::vector<ClassReward> rewards{};
+  std::vector<std::string> sparse{};
 
   void fields(auto& field) {
     field("data", data, "The file, whose target holds the classes. Required.");
@@ -20,11 +39,15 @@ struct DatasetBanditOptions {
           "Give each numeric feature mean 0 and variance 1 over the file.");
     field("with_replacement", with_replacement,
           "Draw each episode's row from all rows, which allows more episodes than rows.");
+    field("rewards", rewards,
+          "The arms, and what each pays for each class. Default: the arms are the classes, and the "
+          "right one pays 1.");
+    detail::sparse_field(field, sparse);
   }
 };
 
-/// A labelled table as a contextual bandit. An episode shows the features of one row, the arms are
-/// the classes, and the row's class pays 1 and any other 0. A seeded reset shuffles the rows.
+/// A labelled table as a contextual bandit. An episode shows the features of one row, and the row's
+/// class decides what each arm pays. A seeded reset shuffles the rows.
 ///
 /// Copies share the rows and may run in different threads, so read a file once and copy.
 class DatasetBandit final : public Environment, private GroundTruth {
@@ -36,11 +59,13 @@ class DatasetBandit final : public Environment, private GroundTruth {
   explicit DatasetBandit(const Options& options);
   const Options& options() const { return options_; }
 
-  /// The names of the classes, and the encoding that makes contexts of new rows.
+  /// The names of the arms, and the encoding that makes contexts of new rows.
   const BanditProblem& problem() const;
   Index rows() const;
 
   const GroundTruth* ground_truth() const override { return this; }
+  /// Only where contexts hold codes, as agents must then draw no more than a decision reads.
+  const Offer* current_offer() const override;
   /// Without replacement there is an episode for each row, and a further reset throws InputError.
   void check_episodes(Index episodes) const override;
   std::vector<std::string> warnings() const override;
@@ -48,7 +73,7 @@ class DatasetBandit final : public Environment, private GroundTruth {
  private:
   struct Data;
 
-  /// The rewards of the current row. Its features may not tell them, as rows can be alike.
+  /// The mean rewards of the current row. Its features may not tell them, as rows can be alike.
   struct Rewards final : ArmValues {
     const Vector& values(const Observation& /*context*/) const override { return of_row; }
     Vector of_row;
@@ -62,16 +87,19 @@ class DatasetBandit final : public Environment, private GroundTruth {
   Step advance(const Action& action, Rng& rng) override;
 
   const World& world() const override { return rewards_; }
-  double optimal_value(const Observation& /*start*/) const override { return 1; }
+  double optimal_value(const Observation& /*start*/) const override {
+    return rewards_.of_row.maxCoeff();
+  }
   double gap(const Observation& /*observation*/, const Action& action,
              Index /*time*/) const override {
-    return 1 - rewards_.of_row[action.index()];
+    return rewards_.of_row.maxCoeff() - rewards_.of_row[action.index()];
   }
 
   Options options_;
   std::shared_ptr<const Data> data_;
   std::vector<Index> unused_rows_;
   Observation context_;
+  Index class_ = 0;
   Rewards rewards_;
 };
 

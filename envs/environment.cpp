@@ -43,6 +43,8 @@ Step Environment::step(const Action& action) {
                              : "call reset() before the first step()");
   }
   spec_.action_space.check(action, "the action");
+  if (const Offer* offer = current_offer(); offer != nullptr && offer->position(action.index()) < 0)
+    throw InputError("the action is an arm that is not on offer");
   Step step = advance(action, step_rng_);
   ++time_;
   step.truncated = step.truncated || step.diverged || (time_ == spec_.horizon && !step.terminated);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/ground_truth.hpp>
+#include <lapsrl/core/offer.hpp>
 #include <lapsrl/core/random.hpp>
 
 namespace lapsrl {
@@ -46,6 +46,10 @@ class Environment {
   /// Throws InputError before a reset, after the episode's end, and for an action that has the
   /// wrong length, is not finite or is outside a discrete space.
   Step step(const Action& action);
+
+  /// For a bandit: the arms that this episode may choose from, after the reset that begins it. An
+  /// agent then plays by Agent::choose_among(). Null if any arm will do, and none has features.
+  virtual const Offer* current_offer() const { return nullptr; }
 
   /// Null if the environment cannot tell regret; experiments then compare returns. The default is
   /// this object, if it also derives publicly from GroundTruth.

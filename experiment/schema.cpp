@@ -175,10 +175,13 @@ Json config_of(const ComponentDescription& config) {
     properties.set("sweep", sweep_schema(properties));
     schema.set("if", having({"sweep"}));
     schema.set("else", having({"env", "agents"}));
+  } else if (config.type == "evaluate") {
+    schema.set("required", texts({"log"}));
+    schema.set("if", object({{"properties", object({{"log", having({"policies"})}})}}));
+    schema.set("else", having({"agents"}));
   } else {
-    schema.set("required", config.type == "sample"     ? texts({"data", "model"})
-                           : config.type == "evaluate" ? texts({"log", "agents"})
-                                                       : texts({"objective"}));
+    schema.set("required",
+               config.type == "sample" ? texts({"data", "model"}) : texts({"objective"}));
   }
   return schema;
 }

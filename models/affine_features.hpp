@@ -4,7 +4,7 @@
 
 namespace lapsrl {
 
-/// A context's features, and after them a 1 if there is an intercept.
+/// A context's features, and after them a 1 if there is an intercept. Threads cannot share of().
 class AffineFeatures {
  public:
   /// Throws OptionError if that leaves no feature.
@@ -18,7 +18,7 @@ class AffineFeatures {
   Index size() const { return features_.size(); }
 
   /// It lasts until the next call.
-  const Vector& of(const Observation& context) {
+  const Vector& of(const Observation& context) const {
     features_.head(context.size()) = context.vector();
     return features_;
   }
@@ -29,7 +29,7 @@ class AffineFeatures {
   }
 
  private:
-  Vector features_;
+  mutable Vector features_;
 };
 
 }  // namespace lapsrl

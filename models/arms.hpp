@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/bandit_model.hpp>
 #include <lapsrl/models/has_value.hpp>
-#include <lapsrl/models/model.hpp>
 
 namespace lapsrl {
 
@@ -14,28 +14,40 @@ namespace lapsrl {
 /// `check_reward(double)` or `persist(Archive&)`, they are the model's check_reward() and
 /// persist_state().
 template <class Arm>
-class IndependentArms : public Model {
+class IndependentArms : public BanditModel {
  public:
   std::string_view name() const final { return name_; }
   Index blocks() const final { return std::ssize(arms_); }
   const Arm& block(Index i) const final { return arms_[i]; }
   bool can_forget() const final { return forgets; }
   void check_reward(double reward) const override {
+    BanditModel::check_reward(reward);
     if constexpr (requires { new_arm_.check_reward(reward); }) new_arm_.check_reward(reward);
   }
 
  protected:
   /// Every arm starts as a copy of `arm`. Throws InputError unless `spec` is a bandit's.
   IndependentArms(std::string name, const EnvSpec& spec, const Arm& arm)
-      : Model(spec), name_(std::move(name)), new_arm_(arm), arms_(spec.action_space.count(), arm) {
+      : BanditModel(spec),
+        name_(std::move(name)),
+        new_arm_(arm),
+        arms_(spec.action_space.count(), arm) {
     spec.require_bandit(name_);
+    spec.require_numbers(name_);
   }
 
   Arm& arm(Index i) { return arms_[i]; }
 
+  /// Makes arm i `make(i)`. Those that are added later are `make(blocks())`.
+  void replace_arms(auto make) {
+    for (Index i = 0; i < blocks(); ++i) arms_[i] = make(i);
+    new_arm_ = make(blocks());
+  }
+
   void append_arm() override { arms_.push_back(new_arm_); }
 
   void persist_state(Archive& archive) override {
+    BanditModel::persist_state(archive);
     if constexpr (requires(Arm arm) { arm.persist(archive); }) {
       if (archive.has("arms")) archive.each("arms", arms_);
     }
@@ -81,22 +93,29 @@ class ArmsModel : public IndependentArms<Arm> {
 
   const World& world(const Vector& parameters) final {
     if constexpr (has_value) {
-      const Index stride = this->block(0).constrained_size();
       values_.means.resize(this->blocks());
-      for (Index i = 0; i < this->blocks(); ++i) {
-        values_.means[i] = this->block(i).value(parameters.segment(i * stride, stride));
-      }
+      for (Index i = 0; i < this->blocks(); ++i) values_.means[i] = arm_value(parameters, {}, i);
     } else {
       values_.means = parameters;
     }
     return values_;
   }
 
+  double arm_value(const Vector& parameters, const Observation& /*context*/, Index i) final {
+    if constexpr (has_value) {
+      const Index stride = this->block(0).constrained_size();
+      return this->block(i).value(parameters.segment(i * stride, stride));
+    } else {
+      return parameters[i];
+    }
+  }
+
  private:
   static constexpr bool has_value = detail::HasValue<Arm, Eigen::Ref<const Vector>>;
 
-  void add(const Observation& /*observation*/, const Action& action, const Step& step) final {
+  void add(const Observation& observation, const Action& action, const Step& step) final {
     this->arm(action.index()).add(step.reward);
+    this->note_reward(observation, action, step);
   }
 
   ArmMeans values_;

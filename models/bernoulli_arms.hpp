@@ -59,6 +59,10 @@ class BernoulliArms final : public ArmsModel<BernoulliArm> {
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
+  std::optional<Belief> exact_belief(const Observation& /*context*/, Index i) const override {
+    if (!beta_) return {};
+    return Belief::beta(beta_->alpha + block(i).successes(), beta_->beta + block(i).failures());
+  }
 
  private:
   std::optional<BetaOptions> beta_;

@@ -28,8 +28,14 @@ class ContextualArmsModel : public IndependentArms<Arm> {
     return values_;
   }
 
+  double arm_value(const Vector& parameters, const Observation& context, Index i) final {
+    const Index stride = this->block(0).constrained_size();
+    return this->block(i).value(parameters.segment(i * stride, stride), context);
+  }
+
   /// Each arm's mode. It is searched for again only when a small share of the data has changed.
   void point_estimate(Vector& parameters) const override {
+    if (std::exchange(modes_generation_, this->generation()) != this->generation()) modes_.clear();
     modes_.resize(this->blocks());
     const Index stride = this->block(0).constrained_size();
     for (Index i = 0; i < this->blocks(); ++i) {
@@ -59,15 +65,18 @@ class ContextualArmsModel : public IndependentArms<Arm> {
 
   void add(const Observation& observation, const Action& action, const Step& step) final {
     this->arm(action.index()).add(observation, step.reward);
+    this->note_reward(observation, action, step);
   }
 
   void persist_state(Archive& archive) final {
     IndependentArms<Arm>::persist_state(archive);
     archive.cache("modes", "", [&](Archive& cache) { cache("arms", modes_); });
+    modes_generation_ = this->generation();
   }
 
   Values values_;
   mutable std::vector<detail::RunningMode> modes_;
+  mutable Index modes_generation_ = 0;
 };
 
 }  // namespace lapsrl

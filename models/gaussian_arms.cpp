@@ -9,6 +9,8 @@
 namespace lapsrl {
 namespace {
 
+bool states_noise(const GaussianArmsOptions& options) { return options.noise || options.noise_std; }
+
 double noise_scale(const GaussianArmsOptions& options) {
   return options.noise ? (*options.noise)->scale() : *options.noise_std;
 }
@@ -23,22 +25,25 @@ GaussianArmsOptions resolve(const EnvSpec& spec, GaussianArmsOptions options) {
     if (spec.noise && (gaussian == nullptr || gaussian->mean != 0)) {
       options.noise = spec.noise;
     } else {
-      options.noise_std = spec.required_noise_std();
+      options.noise_std = spec.noise_scale();
     }
   }
   if (options.noise && (*options.noise)->support() != Support::real) {
     throw OptionError("noise", "must be a distribution on the whole line");
   }
-  if (!options.prior) {
-    const double scale = noise_scale(options);
-    options.prior = spec.prior.value_or(
-        Gaussian({.mean = spec.reward_mean, .std = std::min(10 * scale, largest_option)}));
+  if (!options.prior) options.prior = spec.prior;
+  if (!options.prior && states_noise(options)) {
+    options.prior = Gaussian(
+        {.mean = spec.reward_mean, .std = std::min(10 * noise_scale(options), largest_option)});
   }
   return options;
 }
 
-GaussianArm empty_arm(const GaussianArmsOptions& options) {
-  return {*options.prior, options.noise ? *options.noise : Gaussian({.std = *options.noise_std})};
+/// `scales` stand in for the options that are empty.
+GaussianArm empty_arm(const GaussianArmsOptions& options,
+                      const RewardScales& scales = RewardScales(0), Index arm = 0) {
+  return {options.prior.value_or(Gaussian({.mean = scales.center(), .std = 3 * scales.width()})),
+          options.noise.value_or(Gaussian({.std = options.noise_std.value_or(scales.noise(arm))}))};
 }
 
 }  // namespace
@@ -158,7 +163,19 @@ Regularity GaussianArm::regularity() const {
 
 GaussianArms::GaussianArms(const EnvSpec& spec, const Options& options)
     : ArmsModel("gaussian_arms", spec, empty_arm(resolve(spec, validated(options)))),
-      options_(resolve(spec, options)) {}
+      options_(resolve(spec, options)) {
+  if (!states_noise(options_)) learn_scales();
+}
+
+void GaussianArms::start_over(const RewardScales& scales) {
+  replace_arms([&](Index i) { return empty_arm(options_, scales, i); });
+}
+
+std::optional<Belief> GaussianArms::exact_belief(const Observation& /*context*/, Index i) const {
+  const std::span<const MixtureComponent> posterior = block(i).exact_posterior();
+  if (posterior.size() != 1) return {};
+  return Belief::normal(posterior[0].mean, square(posterior[0].std));
+}
 
 void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
   if (!has_exact_posterior()) return Model::draw_exact(rng, parameters);
@@ -184,9 +201,11 @@ void GaussianArms::draw_exact(Rng& rng, Vector& parameters) const {
 }
 
 RewardReach GaussianArms::reward_reach(const Observation& /*context*/) const {
+  if (!options_.prior) return {};
   RewardReach reach = RewardReach::of(**options_.prior);
   // One pull overrules a prior that is wider than the noise, so a lone high arm is found.
-  if ((*options_.prior)->scale() > 2 * noise_scale(options_)) reach.high = infinity;
+  if (states_noise(options_) && (*options_.prior)->scale() > 2 * noise_scale(options_))
+    reach.high = infinity;
   return reach;
 }
 

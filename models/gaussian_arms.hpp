@@ -53,21 +53,22 @@ struct GaussianArmsOptions {
 
   void fields(auto& field) {
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's noise.");
+          "Deviation of Gaussian reward noise. Default: the environment's noise, or else learned.");
     field("noise", noise, "Any other reward noise, in place of `noise_std`.");
     field("prior", prior,
           "Of each arm's mean. Default: the one that the environment draws from, or else a "
-          "Gaussian at 0, ten times as wide as the noise.");
+          "Gaussian at 0, ten times as wide as the noise. Where the noise is learned, it covers "
+          "the rewards so far.");
   }
 };
 
-/// Each arm has an unknown mean and known noise. The posterior is exact under Gaussian noise and a
-/// Gaussian or mixture prior.
+/// Each arm has an unknown mean, and noise that is known or learned. The posterior is exact under
+/// Gaussian noise and a Gaussian or mixture prior.
 class GaussianArms final : public ArmsModel<GaussianArm>, public StatesRewardReach {
  public:
   using Options = GaussianArmsOptions;
 
-  /// Throws InputError unless the environment is a bandit whose noise is public or given.
+  /// Throws InputError unless the environment is a bandit without contexts.
   explicit GaussianArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
   static bool suits(const EnvSpec& spec) { return spec.is_plain_bandit(); }
@@ -77,8 +78,11 @@ class GaussianArms final : public ArmsModel<GaussianArm>, public StatesRewardRea
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
   RewardReach reward_reach(const Observation& context) const override;
+  std::optional<Belief> exact_belief(const Observation& context, Index i) const override;
 
  private:
+  void start_over(const RewardScales& scales) override;
+
   Options options_;
 };
 

@@ -56,6 +56,7 @@ class IidPriorPotential : public Potential {
   Support support() const { return support_; }
   /// Of a Gaussian prior; 0 for any other.
   double prior_precision() const { return precision_; }
+  double prior_center() const { return mean_; }
 
  private:
   Index dimension_;

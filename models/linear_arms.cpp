@@ -7,9 +7,15 @@ namespace {
 
 LinearArmsOptions resolve(const EnvSpec& spec, LinearArmsOptions options) {
   spec.require_bandit("linear_arms");
-  if (!options.noise_std) options.noise_std = spec.required_noise_std();
+  spec.require_numbers("linear_arms");
+  if (!options.noise_std) options.noise_std = spec.noise_scale();
+  if (!options.noise_std && !options.prior) options.prior = spec.prior;
   // Without contexts, the one weight is the mean, and the spec's prior is centred itself.
   const bool centred = spec.contextual && options.intercept && !options.prior;
+  if (!options.noise_std) {
+    if (!options.reward_mean && (options.prior || !options.intercept)) options.reward_mean = 0;
+    return options;
+  }
   if (!options.reward_mean) options.reward_mean = centred ? spec.reward_mean : 0;
   if (!options.prior) {
     // Where rewards are binary, the environment's prior is of chances or of log odds.
@@ -28,22 +34,39 @@ void check_linear_size(const EnvSpec& spec, Index arms, Index weights) {
                                     : "Use fewer features, or the agent lapsrl with neural_arms");
 }
 
-LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options) {
+/// `scales` stand in for the options that are empty.
+LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options,
+                    const RewardScales& scales = RewardScales(0), Index arm = 0) {
   const AffineFeatures features(spec, options.intercept);
   check_linear_size(spec, spec.action_space.count(), features.size());
-  return {features, *options.prior, *options.noise_std, spec.noise ? (*spec.noise)->mean() : 0,
-          *options.reward_mean};
+  const double width =
+      scales.width() + (options.reward_mean ? std::abs(scales.center() - *options.reward_mean) : 0);
+  return {features, options.prior.value_or(Gaussian({.std = std::min(width, largest_option)})),
+          options.noise_std.value_or(scales.noise(arm)), spec.noise ? (*spec.noise)->mean() : 0,
+          options.reward_mean.value_or(scales.center())};
 }
 
 }  // namespace
 
+std::optional<Belief> LinearArm::belief(const Observation& context) const {
+  if (prior_precision() == 0) return {};
+  const auto [mean, variance] = exact_prediction(features_.of(context));
+  return Belief::normal(reward_mean_ + mean, variance);
+}
+
 LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("linear_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
-      options_(resolve(spec, options)) {}
+      options_(resolve(spec, options)) {
+  if (!options_.noise_std) learn_scales();
+}
+
+void LinearArms::start_over(const RewardScales& scales) {
+  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales, i); });
+}
 
 RewardReach LinearArms::reward_reach(const Observation& context) const {
-  AffineFeatures affine(spec(), options_.intercept);
-  const Vector& features = affine.of(context);
+  if (!options_.prior) return {};
+  const Vector& features = block(0).features(context);
   RewardReach reach =
       RewardReach::of(**options_.prior, *options_.reward_mean, features.sum(), features.norm());
   reach.remedy =

@@ -6,15 +6,16 @@
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/reward_reach.hpp>
+#include <lapsrl/models/scored.hpp>
 
 namespace lapsrl {
 
 /// The regression of one arm's reward on the context.
-class LinearArm final : public LinearPotential {
+class LinearArm final : public detail::Scored<LinearPotential> {
  public:
   LinearArm(const AffineFeatures& features, const Distribution& prior, double noise_std,
             double noise_mean = 0, double reward_mean = 0)
-      : LinearPotential(features.size(), prior, noise_std),
+      : Scored(features.size(), prior, noise_std),
         features_(features),
         noise_mean_(noise_mean),
         reward_mean_(reward_mean) {}
@@ -25,6 +26,9 @@ class LinearArm final : public LinearPotential {
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
     return reward_mean_ + features_.dot(weights, context);
   }
+  const Vector& features(const Observation& context) const { return features_.of(context); }
+  /// Of value(). Empty unless the prior is Gaussian.
+  std::optional<Belief> belief(const Observation& context) const;
 
  private:
   AffineFeatures features_;
@@ -41,15 +45,16 @@ struct LinearArmsOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's, or 0.5 for rewards of 0 "
-          "or 1.");
+          "Deviation of Gaussian reward noise. Default: the environment's, 0.5 for rewards of 0 "
+          "or 1, or else learned.");
     field("prior", prior,
           "Of each weight. Default: N(0, 1) for rewards of 0 or 1; otherwise the one that the "
-          "environment draws from, or a Gaussian at 0, ten times as wide as the noise.");
-    field(
-        "reward_mean", reward_mean,
-        "What the weights' prediction is added to. Default: a log's mean reward, unless there is a "
-        "`prior` or no intercept; otherwise 0.");
+          "environment draws from, or a Gaussian at 0, ten times as wide as the noise. Where the "
+          "noise is learned, it is as wide as the rewards' range.");
+    field("reward_mean", reward_mean,
+          "What the weights' prediction is added to. Default: 0 if there is a `prior` or no "
+          "intercept. Otherwise a log's mean reward, or where the noise is learned the middle of "
+          "the rewards' range.");
   }
 };
 
@@ -60,19 +65,29 @@ class LinearArms final : public ContextualArmsModel<LinearArm>, public StatesRew
  public:
   using Options = LinearArmsOptions;
 
-  /// Throws InputError unless the environment is a bandit whose noise is public or given.
+  /// Throws InputError unless the environment is a bandit.
   explicit LinearArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
-  static bool suits(const EnvSpec& spec) { return spec.is_bandit() && spec.contextual; }
+  static bool suits(const EnvSpec& spec) {
+    return spec.is_bandit() && spec.contextual && spec.categories.empty();
+  }
 
   bool has_exact_posterior() const override { return block(0).has_exact_posterior(); }
   void draw_exact(Rng& rng, Vector& parameters) const override;
   /// The posterior mean where the posterior is exact.
   void point_estimate(Vector& parameters) const override;
   RewardReach reward_reach(const Observation& context) const override;
+  std::optional<Belief> exact_belief(const Observation& context, Index i) const override {
+    return block(i).belief(context);
+  }
+  bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
+    block(i).lay_out(block(i).features(context), score.row);
+    return true;
+  }
 
  private:
   void append_arm() override;
+  void start_over(const RewardScales& scales) override;
 
   Options options_;
 };

@@ -279,6 +279,19 @@ void LinearPotential::draw_exact(Rng& rng, Eigen::Ref<Vector> weights) const {
                       });
 }
 
+Moments LinearPotential::exact_prediction(Vector features) const {
+  // Forward substitution leaves the z for which T' z = features.
+  const Index count = dimension();
+  Moments score;
+  for (Index i = 0; i < count; ++i) {
+    const double z = features[i] / posterior_(i, i);
+    features.tail(count - 1 - i) -= z * posterior_.row(i).segment(i + 1, count - 1 - i).transpose();
+    score.mean += z * posterior_(i, count);
+    score.variance += z * z;
+  }
+  return score;
+}
+
 void LinearPotential::exact_mean(Eigen::Ref<Vector> weights) const {
   require_exact();
   weights.setZero();

@@ -4,6 +4,7 @@
 
 #include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/iid_prior.hpp>
+#include <lapsrl/samplers/linear_scores.hpp>
 
 namespace lapsrl {
 
@@ -45,6 +46,12 @@ class LinearPotential : public IidPriorPotential {
   /// is exact. Under a mixture they allocate, and visit each assignment of components to weights.
   void draw_exact(Rng& rng, Eigen::Ref<Vector> weights) const;
   void exact_mean(Eigen::Ref<Vector> weights) const;
+  /// Of features . weights. Requires a Gaussian prior.
+  Moments exact_prediction(Vector features) const;
+
+ protected:
+  static constexpr ScoreLink link = ScoreLink::gaussian;
+  const detail::Rows& stored_rows() const { return rows_; }
 
  private:
   /// The upper triangle T of a QR decomposition of rows [features, target], so that their sum of

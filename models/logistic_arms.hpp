@@ -5,14 +5,15 @@
 #include <lapsrl/models/affine_features.hpp>
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/scored.hpp>
 
 namespace lapsrl {
 
 /// The logistic regression of one arm's reward on the context.
-class LogisticArm final : public LogisticPotential {
+class LogisticArm final : public detail::Scored<LogisticPotential> {
  public:
   LogisticArm(const AffineFeatures& features, const Distribution& prior)
-      : LogisticPotential(features.size(), prior), features_(features) {}
+      : Scored(features.size(), prior), features_(features) {}
 
   /// Throws InputError unless the reward is 0 or 1, as add() does.
   static void check_reward(double reward);
@@ -21,6 +22,7 @@ class LogisticArm final : public LogisticPotential {
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
     return features_.dot(weights, context);
   }
+  const Vector& features(const Observation& context) const { return features_.of(context); }
 
  private:
   AffineFeatures features_;
@@ -48,7 +50,12 @@ class LogisticArms final : public ContextualArmsModel<LogisticArm> {
   explicit LogisticArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
   static bool suits(const EnvSpec& spec) {
-    return spec.is_bandit() && spec.contextual && spec.binary_rewards;
+    return spec.is_bandit() && spec.contextual && spec.binary_rewards && spec.categories.empty();
+  }
+
+  bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
+    block(i).lay_out(block(i).features(context), score.row);
+    return true;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/iid_prior.hpp>
+#include <lapsrl/samplers/linear_scores.hpp>
 
 namespace lapsrl {
 
@@ -28,6 +29,10 @@ class LogisticPotential : public IidPriorPotential {
             .append_only = rows_.dropped() == 0};
   }
   Regularity regularity() const override;
+
+ protected:
+  static constexpr ScoreLink link = ScoreLink::logistic;
+  const detail::Rows& stored_rows() const { return rows_; }
 
  private:
   detail::Rows rows_;       ///< The features, negated where the label is 0.

@@ -60,6 +60,9 @@ class Model : public Posterior {
   /// How many episodes of random actions should come first, unless the agent is told otherwise.
   virtual Index default_warmup_episodes() const { return 0; }
 
+  /// The sampler that a config gives it, unless told otherwise.
+  virtual std::string_view default_sampler() const { return "auto"; }
+
   /// How well the worlds that were planned in foretold the transitions after them, if it measures
   /// that.
   virtual PredictionReport prediction_report() const { return {}; }
@@ -70,6 +73,9 @@ class Model : public Posterior {
 
  protected:
   explicit Model(EnvSpec spec) : spec_(std::move(spec)), log_(spec_) {}
+
+  /// Those that it holds. During add(), the new one is not among them.
+  const detail::TransitionLog& transitions() const { return log_; }
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;

@@ -6,21 +6,32 @@
 namespace lapsrl {
 namespace {
 
+/// Of the noise and the scale. Beyond it, the sampler would not mix.
+constexpr double widest_ratio = 1e4;
+
 NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
   spec.require_bandit("neural_arms");
   if (spec.is_plain_bandit()) {
     throw InputError("neural_arms needs contexts, and this bandit has none. Use gaussian_arms");
   }
-  if (!options.noise_std) options.noise_std = spec.required_noise_std();
-  if (!options.reward_mean_given && options.reward_mean == 0)
-    options.reward_mean = spec.reward_mean;
+  spec.require_numbers("neural_arms");
+  const bool has_mean = options.reward_mean_given || options.reward_mean != 0;
+  if (!options.learn_noise) options.learn_noise = !options.noise_std && !spec.binary_rewards;
+  if (!options.learn_scale)
+    options.learn_scale = !options.reward_scale && !has_mean && !spec.binary_rewards;
+  if (!options.noise_std)
+    options.noise_std = *options.learn_noise ? spec.noise_scale() : spec.required_noise_std();
+  if (!has_mean) options.reward_mean = spec.reward_mean;
   options.reward_mean_given = true;
-  if (!options.reward_scale) {
+  if (!options.reward_scale && options.noise_std) {
     options.reward_scale =
         spec.binary_rewards ? 1 : std::min(10 * *options.noise_std, largest_option);
   }
-  if (const double ratio = *options.noise_std / *options.reward_scale;
-      ratio < 1e-4 || ratio > 1e4) {
+  if (!options.reward_scale && !*options.learn_scale)
+    throw OptionError("reward_scale",
+                      "is required, as it is not to be learned and no noise is stated");
+  const double ratio = options.noise_std ? *options.noise_std / *options.reward_scale : 1;
+  if (ratio < 1 / widest_ratio || ratio > widest_ratio) {
     throw OptionError("reward_scale", "must be within a factor of 10,000 of noise_std");
   }
   return options;
@@ -38,23 +49,30 @@ double tamed(double feature) {
   return excess > 0 ? std::copysign(knee + std::log1p(excess), feature) : feature;
 }
 
-NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options) {
+NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options,
+                    const RewardScales& scales = RewardScales(0), Index arm = 0) {
   const Index inputs = spec.observation_space.dimension();
   const NetworkShape shape{inputs, options.hidden, 1, options.activation};
   check_weights(spec.action_space.count() * Network(shape).parameter_count());
-  return NeuralArm({.shape = shape,
-                    .prior_std = options.prior_std,
-                    .noise_std = *options.noise_std / *options.reward_scale,
-                    .normalize = false,
-                    .output_scale = *options.reward_scale,
-                    .online = true},
-                   options.reward_mean);
+  const double scale =
+      std::max(options.reward_scale.value_or(0), *options.learn_scale ? scales.width() : 0);
+  const double noise =
+      std::max(options.noise_std.value_or(0), *options.learn_noise ? scales.noise(arm) : 0);
+  NeuralArm empty({.shape = shape,
+                   .prior_std = options.prior_std,
+                   .noise_std = std::clamp(noise / scale, 1 / widest_ratio, widest_ratio),
+                   .normalize = false,
+                   .output_scale = scale,
+                   .online = true},
+                  *options.learn_scale ? scales.center() : options.reward_mean);
+  if (*options.learn_scale) empty.take_any_reward();
+  return empty;
 }
 
 }  // namespace
 
 void NeuralArm::check_reward(double reward) const {
-  if (!(std::abs(reward - center_) <= 1e3 * options().output_scale)) {
+  if (!takes_any_ && !(std::abs(reward - center_) <= 1e3 * options().output_scale)) {
     throw InputError(fmt::format(
         "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
         center_, options().output_scale));
@@ -75,9 +93,16 @@ double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
 
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
-      options_(resolve(spec, options)) {}
+      options_(resolve(spec, options)) {
+  if (*options_.learn_noise || *options_.learn_scale) learn_scales();
+}
+
+void NeuralArms::start_over(const RewardScales& scales) {
+  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales, i); });
+}
 
 RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
+  if (*options_.learn_scale) return {};
   // The output's bias and weights give it about twice the deviation of one of them.
   RewardReach reach = RewardReach::of(Gaussian({.std = 2 * options_.prior_std}),
                                       options_.reward_mean, 1, *options_.reward_scale);

@@ -17,13 +17,16 @@ class NeuralArm final : public NetworkPotential {
   NeuralArm(const NetworkPotentialOptions& options, double center)
       : NetworkPotential(options), center_(center), predictor_(options.shape) {}
 
-  /// Throws InputError for a reward over 1,000 output scales from the centre, as add() does.
+  /// Throws InputError for a reward over 1,000 output scales from the centre, as add() does, unless
+  /// it has been told to take any.
   void check_reward(double reward) const;
+  void take_any_reward() { takes_any_ = true; }
   void add(const Observation& context, double reward);
   double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
 
  private:
   double center_;
+  bool takes_any_ = false;
   mutable Network predictor_;
   mutable Vector parameters_;
   mutable Matrix input_;
@@ -39,6 +42,8 @@ struct NeuralArmsOptions {
   double reward_mean = 0;
   /// Whether a `reward_mean` of 0 is meant, and does not stand for the default.
   bool reward_mean_given = false;
+  std::optional<bool> learn_noise{};
+  std::optional<bool> learn_scale{};
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
@@ -47,17 +52,25 @@ struct NeuralArmsOptions {
           "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
           "of its fan-in.");
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's, or 0.5 for rewards of 0 "
+          "Deviation of Gaussian reward noise, or with learn_noise the least. Default: the "
+          "environment's, or 0.5 for rewards of 0 "
           "or 1.");
     field("reward_scale", reward_scale, positive,
           "What the network's output is multiplied by: how far mean rewards lie from "
-          "`reward_mean`. Default: 1 for rewards of 0 or 1, or else ten times the noise.");
+          "`reward_mean`, or with learn_scale the least. Default: 1 for rewards of 0 or 1, or else "
+          "ten times the noise.");
     std::optional<double> mean;
     if (reward_mean_given || reward_mean != 0) mean = reward_mean;
     field("reward_mean", mean,
           "What is added to the network's output. Default: a log's mean reward, or else 0.");
     reward_mean_given = mean.has_value();
     reward_mean = mean.value_or(0);
+    field("learn_noise", learn_noise,
+          "Learn each arm's noise from its errors of prediction. Default: true, unless noise_std "
+          "is given or rewards are 0 or 1.");
+    field("learn_scale", learn_scale,
+          "Learn reward_scale and reward_mean from the rewards' range. Default: true, unless "
+          "either is given or rewards are 0 or 1.");
   }
 };
 
@@ -68,14 +81,14 @@ class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRew
  public:
   using Options = NeuralArmsOptions;
 
-  /// Throws InputError unless the environment is a bandit with contexts, whose noise is public or
-  /// given.
+  /// Throws InputError unless the environment is a bandit with contexts.
   explicit NeuralArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
   RewardReach reward_reach(const Observation& context) const override;
 
  private:
   void append_arm() override;
+  void start_over(const RewardScales& scales) override;
 
   Options options_;
 };

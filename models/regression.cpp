@@ -44,10 +44,11 @@ Gaussian wide_prior(const Dataset& data, bool intercept, double effect) {
       {.std = std::clamp(effect * (weight > 0 ? weight : 1), positive.low, positive.high)});
 }
 
-LinearPotential fitted(const Dataset& data, bool intercept, const Distribution& prior,
-                       double noise_std) {
+detail::Scored<LinearPotential> fitted(const Dataset& data, bool intercept,
+                                       const Distribution& prior, double noise_std) {
   const Vector target = data.numeric_target();
-  LinearPotential potential(data.features().cols() + (intercept ? 1 : 0), prior, noise_std);
+  detail::Scored<LinearPotential> potential(data.features().cols() + (intercept ? 1 : 0), prior,
+                                            noise_std);
   for_each_row(data, intercept, [&](const Vector& row, Index i) { potential.add(row, target[i]); });
   return potential;
 }

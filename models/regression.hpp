@@ -7,6 +7,7 @@
 #include <lapsrl/data/dataset.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/scored.hpp>
 
 namespace lapsrl {
 
@@ -50,7 +51,7 @@ class LinearRegression final : public Regression {
  private:
   std::vector<std::string> names_;
   Options options_;
-  LinearPotential potential_;
+  detail::Scored<LinearPotential> potential_;
 };
 
 struct LogisticRegressionOptions {
@@ -81,7 +82,7 @@ class LogisticRegression final : public Regression {
  private:
   std::vector<std::string> names_;
   Options options_;
-  LogisticPotential potential_;
+  detail::Scored<LogisticPotential> potential_;
 };
 
 }  // namespace lapsrl

@@ -55,9 +55,9 @@ void TransitionLog::pop_front() {
   values_.erase(first, last);
 }
 
-void TransitionLog::save(Archive& archive) const {
-  std::string flags;
-  std::vector<double> values;
+TransitionLog::Packed TransitionLog::pack() const {
+  Packed packed;
+  auto& [flags, values] = packed;
   values.reserve(values_.size() + heads_.size());
   auto next = values_.begin();
   for (const std::uint32_t head : heads_) {
@@ -68,13 +68,18 @@ void TransitionLog::save(Archive& archive) const {
     next += length(head);
     values.insert(values.end(), after_observation, next);
   }
-  archive("flags", flags);
-  archive("values", values);
+  return packed;
+}
+
+void TransitionLog::save(Archive& archive) const {
+  Packed packed = pack();
+  archive("flags", packed.flags);
+  archive("values", packed.values);
 }
 
 void TransitionLog::replay(Archive& archive, const Visitor& visit) const {
-  std::string all_flags;
-  std::vector<double> values;
+  Packed packed;
+  auto& [all_flags, values] = packed;
   archive("flags", all_flags);
   archive("values", values);
   Index total = 0;
@@ -84,14 +89,17 @@ void TransitionLog::replay(Archive& archive, const Visitor& visit) const {
     total += length(flags) + (packed_ ? 1 : 0);
   }
   archive.require(total == std::ssize(values), "the flags do not fit the values");
+  unpack(packed, visit);
+}
 
-  const double* next = values.data();
+void TransitionLog::unpack(const Packed& packed, const Visitor& visit) const {
+  const double* next = packed.values.data();
   const auto take = [&](Index size) {
     next += size;
     return Point(Eigen::Map<const Vector>(next - size, size));
   };
   Step step;
-  for (const unsigned char flags : all_flags) {
+  for (const unsigned char flags : packed.flags) {
     const Observation observation =
         (flags & continues) != 0 ? step.observation : take(observation_size_);
     const Action action = take(action_size_);

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
 
@@ -50,6 +52,8 @@ class TransitionLog {
   /// Requires a transition.
   void pop_front();
 
+  void for_each(const Visitor& visit) const { unpack(pack(), visit); }
+
   void save(Archive& archive) const;
   /// Gives `visit` each transition that save() wrote. This log only tells their sizes.
   void replay(Archive& archive, const Visitor& visit) const;
@@ -62,6 +66,14 @@ class TransitionLog {
   static constexpr unsigned continues = 8;  ///< It starts where the last one ended.
   static constexpr unsigned stays = 16;     ///< It ends where it starts.
   static constexpr unsigned flag_bits = 5;
+
+  /// The transitions as a file has them.
+  struct Packed {
+    std::string flags;
+    std::vector<double> values;
+  };
+  Packed pack() const;
+  void unpack(const Packed& packed, const Visitor& visit) const;
 
   void append(const Point& point) {
     for (Index i = 0; i < point.size(); ++i) values_.push_back(point[i]);

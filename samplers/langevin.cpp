@@ -1,5 +1,6 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/adjusted/auto_chain.hpp>
+#include <lapsrl/samplers/approximate/slice_chain.hpp>
 #include <lapsrl/samplers/detail/chain_memory.hpp>
 #include <lapsrl/samplers/detail/option_scopes.hpp>
 #include <lapsrl/samplers/langevin.hpp>
@@ -72,6 +73,8 @@ void Langevin::persist(Archive& archive, Chain& chain) const {
     if (options_.schedule != Schedule::adaptive) {
       if (has_memory<PrescribedChain>(cache, "prescribed", chain))
         cache("prescribed", memory_of<PrescribedChain>(chain), options_, dimension);
+    } else if (has_memory<SliceChain>(cache, "slice", chain)) {
+      cache("slice", memory_of<SliceChain>(chain));
     } else if (has_memory<AutoChain>(cache, "auto", chain)) {
       cache("auto", memory_of<AutoChain>(chain), *this, dimension);
     } else if (has_memory<AdjustedChain>(cache, "metropolis", chain)) {
@@ -82,6 +85,16 @@ void Langevin::persist(Archive& archive, Chain& chain) const {
   });
 }
 
+const ScoreGaussian* AutoSampler::follow(const Potential& potential, Chain& chain) const {
+  using namespace detail;
+  const LinearScores* scores = linear_scores_of(potential);
+  if (scores == nullptr || !SliceChain::suits(potential, *scores->score_model(), options()))
+    return nullptr;
+  auto& slice = memory_of<SliceChain>(chain);
+  slice.follow(potential, *scores, options());
+  return &slice.gaussian();
+}
+
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
                                 Rng& rng) const {
   if (options().schedule != Schedule::adaptive) {
@@ -89,6 +102,11 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
   }
   require_preconditioner(options(), potential);
   detail::check_draw(potential, tolerance, chain);
+  if (potential.linear_scores() != nullptr) {
+    auto* slice = std::any_cast<detail::SliceChain>(&chain.memory);
+    if (slice != nullptr && follow(potential, chain) != nullptr)
+      return slice->draw(options(), tolerance, chain.position, rng);
+  }
   SamplerReport report{.draws = 1};
   const Target target(potential, report);
   if (chain.is_last_draw && target.traits().rugged && !target.traits().online) {

@@ -6,8 +6,8 @@
 
 #include <string_view>
 
+#include <lapsrl/samplers/follows_data.hpp>
 #include <lapsrl/samplers/langevin_options.hpp>
-#include <lapsrl/samplers/sampler.hpp>
 
 namespace lapsrl {
 
@@ -78,14 +78,21 @@ using Underdamped = LangevinOf<Integrator::underdamped, Estimator::full>;
 /// elsewhere the trajectories of Nuts. It also jumps between the modes that it finds. Its cost
 /// grows only with the logarithm of the tolerance, and it reads only a batch of much data if the
 /// potential is `append_only`. On a neural network it is Underdamped with minibatches, and under
-/// the fixed and theory schedules it is Mala.
-class AutoSampler final : public Langevin {
+/// the fixed and theory schedules it is Mala. On a logistic regression that it has been asked to
+/// follow(), it takes slice steps round a Gaussian, at a cost that does not grow with the data.
+class AutoSampler final : public Langevin, public FollowsData {
  public:
   explicit AutoSampler(const Options& options = {});
   static bool takes(std::string_view option);
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
+
+  bool follows(bool cold) const override {
+    return !cold && options().schedule == Schedule::adaptive;
+  }
+  const ScoreGaussian* follow(const Potential& potential, Chain& chain) const override;
+  bool draws_gaussian() const override { return false; }
 };
 
 }  // namespace lapsrl

@@ -1,5 +1,6 @@
 #include <limits>
 #include <typeinfo>
+#include <utility>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/detail/joint_potential.hpp>
@@ -51,11 +52,11 @@ std::string probe(const Potential& potential) {
   return key;
 }
 
-void persist_chain(Archive& archive, const Sampler& sampler, const Potential& potential,
-                   Chain& chain) {
-  // A draw that failed may have left no point at all.
-  if (!archive.loading() && (chain.position.size() == 0 || !chain.position.allFinite())) return;
-  if (!archive.has("position")) return;
+void require_finite_draw(const auto& parameters) {
+  if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
+}
+
+void persist_position(Archive& archive, const Potential& potential, Chain& chain) {
   archive("position", chain.position);
   const Index now = potential.parametrization();
   Index then = now;
@@ -66,11 +67,29 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
   const bool translatable =
       then == now && chain.parametrization >= 0 && chain.parametrization < now;
   if (archive.loading() && !translatable) chain.parametrization = now;
+}
+
+/// A chain that only follows the data has a memory and no position.
+bool has_chain(const Archive& archive) { return archive.has("position") || archive.has("memory"); }
+
+void persist_chain(Archive& archive, const Sampler& sampler, const Potential& potential,
+                   Chain& chain) {
+  const bool has_position = archive.loading() ? archive.has("position") : chain.position.size() > 0;
+  if (archive.loading() ? !has_chain(archive) : !has_position && !chain.memory.has_value()) return;
+  if (!chain.position.allFinite()) return;  // A draw that failed may have left no point at all.
+  if (has_position) persist_position(archive, potential, chain);
   archive.cache("memory", cache_key(typeid(sampler).name(), probe(potential)),
                 [&](Archive& cache) { sampler.persist(cache, chain); });
 }
 
 }  // namespace
+
+PosteriorSampler::PosteriorSampler(Owned<Sampler> sampler, Init init)
+    : sampler_(std::move(sampler)),
+      follower_(dynamic_cast<const FollowsData*>(&*sampler_)),
+      init_(init) {
+  if (follower_ != nullptr && !follower_->follows(init == Init::cold)) follower_ = nullptr;
+}
 
 Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
   const std::size_t page = block / chains_in_page;
@@ -82,45 +101,75 @@ Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
   return &pages_[page][block % chains_in_page];
 }
 
+void PosteriorSampler::match_generation(const Posterior& posterior) {
+  const Index now = posterior.generation();
+  if (std::exchange(generation_, now) != now) pages_.clear();
+}
+
+void PosteriorSampler::draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
+                                  std::span<double> parameters, SamplerReport& report) {
+  const Index dimension = block.dimension();
+  const bool has_data = block.size() > 0;
+  Chain* const kept = chain_of(i, has_data);
+  if (kept == nullptr) {
+    prior_draw_.resize(dimension);
+    block.draw_prior(rng, prior_draw_);
+    return block.constrain(prior_draw_, parameters);
+  }
+  Chain& chain = *kept;
+  const Index parametrization = block.parametrization();
+  chain.is_last_draw = init_ == Init::chained && has_data && chain.position.size() == dimension;
+  if (!chain.is_last_draw) {
+    const bool has_grown = chain.position.size() > 0 && chain.position.size() != dimension;
+    if (has_grown) chain.memory.reset();
+    chain.position.resize(dimension);
+    has_data ? draw_start(block, rng, chain.position) : block.draw_prior(rng, chain.position);
+  } else if (chain.parametrization != parametrization) {
+    block.translate(chain.parametrization, chain.position);
+  }
+  chain.parametrization = parametrization;
+  if (has_data) {
+    SamplerReport own = sampler_->draw(block, tolerance, chain, rng);
+    own.draws = 1;
+    report += own;
+    if (chain.position.size() != dimension)
+      throw Error("the sampler changed the length of a chain's position");
+  }
+  block.constrain(chain.position, parameters);
+}
+
 [[gnu::flatten]] SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance,
                                                       Rng& rng, Vector& parameters) {
+  match_generation(posterior);
   parameters.resize(posterior.dimension());
   SamplerReport report;
   Index offset = 0;
   for_each_block(
       *sampler_, posterior, tolerance, [&](Index i, const Potential& block, double share) {
-        const Index dimension = block.dimension();
-        const bool has_data = block.size() > 0;
         const std::span own_parameters(parameters.data() + offset, block.constrained_size());
         offset += std::ssize(own_parameters);
-        Chain* const kept = chain_of(i, has_data);
-        if (kept == nullptr) {
-          prior_draw_.resize(dimension);
-          block.draw_prior(rng, prior_draw_);
-          return block.constrain(prior_draw_, own_parameters);
-        }
-        Chain& chain = *kept;
-        const Index parametrization = block.parametrization();
-        chain.is_last_draw =
-            init_ == Init::chained && has_data && chain.position.size() == dimension;
-        if (!chain.is_last_draw) {
-          chain.position.resize(dimension);
-          has_data ? draw_start(block, rng, chain.position) : block.draw_prior(rng, chain.position);
-        } else if (chain.parametrization != parametrization) {
-          block.translate(chain.parametrization, chain.position);
-        }
-        chain.parametrization = parametrization;
-        if (has_data) {
-          SamplerReport own = sampler_->draw(block, share, chain, rng);
-          own.draws = 1;
-          report += own;
-          if (chain.position.size() != dimension)
-            throw Error("the sampler changed the length of a chain's position");
-        }
-        block.constrain(chain.position, own_parameters);
+        draw_block(i, block, share, rng, own_parameters, report);
       });
-  if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
+  require_finite_draw(parameters);
   return report;
+}
+
+SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, double tolerance,
+                                     Rng& rng, Vector& parameters) {
+  match_generation(posterior);
+  const Index stride = posterior.block(block).constrained_size();
+  auto own = parameters.segment(block * stride, stride);
+  SamplerReport report;
+  draw_block(block, posterior.block(block), tolerance, rng, std::span(own.data(), stride), report);
+  require_finite_draw(own);
+  return report;
+}
+
+const ScoreGaussian* PosteriorSampler::follow(const Posterior& posterior, Index block) {
+  const Potential& potential = posterior.block(block);
+  if (follower_ == nullptr || potential.linear_scores() == nullptr) return nullptr;
+  match_generation(posterior);
+  return follower_->follow(potential, *chain_of(block, true));
 }
 
 SamplerReport PosteriorSampler::draw(const Potential& potential, double tolerance, Rng& rng,
@@ -140,12 +189,13 @@ void PosteriorSampler::check(const Potential& potential, double tolerance) const
 
 void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
   if (archive.loading()) pages_.clear();
+  match_generation(posterior);
   const bool joined = sampler_->joins_blocks();
   const Index count = std::min<Index>(posterior.blocks(), pages_.size() * chains_in_page);
   archive.list("chains", count, [&](Archive& items, std::string_view item, Index i) {
     items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
     items.section(item, [&](Archive& own) {
-      Chain* const chain = chain_of(i, archive.loading() && own.has("position"));
+      Chain* const chain = chain_of(i, archive.loading() && has_chain(own));
       if (chain == nullptr) return;
       if (!joined) return persist_chain(own, *sampler_, posterior.block(i), *chain);
       if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), *chain);

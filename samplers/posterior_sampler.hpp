@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/samplers/sampler.hpp>
+#include <lapsrl/samplers/follows_data.hpp>
 
 namespace lapsrl {
 
@@ -22,7 +23,7 @@ constexpr std::array<std::string_view, 2> choices(Init /*tag*/) { return {"cold"
 /// also keeps what it has measured, so another posterior needs another PosteriorSampler.
 class PosteriorSampler {
  public:
-  PosteriorSampler(Owned<Sampler> sampler, Init init) : sampler_(std::move(sampler)), init_(init) {}
+  PosteriorSampler(Owned<Sampler> sampler, Init init);
 
   /// Overwrites `parameters` with a draw. The blocks share the KL `tolerance` by their dimension,
   /// and one with no data is drawn from its prior. Throws what the sampler throws, and
@@ -30,6 +31,19 @@ class PosteriorSampler {
   SamplerReport draw(const Posterior& posterior, double tolerance, Rng& rng, Vector& parameters);
   /// The same for a posterior of one block.
   SamplerReport draw(const Potential& potential, double tolerance, Rng& rng, Vector& parameters);
+
+  /// Overwrites only the parameters of one block, and keeps the others' chains where they are.
+  /// Requires blocks of one size, a sampler that does not join them, and room in `parameters`.
+  SamplerReport draw(const Posterior& posterior, Index block, double tolerance, Rng& rng,
+                     Vector& parameters);
+
+  /// Lets a sampler that FollowsData take in a block's changes now. Returns its Gaussian, or null
+  /// if it keeps none, as a cold chain does not. It lasts until the next change.
+  const ScoreGaussian* follow(const Posterior& posterior, Index block);
+  /// Whether draws are those of that Gaussian, wherever there is one.
+  bool draws_gaussian() const { return follower_ != nullptr && follower_->draws_gaussian(); }
+  /// Whether the sampler FollowsData here. Its draws then stand for the posterior's own.
+  bool follows() const { return follower_ != nullptr; }
 
   /// Throws the InputError with which draw() would refuse, and takes no step.
   void check(const Posterior& posterior, double tolerance) const;
@@ -44,8 +58,14 @@ class PosteriorSampler {
   /// Null if its page is empty and is not to be `made`.
   Chain* chain_of(std::size_t block, bool made);
 
+  void match_generation(const Posterior& posterior);
+  void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
+                  std::span<double> parameters, SamplerReport& report);
+
   Owned<Sampler> sampler_;
+  const FollowsData* follower_;  ///< The sampler, if it is to follow.
   Init init_;
+  Index generation_ = 0;
   /// Chains come in pages, which stay empty while none of their blocks has had data, as most of a
   /// large table's never has.
   std::vector<std::vector<Chain>> pages_;

@@ -12,6 +12,8 @@
 
 namespace lapsrl {
 
+class LinearScores;
+
 /// Some of a potential's observations, as a range of their indices.
 class Batch {
  public:
@@ -123,6 +125,9 @@ class Potential {
 
   virtual Regularity regularity() const { return {}; }
 
+  /// The potential as a generalised linear model, if it is one; see linear_scores.hpp.
+  virtual const LinearScores* linear_scores() const { return nullptr; }
+
   /// How many values constrain() writes. A simplex or a derived quantity makes them more than the
   /// coordinates.
   virtual Index constrained_size() const { return dimension(); }
@@ -158,6 +163,9 @@ class Posterior {
 
   virtual Index blocks() const = 0;
   virtual const Potential& block(Index i) const = 0;
+  /// A number that changes whenever the blocks are built anew, as under another prior or noise. A
+  /// PosteriorSampler then starts afresh.
+  virtual Index generation() const { return 0; }
 
   /// The number of parameters in all blocks.
   Index dimension() const {

@@ -8,7 +8,9 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
-def rate_of(work: int, run: Callable[[], Result]) -> tuple[float, Result]:
+def rate_of(
+    work: int, run: Callable[[], Result], clock: Callable[[], float] = time.process_time
+) -> tuple[float, Result]:
     """Units of work per second of processor time, and what `run` gave.
 
     It is the fastest of five calls, after one that compiles. stopwatch.hpp does the same.
@@ -16,14 +18,14 @@ def rate_of(work: int, run: Callable[[], Result]) -> tuple[float, Result]:
     result = run()
     seconds = []
     for _ in range(5):
-        start = time.process_time()
+        start = clock()
         run()
-        seconds.append(time.process_time() - start)
+        seconds.append(clock() - start)
     return work / min(seconds), result
 
 
-def report(rate: float, versions: dict[str, str], sound: bool) -> None:
+def report(rate: float, versions: dict[str, str], sound: bool, regret: float | None = None) -> None:
     """Prints the rate, unless the peer's result shows that it did not do the work."""
     if not sound:
         raise SystemExit("the peer's result is wrong")
-    print(json.dumps({"rate": rate, "versions": versions}))
+    print(json.dumps({"rate": rate, "versions": versions, "regret": regret}))

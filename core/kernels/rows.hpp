@@ -21,6 +21,27 @@ double logistic_energy(const RowBatch& rows, const double* weights, double* grad
 /// The term is (m - target)^2 / 2, where the target follows the features.
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient);
 
+/// Overwrites `margins` with each row's m. Requires no `indices`.
+void row_margins(const RowBatch& rows, const double* weights, double* margins);
+
+/// The margins m = center + cosine * here + sine * across of `count` rows, and a Gaussian site of
+/// each.
+struct MarginEllipse {
+  const double* center;
+  const double* here;
+  const double* across;
+  const double* precisions;
+  const double* shifts;
+  Index count;
+};
+
+/// The sum of log(1 + exp(-m)) + shift m - precision m^2 / 2: the energy that the sites leave out.
+double residual_energy(const MarginEllipse& ellipse, double cosine, double sine);
+
+/// For an upper triangle S of this size, stored column by column: y += S z, and z = S' x.
+void add_triangle_times(const double* triangle, Index size, const double* z, double* y);
+void triangle_transpose_times(const double* triangle, Index size, const double* x, double* z);
+
 /// Returns precision |x|^2 / 2 and adds its gradient.
 /// With `overwrite`, it does not add to `gradient` but replaces it.
 double ridge_energy(double precision, const double* x, Index count, double* gradient,

@@ -2,6 +2,7 @@
 #include <lapsrl/envs/bernoulli_bandit.hpp>
 #include <lapsrl/envs/cartpole.hpp>
 #include <lapsrl/envs/cartpole_swingup.hpp>
+#include <lapsrl/envs/catalogue_bandit.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/envs/deep_sea.hpp>
 #include <lapsrl/envs/discrete_mountain_car.hpp>
@@ -16,6 +17,7 @@
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/envs/sparse_pendulum.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
+#include <lapsrl/envs/wheel_bandit.hpp>
 #include <lapsrl/envs/windy_cliff.hpp>
 #include <lapsrl/experiment/builtin/components.hpp>
 
@@ -29,8 +31,13 @@ void add_environments(Registry& registry) {
       "mixture_bandit", "Noisy arms whose means are drawn from a mixture of Gaussians.");
   registry.add_environment<LinearBandit>(
       "linear_bandit", "Arms whose rewards are linear or logistic in a random context.");
+  registry.add_environment<WheelBandit>(
+      "wheel_bandit", "One safe arm, and four that each pay well on a part of the rim.");
+  registry.add_environment<CatalogueBandit>("catalogue_bandit",
+                                            "Items with features, which come and go.");
   registry.add_environment<DatasetBandit>(
-      "dataset_bandit", "A labelled CSV file: a row is a context, and its class pays 1.");
+      "dataset_bandit",
+      "A labelled CSV file: a row is a context, and its class decides the rewards.");
   registry.add_environment<RiverSwim>("river_swim",
                                       "A chain whose large reward lies against the current.");
   registry.add_environment<DeepSea>("deep_sea",

@@ -8,6 +8,7 @@
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/neural_arms.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
+#include <lapsrl/models/shared_arms.hpp>
 #include <lapsrl/models/tabular.hpp>
 
 namespace lapsrl::detail {
@@ -15,9 +16,11 @@ namespace lapsrl::detail {
 void add_models(Registry& registry) {
   registry.add_model<BernoulliArms>("bernoulli_arms", "Each arm has an unknown chance to pay 1.");
   registry.add_model<GaussianArms>("gaussian_arms",
-                                   "Each arm has an unknown mean and known noise.");
+                                   "Each arm has an unknown mean, and noisy rewards.");
   registry.add_model<HierarchicalArms>("hierarchical_arms",
                                        "The arms' means share an unknown mean and spread.");
+  registry.add_model<SharedArms>(
+      "shared_arms", "One regression for all arms, on their features and on sparse columns.");
   registry.add_model<LogisticArms>(
       "logistic_arms", "Each arm pays 1 or 0, with log odds that are linear in the context.");
   registry.add_model<LinearArms>(

@@ -1,6 +1,7 @@
 #include <lapsrl/experiment/builtin/components.hpp>
 #include <lapsrl/samplers/ensemble.hpp>
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/normal_approximation.hpp>
 #include <lapsrl/samplers/nuts.hpp>
 
 namespace lapsrl::detail {
@@ -17,6 +18,8 @@ void add_samplers(Registry& registry) {
       "sarah_ld", "Minibatches corrected against the last step. The paper's sampler.");
   registry.add_sampler<Mala>("mala", "Langevin steps with a Metropolis correction.");
   registry.add_sampler<Underdamped>("underdamped", "Langevin dynamics with momentum.");
+  registry.add_sampler<NormalApproximation>(
+      "normal_approximation", "A Gaussian that follows the posterior. Fast, and approximate.");
   registry.add_sampler<Ensemble>("ensemble",
                                  "One of several estimates with randomised priors. A baseline.");
 }

@@ -111,6 +111,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
 
   AgentParts parts{.spec = spec_, .truth = truth};
   ConfigNode part_nodes = ConfigNode::map();
+  std::string sampler_type = default_sampler;
   const auto add_planner = [&](const World& world) {
     auto planner = load_planner(agent, world);
     parts.planner = planner.make;
@@ -123,6 +124,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
     });
     auto model = registry_.catalogs().models.prepare(node, registry_, spec_);
     parts.model = model.make;
+    sampler_type = model.example->default_sampler();
     const std::string doubt = doubt_prior(*model.example, rewards_);
     if (!doubt.empty()) warn(node, doubt);
     part_nodes.set("model", model.resolved);
@@ -130,7 +132,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   }
   if (is_oracle) add_planner(truth->world());
   if (takes("sampler")) {
-    const ConfigNode& node = part(agent, "sampler", [] { return std::string(default_sampler); });
+    const ConfigNode& node = part(agent, "sampler", [&] { return sampler_type; });
     auto sampler = registry_.catalogs().samplers.prepare(node, registry_);
     parts.sampler = sampler.make;
     part_nodes.set("sampler", sampler.resolved);

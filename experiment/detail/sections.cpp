@@ -22,12 +22,14 @@ Fields with_agents(FieldDescription source, const Fields& further = {}) {
       std::move(source),
       list_of("agents", "agent",
               "Those to compare. Each may have a `name`, and its own `model`, `planner` and "
-              "`sampler`. Required."),
+              "`sampler`. Required, unless a log has `policies`."),
       {"model", component, "model",
        "For each agent that takes one. Default: the first that suits the environment."},
       {"planner", component, "planner",
        "For each agent that takes one. Default: the first that suits the model."},
-      {"sampler", component, "sampler", "For each agent that takes one. Default: `auto`."}};
+      {"sampler", component, "sampler",
+       "For each agent that takes one. Default: `auto`, or for `shared_arms` "
+       "`normal_approximation`."}};
   fields.insert(fields.end(), further.begin(), further.end());
   return fields;
 }

@@ -16,7 +16,9 @@ std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
                                                const ParallelOptions& parallel,
                                                std::span<const SamplerSetup> samplers) {
   check_offline(evaluation.log, evaluation.options);
-  if (evaluation.agents.empty()) throw InputError("the evaluation has no agents");
+  const std::vector<LoggedPolicy>& policies = evaluation.log.policies;
+  if (evaluation.agents.empty() && policies.empty())
+    throw InputError("the evaluation has no agents");
   for (const AgentEntry& entry : evaluation.agents) {
     if (!entry.make) throw InputError(fmt::format("the agent {} needs make", quote(entry.name)));
   }
@@ -26,8 +28,12 @@ std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
     if (evaluation.options.poll) evaluation.options.poll();
   };
   const EnvSpec spec = evaluation.log.problem.spec();
-  std::vector<EvaluatedAgent> results(evaluation.agents.size());
+  std::vector<EvaluatedAgent> results(evaluation.agents.size() + policies.size());
   detail::parallel_for(std::ssize(results), parallel, [&](Index i) {
+    if (const Index policy = i - std::ssize(evaluation.agents); policy >= 0) {
+      results[i] = {policies[policy].name, evaluate_policy(evaluation.log, policy, options)};
+      return;
+    }
     const AgentEntry& entry = evaluation.agents[i];
     try {
       Owned<Agent> agent = entry.make(spec, agent_seed(options.seed, 0, entry.name));

@@ -26,8 +26,9 @@ struct EvaluatedAgent {
   OfflineResult result{};
 };
 
-/// Evaluates a new agent of each entry, several at once. The results do not depend on the number of
-/// threads or on the other agents. Throws Interrupted, InputError, or Error if an agent fails.
+/// Evaluates a new agent of each entry and then the log's policies, several at once. The results do
+/// not depend on the number of threads or on the other agents. Throws Interrupted, InputError, or
+/// Error if an agent fails.
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
                                            const ParallelOptions& parallel = {});
 /// The same, with each agent's sampler for the advice in warnings.

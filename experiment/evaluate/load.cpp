@@ -9,23 +9,6 @@ namespace lapsrl {
 
 using namespace detail;
 
-namespace {
-
-LoadedAgent load_for_log(AgentLoader& loader, const ConfigNode& agent, const DecisionLog& log) {
-  try {
-    return loader.load(agent);
-  } catch (const ConfigError& error) {
-    const bool lacks_noise = !log.problem.binary_rewards && !log.problem.noise_std;
-    if (!lacks_noise || std::string_view(error.what()).find("noise_std") == std::string_view::npos)
-      throw;
-    throw ConfigError(agent,
-                      "needs a noise, and the log's rewards do not vary within an arm. Set the "
-                      "log's `noise_std` to how far one might");
-  }
-}
-
-}  // namespace
-
 LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& registry) {
   if (config.is_null()) throw ConfigError(config, "the config is empty; it needs log and agents");
   if (config.is_map() && config.find("env") != nullptr && config.find("log") == nullptr) {
@@ -39,24 +22,27 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   const ConfigNode& log_node = config.at("log");
   DecisionLogOptions log_options;
   read_options(log_node, log_options, registry);
-  proofread(config, registry);
+  const bool has_agents = config.find("agents") != nullptr || log_options.policies.empty();
+  if (has_agents) proofread(config, registry);
   log = at_node(log_node, [&] { return read_decision_log(log_options); });
   at_node(config, [&] { check_offline(loaded.evaluation.log, loaded.evaluation.options); });
   log_options.standardize = log_options.standardize.value_or(true);
   log_options.binary_rewards = log.problem.binary_rewards;
   loaded.resolved.set("log", value_node(log_options, registry));
   loaded.log_path = log_options.path;
+  if (log_options.items) loaded.items_path = log_options.items->path;
 
   loaded.warnings = log.warnings;
   if (log.propensities.empty()) {
     loaded.warnings.push_back(fmt::format(
-        "{}: there are no propensities, so each arm is taken to have had the chance "
-        "1/{} in every row{}",
-        log_options.path.string(), log.problem.arms.size(),
+        "{}: there are no propensities, so each {} in every row{}", log_options.path.string(),
+        log.eligible.empty()
+            ? fmt::format("arm is taken to have had the chance 1/{}", log.problem.arms.size())
+            : "eligible arm is taken to have had the same chance",
         log.likely_propensity.empty() ? ""
                                       : ". They may be in column " + quote(log.likely_propensity)));
   }
-  if (!options.learn && options.train_share == 0) {
+  if (has_agents && !options.learn && options.train_share == 0) {
     loaded.warnings.emplace_back(
         ConfigError(config.at("learn"), "without a `train_share`, the agents never see any data")
             .what());
@@ -65,15 +51,19 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   const EnvSpec spec = log.problem.spec();
   AgentLoader loader(config, spec, nullptr, registry);
   loader.expect_rewards(known_rewards(log));
-  ConfigNode& resolved = loaded.resolved.set("agents", ConfigNode::list());
-  for (const ConfigNode& agent : loader.nodes()) {
-    LoadedAgent read = load_for_log(loader, agent, log);
+  ConfigNode resolved = ConfigNode::list();
+  for (const ConfigNode& agent :
+       has_agents ? std::span(loader.nodes()) : std::span<const ConfigNode>()) {
+    LoadedAgent read = loader.load(agent);
+    if (std::ranges::count(log_options.policies, read.entry.name) > 0)
+      throw ConfigError(agent, "has the name of one of the log's policies");
     if (read.entry.name == logging_policy_name) {
       throw ConfigError(agent, "has the name that the results give to the log's own policy");
     }
     agents.push_back(std::move(read.entry));
     resolved.children.push_back(std::move(read.resolved));
   }
+  if (has_agents) loaded.resolved.set("agents", std::move(resolved));
   std::ranges::copy(loader.finish(), std::back_inserter(loaded.warnings));
   return loaded;
 }

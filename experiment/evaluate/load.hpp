@@ -14,6 +14,7 @@ struct LoadedEvaluation {
   std::filesystem::path log_path{};
   /// What is valid but probably not meant.
   std::vector<std::string> warnings{};
+  std::filesystem::path items_path{};  ///< Empty if there is none.
 };
 
 /// Checks a config for `lapsrl evaluate` and reads its log. Throws ConfigError.

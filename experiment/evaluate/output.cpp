@@ -22,14 +22,21 @@ std::vector<EvaluatedAgent> with_logging_policy(std::span<const EvaluatedAgent> 
                           .logged = logged,
                           .replay = logged,
                           .ipw = logged,
-                          .self_normalized = logged};
+                          .self_normalized = logged,
+                          .doubly_robust = logged};
   std::vector<EvaluatedAgent> all = {{std::string(logging_policy_name), own}};
   all.insert(all.end(), agents.begin(), agents.end());
   return all;
 }
 
-std::array<std::optional<Estimate>, 4> estimates(const OfflineResult& result) {
-  return {result.replay, result.ipw, result.self_normalized, result.advantage};
+void add_estimate(CsvWriter& csv, const std::optional<Estimate>& estimate) {
+  std::array<std::optional<double>, 3> cells;
+  if (estimate) cells[0] = estimate->value;
+  if (estimate && estimate->interval) {
+    cells[1] = estimate->interval->low;
+    cells[2] = estimate->interval->high;
+  }
+  csv.cells(cells);
 }
 
 std::string describe(const std::optional<Estimate>& estimate) {
@@ -54,30 +61,29 @@ std::string summary_csv(std::span<const EvaluatedAgent> agents) {
   for (const std::string name : {"replay", "ipw", "self_normalized", "advantage"}) {
     csv.cell(name).cell(name + "_low").cell(name + "_high");
   }
-  csv.row("rows", "matches", "replayed", "effective_sample_size", "mean_weight");
+  csv.row("rows", "matches", "replayed", "effective_sample_size", "mean_weight", "doubly_robust",
+          "doubly_robust_low", "doubly_robust_high");
   for (const auto& [name, result] : with_logging_policy(agents)) {
     csv.cell(name);
-    for (const std::optional<Estimate>& estimate : estimates(result)) {
-      std::array<std::optional<double>, 3> cells;
-      if (estimate) cells[0] = estimate->value;
-      if (estimate && estimate->interval) {
-        cells[1] = estimate->interval->low;
-        cells[2] = estimate->interval->high;
-      }
-      csv.cells(cells);
-    }
-    csv.row(result.rows, result.matches, result.replayed, result.effective_sample_size,
-            result.mean_weight);
+    for (const auto& estimate :
+         {result.replay, result.ipw, result.self_normalized, result.advantage})
+      add_estimate(csv, estimate);
+    csv.cell(result.rows).cell(result.matches).cell(result.replayed);
+    csv.cell(result.effective_sample_size).cell(result.mean_weight);
+    add_estimate(csv, result.doubly_robust);
+    csv.row();
   }
   return csv.text();
 }
 
 TextTable summary_table(std::span<const EvaluatedAgent> agents) {
-  TextTable table{
-      .header = {"agent", "replay", "IPW", "self-normalised", "advantage", "replayed", "ESS"}};
+  TextTable table{.header = {"agent", "replay", "IPW", "doubly robust", "self-normalised",
+                             "advantage", "replayed", "ESS"}};
   for (const auto& [name, result] : with_logging_policy(agents)) {
     std::vector<std::string>& row = table.rows.emplace_back(1, name);
-    for (const auto& estimate : estimates(result)) row.push_back(describe(estimate));
+    for (const auto& estimate : {result.replay, result.ipw, result.doubly_robust,
+                                 result.self_normalized, result.advantage})
+      row.push_back(describe(estimate));
     row.push_back(std::to_string(result.replayed));
     row.push_back(fmt::format("{:.0f}", result.effective_sample_size));
   }

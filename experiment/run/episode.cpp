@@ -24,6 +24,14 @@ double settle_negative(double gap, const GroundTruth& truth, const Observation& 
       gap));
 }
 
+/// Leaves in `context` what the chosen arm sees.
+Action take(const Offer& offer, Agent& agent, Observation& context) {
+  const Index position = agent.choose_among(context, offer, {}).position;
+  if (position < 0 || position >= offer.size()) throw Error("the agent chose no arm of the offer");
+  offer.show(position, context);
+  return offer.arms[position];
+}
+
 }  // namespace
 
 Episode detail::play_from(const Observation& start, Environment& environment,
@@ -32,11 +40,13 @@ Episode detail::play_from(const Observation& start, Environment& environment,
   Episode episode;
   double gaps = 0;
   Observation observation = start;
-  agent.begin_episode();
+  const Offer* offer = environment.current_offer();
+  if (offer == nullptr) agent.begin_episode();
   while (true) {
     parallel.check_stop();
     const Index time = episode.steps++;
-    const Action action = agent.act(observation);
+    const Action action =
+        offer != nullptr ? take(*offer, agent, observation) : agent.act(observation);
     Step step = environment.step(action);  // First, as it checks the action.
     if (kind == RegretKind::optimality_gaps) {
       const double gap = truth->gap(observation, action, time);

@@ -40,6 +40,13 @@ class TracedAgent final : public Agent {
     return action;
   }
 
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override {
+    ++episode_;
+    step_ = 1;
+    return agent_->choose_among(context, offer, draws);
+  }
+
   void observe(const Observation& observation, const Action& action, const Step& step) override {
     CsvWriter& csv = trace_->steps.cell(episode_).cell(step_);
     for (const Point* point : {&observation, &action, &step.observation})

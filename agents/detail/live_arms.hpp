@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include <lapsrl/agents/live_agent.hpp>
+
+namespace lapsrl::detail {
+
+/// No built-in agent refuses a feature of this size, so a checked batch is learned whole.
+inline constexpr double largest_live_value = 1e30;
+
+/// Throws InputError for one of an encoding's features that is larger, or not finite.
+void check_live_features(const FeatureEncoding& encoding, const Eigen::Ref<const Vector>& features);
+
+/// The arms of a LiveAgent by name, and the offers that are made of them. Whatever throws
+/// InputError has changed nothing.
+class LiveArms {
+ public:
+  /// Throws as BanditProblem::spec() does.
+  explicit LiveArms(BanditProblem problem);
+
+  const BanditProblem& problem() const { return problem_; }
+  /// -1 if there is no such arm.
+  Index find(std::string_view name) const;
+
+  /// Calls `accept`, which may throw too, once nothing here stands in the way.
+  void add(std::string name, const Record& description, const std::function<void()>& accept);
+  void retire(std::string_view name);
+  /// The arms that are not retired.
+  const std::vector<Index>& active() const { return active_.arms; }
+
+  /// Each lasts until the next call.
+  const Offer& offer_active();
+  const Offer& offer(std::span<const Candidate> eligible);
+
+  /// Which are retired.
+  void persist(Archive& archive);
+
+ private:
+  Index find_active(std::string_view name) const;
+  /// Fills in all but its arms and the features of pairs.
+  void describe(Offer& offer) const;
+
+  BanditProblem problem_;
+  std::map<std::string, Index, std::less<>> numbers_;
+  Offer active_;
+  bool is_described_ = false;
+  Offer eligible_;
+};
+
+}  // namespace lapsrl::detail

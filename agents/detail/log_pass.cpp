@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <lapsrl/agents/detail/log_pass.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/models/shared_arms.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+double propensity_of(const DecisionLog& log, Index row) {
+  if (!log.propensities.empty()) return log.propensities[row];
+  return 1 / static_cast<double>(log.eligible.empty() ? log.problem.arms.size()
+                                                      : log.eligible[row].size());
+}
+
+/// The regression of the doubly robust estimate. It works in units of the log's own rewards, and
+/// takes any value that a log may hold.
+class RewardGuess {
+ public:
+  explicit RewardGuess(const DecisionLog& log)
+      : model_(log.problem.spec(), options_for(log.problem)) {
+    const Eigen::Map<const Eigen::ArrayXd> rewards(log.rewards.data(), log.rows());
+    low_ = rewards.minCoeff();
+    high_ = rewards.maxCoeff();
+    if (log.problem.binary_rewards) return;
+    center_ = rewards.mean();
+    scale_ = std::max(std::sqrt((rewards - center_).square().mean()), positive.low);
+  }
+
+  double predict(const Observation& context, Index arm) const {
+    return std::clamp(center_ + scale_ * model_.expected_reward(bounded(context), arm), low_,
+                      high_);
+  }
+
+  void learn(const Observation& context, Index arm, double reward) {
+    const Observation seen = bounded(context);
+    model_.observe(seen, arm, {.observation = seen, .reward = (reward - center_) / scale_});
+  }
+
+ private:
+  static SharedArmsOptions options_for(const BanditProblem& problem) {
+    if (problem.binary_rewards) return {.own_std = 0.5};
+    return {.own_std = 0.5, .noise_std = 1, .reward_scale = 1, .reward_mean = 0};
+  }
+  static Observation bounded(const Observation& context) {
+    return context.vector().cwiseMin(1e9).cwiseMax(-1e9);
+  }
+
+  SharedArms model_;
+  double center_ = 0;
+  double scale_ = 1;
+  double low_;
+  double high_;
+};
+
+}  // namespace
+
+Index training_rows(const DecisionLog& log, const OfflineOptions& options) {
+  return std::llround(options.train_share * static_cast<double>(log.rows()));
+}
+
+// By Bernstein's inequality, a uniform log fails this at most once in a million.
+void check_uniform(const DecisionLog& log, Index first) {
+  const std::vector<std::string>& arms = log.problem.arms;
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(std::ssize(arms));
+  Eigen::ArrayXd expected = counts;
+  Eigen::ArrayXd variances = counts;
+  for (Index row = first; row < log.rows(); ++row) {
+    ++counts[log.actions[row]];
+    if (log.eligible.empty()) continue;
+    const double chance = propensity_of(log, row);
+    expected(log.eligible[row]) += chance;
+    variances(log.eligible[row]) += chance * (1 - chance);
+  }
+  if (log.eligible.empty()) {
+    expected.setConstant(counts.mean());
+    variances = expected * (1 - propensity_of(log, first));
+  }
+  const double log_odds = std::log(2e6 * static_cast<double>(arms.size()));
+  const Eigen::ArrayXd excess = (counts - expected).abs() - (2 * variances * log_odds).sqrt();
+  Index worst = 0;
+  if (excess.maxCoeff(&worst) <= 2 * log_odds / 3) return;
+  throw InputError(fmt::format(
+      "the log has no propensities, and its arms were not chosen uniformly: {} has {} rows, where "
+      "about {:.0f} are expected. Name the column of each action's chance as `propensity`{}",
+      quote(arms[worst]), counts[worst], expected[worst],
+      log.likely_propensity.empty() ? "" : "; it may be " + quote(log.likely_propensity)));
+}
+
+Pass play_log(const Contestant& contestant, const DecisionLog& log, const OfflineOptions& options) {
+  const Index first = training_rows(log, options);
+  double least = 1;
+  for (Index row = first; row < log.rows(); ++row) least = std::min(least, propensity_of(log, row));
+  const double floor = options.propensity_floor.value_or(least);
+  Rng rng(derive_seed(options.seed, 0, "rejection"));
+  RewardGuess guess(log);
+  Offer offer;
+  Vector chances;
+
+  Pass pass{.rewards = std::span(log.rewards).subspan(first),
+            .uncovered = std::vector<double>(log.problem.arms.size())};
+  const auto score = [&](Index row, const Step& step) {
+    log.fill_offer(row, offer);
+    Observation context = step.observation;
+    // The logged arm's features would give the action away.
+    for (Index j = log.contexts.cols(); j < context.size(); ++j) context[j] = 0;
+    contestant.choose(row, context, offer, chances);
+    const Index logged = log.actions[row];
+    const double propensity = propensity_of(log, row);
+    const double weight = pass.weights.emplace_back(chances[offer.position(logged)] / propensity);
+
+    double robust =
+        weight > 0 ? weight * (step.reward - guess.predict(step.observation, logged)) : 0;
+    for (Index k = 0; k < offer.size(); ++k) {
+      if (chances[k] == 0) continue;
+      offer.show(k, context);
+      robust += chances[k] * guess.predict(context, offer.arms[k]);
+      pass.uncovered[offer.arms[k]] += chances[k];
+    }
+    pass.doubly_robust.add(robust);
+    pass.uncovered[logged] -= weight;
+    pass.matches_under_floor += weight * floor > 1 + 1e-12 ? 1 : 0;
+    // A row is then kept with the chance `floor`, whatever its context and the agent's choice, so
+    // the kept rows are distributed as if the agent had played them.
+    return rng.uniform() < floor * weight;
+  };
+  for (Index row = 0; row < log.rows(); ++row) {
+    if (options.poll) options.poll();
+    const Step step = log.step(row);
+    const bool is_kept = row >= first && score(row, step);
+    if (is_kept) pass.replayed.add(step.reward);
+    if (row < first || (is_kept && options.learn)) contestant.learn(row, step);
+    guess.learn(step.observation, log.actions[row], step.reward);
+  }
+  return pass;
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include <lapsrl/core/linalg.hpp>
+#include <lapsrl/core/random.hpp>
+
+namespace lapsrl {
+
+/// The posterior of one arm's value, in closed form.
+class Belief {
+ public:
+  static Belief normal(double mean, double variance);
+  static Belief beta(double alpha, double beta);
+
+  double deviation() const { return deviation_; }
+  /// The value lies beyond one of these with a chance of about 1e-6, or for a skewed Beta 1e-4.
+  double low() const { return mean_ - 5 * deviation_; }
+  double high() const { return mean_ + (alpha_ > 0 ? 9 : 5) * deviation_; }
+
+  double cdf(double value) const;
+  double draw(Rng& rng) const;
+
+ private:
+  double mean_ = 0;
+  double deviation_ = 1;
+  double alpha_ = 0;  ///< 0 if it is normal.
+  double beta_ = 0;
+};
+
+/// Overwrites `chances` with that of each of these independent values to be the largest, by
+/// quadrature. They sum to 1. Requires a belief.
+void fill_chances_of_best(std::span<const Belief> beliefs, Vector& chances);
+
+}  // namespace lapsrl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include <lapsrl/core/env_spec.hpp>
+
+namespace lapsrl {
+
+/// The arms that one decision of a bandit may choose from.
+struct Offer {
+  /// In ascending order.
+  std::vector<Index> arms{};
+  /// A column of EnvSpec::arm_features for each of them. Empty if arms have no features.
+  Matrix features{};
+  /// Whether these are all of the bandit's arms.
+  bool is_complete = false;
+
+  /// All of `count` arms, without features.
+  static Offer all(Index count);
+
+  Index size() const { return std::ssize(arms); }
+  /// Where `arm` is in `arms`, or -1.
+  Index position(Index arm) const;
+
+  /// Makes `context` what the arm at this position sees: its features become the last entries. That
+  /// is the observation to learn the arm's reward with.
+  void show(Index position, Observation& context) const {
+    const Index count = features.rows();
+    if (count > 0) std::copy_n(&features(0, position), count, &context[context.size() - count]);
+  }
+
+  /// Calls `visit(position, what that arm sees)` for each.
+  void for_each(const Observation& context, auto visit) const {
+    if (features.size() == 0) {
+      for (Index k = 0; k < size(); ++k) visit(k, context);
+      return;
+    }
+    Observation seen = context;
+    for (Index k = 0; k < size(); ++k) {
+      show(k, seen);
+      visit(k, std::as_const(seen));
+    }
+  }
+
+  /// Throws InputError unless there is an arm, and the offer and `context` fit the bandit.
+  void check(const EnvSpec& spec, const Observation& context) const;
+};
+
+}  // namespace lapsrl

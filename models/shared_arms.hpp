@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+
+#include <lapsrl/models/shared_potential.hpp>
+#include <lapsrl/samplers/score_gaussian.hpp>
+
+namespace lapsrl {
+
+struct SharedArmsOptions {
+  double shared_std = 1;
+  std::optional<double> own_std{};
+  std::optional<bool> interactions{};
+  std::optional<double> noise_std{};
+  std::optional<double> reward_scale{};
+  std::optional<double> reward_mean{};
+
+  void fields(auto& field) {
+    constexpr Range deviation{1e-6, 1e3};
+    field("shared_std", shared_std, deviation,
+          "Of the Gaussian prior on each weight that the arms share, in log odds or in units of "
+          "`reward_scale`.");
+    field("own_std", own_std, deviation,
+          "How far an arm may differ from what its features tell, in the same units. Default: 0.5, "
+          "or 2.5 if arms have no features.");
+    field("interactions", interactions,
+          "Whether each feature of the context is multiplied by each of the arm's. Default: if "
+          "that makes at most 4,096 products.");
+    field("noise_std", noise_std, Range{1e-30, 1e30},
+          "Deviation of Gaussian noise on rewards other than 0 or 1. Default: the environment's, "
+          "or else learned.");
+    field("reward_scale", reward_scale, Range{1e-30, 1e30},
+          "What the score is multiplied by, for such rewards. Default: half the range of the "
+          "rewards so far.");
+    field("reward_mean", reward_mean, Range{-1e30, 1e30},
+          "What is then added. Default: the middle of that range.");
+  }
+};
+
+/// One regression for all arms, on the context, the arm's features, their products, and a smaller
+/// part that is each arm's own. So a new arm starts from what similar ones taught. It is logistic
+/// if rewards are 0 or 1, and otherwise linear. A sparse column costs as little as one number.
+///
+/// It has many weights, so give it the sampler NormalApproximation. The parameters are in units of
+/// their priors' deviations.
+class SharedArms final : public BanditModel {
+ public:
+  using Options = SharedArmsOptions;
+
+  /// Throws InputError unless the environment is a bandit.
+  explicit SharedArms(const EnvSpec& spec, const Options& options = {});
+  const Options& options() const { return options_; }
+  static bool suits(const EnvSpec& spec) {
+    return spec.is_bandit() && (spec.arm_features > 0 || !spec.categories.empty());
+  }
+
+  std::string_view name() const override { return "shared_arms"; }
+  std::string_view default_sampler() const override { return "normal_approximation"; }
+  Index blocks() const override { return 1; }
+  const Potential& block(Index /*i*/) const override { return potential_; }
+  bool shares_weights() const override { return true; }
+  bool can_forget() const override { return true; }
+  void check_reward(double reward) const override;
+
+  const World& world(const Vector& parameters) override;
+  /// The log odds, or the mean of any other reward.
+  double arm_value(const Vector& parameters, const Observation& context, Index arm) override {
+    return center_ + scale_ * potential_.score(parameters, context, arm);
+  }
+  bool lay_out(const Observation& context, Index arm, ArmScore& score) const override;
+
+  /// The mean of a Gaussian that follows the posterior from the first call on.
+  void point_estimate(Vector& parameters) const override;
+  /// The mean reward under that estimate, at the cost of one arm's features.
+  double expected_reward(const Observation& context, Index arm) const;
+
+ private:
+  struct Values final : ArmValues {
+    const Vector& values(const Observation& context) const override;
+
+    SharedArms* model = nullptr;
+    Vector parameters;
+    mutable Vector latest;
+  };
+
+  void add(const Observation& observation, const Action& action, const Step& step) override;
+  void remove_oldest(const Observation& observation, const Action& action,
+                     const Step& step) override;
+  void append_arm() override { potential_.add_arm(); }
+  void start_over(const RewardScales& scales) override;
+  void persist_state(Archive& archive) override;
+  /// Brings `estimate_` up to date.
+  const ScoreGaussian& estimate() const;
+
+  Options options_;
+  detail::SharedPotential potential_;
+  double center_ = 0;
+  double scale_ = 1;
+  double noise_ = 1;
+  Values values_;
+  mutable std::optional<ScoreGaussian> estimate_;
+  mutable ArmScore scratch_;
+};
+
+}  // namespace lapsrl

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <lapsrl/samplers/sampler.hpp>
+#include <lapsrl/samplers/score_gaussian.hpp>
+
+namespace lapsrl {
+
+/// A capability of a Sampler that can do an observation's work when it arrives, and not in the next
+/// draw. It serves potentials with LinearScores.
+class FollowsData {
+ public:
+  virtual ~FollowsData() = default;
+
+  /// Whether it does so under its options, for chains that start cold or go on.
+  virtual bool follows(bool cold) const = 0;
+  /// Brings `chain.memory` up to date with the potential's data. Returns the Gaussian that it keeps
+  /// there, or null if it keeps none for such a potential.
+  virtual const ScoreGaussian* follow(const Potential& potential, Chain& chain) const = 0;
+  /// Whether draws are that Gaussian's own, and no chain corrects them.
+  virtual bool draws_gaussian() const = 0;
+};
+
+}  // namespace lapsrl

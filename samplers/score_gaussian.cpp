@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/kernels/rows.hpp>
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/samplers/approximate/logistic_site.hpp>
+#include <lapsrl/samplers/score_gaussian.hpp>
+
+namespace lapsrl {
+namespace {
+
+using detail::Site;
+
+/// A site that holds all but this share of a score's precision cannot be divided out accurately.
+constexpr double least_remainder = 1e-7;
+/// Old sites are left as they are if all of them together would move the head by less than this
+/// many deviations. Most revisits then cost a third.
+constexpr double settled_move = 0.05;
+
+Index triangle_size(Index columns) { return columns * (columns + 1) / 2; }
+
+Site operator-(Site a, Site b) { return {a.precision - b.precision, a.shift - b.shift}; }
+
+/// The factor by which a site raises the precision of a score.
+double narrowing(Moments score, Site site) { return 1 + site.precision * score.variance; }
+
+Moments times_site(Moments score, Site site) {
+  const double factor = 1 / narrowing(score, site);
+  return {factor * (score.mean + score.variance * site.shift), factor * score.variance};
+}
+
+/// What a site of a sum tells of one term, when the other terms have these moments.
+Site share_of(Site site, Moments others) {
+  const double factor = 1 / narrowing(others, site);
+  return {factor * site.precision, factor * (site.shift - site.precision * others.mean)};
+}
+
+}  // namespace
+
+void ScoreGaussian::reset(Index first) {
+  mean_.setConstant(model_.head, model_.prior_mean);
+  root_.setZero(triangle_size(model_.head));
+  for (Index j = 1; j <= model_.head; ++j) root_[triangle_size(j) - 1] = model_.prior_std;
+  tail_.clear();
+  sites_.clear();
+  starts_.assign(1, 0);
+  first_ = cursor_ = first;
+}
+
+void ScoreGaussian::follow(const Potential& potential, const LinearScores& scores, Index revisits,
+                           detail::SiteWatcher* watcher) {
+  model_ = *scores.score_model();
+  const Index first = scores.dropped();
+  const Index size = potential.size();
+  const Index tail_size = potential.dimension() - model_.head;
+  bool fits = !starts_.empty() && mean_.size() == model_.head && std::ssize(tail_) <= tail_size &&
+              first_ + rows() <= first + size;
+  const bool drops = fits && first == first_ + 1 && rows() > 1;
+  if (drops) {
+    if (watcher != nullptr) watcher->dropped(first_);
+    fits = scores.read_row(-1, row_) && drop_oldest();
+  }
+  if (!fits || first != first_) {
+    reset(first);
+    if (watcher != nullptr) watcher->cleared();
+  }
+  tail_.resize(tail_size, {model_.prior_mean, square(model_.prior_std)});
+
+  // A Gaussian likelihood of the head alone is its own site.
+  if (model_.link == ScoreLink::gaussian && tail_.empty()) revisits = 0;
+  const auto revisit = [&] {
+    for (Index k = 0; k < std::min(revisits, rows() - 1); ++k) {
+      if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
+      const Index i = cursor_++ - first_;
+      scores.read_row(i, row_);
+      fit(i, watcher);
+    }
+  };
+  if (drops) revisit();
+  while (rows() < size) {
+    scores.read_row(rows(), row_);
+    starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
+    sites_.resize(starts_.back() - starts_.front());
+    fit(rows() - 1, watcher);
+    revisit();
+  }
+}
+
+void ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
+  if (starts_[i + 1] - starts_[i] != 1 + std::ssize(row_.tail)) return;
+  const auto head_site = sites_.begin() + (starts_[i] - starts_.front());
+
+  // The cavity is the Gaussian without this observation's sites.
+  const Moments head = head_score(row_.head);
+  if (narrowing(head, Site() - *head_site) < least_remainder) return;
+  const Moments head_cavity = times_site(head, Site() - *head_site);
+  Moments total = head_cavity;
+  cavities_.clear();
+  auto site = head_site;
+  for (const auto [weight, value] : row_.tail) {
+    const Site removal = Site() - *++site;
+    if (narrowing(tail_[weight], removal) < least_remainder) return;
+    const Moments cavity = cavities_.emplace_back(times_site(tail_[weight], removal));
+    total.mean += value * cavity.mean;
+    total.variance += square(value) * cavity.variance;
+  }
+  const auto [whole, misfit] = model_.link == ScoreLink::logistic
+                                   ? detail::logistic_site(total)
+                                   : detail::MatchedSite{{1, row_.target}};
+  const auto part = [&, &of_sum = whole](Moments cavity, double value) {
+    const Site own =
+        share_of(of_sum, {total.mean - value * cavity.mean,
+                          std::max(total.variance - square(value) * cavity.variance, 0.0)});
+    return Site{square(value) * own.precision, value * own.shift};
+  };
+
+  site = head_site;
+  auto cavity = cavities_.begin();
+  for (const auto [weight, value] : row_.tail) {
+    const Site matched = part(*cavity++, value);
+    tail_[weight] = times_site(tail_[weight], matched - *++site);
+    *site = matched;
+  }
+  const Site matched = part(head_cavity, 1);
+  const Site change = matched - *head_site;
+  const double move =
+      std::abs(change.precision) * head.variance +
+      std::abs(change.shift - change.precision * head.mean) * std::sqrt(head.variance);
+  if (i == rows() - 1 || move * static_cast<double>(rows()) > settled_move) {
+    multiply_head(head, change);
+    *head_site = matched;
+  }
+  if (watcher != nullptr) watcher->fitted(first_ + i, row_, *head_site, misfit);
+}
+
+bool ScoreGaussian::drop_oldest() {
+  if (starts_[1] - starts_[0] != 1 + std::ssize(row_.tail)) return false;
+  auto site = sites_.begin();
+  const Moments head = head_score(row_.head);
+  if (narrowing(head, Site() - *site) < least_remainder) return false;
+  multiply_head(head, Site() - *site);
+  for (const auto [weight, value] : row_.tail) {
+    const Site removal = Site() - *++site;
+    if (weight >= std::ssize(tail_) || narrowing(tail_[weight], removal) < least_remainder)
+      return false;
+    tail_[weight] = times_site(tail_[weight], removal);
+  }
+  sites_.erase(sites_.begin(), ++site);
+  starts_.pop_front();
+  ++first_;
+  return true;
+}
+
+// Carlson's (1973) update of a triangular root, which keeps the covariance positive definite.
+void ScoreGaussian::multiply_head(Moments score, Site change) {
+  gain_.setZero(mean_.size());
+  double* const gain = gain_.data();
+  double* column = root_.data();
+  double factor = 1;
+  for (Index j = 0; j < mean_.size(); column += ++j) {
+    const double white = white_[j];
+    if (white == 0) continue;
+    const double before = std::exchange(factor, factor + change.precision * square(white));
+    const double kept = std::sqrt(before / factor);
+    const double taken = kept * change.precision * white / before;
+    for (Index i = 0; i <= j; ++i) {
+      const double entry = column[i];
+      column[i] = kept * entry - taken * gain[i];
+      gain[i] += white * entry;
+    }
+  }
+  mean_ += (change.shift - change.precision * score.mean) / factor * gain_;
+}
+
+Moments ScoreGaussian::head_score(const Vector& features) const {
+  white_.resize(mean_.size());
+  detail::triangle_transpose_times(root_.data(), mean_.size(), features.data(), white_.data());
+  return {mean_.dot(features), white_.squaredNorm()};
+}
+
+Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) const {
+  Moments sum;
+  for (const auto [weight, value] : entries) {
+    sum.mean += value * tail_[weight].mean;
+    sum.variance += square(value) * tail_[weight].variance;
+  }
+  return sum;
+}
+
+void ScoreGaussian::displace(const Vector& z, Vector& x) const {
+  detail::add_triangle_times(root_.data(), mean_.size(), z.data(), x.data());
+}
+
+void ScoreGaussian::mean(Vector& weights) const {
+  weights.head(mean_.size()) = mean_;
+  std::ranges::transform(tail_, weights.begin() + mean_.size(), &Moments::mean);
+}
+
+void ScoreGaussian::draw(Rng& rng, Vector& weights) const {
+  white_.resize(mean_.size());
+  rng.fill_normal(white_);
+  weights.head(mean_.size()) = mean_;
+  displace(white_, weights);
+  std::ranges::transform(tail_, weights.begin() + mean_.size(), [&](Moments weight) {
+    return weight.mean + std::sqrt(weight.variance) * rng.normal();
+  });
+}
+
+void ScoreGaussian::persist(Archive& archive) {
+  if (archive.loading() ? !archive.has("starts") : starts_.empty()) return;
+  const auto pairs = [&]<class List>(std::string_view name, List& list) {
+    Matrix table(2, std::ssize(list));
+    Index j = 0;
+    for (const auto [first, second] : list) table.col(j++) << first, second;
+    archive(name, table, 2);
+    if (!archive.loading()) return;
+    list.clear();
+    for (const auto column : table.colwise()) list.push_back({column[0], column[1]});
+  };
+  archive("mean", mean_);
+  archive("root", root_, triangle_size(mean_.size()));
+  pairs("tail", tail_);
+  pairs("sites", sites_);
+  std::vector<Index> starts(starts_.begin(), starts_.end());
+  archive("starts", starts);
+  archive.require(!starts.empty() && std::ranges::is_sorted(starts) &&
+                      starts.back() - starts.front() == std::ssize(sites_),
+                  "the sites do not fit their observations");
+  if (archive.loading()) starts_.assign(starts.begin(), starts.end());
+  archive("first", first_);
+  archive("cursor", cursor_);
+}
+
+}  // namespace lapsrl
