@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <lapsrl/agents/arm_scores.hpp>
+#include <lapsrl/core/math.hpp>
 
 namespace lapsrl::detail {
 
@@ -29,31 +30,71 @@ void ArmScores::read_shared(const BanditModel& model, const ScoreGaussian& gauss
   });
 }
 
-std::span<const Belief> ArmScores::read(const BanditModel& model, PosteriorSampler& sampler,
-                                        const Observation& context, const Offer& offer,
-                                        Shared shared, Rng& rng) {
-  constexpr Index spread_draws = 4;
+const ScoreGaussian* ArmScores::begin(const BanditModel& model, PosteriorSampler& sampler,
+                                      const Observation& context, const Offer& offer) {
+  const Index first = offer.arms.front();
+  const ScoreGaussian* gaussian = sampler.follow(model, model.block_of(first));
+  return gaussian != nullptr && model.lay_out(context, first, score_) ? gaussian : nullptr;
+}
+
+bool ArmScores::draw(const BanditModel& model, PosteriorSampler& sampler,
+                     const Observation& context, const Offer& offer, Rng& rng, Vector& values) {
+  const ScoreGaussian* first = begin(model, sampler, context, offer);
+  if (first == nullptr) return false;
+  const double spread = *sampler.gaussian_spread();
+  rng.fill_normal(values);
+  values *= spread;
+  if (model.shares_weights()) {
+    read_shared(model, *first, context, offer, 1, rng);
+    for (Index k = 0; k < offer.size(); ++k)
+      values[k] =
+          moments_[k].mean + spread * shifts_(0, k) + std::sqrt(moments_[k].variance) * values[k];
+    return true;
+  }
+  // A variance costs the square of what a mean does, so it is found only where it may matter.
+  const ScoreRow& row = score_.row;
+  double length = row.head.norm();
+  double best = -infinity;
+  offer.for_each(context, [&](Index k, const Observation& seen) {
+    if (offer.features.size() > 0) {
+      model.lay_out(seen, offer.arms[k], score_);
+      length = row.head.norm();
+    }
+    const ScoreGaussian& gaussian = *sampler.followed(model, offer.arms[k]);
+    const double normal = std::exchange(values[k], -infinity);
+    if (row.tail.empty() &&
+        gaussian.head_mean().dot(row.head) + std::max(normal, 0.0) * first->prior_std() * length <
+            best)
+      return;
+    const auto [mean, variance] = gaussian.score(row);
+    values[k] = mean + std::sqrt(variance) * normal;
+    best = std::max(best, values[k]);
+  });
+  return true;
+}
+
+std::span<const Belief> ArmScores::beliefs(const BanditModel& model, PosteriorSampler& sampler,
+                                           const Observation& context, const Offer& offer,
+                                           Rng& rng) {
+  constexpr Index shared_draws = 4;
+  const double widening = square(sampler.gaussian_spread().value_or(1));
   beliefs_.clear();
-  const ScoreGaussian* first = sampler.follow(model, model.block_of(offer.arms.front()));
-  if (first == nullptr || !model.lay_out(context, offer.arms.front(), score_)) return {};
+  const ScoreGaussian* first = begin(model, sampler, context, offer);
+  if (first == nullptr) return {};
   if (!model.shares_weights()) {
     offer.for_each(context, [&](Index k, const Observation& seen) {
-      const ScoreGaussian& gaussian = *sampler.follow(model, offer.arms[k]);
-      model.lay_out(seen, offer.arms[k], score_);
-      const Moments head = gaussian.head_score(score_.row.head);
-      const Moments tail = gaussian.tail_score(score_.row.tail);
-      beliefs_.push_back(Belief::normal(head.mean + tail.mean, head.variance + tail.variance));
+      if (offer.features.size() > 0) model.lay_out(seen, offer.arms[k], score_);
+      const auto [mean, variance] = sampler.followed(model, offer.arms[k])->score(score_.row);
+      beliefs_.push_back(Belief::normal(mean, widening * variance));
     });
     return beliefs_;
   }
-  const bool is_drawn = shared == Shared::drawn;
-  read_shared(model, *first, context, offer, is_drawn ? 1 : spread_draws, rng);
-  if (!is_drawn) shifts_.colwise() -= shifts_.rowwise().mean().eval();
+  read_shared(model, *first, context, offer, shared_draws, rng);
+  shifts_.colwise() -= shifts_.rowwise().mean().eval();
   for (Index k = 0; k < offer.size(); ++k) {
     const auto [mean, variance] = moments_[k];
     beliefs_.push_back(
-        is_drawn ? Belief::normal(mean + shifts_(0, k), variance)
-                 : Belief::normal(mean, variance + shifts_.col(k).squaredNorm() / spread_draws));
+        Belief::normal(mean, widening * (variance + shifts_.col(k).squaredNorm() / shared_draws)));
   }
   return beliefs_;
 }

@@ -38,7 +38,7 @@ void LaPsrl::data_changed(const Action& action) {
 void LaPsrl::follow_all() {
   generation_ = model().generation();
   for (Index i = 0; bandit() != nullptr && i < model().blocks(); ++i) {
-    if (model().block(i).size() > 0) sampler_.follow(model(), i);
+    if (model().block(i).revision() > 0) sampler_.follow(model(), i);
   }
 }
 
@@ -47,7 +47,7 @@ void LaPsrl::catch_up() {
   constexpr int settling_draws = 16;
   if (bandit() == nullptr) return;
   const bool is_followed = sampler_.follow(model(), 0) != nullptr;
-  if (is_followed && sampler_.draws_gaussian()) return;
+  if (is_followed && sampler_.gaussian_spread()) return;
   const double tolerance = options_.tolerance.at(period() + 1);
   for (int k = 0; k < settling_draws; ++k)
     report_ += sampler_.draw(model(), tolerance, rng(), drawn_);
@@ -60,23 +60,17 @@ bool LaPsrl::draws_by_arm() {
 void LaPsrl::draw_values(const Observation& context, const Offer& offer, Vector& values) {
   if (!draws_by_arm()) return PlanningAgent::draw_values(context, offer, values);
   const bool is_shared = bandit()->shares_weights();
-  if (is_shared && !sampler_.draws_gaussian())
-    return PlanningAgent::draw_values(context, offer, values);
-  const std::span<const Belief> known =
-      scores_.read(*bandit(), sampler_, context, offer, detail::ArmScores::Shared::drawn, rng());
-  if (!known.empty() && sampler_.draws_gaussian()) {
-    std::ranges::transform(known, values.begin(),
-                           [&](const Belief& one) { return one.draw(rng()); });
+  if (sampler_.gaussian_spread() &&
+      scores_.draw(*bandit(), sampler_, context, offer, rng(), values)) {
     report_.draws += is_shared ? 1 : offer.size();
   } else if (is_shared) {
     PlanningAgent::draw_values(context, offer, values);
   } else {
-    draw_contenders(context, offer, known, values);
+    draw_contenders(context, offer, values);
   }
 }
 
-void LaPsrl::draw_contenders(const Observation& context, const Offer& offer,
-                             std::span<const Belief> known, Vector& values) {
+void LaPsrl::draw_contenders(const Observation& context, const Offer& offer, Vector& values) {
   const Index size = model().blocks() * model().block(0).constrained_size();
   if (drawn_.size() < size) drawn_.resize(2 * size);  // With room, as arms may come one by one.
   const double tolerance = options_.tolerance.at(period()) / static_cast<double>(offer.size());
@@ -84,6 +78,7 @@ void LaPsrl::draw_contenders(const Observation& context, const Offer& offer,
     report_ += sampler_.draw(model(), offer.arms[k], tolerance, rng(), drawn_);
     return values[k] = bandit()->arm_value(drawn_, seen, offer.arms[k]);
   };
+  const std::span<const Belief> known = scores_.beliefs(*bandit(), sampler_, context, offer, rng());
   if (known.empty()) return offer.for_each(context, draw);
   // The safest arm sets a value to beat.
   const Index safest = std::ranges::max_element(known, {}, &Belief::low) - known.begin();
@@ -99,9 +94,9 @@ void LaPsrl::draw_contenders(const Observation& context, const Offer& offer,
 
 std::span<const Belief> LaPsrl::beliefs(const Observation& context, const Offer& offer) {
   if (!draws_by_arm() || !sampler_.follows()) return {};
-  const std::span<const Belief> known =
-      scores_.read(*bandit(), sampler_, context, offer, detail::ArmScores::Shared::spread, rng());
-  return known.empty() ? exact_beliefs(context, offer) : known;
+  const std::span<const Belief> known = scores_.beliefs(*bandit(), sampler_, context, offer, rng());
+  const bool is_posterior = sampler_.gaussian_spread().value_or(1) == 1;
+  return known.empty() && is_posterior ? exact_beliefs(context, offer) : known;
 }
 
 void LaPsrl::check_episode(Index episode) const {

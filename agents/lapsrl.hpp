@@ -83,9 +83,8 @@ class LaPsrl final : public PlanningAgent {
   std::span<const Belief> beliefs(const Observation& context, const Offer& offer) override;
   /// Whether a decision may draw less than all parameters.
   bool draws_by_arm();
-  /// Draws from the arms' own chains, but for those that `known` puts far behind.
-  void draw_contenders(const Observation& context, const Offer& offer,
-                       std::span<const Belief> known, Vector& values);
+  /// Draws from the arms' own chains, but for those that their Gaussians put far behind.
+  void draw_contenders(const Observation& context, const Offer& offer, Vector& values);
   void follow_all();
 
   Options options_;

@@ -112,6 +112,12 @@ struct LiveAgent::State {
                                        id));
   }
 
+  void learn(DecisionId id, double reward) {
+    const auto found = pending.find(id);
+    retention.learn(*agent, found->second.context, found->second.action, reward);
+    pending.erase(found);
+  }
+
   /// All but what the constructor is given.
   void persist(Archive& archive) {
     archive("next_id", next_id);
@@ -188,7 +194,12 @@ Decision LiveAgent::decide_among(const std::vector<Candidate>& eligible, const R
   return state_->decide(std::move(seen), state_->arms.offer(eligible), options);
 }
 
-void LiveAgent::learn(DecisionId id, double reward) { learn({Feedback{id, reward}}); }
+void LiveAgent::learn(DecisionId id, double reward) {
+  const std::scoped_lock held(state_->lock);
+  state_->check_reward(reward, "the id", id);
+  state_->check_pending(id);
+  state_->learn(id, reward);
+}
 
 void LiveAgent::learn(std::span<const Feedback> batch) {
   State& state = *state_;
@@ -205,11 +216,7 @@ void LiveAgent::learn(std::span<const Feedback> batch) {
     state.check_reward(reward, "the id", id);
     state.check_pending(id);
   }
-  for (const auto [id, reward] : batch) {
-    const auto found = state.pending.find(id);
-    state.retention.learn(*state.agent, found->second.context, found->second.action, reward);
-    state.pending.erase(found);
-  }
+  for (const auto [id, reward] : batch) state.learn(id, reward);
   if (std::ssize(batch) >= many_rewards) state.agent->catch_up();
 }
 

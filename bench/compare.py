@@ -1,7 +1,7 @@
 """Runs each workload in its peers and in lapsrl, in turn on one core, and prints the ratios.
 
-It writes build/bench.json. The peers are installed from conda-forge, once, into the folder that
-LAPSRL_PEERS names, or else into ~/.cache/lapsrl/peers. Without micromamba, lapsrl runs alone.
+It writes build/bench.json. The peers are installed from conda-forge and PyPI, once, into the folder
+that LAPSRL_PEERS names, or else into ~/.cache/lapsrl/peers. Without micromamba, lapsrl runs alone.
 """
 
 import argparse
@@ -16,12 +16,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "build" / "bench"
 
-# conda-forge's BlackJAX does not import on a current JAX, so there are two environments.
+# conda-forge's BlackJAX does not import on a current JAX, so it has its own environment.
 PACKAGES = {
     "blackjax": "python=3.10 blackjax=0.9.6 jax=0.4.23 jaxlib=0.4.23 numpy<2 scipy<1.13 "
     "fastprogress<1.1 typing_extensions numba",
     "current": "python=3.12 jax numba gymnasium mujoco-python imageio",
+    "wabbit": "python=3.12 pip",
 }
+# From PyPI, where conda-forge has an older version.
+WHEELS = {"wabbit": "vowpalwabbit"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Workload:
     script: str
     environments: tuple[str, ...]  # The script runs in each, and the fastest counts.
     target: float
+    program: str = "workloads"
 
 
 WORKLOADS = {
@@ -40,7 +44,12 @@ WORKLOADS = {
     "cartpole": Workload("environments.py", ("current",), 100),
     "pendulum": Workload("environments.py", ("current",), 100),
     "reacher": Workload("environments.py", ("current",), 50),
+    "decide_dense": Workload("decisions.py", ("wabbit",), 2, "decisions"),
+    "decide_catalogue": Workload("decisions.py", ("wabbit",), 2, "decisions"),
+    "decide_sparse": Workload("decisions.py", ("wabbit",), 1, "decisions"),
 }
+# Where a row has a regret, ours may be this many times the peer's.
+MOST_REGRET = 1.1
 # These have no peer.
 EXTRAS = ("chained_lapsrl", "peak")
 
@@ -53,6 +62,7 @@ class Failure(Exception):
 class Timing:
     rate: float
     versions: str
+    regret: float | None
 
 
 def note(message: str) -> None:
@@ -79,6 +89,8 @@ def interpreter(environment: str) -> Path | None:
         note(f"Installing the peers in {prefix}")
         options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
         output_of("micromamba", "create", *options, "--prefix", prefix.resolve(), *packages.split())
+        if environment in WHEELS:
+            output_of(prefix / "bin" / "python", "-m", "pip", "install", WHEELS[environment])
         receipt.write_text(packages)
     return prefix / "bin" / "python"
 
@@ -93,6 +105,7 @@ def time_in_turn(commands: list[list[str | Path]], rounds: int) -> list[Timing]:
         Timing(
             max(line["rate"] for line in own),
             ", ".join(" ".join(pair) for pair in own[0].get("versions", {}).items()),
+            own[0].get("regret"),
         )
         for own in zip(*lines, strict=True)
     ]
@@ -107,7 +120,7 @@ def compare(name: str, pythons: list[Path], rounds: int) -> dict[str, object]:
     workload = WORKLOADS[name]
     script = ROOT / "bench" / "peers" / workload.script
     commands: list[list[str | Path]] = [[python, script, name] for python in pythons]
-    *peers, ours = time_in_turn([*commands, [PROGRAMS / "workloads", name]], rounds)
+    *peers, ours = time_in_turn([*commands, [PROGRAMS / workload.program, name]], rounds)
     entry: dict[str, object] = {"name": name, "ours": ours.rate, "peer": None, "ratio": None}
     cells = ["not run", "", ""]
     if peers:
@@ -115,6 +128,10 @@ def compare(name: str, pythons: list[Path], rounds: int) -> dict[str, object]:
         ratio = ours.rate / peer.rate
         entry.update(peer=peer.rate, ratio=ratio, versions=peer.versions)
         verdict = "" if ratio >= workload.target else " (missed)"
+        if ours.regret is not None and peer.regret is not None:
+            entry.update(regret=ours.regret, peer_regret=peer.regret)
+            verdict += f", regret {ours.regret:,.0f} against {peer.regret:,.0f}"
+            verdict += "" if ours.regret <= MOST_REGRET * peer.regret else " (missed)"
         digits = 0 if ratio >= 10 else 2
         cells = [peer.versions, per_second(peer.rate), f"**{ratio:.{digits}f}**{verdict}"]
     print(f"| `{name}` | {per_second(ours.rate)} | {' | '.join(cells)} | {workload.target} |")

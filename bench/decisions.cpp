@@ -23,6 +23,7 @@ struct Workload {
   Index features;
   Index categories;  ///< Of one text feature, in place of numbers.
   Index rounds;
+  double spread = 1;  ///< Of the sampler.
 };
 
 /// A context, and what each arm would pay in it.
@@ -90,12 +91,12 @@ void write(const Game& game, const char* path) {
              game.rounds.size(), game.problem.arms.size(), game.best);
 }
 
-void measure(const Game& game) {
+void measure(const Game& game, double spread) {
+  const std::string config =
+      fmt::format("{{type: lapsrl, sampler: {{type: normal_approximation, spread: {}}}}}", spread);
   double earned = 0;
   const double rate = bench::rate_of(static_cast<double>(game.rounds.size()), [&] {
-    LiveAgent agent = make_live_agent(
-        game.problem, std::getenv("AGENT") ? std::getenv("AGENT")
-                                           : "{type: lapsrl, sampler: normal_approximation}");
+    LiveAgent agent = make_live_agent(game.problem, config);
     earned = 0;
     for (const auto& [context, pays] : game.rounds) {
       const Decision decision = agent.decide(context);
@@ -112,16 +113,19 @@ void measure(const Game& game) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  const std::map<std::string, Workload> workloads = {{"decide_dense", {10, 30, 0, 20'000}},
-                                                     {"decide_catalogue", {200, 50, 0, 10'000}},
-                                                     {"decide_sparse", {10, 0, 5000, 100'000}}};
+  const std::map<std::string, Workload> workloads = {
+      {"decide_dense", {10, 30, 0, 20'000}},
+      {"decide_catalogue", {200, 50, 0, 10'000}},
+      {"decide_sparse", {10, 0, 5000, 100'000, 0.5}},
+      {"decide_sparse_untuned", {10, 0, 5000, 100'000}}};
   if (count < 2 || count > 3 || !workloads.contains(arguments[1])) {
     fmt::print(stderr, "Usage: decisions NAME [FILE], where NAME is one of:\n");
     for (const auto& workload : workloads) fmt::print(stderr, "  {}\n", workload.first);
     return 2;
   }
-  const Game game(workloads.at(arguments[1]));
-  count == 3 ? write(game, arguments[2]) : measure(game);
+  const Workload& workload = workloads.at(arguments[1]);
+  const Game game(workload);
+  count == 3 ? write(game, arguments[2]) : measure(game, workload.spread);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

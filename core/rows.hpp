@@ -28,7 +28,7 @@ class Rows {
 
   /// Adds a row of zeros, to be filled in.
   Eigen::Map<Vector> push_back() {
-    for (Index j = 0; j < length_; ++j) values_.push_back(0);
+    length_ == 1 ? values_.push_back(0) : values_.resize(values_.size() + length_);
     ++size_;
     return {values_.data() + std::ssize(values_) - length_, length_};
   }

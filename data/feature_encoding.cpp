@@ -259,6 +259,11 @@ Vector FeatureEncoding::encode(const Record& context) const {
     j = found;
     if (given[j]) throw InputError(fmt::format("the context has {} twice", quote(field.name)));
     given[j] = true;
+    const double* number = std::get_if<double>(&field.value);
+    if (number != nullptr && !all[j].is_text() && std::abs(*number) <= largest_option) {
+      features[layout_->starts[j]] = (*number - all[j].center) / all[j].scale;  // Most fields.
+      continue;
+    }
     try {
       const auto [feature, value] = std::visit(
           [&](const auto& held) { return layout_->entry(j, held, unknown_); }, field.value);

@@ -5,18 +5,28 @@
 #include <lapsrl/experiment/live.hpp>
 
 namespace lapsrl {
+namespace {
+
+bool has_shared_arms(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
+  try {
+    const ConfigNode resolved = detail::read_agent(agent, spec, registry).resolved;
+    const ConfigNode* model = resolved.find("model");
+    return model != nullptr && model->at("type").value == "shared_arms";
+  } catch (const ConfigError&) {
+    return false;  // Any other fault shows when it is read for the problem as given.
+  }
+}
+
+}  // namespace
 
 LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
                           const LiveAgentOptions& options, const Registry& registry) {
   const ConfigNode written = parse_yaml(agent, "agent");
-  // A default model is one that suits codes. Any other that is named may not.
-  const ConfigNode entry = detail::component_node(written);
-  const ConfigNode* type = entry.find("type");
-  const bool reads_codes =
-      type != nullptr && type->value == "lapsrl" && entry.find("model") == nullptr;
   BanditProblem seen = problem;
-  if (reads_codes) seen.encoding = problem.encoding.sparse_over(limits::categories);
-  const auto loaded = detail::read_agent(written, seen.spec(), registry);
+  seen.encoding = problem.encoding.sparse_over(limits::categories);
+  const bool reads_codes =
+      seen.encoding != problem.encoding && has_shared_arms(written, seen.spec(), registry);
+  const auto loaded = detail::read_agent(written, (reads_codes ? seen : problem).spec(), registry);
   // With every default written out, the agent stays the same if a later release changes one.
   return {std::move(problem),
           LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved), reads_codes}, options};

@@ -31,7 +31,7 @@ class BanditModel : public Model {
     return {};
   }
   /// Where the blocks have LinearScores: overwrites `score`, which ranks arms as their values do,
-  /// and returns true.
+  /// and returns true. Unless weights are shared, it depends on the context alone.
   virtual bool lay_out(const Observation& /*context*/, Index /*arm*/, ArmScore& /*score*/) const {
     return false;
   }

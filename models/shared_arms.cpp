@@ -100,7 +100,7 @@ const Vector& SharedArms::Values::values(const Observation& context) const {
 
 const ScoreGaussian& SharedArms::estimate() const {
   if (!estimate_) estimate_.emplace();
-  estimate_->follow(potential_, potential_, 1);
+  estimate_->follow(potential_, potential_, {});
   return *estimate_;
 }
 

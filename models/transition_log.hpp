@@ -76,7 +76,12 @@ class TransitionLog {
   void unpack(const Packed& packed, const Visitor& visit) const;
 
   void append(const Point& point) {
-    for (Index i = 0; i < point.size(); ++i) values_.push_back(point[i]);
+    const double* first = point.vector().data();
+    if (point.size() > 8) {
+      values_.insert(values_.end(), first, first + point.size());
+    } else {
+      for (Index i = 0; i < point.size(); ++i) values_.push_back(first[i]);
+    }
   }
   /// Which of the last two flags a new transition has, if any.
   unsigned repetition(const Observation& observation, const Observation& next) const;

@@ -16,8 +16,10 @@ class FollowsData {
   /// Brings `chain.memory` up to date with the potential's data. Returns the Gaussian that it keeps
   /// there, or null if it keeps none for such a potential.
   virtual const ScoreGaussian* follow(const Potential& potential, Chain& chain) const = 0;
-  /// Whether draws are that Gaussian's own, and no chain corrects them.
-  virtual bool draws_gaussian() const = 0;
+  /// That Gaussian as the last follow() left it, or null.
+  virtual const ScoreGaussian* followed(const Chain& chain) const = 0;
+  /// If draws are that Gaussian's own, and no chain corrects them: the factor on its deviations.
+  virtual std::optional<double> gaussian_spread() const = 0;
 };
 
 }  // namespace lapsrl

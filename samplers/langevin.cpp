@@ -95,6 +95,11 @@ const ScoreGaussian* AutoSampler::follow(const Potential& potential, Chain& chai
   return &slice.gaussian();
 }
 
+const ScoreGaussian* AutoSampler::followed(const Chain& chain) const {
+  const auto* slice = std::any_cast<detail::SliceChain>(&chain.memory);
+  return slice != nullptr ? &slice->gaussian() : nullptr;
+}
+
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
                                 Rng& rng) const {
   if (options().schedule != Schedule::adaptive) {

@@ -92,7 +92,8 @@ class AutoSampler final : public Langevin, public FollowsData {
     return !cold && options().schedule == Schedule::adaptive;
   }
   const ScoreGaussian* follow(const Potential& potential, Chain& chain) const override;
-  bool draws_gaussian() const override { return false; }
+  const ScoreGaussian* followed(const Chain& chain) const override;
+  std::optional<double> gaussian_spread() const override { return {}; }
 };
 
 }  // namespace lapsrl

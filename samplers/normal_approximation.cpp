@@ -6,12 +6,10 @@
 namespace lapsrl {
 
 const ScoreGaussian* NormalApproximation::follow(const Potential& potential, Chain& chain) const {
-  // With two, each site is fitted again by the time that the data has doubled.
-  constexpr Index revisits = 2;
   const LinearScores* scores = detail::linear_scores_of(potential);
   if (scores == nullptr) return nullptr;
   auto& gaussian = detail::memory_of<ScoreGaussian>(chain);
-  gaussian.follow(potential, *scores, revisits);
+  gaussian.follow(potential, *scores, {});
   return &gaussian;
 }
 
@@ -20,9 +18,10 @@ SamplerReport NormalApproximation::draw(const Potential& potential, double toler
   detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
   if (const ScoreGaussian* gaussian = follow(potential, chain)) {
-    gaussian->draw(rng, chain.position);
+    gaussian->draw(options_.spread, rng, chain.position);
   } else {
-    detail::memory_of<detail::Laplace>(chain).draw(Target(potential, report), chain.position, rng);
+    detail::memory_of<detail::Laplace>(chain).draw(Target(potential, report), options_.spread,
+                                                   chain.position, rng);
   }
   return report;
 }

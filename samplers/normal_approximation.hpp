@@ -5,11 +5,25 @@
 
 namespace lapsrl {
 
+struct NormalApproximationOptions {
+  double spread = 1;
+
+  void fields(auto& field) {
+    field("spread", spread, Range{1e-3, 1e3},
+          "Multiplies the Gaussian's deviations. Under 1 an agent explores less, which pays where "
+          "most weights will never have much data.");
+  }
+};
+
 /// Draws from a Gaussian that follows the posterior as data arrives. It runs no chain, so it is
 /// fast, and wrong by as much as the posterior is not Gaussian. It matches moments on a potential
 /// with LinearScores, and uses Laplace's method on any other.
 class NormalApproximation final : public Sampler, public FollowsData {
  public:
+  using Options = NormalApproximationOptions;
+  explicit NormalApproximation(const Options& options = {}) : options_(validated(options)) {}
+  const Options& options() const { return options_; }
+
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
   bool uses_tolerance() const override { return false; }
@@ -17,7 +31,13 @@ class NormalApproximation final : public Sampler, public FollowsData {
 
   bool follows(bool /*cold*/) const override { return true; }
   const ScoreGaussian* follow(const Potential& potential, Chain& chain) const override;
-  bool draws_gaussian() const override { return true; }
+  const ScoreGaussian* followed(const Chain& chain) const override {
+    return std::any_cast<ScoreGaussian>(&chain.memory);
+  }
+  std::optional<double> gaussian_spread() const override { return options_.spread; }
+
+ private:
+  Options options_;
 };
 
 }  // namespace lapsrl

@@ -165,6 +165,12 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   return report;
 }
 
+const ScoreGaussian* PosteriorSampler::followed(const Posterior& posterior, Index block) {
+  const Chain* chain = follower_ != nullptr ? chain_of(block, false) : nullptr;
+  const ScoreGaussian* kept = chain != nullptr ? follower_->followed(*chain) : nullptr;
+  return kept != nullptr ? kept : follow(posterior, block);
+}
+
 const ScoreGaussian* PosteriorSampler::follow(const Posterior& posterior, Index block) {
   const Potential& potential = posterior.block(block);
   if (follower_ == nullptr || potential.linear_scores() == nullptr) return nullptr;

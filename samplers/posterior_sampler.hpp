@@ -40,8 +40,12 @@ class PosteriorSampler {
   /// Lets a sampler that FollowsData take in a block's changes now. Returns its Gaussian, or null
   /// if it keeps none, as a cold chain does not. It lasts until the next change.
   const ScoreGaussian* follow(const Posterior& posterior, Index block);
-  /// Whether draws are those of that Gaussian, wherever there is one.
-  bool draws_gaussian() const { return follower_ != nullptr && follower_->draws_gaussian(); }
+  /// The same at less cost, where follow() has been called since the block last changed, if ever.
+  const ScoreGaussian* followed(const Posterior& posterior, Index block);
+  /// See FollowsData.
+  std::optional<double> gaussian_spread() const {
+    return follower_ != nullptr ? follower_->gaussian_spread() : std::nullopt;
+  }
   /// Whether the sampler FollowsData here. Its draws then stand for the posterior's own.
   bool follows() const { return follower_ != nullptr; }
 

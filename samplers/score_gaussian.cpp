@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/kernels/rows.hpp>
+#include <lapsrl/core/kernels/triangle.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/approximate/logistic_site.hpp>
 #include <lapsrl/samplers/score_gaussian.hpp>
@@ -17,8 +17,6 @@ constexpr double least_remainder = 1e-7;
 /// Old sites are left as they are if all of them together would move the head by less than this
 /// many deviations. Most revisits then cost a third.
 constexpr double settled_move = 0.05;
-
-Index triangle_size(Index columns) { return columns * (columns + 1) / 2; }
 
 Site operator-(Site a, Site b) { return {a.precision - b.precision, a.shift - b.shift}; }
 
@@ -38,26 +36,33 @@ Site share_of(Site site, Moments others) {
 
 }  // namespace
 
+Index ScoreGaussian::padded() const { return detail::padded_for_triangle(mean_.size()); }
+
+const double* ScoreGaussian::pad(const double* values) const {
+  if (input_.size() != padded()) input_.setZero(padded());
+  std::copy_n(values, mean_.size(), input_.data());
+  return input_.data();
+}
+
 void ScoreGaussian::reset(Index first) {
   mean_.setConstant(model_.head, model_.prior_mean);
-  root_.setZero(triangle_size(model_.head));
-  for (Index j = 1; j <= model_.head; ++j) root_[triangle_size(j) - 1] = model_.prior_std;
+  root_.setZero(detail::triangle_column(padded()));
+  for (Index j = 0; j < model_.head; ++j) root_[detail::triangle_column(j) + j] = model_.prior_std;
   tail_.clear();
   sites_.clear();
   starts_.assign(1, 0);
   first_ = cursor_ = first;
 }
 
-void ScoreGaussian::follow(const Potential& potential, const LinearScores& scores, Index revisits,
-                           detail::SiteWatcher* watcher) {
+void ScoreGaussian::follow(const Potential& potential, const LinearScores& scores,
+                           Revisits revisits, detail::SiteWatcher* watcher) {
   model_ = *scores.score_model();
   const Index first = scores.dropped();
   const Index size = potential.size();
   const Index tail_size = potential.dimension() - model_.head;
   bool fits = !starts_.empty() && mean_.size() == model_.head && std::ssize(tail_) <= tail_size &&
               first_ + rows() <= first + size;
-  const bool drops = fits && first == first_ + 1 && rows() > 1;
-  if (drops) {
+  if (fits && first == first_ + 1 && rows() > 1) {
     if (watcher != nullptr) watcher->dropped(first_);
     fits = scores.read_row(-1, row_) && drop_oldest();
   }
@@ -68,39 +73,37 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
   tail_.resize(tail_size, {model_.prior_mean, square(model_.prior_std)});
 
   // A Gaussian likelihood of the head alone is its own site.
-  if (model_.link == ScoreLink::gaussian && tail_.empty()) revisits = 0;
+  if (model_.link == ScoreLink::gaussian && tail_.empty()) revisits.count = 0;
   const auto revisit = [&] {
-    for (Index k = 0; k < std::min(revisits, rows() - 1); ++k) {
+    for (Index k = 0; k < std::min(revisits.count, rows() - 1); ++k) {
       if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
       const Index i = cursor_++ - first_;
       scores.read_row(i, row_);
       fit(i, watcher);
     }
   };
-  if (drops) revisit();
   while (rows() < size) {
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    fit(rows() - 1, watcher);
-    revisit();
+    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty()) revisit();
   }
 }
 
-void ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
-  if (starts_[i + 1] - starts_[i] != 1 + std::ssize(row_.tail)) return;
+double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
+  if (starts_[i + 1] - starts_[i] != 1 + std::ssize(row_.tail)) return infinity;
   const auto head_site = sites_.begin() + (starts_[i] - starts_.front());
 
   // The cavity is the Gaussian without this observation's sites.
   const Moments head = head_score(row_.head);
-  if (narrowing(head, Site() - *head_site) < least_remainder) return;
+  if (narrowing(head, Site() - *head_site) < least_remainder) return infinity;
   const Moments head_cavity = times_site(head, Site() - *head_site);
   Moments total = head_cavity;
   cavities_.clear();
   auto site = head_site;
   for (const auto [weight, value] : row_.tail) {
     const Site removal = Site() - *++site;
-    if (narrowing(tail_[weight], removal) < least_remainder) return;
+    if (narrowing(tail_[weight], removal) < least_remainder) return infinity;
     const Moments cavity = cavities_.emplace_back(times_site(tail_[weight], removal));
     total.mean += value * cavity.mean;
     total.variance += square(value) * cavity.variance;
@@ -132,6 +135,7 @@ void ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
     *head_site = matched;
   }
   if (watcher != nullptr) watcher->fitted(first_ + i, row_, *head_site, misfit);
+  return total.variance;
 }
 
 bool ScoreGaussian::drop_oldest() {
@@ -152,31 +156,17 @@ bool ScoreGaussian::drop_oldest() {
   return true;
 }
 
-// Carlson's (1973) update of a triangular root, which keeps the covariance positive definite.
 void ScoreGaussian::multiply_head(Moments score, Site change) {
-  gain_.setZero(mean_.size());
-  double* const gain = gain_.data();
-  double* column = root_.data();
-  double factor = 1;
-  for (Index j = 0; j < mean_.size(); column += ++j) {
-    const double white = white_[j];
-    if (white == 0) continue;
-    const double before = std::exchange(factor, factor + change.precision * square(white));
-    const double kept = std::sqrt(before / factor);
-    const double taken = kept * change.precision * white / before;
-    for (Index i = 0; i <= j; ++i) {
-      const double entry = column[i];
-      column[i] = kept * entry - taken * gain[i];
-      gain[i] += white * entry;
-    }
-  }
-  mean_ += (change.shift - change.precision * score.mean) / factor * gain_;
+  gain_.resize(padded());
+  detail::narrow_triangle(root_.data(), padded(), white_.data(), change.precision, gain_.data());
+  mean_ += (change.shift - change.precision * score.mean) / narrowing(score, change) *
+           gain_.head(mean_.size());
 }
 
 Moments ScoreGaussian::head_score(const Vector& features) const {
-  white_.resize(mean_.size());
-  detail::triangle_transpose_times(root_.data(), mean_.size(), features.data(), white_.data());
-  return {mean_.dot(features), white_.squaredNorm()};
+  white_.resize(padded());
+  return {mean_.dot(features), detail::triangle_transpose_times(
+                                   root_.data(), padded(), pad(features.data()), white_.data())};
 }
 
 Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) const {
@@ -189,7 +179,9 @@ Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) cons
 }
 
 void ScoreGaussian::displace(const Vector& z, Vector& x) const {
-  detail::add_triangle_times(root_.data(), mean_.size(), z.data(), x.data());
+  gain_.setZero(padded());
+  detail::add_triangle_times(root_.data(), padded(), pad(z.data()), gain_.data());
+  x.head(mean_.size()) += gain_.head(mean_.size());
 }
 
 void ScoreGaussian::mean(Vector& weights) const {
@@ -197,13 +189,13 @@ void ScoreGaussian::mean(Vector& weights) const {
   std::ranges::transform(tail_, weights.begin() + mean_.size(), &Moments::mean);
 }
 
-void ScoreGaussian::draw(Rng& rng, Vector& weights) const {
-  white_.resize(mean_.size());
-  rng.fill_normal(white_);
+void ScoreGaussian::draw(double spread, Rng& rng, Vector& weights) const {
+  white_.setZero(padded());
+  rng.fill_normal(white_.data(), mean_.size());
   weights.head(mean_.size()) = mean_;
-  displace(white_, weights);
+  displace(white_ *= spread, weights);
   std::ranges::transform(tail_, weights.begin() + mean_.size(), [&](Moments weight) {
-    return weight.mean + std::sqrt(weight.variance) * rng.normal();
+    return weight.mean + spread * std::sqrt(weight.variance) * rng.normal();
   });
 }
 
@@ -219,7 +211,7 @@ void ScoreGaussian::persist(Archive& archive) {
     for (const auto column : table.colwise()) list.push_back({column[0], column[1]});
   };
   archive("mean", mean_);
-  archive("root", root_, triangle_size(mean_.size()));
+  archive("root", root_, detail::triangle_column(padded()));
   pairs("tail", tail_);
   pairs("sites", sites_);
   std::vector<Index> starts(starts_.begin(), starts_.end());

@@ -33,15 +33,25 @@ class SiteWatcher {
 /// A Gaussian that follows the posterior of a generalised linear model, by expectation propagation
 /// (Minka, 2001). Each observation has a site, chosen so that the Gaussian has the mean and the
 /// variance that it would have with that one likelihood exact. The head's weights have a full
-/// covariance, and the others are independent.
+/// covariance, and the others are independent. Threads cannot share one.
 class ScoreGaussian {
  public:
-  /// Takes in what was added or dropped since the last call, and for each such change fits
-  /// `revisits` old sites again, in turn. It starts afresh if several were dropped. `scores` is
-  /// `potential` itself, and has a model.
-  void follow(const Potential& potential, const LinearScores& scores, Index revisits,
+  /// How many old sites are fitted again, in turn, for each new observation.
+  struct Revisits {
+    /// With two, all have been by the time that the data has doubled. One would never catch up.
+    Index count = 2;
+    /// Without a tail, there are none after an observation whose score had a smaller variance. The
+    /// likelihood is then nearly Gaussian where the posterior lies, and sites hardly move.
+    double settled_variance = 0.5;
+  };
+
+  /// Takes in what was added or dropped since the last call. It starts afresh if several were
+  /// dropped. `scores` is `potential` itself, and has a model.
+  void follow(const Potential& potential, const LinearScores& scores, Revisits revisits,
               detail::SiteWatcher* watcher = nullptr);
 
+  /// No weight, and no direction of them, has a larger deviation. It requires follow().
+  double prior_std() const { return model_.prior_std; }
   const Vector& head_mean() const { return mean_; }
   /// Adds S z to the first values of `x`, where S S' is the head's covariance.
   void displace(const Vector& z, Vector& x) const;
@@ -49,12 +59,18 @@ class ScoreGaussian {
   Moments head_score(const Vector& features) const;
   /// Of the sum over these entries.
   Moments tail_score(std::span<const ScoreRow::Entry> entries) const;
+  Moments score(const ScoreRow& row) const {
+    const Moments head = head_score(row.head);
+    const Moments rest = tail_score(row.tail);
+    return {head.mean + rest.mean, head.variance + rest.variance};
+  }
   /// Of each weight after the head.
   const std::vector<Moments>& tail() const { return tail_; }
 
   /// Each overwrites `weights`, which has the right length.
   void mean(Vector& weights) const;
-  void draw(Rng& rng, Vector& weights) const;
+  /// `spread` multiplies the deviations.
+  void draw(double spread, Rng& rng, Vector& weights) const;
 
   void persist(Archive& archive);
 
@@ -62,9 +78,12 @@ class ScoreGaussian {
   using Site = detail::Site;
 
   Index rows() const { return std::ssize(starts_) - 1; }
+  /// The size of the triangle, and a copy of the head's `values` with zeros up to it.
+  Index padded() const;
+  const double* pad(const double* values) const;
   void reset(Index first);
-  /// Matches the sites of observation i, which `row_` holds.
-  void fit(Index i, detail::SiteWatcher* watcher);
+  /// Matches the sites of observation i, which `row_` holds. Returns its score's variance before.
+  double fit(Index i, detail::SiteWatcher* watcher);
   /// Divides the oldest observation's sites out, or returns false if rounding would spoil that.
   bool drop_oldest();
   /// Multiplies the head's Gaussian by a site of the features last given to head_score().
@@ -72,7 +91,7 @@ class ScoreGaussian {
 
   ScoreModel model_;
   Vector mean_;
-  /// The upper triangle S, column by column.
+  /// The upper triangle S, as core/kernels/triangle.hpp lays it out.
   Vector root_;
   std::vector<Moments> tail_;
   /// For each observation, the head's site and then one for each entry of its tail.
@@ -85,7 +104,8 @@ class ScoreGaussian {
   ScoreRow row_;
   std::vector<Moments> cavities_;
   mutable Vector white_;
-  Vector gain_;
+  mutable Vector input_;
+  mutable Vector gain_;
 };
 
 }  // namespace lapsrl

@@ -194,9 +194,6 @@ void margins_of(const RowBatch& batch, const double* weights, double* margins) {
   }
 }
 
-/// Four columns of a triangle go at once over the rows that all have, which leaves a corner.
-constexpr Index panel = 4;
-
 double squared_loss(const double* const* rows, Index count, Index features, double* margins) {
   for (Index k = 0; k < count; ++k) margins[k] -= rows[k][features];
   LaneSum squares;
@@ -243,55 +240,6 @@ double residual_energy(const MarginEllipse& ellipse, double cosine, double sine)
   return energy + sites.total();
 }
 
-void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
-  Index j = 0;
-  for (; j + panel <= size; j += panel) {
-    const double* columns[panel];
-    for (Index c = 0; c < panel; ++c) columns[c] = triangle + (j + c) * (j + c + 1) / 2;
-    vector_loop(Doubles(), j, [&](auto tag, Index i) HWY_ATTR {
-      auto sum = hn::LoadU(tag, y + i);
-      for (Index c = 0; c < panel; ++c)
-        sum = hn::MulAdd(hn::Set(tag, z[j + c]), hn::LoadU(tag, columns[c] + i), sum);
-      hn::StoreU(sum, tag, y + i);
-    });
-    for (Index i = 0; i < panel; ++i) {
-      double sum = y[j + i];
-      for (Index c = i; c < panel; ++c) sum += z[j + c] * columns[c][j + i];
-      y[j + i] = sum;
-    }
-  }
-  for (; j < size; ++j) {
-    const double* column = triangle + j * (j + 1) / 2;
-    const double factor = z[j];
-    vector_loop(Doubles(), j + 1, [&](auto tag, Index i) HWY_ATTR {
-      hn::StoreU(
-          hn::MulAdd(hn::Set(tag, factor), hn::LoadU(tag, column + i), hn::LoadU(tag, y + i)), tag,
-          y + i);
-    });
-  }
-}
-
-void triangle_transpose_times(const double* triangle, Index size, const double* x, double* z) {
-  const auto columns_at = [&]<Index width>(Index j) HWY_ATTR {
-    const double* columns[width];
-    for (Index c = 0; c < width; ++c) columns[c] = triangle + (j + c) * (j + c + 1) / 2;
-    LaneSum sums[width];
-    vector_loop(Doubles(), j, [&](auto tag, Index i) HWY_ATTR {
-      const auto part = hn::LoadU(tag, x + i);
-      for (Index c = 0; c < width; ++c)
-        sums[c].add(tag, hn::Mul(part, hn::LoadU(tag, columns[c] + i)));
-    });
-    for (Index c = 0; c < width; ++c) {
-      double sum = sums[c].total();
-      for (Index i = j; i <= j + c; ++i) sum += x[i] * columns[c][i];
-      z[j + c] = sum;
-    }
-  };
-  Index j = 0;
-  for (; j + panel <= size; j += panel) columns_at.template operator()<panel>(j);
-  for (; j < size; ++j) columns_at.template operator()<1>(j);
-}
-
 double ridge_energy(double precision, const double* x, Index count, double* gradient,
                     bool overwrite) {
   LaneSum squares;
@@ -314,8 +262,6 @@ HWY_EXPORT(logistic_energy);
 HWY_EXPORT(squared_energy);
 HWY_EXPORT(row_margins);
 HWY_EXPORT(residual_energy);
-HWY_EXPORT(add_triangle_times);
-HWY_EXPORT(triangle_transpose_times);
 HWY_EXPORT(ridge_energy);
 
 double logistic_energy(const RowBatch& rows, const double* weights, double* gradient) {
@@ -332,14 +278,6 @@ void row_margins(const RowBatch& rows, const double* weights, double* margins) {
 
 double residual_energy(const MarginEllipse& ellipse, double cosine, double sine) {
   return HWY_DYNAMIC_DISPATCH(residual_energy)(ellipse, cosine, sine);
-}
-
-void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
-  HWY_DYNAMIC_DISPATCH(add_triangle_times)(triangle, size, z, y);
-}
-
-void triangle_transpose_times(const double* triangle, Index size, const double* x, double* z) {
-  HWY_DYNAMIC_DISPATCH(triangle_transpose_times)(triangle, size, x, z);
 }
 
 double ridge_energy(double precision, const double* x, Index count, double* gradient,

@@ -38,10 +38,6 @@ struct MarginEllipse {
 /// The sum of log(1 + exp(-m)) + shift m - precision m^2 / 2: the energy that the sites leave out.
 double residual_energy(const MarginEllipse& ellipse, double cosine, double sine);
 
-/// For an upper triangle S of this size, stored column by column: y += S z, and z = S' x.
-void add_triangle_times(const double* triangle, Index size, const double* z, double* y);
-void triangle_transpose_times(const double* triangle, Index size, const double* x, double* z);
-
 /// Returns precision |x|^2 / 2 and adds its gradient.
 /// With `overwrite`, it does not add to `gradient` but replaces it.
 double ridge_energy(double precision, const double* x, Index count, double* gradient,

@@ -70,7 +70,7 @@ bool Laplace::take_newton_step(const Target& target) {
   return true;
 }
 
-void Laplace::draw(const Target& target, Vector& x, Rng& rng) {
+void Laplace::draw(const Target& target, double spread, Vector& x, Rng& rng) {
   const Potential& potential = target.potential();
   const std::uint64_t revision = potential.revision();
   const bool is_known = mode_.size() == x.size() && parametrization_ == potential.parametrization();
@@ -85,7 +85,7 @@ void Laplace::draw(const Target& target, Vector& x, Rng& rng) {
   }
   white_.resize(x.size());
   rng.fill_normal(white_);
-  frame_.displace(white_, x = mode_);
+  frame_.displace(white_ *= spread, x = mode_);
 }
 
 void Laplace::persist(Archive& archive, Index dimension) {

@@ -12,7 +12,7 @@ namespace lapsrl::detail {
 class Laplace {
  public:
   /// Overwrites `x`. Throws NumericalError if it finds no point of finite energy.
-  void draw(const Target& target, Vector& x, Rng& rng);
+  void draw(const Target& target, double spread, Vector& x, Rng& rng);
   void persist(Archive& archive, Index dimension);
 
  private:

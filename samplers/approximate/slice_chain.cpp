@@ -11,7 +11,7 @@ namespace lapsrl::detail {
 namespace {
 
 /// Sites that are not corrected for are part of the target, so they are kept fresh.
-constexpr Index site_revisits = 4;
+constexpr ScoreGaussian::Revisits site_revisits{.count = 4, .settled_variance = 0};
 /// The most observations that are corrected for, in all and for each weight.
 constexpr Index least_corrected = 256;
 constexpr Index corrected_per_weight = 4;

@@ -1,0 +1,112 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lapsrl/core/kernels/triangle.cpp"
+#include <hwy/foreach_target.h>
+
+#include <cmath>
+
+#include <lapsrl/core/kernels/triangle.hpp>
+#include <lapsrl/core/kernels/vector_loop.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace lapsrl::detail::HWY_NAMESPACE {
+namespace {
+
+constexpr Index panel = triangle_panel;
+using Tag = hn::CappedTag<double, panel>;
+constexpr Tag tag{};
+constexpr Index lanes = lanes_of<Tag>;
+
+}  // namespace
+
+void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
+  for (Index height = panel; height <= size;
+       triangle += panel * height, height += panel, z += panel) {
+    hn::Vec<Tag> factors[panel];
+    for (Index c = 0; c < panel; ++c) factors[c] = hn::Set(tag, z[c]);
+    for (Index i = 0; i < height; i += lanes) {
+      auto sum = hn::LoadU(tag, y + i);
+      for (Index c = 0; c < panel; ++c)
+        sum = hn::MulAdd(factors[c], hn::LoadU(tag, triangle + c * height + i), sum);
+      hn::StoreU(sum, tag, y + i);
+    }
+  }
+}
+
+double triangle_transpose_times(const double* triangle, Index size, const double* x, double* z) {
+  double squares = 0;
+  for (Index height = panel; height <= size;
+       triangle += panel * height, height += panel, z += panel) {
+    hn::Vec<Tag> sums[panel];
+    for (auto& sum : sums) sum = hn::Zero(tag);
+    for (Index i = 0; i < height; i += lanes) {
+      const auto part = hn::LoadU(tag, x + i);
+      for (Index c = 0; c < panel; ++c)
+        sums[c] = hn::MulAdd(part, hn::LoadU(tag, triangle + c * height + i), sums[c]);
+    }
+    double own = 0;
+    for (Index c = 0; c < panel; ++c) {
+      const double sum = z[c] = sum_of(tag, sums[c]);
+      own += sum * sum;
+    }
+    squares += own;
+  }
+  return squares;
+}
+
+void narrow_triangle(double* triangle, Index size, const double* z, double precision,
+                     double* gain) {
+  double factor = 1;
+  double root = 1;
+  for (Index height = panel; height <= size;
+       triangle += panel * height, height += panel, z += panel) {
+    double kept[panel];
+    double taken[panel];
+    for (Index c = 0; c < panel; ++c) {
+      factor += precision * z[c] * z[c];
+      const double next = std::sqrt(factor);
+      const double inverse = 1 / (root * next);
+      kept[c] = root * root * inverse;
+      taken[c] = precision * z[c] * inverse;
+      root = next;
+      gain[height - panel + c] = 0;
+    }
+    for (Index i = 0; i < height; i += lanes) {
+      auto sum = hn::LoadU(tag, gain + i);
+      for (Index c = 0; c < panel; ++c) {
+        double* const place = triangle + c * height + i;
+        const auto entry = hn::LoadU(tag, place);
+        hn::StoreU(
+            hn::NegMulAdd(hn::Set(tag, taken[c]), sum, hn::Mul(hn::Set(tag, kept[c]), entry)), tag,
+            place);
+        sum = hn::MulAdd(hn::Set(tag, z[c]), entry, sum);
+      }
+      hn::StoreU(sum, tag, gain + i);
+    }
+  }
+}
+
+}  // namespace lapsrl::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lapsrl::detail {
+
+HWY_EXPORT(add_triangle_times);
+HWY_EXPORT(triangle_transpose_times);
+HWY_EXPORT(narrow_triangle);
+
+void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
+  HWY_DYNAMIC_DISPATCH(add_triangle_times)(triangle, size, z, y);
+}
+
+double triangle_transpose_times(const double* triangle, Index size, const double* x, double* z) {
+  return HWY_DYNAMIC_DISPATCH(triangle_transpose_times)(triangle, size, x, z);
+}
+
+void narrow_triangle(double* triangle, Index size, const double* z, double precision,
+                     double* gain) {
+  HWY_DYNAMIC_DISPATCH(narrow_triangle)(triangle, size, z, precision, gain);
+}
+
+}  // namespace lapsrl::detail
+#endif
