@@ -29,7 +29,8 @@ class Belief {
 };
 
 /// Overwrites `chances` with that of each of these independent values to be the largest, by
-/// quadrature. They sum to 1. Requires a belief.
+/// quadrature. They sum to 1. A chance of 0.02 is right within 5%, and one of 0.0002 within 15%.
+/// Requires a belief.
 void fill_chances_of_best(std::span<const Belief> beliefs, Vector& chances);
 
 }  // namespace lapsrl

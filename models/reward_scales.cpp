@@ -24,7 +24,7 @@ void RewardScales::add(Index group, double reward, double error, Index held) {
   }
   // The k-th error has a weight of about k^2, as the early ones are mostly the prediction's own.
   counts_[group] = std::min(counts_[group], static_cast<double>(held)) + 1;
-  const double size = std::min(std::abs(error), measured_width());
+  const double size = std::min(std::abs(error), high_ - low_);
   mean_squares_[group] += 3 / (counts_[group] + 2) * (square(size) - mean_squares_[group]);
   wait_ = std::max<Index>(wait_ - 1, 0);
 }

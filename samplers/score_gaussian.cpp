@@ -86,7 +86,8 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty()) revisit();
+    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty() || first > 0)
+      revisit();
   }
 }
 

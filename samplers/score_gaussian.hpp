@@ -40,8 +40,9 @@ class ScoreGaussian {
   struct Revisits {
     /// With two, all have been by the time that the data has doubled. One would never catch up.
     Index count = 2;
-    /// Without a tail, there are none after an observation whose score had a smaller variance. The
-    /// likelihood is then nearly Gaussian where the posterior lies, and sites hardly move.
+    /// Until one is dropped, and without a tail, there are none after an observation whose score
+    /// had a smaller variance. The likelihood is then nearly Gaussian where the posterior lies, and
+    /// sites hardly move.
     double settled_variance = 0.5;
   };
 

@@ -127,7 +127,7 @@ TEST_CASE("a call that is refused changes nothing") {
   CHECK_FAILS((agent.decide({{"hour", nan_value}, {"day", "work"}})), "hour");
   CHECK_FAILS((agent.decide({{"hour", 1e40}, {"day", "work"}})), "the feature 'hour'");
   CHECK_FAILS(agent.decide_encoded(Vector::Zero(2)), "has 2 features, but the problem has 3");
-  CHECK_FAILS((agent.decide(context, {.propensity_draws = 0})), "propensity_draws");
+  CHECK_FAILS((agent.decide(context, {.propensity_draws = -1})), "propensity_draws");
   CHECK_FAILS(agent.add_arm("tea"), "'tea' twice");
   CHECK_FAILS(agent.learn(plain_log(two_arms, 1, 0, 1)), "encoded otherwise");
   CHECK(state_of(agent) == before);
@@ -136,7 +136,8 @@ TEST_CASE("a call that is refused changes nothing") {
   CHECK_FAILS(plain.learn(plain.decide().id, infinity), "must be finite");
   CHECK_FAILS(plain.learn(plain_log({.arms = {"a", "c"}}, 1, 0, 1)), "the arm 'c'");
   CHECK_EQ(plain.learned(), 0);
-  CHECK_FAILS(LiveAgent({.arms = {"a"}}), "needs binary_rewards, or else a noise_std");
+  LiveAgent unscaled({.arms = {"a"}});
+  CHECK_FAILS(unscaled.learn(unscaled.decide().id, 9e29), "cannot learn the scale");
 }
 
 TEST_CASE("a propensity is the chance of the action") {

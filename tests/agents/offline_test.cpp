@@ -110,7 +110,7 @@ TEST_CASE("offline intervals cover the truth in 95% of logs") {
        {Setting{uniform, true, false}, Setting{skewed, true, false}, Setting{skewed, false, false},
         Setting{uniform, true, true}, Setting{skewed, false, true}}) {
     const double logged_value = &logger == &uniform ? 2.3 / 6 : 0.385;
-    std::array<Average, 5> covered;
+    std::array<Average, 6> covered;
     Average ipw_error;
     for (std::uint64_t seed = 0; seed < logs; ++seed) {
       const DecisionLog log = make_log(logger, 1000, seed, binary);
@@ -119,9 +119,10 @@ TEST_CASE("offline intervals cover the truth in 95% of logs") {
       const OfflineResult result =
           evaluate_offline(learns ? static_cast<Agent&>(learner) : fixed, log, {.seed = seed});
       const double truth = learns ? learner.value.mean() : best_value;
-      const std::array<std::pair<Estimate, double>, 5> pairs = {
+      const std::array<std::pair<Estimate, double>, 6> pairs = {
           {{*result.replay, truth},
            {*result.ipw, truth},
+           {*result.doubly_robust, truth},
            {*result.self_normalized, truth},
            {*result.advantage, truth - logged_value},
            {result.logged, logged_value}}};
@@ -139,6 +140,37 @@ TEST_CASE("offline intervals cover the truth in 95% of logs") {
       CHECK_NEAR(share.mean(), 0.95, 4 * std::sqrt(0.95 * 0.05 / logs));
     }
   }
+}
+
+TEST_CASE("a policy of chances is evaluated without bias, and a regression lessens the noise") {
+  constexpr Grid policy = {{{0.1, 0.6, 0.3}, {0.2, 0, 0.8}}};
+  constexpr double value = 100 + (0.41 + 0.72) / 2;
+  Average ipw, robust, replay;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    DecisionLog log = make_log(skewed, 1000, seed, false);
+    Matrix& chances = log.policies.emplace_back("mixed", Matrix(log.rows(), 3)).chances;
+    for (Index row = 0; row < log.rows(); ++row) {
+      log.rewards[row] += 100;
+      for (const Index arm : {0, 1, 2}) chances(row, arm) = policy[log.contexts(row, 0) == 1][arm];
+    }
+    const OfflineResult result = evaluate_policy(log, 0, {.seed = seed});
+    ipw.add(result.ipw->value);
+    robust.add(result.doubly_robust->value);
+    replay.add(result.replay->value);
+    REQUIRE(all_warnings(result).find("floor,") == std::string::npos);
+  }
+  for (const Average& estimate : {ipw, robust, replay}) CHECK_MEAN(estimate, value);
+  CHECK(robust.standard_error() < ipw.standard_error() / 20);
+}
+
+TEST_CASE("the doubly robust interval allows for rare rewards that no match had") {
+  DecisionLog log = make_log(uniform, 3000, 1);
+  for (Index row = 0; row < log.rows(); ++row)
+    log.rewards[row] = log.actions[row] > 0 && row % 400 == 0;
+  auto agent = always(0);
+  const OfflineResult result = evaluate_offline(agent, log);
+  REQUIRE(result.logged.value > 0);
+  CHECK(result.doubly_robust->interval->contains(result.logged.value));
 }
 
 TEST_CASE("replay on a skewed log earns what the agent earns online") {

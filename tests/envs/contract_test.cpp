@@ -45,6 +45,12 @@ void for_each_environment(auto check) {
   }
 }
 
+Action any_action(const Environment& env, Rng& rng) {
+  const Offer* offer = env.current_offer();
+  return offer != nullptr ? Action(offer->arms[rng.index(offer->size())])
+                          : env.spec().action_space.sample(rng);
+}
+
 /// Every number that some episodes of fixed random actions show, after a reset with `seed`.
 std::vector<double> trace(Environment& env, std::uint64_t seed) {
   std::vector<double> seen;
@@ -54,7 +60,7 @@ std::vector<double> trace(Environment& env, std::uint64_t seed) {
   Rng rng(1);
   note(env.reset(seed));
   for (int count = 0; count < 300; ++count) {
-    const Step step = env.step(env.spec().action_space.sample(rng));
+    const Step step = env.step(any_action(env, rng));
     note(step.observation);
     seen.push_back(step.reward);
     if (step.terminated || step.truncated) note(env.reset());
@@ -83,7 +89,7 @@ TEST_CASE("steps stay in their spaces, and the horizon sets truncated alone") {
     for (int episode = 0; episode < 10; ++episode) {
       CHECK(spec.observation_space.contains(env->reset()));
       for (Index time = 1;; ++time) {
-        const Step step = env->step(spec.action_space.sample(rng));
+        const Step step = env->step(any_action(*env, rng));
         REQUIRE(time <= spec.horizon);
         CHECK(spec.observation_space.contains(step.observation));
         CHECK(step.truncated == (time == spec.horizon && !step.terminated));
@@ -108,9 +114,9 @@ TEST_CASE("a step before a reset or after the end is an error") {
   for_each_environment([](const std::string& yaml) {
     auto env = make_environment(yaml);
     Rng rng(1);
-    const Action action = env->spec().action_space.sample(rng);
-    CHECK_FAILS(env->step(action), "before the first step");
+    CHECK_FAILS(env->step(env->spec().action_space.sample(rng)), "before the first step");
     env->reset();
+    const Action action = any_action(*env, rng);
     for (Step step; !step.terminated && !step.truncated;) step = env->step(action);
     CHECK_FAILS(env->step(action), "the episode has ended");
   });
@@ -158,7 +164,7 @@ TEST_CASE("the starts do not depend on the actions") {
     Rng rng(1);
     for (int episode = 0; episode < 5; ++episode) {
       CHECK(idle->reset() == busy->reset());
-      busy->step(busy->spec().action_space.sample(rng));
+      busy->step(any_action(*busy, rng));
     }
   });
 }

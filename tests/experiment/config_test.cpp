@@ -87,7 +87,8 @@ TEST_CASE("a resolved config reads as itself, for every component with its defau
     for (const char* rest :
          {"}", ", schedule: theory}", ", schedule: fixed, step_size: 1e-7, steps: 3}"}) {
       configs.push_back(with("sarah_ld", "{type: " + sampler + rest));
-      if (sampler == "ensemble" || sampler == "nuts") break;  // They have no schedule.
+      if (sampler == "ensemble" || sampler == "nuts" || sampler == "normal_approximation")
+        break;  // They have no schedule.
     }
   }
   for (const std::string& config : configs) {

@@ -113,7 +113,9 @@ TEST_CASE("a batch with a reward that the model refuses is not learned in part")
   unknown_rewards.noise_std.reset();
   for (const auto& [given, model] : {std::pair(problem(true, false), "neural_arms"),
                                      std::pair(unknown_rewards, "bernoulli_arms")}) {
-    LiveAgent agent = make_live_agent(given, std::string("{type: lapsrl, model: ") + model + "}");
+    LiveAgent agent =
+        make_live_agent(given, std::string("{type: lapsrl, model: {type: ") + model +
+                                   (given.noise_std ? ", learn_scale: false}}" : "}}"));
     for (int k = 0; k < 2; ++k) agent.decide({{"x", 1}});
     const ScratchFolder folder;
     agent.save(folder.path() / "before");

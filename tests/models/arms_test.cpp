@@ -71,7 +71,8 @@ TEST_CASE("defaults come from public facts, and never from the means") {
   CHECK(prior_of({.means = {{1000.0, 7.0}}, .noise_std = 2}).mean == 0);
   CHECK(prior_of({.prior = Gaussian({4, 3})}).mean == 4);
   CHECK(GaussianArms(BernoulliBandit().spec(), {.prior = Gaussian()}).options().noise_std == 0.5);
-  CHECK_FAILS(GaussianArms{one_arm()}, "noise_std: is required");
+  CHECK(GaussianArms(one_arm()).learned_scales() != nullptr);
+  CHECK(GaussianArms(one_arm(), {.noise_std = 1}).learned_scales() == nullptr);
 }
 
 TEST_CASE("the mean of the noise is no part of an arm's mean") {

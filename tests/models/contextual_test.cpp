@@ -278,7 +278,7 @@ TEST_CASE("a contextual model refuses what it cannot explain, and adds nothing")
   CHECK_FAILS((Pull{{1.0}, 0, 1}.teach(model)), "the observation");
   CHECK_EQ(model.block(0).size(), 0);
   CHECK_FAILS(LogisticArms(bandit(2, 2, false)), "needs rewards of 0 or 1");
-  CHECK_FAILS(LinearArms(bandit(2, 2, false)), "noise_std: is required");
+  CHECK_FAILS(NeuralArms(bandit(2, 2, false), {.learn_noise = false}), "noise_std: is required");
   CHECK_FAILS(NeuralArms(bandit(0, 2)), "needs contexts");
   NeuralArms network(bandit(1, 2));
   CHECK_FAILS((Pull{{1.0}, 0, 1e9}.teach(network)), "cannot explain the reward");

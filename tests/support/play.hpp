@@ -22,9 +22,16 @@ inline Played play(Environment& env, Agent& agent) {
   const bool has_gaps = truth.regret_kind() == RegretKind::optimality_gaps;
   const bool has_optimum = truth.regret_kind() != RegretKind::planner_shortfall;
   Played played = {.optimal_value = has_optimum ? truth.optimal_value(observation) : 0};
-  agent.begin_episode();
+  const Offer* offer = env.current_offer();
+  const auto choose = [&]() -> Action {
+    if (offer == nullptr) return agent.act(observation);
+    const Index position = agent.choose_among(observation, *offer, {}).position;
+    offer->show(position, observation);
+    return offer->arms[position];
+  };
+  if (offer == nullptr) agent.begin_episode();
   do {
-    const Action action = agent.act(observation);
+    const Action action = choose();
     if (has_gaps) played.regret += truth.gap(observation, action, played.steps);
     played.last = env.step(action);
     agent.observe(observation, action, played.last);
