@@ -51,25 +51,33 @@ bool ArmScores::draw(const BanditModel& model, PosteriorSampler& sampler,
           moments_[k].mean + spread * shifts_(0, k) + std::sqrt(moments_[k].variance) * values[k];
     return true;
   }
-  // A variance costs the square of what a mean does, so it is found only where it may matter.
   const ScoreRow& row = score_.row;
-  double length = row.head.norm();
-  double best = -infinity;
-  offer.for_each(context, [&](Index k, const Observation& seen) {
-    if (offer.features.size() > 0) {
+  const auto gaussian = [&](Index k) { return sampler.followed(model, offer.arms[k]); };
+  const auto finish = [&](Index k) {
+    const auto [mean, variance] = gaussian(k)->score(row);
+    return values[k] = mean + std::sqrt(variance) * values[k];
+  };
+  if (offer.features.size() > 0 || !row.tail.empty()) {
+    offer.for_each(context, [&](Index k, const Observation& seen) {
       model.lay_out(seen, offer.arms[k], score_);
-      length = row.head.norm();
+      finish(k);
+    });
+    return true;
+  }
+  // A variance costs the square of what a mean does, so it is found only where it may matter.
+  means_.resize(offer.size());
+  for (Index k = 0; k < offer.size(); ++k) means_[k] = gaussian(k)->head_mean().dot(row.head);
+  const Index leader = std::ranges::max_element(means_) - means_.begin();
+  const double widest = first->prior_std() * row.head.norm();
+  double best = finish(leader);
+  for (Index k = 0; k < offer.size(); ++k) {
+    if (k == leader) continue;
+    if (means_[k] + std::max(values[k], 0.0) * widest < best) {
+      values[k] = -infinity;
+    } else {
+      best = std::max(best, finish(k));
     }
-    const ScoreGaussian& gaussian = *sampler.followed(model, offer.arms[k]);
-    const double normal = std::exchange(values[k], -infinity);
-    if (row.tail.empty() &&
-        gaussian.head_mean().dot(row.head) + std::max(normal, 0.0) * first->prior_std() * length <
-            best)
-      return;
-    const auto [mean, variance] = gaussian.score(row);
-    values[k] = mean + std::sqrt(variance) * normal;
-    best = std::max(best, values[k]);
-  });
+  }
   return true;
 }
 

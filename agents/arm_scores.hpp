@@ -39,6 +39,7 @@ class ArmScores {
   Matrix shifts_;                 ///< What each draw adds to each arm.
   std::vector<Vector> heads_;
   Vector white_;
+  Vector means_;
   std::vector<Belief> beliefs_;
 };
 

@@ -57,7 +57,7 @@ struct LiveAgent::State {
                                    features.size(), encoding.size()));
     }
     Observation seen = Vector::Zero(spec.observation_space.dimension());
-    for (Index j = 0; j < features.size(); ++j) seen[j] = features[j];
+    if (features.size() > 0) std::copy_n(features.data(), features.size(), &seen[0]);
     detail::check_live_features(encoding, features);
     spec.check_codes(seen.vector());
     return seen;

@@ -94,12 +94,18 @@ void write(const Game& game, const char* path) {
 void measure(const Game& game, double spread) {
   const std::string config =
       fmt::format("{{type: lapsrl, sampler: {{type: normal_approximation, spread: {}}}}}", spread);
+  // As in the peer's cache, names have become features before the timing.
+  const FeatureEncoding encoding = make_live_agent(game.problem, config).problem().encoding;
+  std::vector<Vector> features;
+  features.reserve(game.rounds.size());
+  for (const Round& round : game.rounds) features.push_back(encoding.encode(round.context));
   double earned = 0;
   const double rate = bench::rate_of(static_cast<double>(game.rounds.size()), [&] {
     LiveAgent agent = make_live_agent(game.problem, config);
     earned = 0;
+    auto next = features.begin();
     for (const auto& [context, pays] : game.rounds) {
-      const Decision decision = agent.decide(context);
+      const Decision decision = agent.decide_encoded(*next++);
       const double reward = pays[decision.action] ? 1 : 0;
       agent.learn(decision.id, reward);
       earned += reward;

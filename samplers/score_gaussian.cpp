@@ -74,6 +74,8 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
 
   // A Gaussian likelihood of the head alone is its own site.
   if (model_.link == ScoreLink::gaussian && tail_.empty()) revisits.count = 0;
+  // Under a window the posterior never settles.
+  if (first > 0) revisits.settled_variance = 0;
   const auto revisit = [&] {
     for (Index k = 0; k < std::min(revisits.count, rows() - 1); ++k) {
       if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
@@ -86,8 +88,7 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty() || first > 0)
-      revisit();
+    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty()) revisit();
   }
 }
 

@@ -2,8 +2,6 @@
 #define HWY_TARGET_INCLUDE "lapsrl/core/kernels/triangle.cpp"
 #include <hwy/foreach_target.h>
 
-#include <cmath>
-
 #include <lapsrl/core/kernels/triangle.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
 
@@ -56,19 +54,23 @@ double triangle_transpose_times(const double* triangle, Index size, const double
 void narrow_triangle(double* triangle, Index size, const double* z, double precision,
                      double* gain) {
   double factor = 1;
-  double root = 1;
   for (Index height = panel; height <= size;
        triangle += panel * height, height += panel, z += panel) {
+    double before[panel];
+    double after[panel];
+    for (Index c = 0; c < panel; ++c) {
+      before[c] = factor;
+      after[c] = factor += precision * z[c] * z[c];
+    }
     double kept[panel];
     double taken[panel];
-    for (Index c = 0; c < panel; ++c) {
-      factor += precision * z[c] * z[c];
-      const double next = std::sqrt(factor);
-      const double inverse = 1 / (root * next);
-      kept[c] = root * root * inverse;
-      taken[c] = precision * z[c] * inverse;
-      root = next;
-      gain[height - panel + c] = 0;
+    for (Index c = 0; c < panel; c += lanes) {
+      const auto old = hn::LoadU(tag, before + c);
+      const auto share = hn::Sqrt(hn::Div(old, hn::LoadU(tag, after + c)));
+      const auto pull = hn::Div(hn::Mul(hn::Set(tag, precision), hn::LoadU(tag, z + c)), old);
+      hn::StoreU(share, tag, kept + c);
+      hn::StoreU(hn::Mul(share, pull), tag, taken + c);
+      hn::StoreU(hn::Zero(tag), tag, gain + height - panel + c);
     }
     for (Index i = 0; i < height; i += lanes) {
       auto sum = hn::LoadU(tag, gain + i);

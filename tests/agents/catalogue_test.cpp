@@ -228,8 +228,7 @@ TEST_CASE("the work of a log is done when it is learned") {
     log.actions.push_back(row % 2);
     log.rewards.push_back(rng.uniform() < 0.3 ? 1 : 0);
   }
-  for (const char* config :
-       {"lapsrl", "{type: lapsrl, model: {type: logistic_arms, prior: student_t}}"}) {
+  for (const char* config : {"lapsrl", "{type: lapsrl, init: cold}"}) {
     LiveAgent agent = make_live_agent(log.problem, config);
     agent.learn(log);
     const auto before = agent.sampler_report().observation_gradients;

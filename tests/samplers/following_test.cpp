@@ -92,7 +92,9 @@ TEST_CASE("choices are as frequent as under a long exact chain, where close and 
       }
       rarest = lag > 20 ? 0 : expected[2];
       if (lag > 0 && rarest > 0.02) continue;
-      for (const auto& [agent, slack] : {std::pair(&chained, 0.0), {&approximate, 0.03}}) {
+      // Old sites lag when a short window drops a row that had much influence.
+      const double allowed = window < rows ? 0.07 : 0.03;
+      for (const auto& [agent, slack] : {std::pair(&chained, 0.0), {&approximate, allowed}}) {
         Vector found = Vector::Zero(3);
         for (Index k = 0; k < count; ++k)
           found[agent->choose_among(context, Offer::all(3), {}).position] += 1.0 / count;
