@@ -26,7 +26,7 @@ LiveAgent::Recipe LiveAgent::default_recipe() {
                ? LaPsrl(SharedArms(spec), Greedy(), NormalApproximation(), {.seed = seed})
                : LaPsrl(separate_arms(spec), Greedy(), AutoSampler(), {.seed = seed});
   };
-  return {make, "lapsrl", true};  // What a config calls the same agent.
+  return {make, "lapsrl"};  // What a config calls the same agent.
 }
 
 }  // namespace lapsrl

@@ -21,6 +21,11 @@ constexpr std::string_view file_kind = "a live agent";
 /// After this many rewards at once, the agent is told to catch up.
 constexpr Index many_rewards = 100;
 
+LiveAgentOptions sparse_by_default(LiveAgentOptions options) {
+  options.sparse = options.sparse.value_or(true);
+  return options;
+}
+
 BanditProblem with_codes(BanditProblem problem, bool wanted) {
   if (wanted) problem.encoding = problem.encoding.sparse_over(limits::categories);
   return problem;
@@ -37,7 +42,7 @@ struct LiveAgent::State {
 
   State(BanditProblem given, Recipe maker, const Options& chosen)
       : given_encoding(given.encoding),
-        arms(with_codes(std::move(given), maker.reads_codes)),
+        arms(with_codes(std::move(given), chosen.sparse.value_or(false))),
         encoding(problem().encoding),
         spec(problem().spec()),
         options(validated(chosen)),
@@ -164,7 +169,7 @@ struct LiveAgent::State {
 };
 
 LiveAgent::LiveAgent(BanditProblem problem, const Options& options)
-    : LiveAgent(std::move(problem), default_recipe(), options) {}
+    : LiveAgent(std::move(problem), default_recipe(), sparse_by_default(options)) {}
 LiveAgent::LiveAgent(BanditProblem problem, const Factory& make, const Options& options)
     : LiveAgent(std::move(problem), Recipe{make, {}}, options) {}
 LiveAgent::LiveAgent(BanditProblem problem, const Recipe& recipe, const Options& options)
@@ -322,7 +327,7 @@ void persist_setup(Archive& archive, BanditProblem& problem, LiveAgentOptions& o
   archive("seed", options.seed);
   archive("discount", options.discount);
   archive("recipe", recipe.text);
-  if (archive.has("reads codes")) archive("reads codes", recipe.reads_codes);
+  archive("sparse", options.sparse);
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ struct LiveAgentOptions {
   std::optional<Index> window{};
   std::uint64_t seed = 0;
   std::optional<double> discount{};
+  std::optional<bool> sparse{};
 
   void fields(auto& field) {
     field("window", window, Range{1, 1e12},
@@ -67,6 +68,9 @@ struct LiveAgentOptions {
     field("discount", discount, Range{0.5, 1 - 1e-12},
           "In place of `window`: about the factor by which each new reward lessens the weight of "
           "the others.");
+    field("sparse", sparse,
+          "Whether a text of over 1,000 categories becomes one code. Default: if the model is "
+          "known to be shared_arms.");
   }
 };
 
@@ -87,9 +91,6 @@ class LiveAgent {
   struct Recipe {
     Factory make{};
     std::string text{};
-    /// Whether its agent reads codes, so that a source of over limits::categories can be made
-    /// sparse.
-    bool reads_codes = false;
   };
 
   /// Chained LaPSRL with the default model for the problem, and that model's default sampler.

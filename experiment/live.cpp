@@ -24,12 +24,15 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
   const ConfigNode written = parse_yaml(agent, "agent");
   BanditProblem seen = problem;
   seen.encoding = problem.encoding.sparse_over(limits::categories);
-  const bool reads_codes =
-      seen.encoding != problem.encoding && has_shared_arms(written, seen.spec(), registry);
-  const auto loaded = detail::read_agent(written, (reads_codes ? seen : problem).spec(), registry);
+  LiveAgentOptions chosen = options;
+  if (!chosen.sparse)
+    chosen.sparse =
+        seen.encoding != problem.encoding && has_shared_arms(written, seen.spec(), registry);
+  const auto loaded =
+      detail::read_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
   // With every default written out, the agent stays the same if a later release changes one.
-  return {std::move(problem),
-          LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved), reads_codes}, options};
+  return {std::move(problem), LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved)},
+          chosen};
 }
 
 LiveAgent load_live_agent(const std::filesystem::path& path, const Registry& registry) {
