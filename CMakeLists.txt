@@ -21,6 +21,8 @@ cmake_dependent_option(LAPSRL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEV
 cmake_dependent_option(LAPSRL_BUILD_EXAMPLES "Build the examples and benchmarks"
                        ${PROJECT_IS_TOP_LEVEL} LAPSRL_BUILD_CLI OFF)
 option(LAPSRL_BUILD_FUZZERS "Link the fuzzers, which needs the flags of the preset sanitize" OFF)
+cmake_dependent_option(LAPSRL_BUILD_PYTHON "Build the Python module, as pip does" OFF
+                       LAPSRL_BUILD_CLI OFF)
 option(LAPSRL_INSTALL "Add rules to install the library and the program" ${PROJECT_IS_TOP_LEVEL})
 option(LAPSRL_UNITY_BUILD "Compile the sources of a folder together, which is several times as fast" ON)
 option(LAPSRL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
@@ -89,6 +91,10 @@ if(LAPSRL_INSTALL)
   if(PROJECT_IS_TOP_LEVEL)
     include(cmake/package.cmake)
   endif()
+endif()
+
+if(LAPSRL_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(LAPSRL_BUILD_TESTS)

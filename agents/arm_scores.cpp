@@ -99,6 +99,9 @@ std::span<const Belief> ArmScores::beliefs(const BanditModel& model, PosteriorSa
   }
   read_shared(model, *first, context, offer, shared_draws, rng);
   shifts_.colwise() -= shifts_.rowwise().mean().eval();
+  // Centring has taken one arm's worth of their variance.
+  const auto arms = static_cast<double>(offer.size());
+  shifts_ *= std::sqrt(arms / std::max(arms - 1, 1.0));
   for (Index k = 0; k < offer.size(); ++k) {
     const auto [mean, variance] = moments_[k];
     beliefs_.push_back(

@@ -45,7 +45,7 @@ void LaPsrl::follow_all() {
 void LaPsrl::catch_up() {
   // A chain reads all the data in about this many draws, until it has measured enough to subsample.
   constexpr int settling_draws = 16;
-  if (bandit() == nullptr) return;
+  if (bandit() == nullptr || may_refuse()) return;  // A refusal belongs to a decision.
   const bool is_followed = sampler_.follow(model(), 0) != nullptr;
   if (is_followed && sampler_.gaussian_spread()) return;
   const double tolerance = options_.tolerance.at(period() + 1);

@@ -18,9 +18,6 @@ namespace lapsrl {
 namespace {
 
 constexpr std::string_view file_kind = "a live agent";
-/// After this many rewards at once, the agent is told to catch up.
-constexpr Index many_rewards = 100;
-
 LiveAgentOptions sparse_by_default(LiveAgentOptions options) {
   options.sparse = options.sparse.value_or(true);
   return options;
@@ -123,6 +120,11 @@ struct LiveAgent::State {
     pending.erase(found);
   }
 
+  /// It draws every arm several times, which a few rewards are not worth.
+  void catch_up(Index rewards) {
+    if (rewards >= std::max<Index>(100, std::ssize(problem().arms))) agent->catch_up();
+  }
+
   /// All but what the constructor is given.
   void persist(Archive& archive) {
     archive("next_id", next_id);
@@ -222,7 +224,7 @@ void LiveAgent::learn(std::span<const Feedback> batch) {
     state.check_pending(id);
   }
   for (const auto [id, reward] : batch) state.learn(id, reward);
-  if (std::ssize(batch) >= many_rewards) state.agent->catch_up();
+  state.catch_up(std::ssize(batch));
 }
 
 void LiveAgent::learn(const DecisionLog& log) {
@@ -260,7 +262,7 @@ void LiveAgent::learn(const DecisionLog& log) {
   }
   for (Index row = 0; row < log.rows(); ++row)
     state.retention.learn(*state.agent, context(row), actions[log.actions[row]], log.rewards[row]);
-  if (log.rows() >= many_rewards) state.agent->catch_up();
+  state.catch_up(log.rows());
 }
 
 void LiveAgent::discard(DecisionId id) {

@@ -43,10 +43,8 @@ void Ucb::grow(Index count) {
 }
 
 double Ucb::width() const {
-  Index pulls = 0;
-  for (const detail::RidgeFit& arm : arms_) pulls += arm.count();
   return *options_.noise_std *
-         std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls)));
+         std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls_)));
 }
 
 double Ucb::bound(const Observation& context, Index arm, double width) {
@@ -93,6 +91,7 @@ void Ucb::check(const Observation& observation, const Action& action, const Step
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
   arms_[action.index()].add(observation.vector(), step.reward);
+  ++pulls_;
 }
 
 void Ucb::forget(const Observation& observation, const Action& action, const Step& step) {
@@ -102,6 +101,7 @@ void Ucb::forget(const Observation& observation, const Action& action, const Ste
     throw InputError(fmt::format("ucb has no pull of arm {} to forget", action.index()));
   }
   arm.remove_oldest(observation.vector(), step.reward);
+  --pulls_;
 }
 
 void Ucb::add_arm() { grow(std::ssize(arms_) + 1); }
@@ -117,6 +117,10 @@ void Ucb::persist(Archive& archive) {
     ++found;
   });
   archive.require(found == std::ssize(arms_), "an arm has no fit");
+  if (!archive.loading()) return;
+  pulls_ = 0;
+  for (const detail::RidgeFit& arm : arms_)
+    pulls_ = std::min(pulls_ + arm.count(), Archive::largest_count);
 }
 
 }  // namespace lapsrl

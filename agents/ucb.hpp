@@ -67,6 +67,7 @@ class Ucb final : public Agent {
   Options options_;
   Rng rng_;
   std::vector<detail::RidgeFit> arms_;
+  Index pulls_ = 0;
   Vector bounds_;
 };
 

@@ -56,6 +56,11 @@ void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) c
   if (reward_) return reward_(batch);
   batch.rewards = outputs_.col(dimension);
   if (outputs_.cols() > dimension + 1) batch.terminated = outputs_.col(dimension + 1).array() > 0.5;
+  for (Index j = 0; limits_ && j < dimension; ++j) {
+    const auto reached = batch.next_states.col(j).array();
+    batch.terminated =
+        batch.terminated || reached < limits_->low()[j] || reached > limits_->high()[j];
+  }
 }
 
 }  // namespace lapsrl

@@ -67,7 +67,11 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   Index noise_dimension() const override { return noise_.size(); }
   void simulate_with(Transitions& batch, const Matrix& normals) const override;
 
+  /// Where the network gives rewards, the task also ends on leaving this box.
+  void end_outside(std::optional<Space> limits) { limits_ = std::move(limits); }
+
  private:
+  std::optional<Space> limits_;
   mutable ScaledNetwork model_;
   mutable Matrix inputs_;
   mutable Matrix outputs_;

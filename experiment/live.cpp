@@ -1,7 +1,7 @@
 #include <utility>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/detail/agent_loader.hpp>
+#include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 namespace lapsrl {
@@ -9,7 +9,7 @@ namespace {
 
 bool has_shared_arms(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
   try {
-    const ConfigNode resolved = detail::read_agent(agent, spec, registry).resolved;
+    const ConfigNode resolved = configure_agent(agent, spec, registry).resolved;
     const ConfigNode* model = resolved.find("model");
     return model != nullptr && model->at("type").value == "shared_arms";
   } catch (const ConfigError&) {
@@ -28,8 +28,7 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
   if (!chosen.sparse)
     chosen.sparse =
         seen.encoding != problem.encoding && has_shared_arms(written, seen.spec(), registry);
-  const auto loaded =
-      detail::read_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
+  const auto loaded = configure_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
   // With every default written out, the agent stays the same if a later release changes one.
   return {std::move(problem), LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved)},
           chosen};
@@ -41,8 +40,7 @@ LiveAgent load_live_agent(const std::filesystem::path& path, const Registry& reg
       throw InputError("this agent was made by a factory; give the same one to LiveAgent::load()");
     }
     return [&registry, text](const EnvSpec& spec, std::uint64_t seed) {
-      return detail::read_agent(parse_yaml(text, "its recipe"), spec, registry)
-          .entry.make(spec, seed);
+      return configure_agent(parse_yaml(text, "its recipe"), spec, registry).entry.make(spec, seed);
     };
   });
 }

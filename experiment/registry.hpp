@@ -117,6 +117,33 @@ class Registry {
       catalogs_.exact_agents.insert(type);
   }
 
+  // These three add a type that a function builds, so that it can hold what no config can. The
+  // function returns a std::unique_ptr<T>, and threads share it.
+
+  /// Built as `make(options)`.
+  template <class T>
+  void add_environment_from(const std::string& type, const std::string& summary, auto make) {
+    catalogs_.environments.add<T>(type, summary, {}, [make](detail::AnyOptions options) {
+      return make(options.as<const detail::OptionsOf<T>>());
+    });
+  }
+  /// Built as `make(spec)`.
+  template <class T>
+  void add_model_from(const std::string& type, const std::string& summary, auto make) {
+    catalogs_.models.add<T>(
+        type, summary, {},
+        [make](detail::AnyOptions /*options*/, const EnvSpec& spec) { return make(spec); });
+  }
+  /// Built as `make(spec, seed)`.
+  template <class T>
+  void add_agent_from(const std::string& type, const std::string& summary, auto make) {
+    catalogs_.agents.add<T>(
+        type, summary, {"name"},
+        [make](detail::AnyOptions /*options*/, const detail::AgentParts& parts) {
+          return make(parts.spec, parts.seed);
+        });
+  }
+
   /// For the library's own readers, and not part of the interface.
   const detail::Catalogs& catalogs() const { return catalogs_; }
 

@@ -23,19 +23,34 @@ void BanditModel::learn_scales() {
   start_over(*scales_);
 }
 
-void BanditModel::update_scales(const Observation& observation, const Action& action,
-                                const Step& step) {
-  const Index arm = action.index();
-  const Index held = transitions().size();
+double BanditModel::predict(const Observation& context, Index arm) {
   if (arm >= estimated_arms_) {
     // Weights that the estimate lacks are new, and their prior is centred on 0 or near it.
     estimate_.conservativeResizeLike(Vector::Zero(dimension()));
     estimated_arms_ = spec().action_space.count();
   }
-  scales_->add(block_of(arm), step.reward, step.reward - arm_value(estimate_, observation, arm),
-               held);
+  return arm_value(estimate_, context, arm);
+}
+
+void BanditModel::update_scales(const Observation& observation, const Action& action,
+                                const Step& step, std::optional<double> predicted) {
+  const Index arm = action.index();
+  const Index held = transitions().size();
+  const double error = step.reward - (predicted ? *predicted : predict(observation, arm));
+  scales_->add(block_of(arm), step.reward, error, held);
   if (!scales_->is_due()) return;
+  if (scales_->has_forgotten()) {
+    double low = step.reward;
+    double high = step.reward;
+    transitions().for_each(
+        [&](const Observation& /*context*/, const Action& /*arm*/, const Step& kept) {
+          low = std::min(low, kept.reward);
+          high = std::max(high, kept.reward);
+        });
+    scales_->set_range(low, high);
+  }
   if (scales_->renew(held)) rebuild([&] { add(observation, action, step); });
+  if (predicted) return;
   estimate_.resize(dimension());
   estimated_arms_ = spec().action_space.count();
   point_estimate(estimate_);
@@ -61,7 +76,7 @@ void BanditModel::persist_state(Archive& archive) {
     cache.require(estimate_.size() <= dimension(), "the estimate is too long");
   });
   if (!archive.loading() || !kept) return;
-  estimate_.conservativeResizeLike(Vector::Zero(dimension()));
+  if (estimated_arms_ > 0) estimate_.conservativeResizeLike(Vector::Zero(dimension()));
   rebuild(nullptr);
 }
 

@@ -49,15 +49,20 @@ class BanditModel : public Model {
   void learn_scales();
   /// Drops all data, and takes on these scales. The transitions are then added again.
   virtual void start_over(const RewardScales& /*scales*/) {}
-  /// To be called at the end of add().
-  void note_reward(const Observation& observation, const Action& action, const Step& step) {
-    if (scales_ && !is_rebuilding_) [[unlikely]]
-      update_scales(observation, action, step);
+  /// To be called at the end of add(). A model that can say what it had `predicted` for the reward
+  /// must always do so, and its point estimate is then never needed.
+  void note_reward(const Observation& observation, const Action& action, const Step& step,
+                   std::optional<double> predicted = {}) {
+    if (is_learning()) [[unlikely]]
+      update_scales(observation, action, step, predicted);
   }
+  bool is_learning() const { return scales_ && !is_rebuilding_; }
   void persist_state(Archive& archive) override;
 
  private:
-  void update_scales(const Observation& observation, const Action& action, const Step& step);
+  void update_scales(const Observation& observation, const Action& action, const Step& step,
+                     std::optional<double> predicted);
+  double predict(const Observation& context, Index arm);
   /// `newest` is null, or adds the transition that is not yet among the others.
   void rebuild(const std::function<void()>& newest);
 

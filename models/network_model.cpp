@@ -8,6 +8,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/detail/angle_pairs.hpp>
 #include <lapsrl/models/detail/prior_scales.hpp>
+#include <lapsrl/models/detail/survival_limits.hpp>
 #include <lapsrl/models/network_model.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 
@@ -93,10 +94,17 @@ const World& NetworkModel::last_world(const Vector& parameters) {
   const Index states = spec().observation_space.dimension();
   ScaledNetwork planned = function(planned_);
   Vector noise = network_.residual_deviations(planned, planned_.size).head(states);
-  return dynamics_.emplace(
-      std::move(planned), spec().observation_space, spec().reward_function,
-      spec().action_space.count(), std::move(noise),
-      detail::find_angle_pairs(network_.data().topLeftCorner(states, planned_.size)));
+  dynamics_.emplace(std::move(planned), spec().observation_space, spec().reward_function,
+                    spec().action_space.count(), std::move(noise),
+                    detail::find_angle_pairs(network_.data().topLeftCorner(states, planned_.size)));
+  const NetworkShape& shape = network_.options().shape;
+  if (shape.outputs == states + 2) {
+    const auto data = network_.data().leftCols(planned_.size);
+    dynamics_->end_outside(detail::find_survival_limits(
+        data.topRows(states) + data.middleRows(shape.inputs, states),
+        data.row(shape.inputs + states), data.row(shape.inputs + states + 1)));
+  }
+  return *dynamics_;
 }
 
 const Vector& NetworkModel::trained() const {

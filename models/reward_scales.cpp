@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/reward_scales.hpp>
@@ -16,6 +17,8 @@ bool is_far(double used, double measured, double factor) {
 }  // namespace
 
 void RewardScales::add(Index group, double reward, double error, Index held) {
+  has_forgotten_ = has_forgotten_ || held < added_;
+  ++added_;
   low_ = std::min(low_, reward);
   high_ = std::max(high_, reward);
   if (group >= std::ssize(counts_)) {
@@ -27,6 +30,12 @@ void RewardScales::add(Index group, double reward, double error, Index held) {
   const double size = std::min(std::abs(error), high_ - low_);
   mean_squares_[group] += 3 / (counts_[group] + 2) * (square(size) - mean_squares_[group]);
   wait_ = std::max<Index>(wait_ - 1, 0);
+}
+
+void RewardScales::set_range(double low, double high) {
+  low_ = low;
+  high_ = high;
+  for (double& mean_square : mean_squares_) mean_square = std::min(mean_square, square(high - low));
 }
 
 double RewardScales::measured_width() const {
@@ -44,10 +53,16 @@ bool RewardScales::renew(Index held) {
   const double center = (low_ + high_) / 2;
   const double width = measured_width();
   bool differs = is_far(width_, width, tolerated) || std::abs(center - center_) > width / 4;
+  const double pooled =
+      std::inner_product(counts_.begin(), counts_.end(), mean_squares_.begin(), 0.0) /
+      std::accumulate(counts_.begin(), counts_.end(), 0.0);
   Vector noises(std::ssize(counts_));
   for (Index k = 0; k < noises.size(); ++k) {
-    // One imagined error keeps an arm whose few rewards were alike from seeming certain.
-    const double variance = mean_squares_[k] + square(width / 4) / (counts_[k] + 1);
+    // One imagined error keeps an arm whose few rewards were alike from seeming certain. It is as
+    // large as the range where other arms show that rare rewards are.
+    const double imagined = square(width) / (counts_[k] + 1);
+    const double variance =
+        std::clamp(pooled, mean_squares_[k] + imagined / 16, mean_squares_[k] + imagined);
     noises[k] = counts_[k] > 0 ? std::min(std::sqrt(variance), width / 2) : width / 2;
     differs = differs || is_far(noise(k), noises[k], tolerated);
   }
@@ -68,6 +83,8 @@ void RewardScales::persist(Archive& archive) {
   archive("counts", counts_);
   archive("mean squares", mean_squares_);
   archive("wait", wait_);
+  archive("added", added_);
+  archive("has forgotten", has_forgotten_);
   const auto is_size = [](double value) { return value >= 0; };
   archive.require(counts_.size() == mean_squares_.size() && std::ranges::all_of(counts_, is_size) &&
                       std::ranges::all_of(mean_squares_, is_size) &&

@@ -30,6 +30,9 @@ class RewardScales {
   void add(Index group, double reward, double error, Index held);
   /// Whether the data has grown by a quarter since the last renew(), or has left its range.
   bool is_due() const;
+  /// Whether some rewards have been forgotten, so that the range may have shrunk to these ends.
+  bool has_forgotten() const { return has_forgotten_; }
+  void set_range(double low, double high);
   /// Returns whether the values have changed.
   bool renew(Index held);
 
@@ -46,6 +49,8 @@ class RewardScales {
   double high_ = -infinity;
   std::vector<double> counts_;
   std::vector<double> mean_squares_;
+  Index added_ = 0;
+  bool has_forgotten_ = false;
   Index wait_ = 0;  ///< Rewards until it is due.
 };
 

@@ -68,9 +68,10 @@ void SharedArms::add(const Observation& observation, const Action& action, const
   spec().check_codes(observation.vector());
   if ((observation.vector().array().abs() > largest_shared_feature).any())
     throw InputError(fmt::format("shared_arms takes no feature over {}", largest_shared_feature));
+  const double predicted = is_learning() ? expected_reward(observation, action.index()) : 0;
   potential_.add(observation, action.index(), (step.reward - center_) / noise_);
   if (estimate_) estimate();
-  note_reward(observation, action, step);
+  note_reward(observation, action, step, predicted);
 }
 
 void SharedArms::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,

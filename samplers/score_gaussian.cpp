@@ -18,6 +18,9 @@ constexpr double least_remainder = 1e-7;
 /// many deviations. Most revisits then cost a third.
 constexpr double settled_move = 0.05;
 
+/// Keeps a small file from asking for much memory. A longer one is left out, and fitted again.
+constexpr Index longest_saved_tail = Index{1} << 23;
+
 Site operator-(Site a, Site b) { return {a.precision - b.precision, a.shift - b.shift}; }
 
 /// The factor by which a site raises the precision of a score.
@@ -46,8 +49,7 @@ const double* ScoreGaussian::pad(const double* values) const {
 
 void ScoreGaussian::reset(Index first) {
   mean_.setConstant(model_.head, model_.prior_mean);
-  root_.setZero(detail::triangle_column(padded()));
-  for (Index j = 0; j < model_.head; ++j) root_[detail::triangle_column(j) + j] = model_.prior_std;
+  root_.resize(0);
   tail_.clear();
   sites_.clear();
   starts_.assign(1, 0);
@@ -159,6 +161,11 @@ bool ScoreGaussian::drop_oldest() {
 }
 
 void ScoreGaussian::multiply_head(Moments score, Site change) {
+  if (root_.size() == 0) {
+    root_.setZero(detail::triangle_column(padded()));
+    for (Index j = 0; j < mean_.size(); ++j)
+      root_[detail::triangle_column(j) + j] = model_.prior_std;
+  }
   gain_.resize(padded());
   detail::narrow_triangle(root_.data(), padded(), white_.data(), change.precision, gain_.data());
   mean_ += (change.shift - change.precision * score.mean) / narrowing(score, change) *
@@ -166,6 +173,10 @@ void ScoreGaussian::multiply_head(Moments score, Site change) {
 }
 
 Moments ScoreGaussian::head_score(const Vector& features) const {
+  if (root_.size() == 0) {
+    white_.setZero(padded()).head(mean_.size()) = model_.prior_std * features;
+    return {mean_.dot(features), white_.squaredNorm()};
+  }
   white_.resize(padded());
   return {mean_.dot(features), detail::triangle_transpose_times(
                                    root_.data(), padded(), pad(features.data()), white_.data())};
@@ -181,6 +192,10 @@ Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) cons
 }
 
 void ScoreGaussian::displace(const Vector& z, Vector& x) const {
+  if (root_.size() == 0) {
+    x.head(mean_.size()) += model_.prior_std * z.head(mean_.size());
+    return;
+  }
   gain_.setZero(padded());
   detail::add_triangle_times(root_.data(), padded(), pad(z.data()), gain_.data());
   x.head(mean_.size()) += gain_.head(mean_.size());
@@ -213,8 +228,29 @@ void ScoreGaussian::persist(Archive& archive) {
     for (const auto column : table.colwise()) list.push_back({column[0], column[1]});
   };
   archive("mean", mean_);
-  archive("root", root_, detail::triangle_column(padded()));
-  pairs("tail", tail_);
+  archive("root", root_);
+  archive.require(root_.size() == 0 || root_.size() == detail::triangle_column(padded()),
+                  "the root does not fit the mean");
+  archive("prior mean", model_.prior_mean);
+  archive("prior deviation", model_.prior_std, positive);
+  // Most of a long tail has never had data.
+  const Moments prior{model_.prior_mean, square(model_.prior_std)};
+  Index length = std::ssize(tail_);
+  std::vector<Index> touched;
+  std::vector<Moments> moved;
+  for (Index j = 0; j < length; ++j) {
+    if (tail_[j].mean == prior.mean && tail_[j].variance == prior.variance) continue;
+    touched.push_back(j);
+    moved.push_back(tail_[j]);
+  }
+  archive("tail length", length, 0, longest_saved_tail);
+  archive("touched", touched, 0, length - 1);
+  pairs("tail", moved);
+  archive.require(touched.size() == moved.size(), "the tail's weights differ in number");
+  if (archive.loading()) {
+    tail_.assign(length, prior);
+    for (std::size_t k = 0; k < touched.size(); ++k) tail_[touched[k]] = moved[k];
+  }
   pairs("sites", sites_);
   std::vector<Index> starts(starts_.begin(), starts_.end());
   archive("starts", starts);

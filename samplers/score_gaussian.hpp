@@ -92,7 +92,7 @@ class ScoreGaussian {
 
   ScoreModel model_;
   Vector mean_;
-  /// The upper triangle S, as core/kernels/triangle.hpp lays it out.
+  /// The upper triangle S, as core/kernels/triangle.hpp lays it out. Empty until there is data.
   Vector root_;
   std::vector<Moments> tail_;
   /// For each observation, the head's site and then one for each entry of its tail.

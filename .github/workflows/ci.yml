@@ -43,6 +43,22 @@ jobs:
           restore-keys: debian-${{ matrix.script }}-
       - run: ${{ matrix.script }}
 
+  packages:
+    name: The wheel and the Debian package
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/wheel && scripts/package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages
+          if-no-files-found: error
+          path: |
+            build/lapsrl-*.whl
+            build/lapsrl_*.deb
+
   # The newest compilers and libraries, whose new warnings are not errors.
   conda:
     name: conda-forge, ${{ matrix.compiler }}, shared ${{ matrix.shared }}
@@ -69,4 +85,4 @@ jobs:
           key: conda-${{ matrix.compiler }}-${{ github.sha }}
           restore-keys: conda-${{ matrix.compiler }}-
       - run: scripts/configure -DCMAKE_CXX_COMPILER=${{ matrix.compiler }} -DBUILD_SHARED_LIBS=${{ matrix.shared }}
-      - run: scripts/test
+      - run: scripts/test --timeout 3000 # With an argument, it leaves Python out.

@@ -35,9 +35,14 @@ class RewardGuess {
                       high_);
   }
 
-  void learn(const Observation& context, Index arm, double reward) {
-    const Observation seen = bounded(context);
-    model_.observe(seen, arm, {.observation = seen, .reward = (reward - center_) / scale_});
+  /// Rows come in order. It forgets old ones, so as not to hold a long log twice more.
+  void learn(const DecisionLog& log, Index row) {
+    const Step newest = lesson(log, row);
+    model_.observe(newest.observation, log.actions[row], newest);
+    const Index old = row - std::max<Index>(5'000'000 / (newest.observation.size() + 10), 100);
+    if (old < 0) return;
+    const Step oldest = lesson(log, old);
+    model_.forget(oldest.observation, log.actions[old], oldest);
   }
 
  private:
@@ -47,6 +52,11 @@ class RewardGuess {
   }
   static Observation bounded(const Observation& context) {
     return context.vector().cwiseMin(1e9).cwiseMax(-1e9);
+  }
+
+  Step lesson(const DecisionLog& log, Index row) const {
+    return {.observation = bounded(log.context(row)),
+            .reward = (log.rewards[row] - center_) / scale_};
   }
 
   SharedArms model_;
@@ -133,7 +143,7 @@ Pass play_log(const Contestant& contestant, const DecisionLog& log, const Offlin
     const bool is_kept = row >= first && score(row, step);
     if (is_kept) pass.replayed.add(step.reward);
     if (row < first || (is_kept && options.learn)) contestant.learn(row, step);
-    guess.learn(step.observation, log.actions[row], step.reward);
+    guess.learn(log, row);
   }
   return pass;
 }

@@ -119,7 +119,7 @@ template <class Base, class... Arguments>
 class Catalog : public TypeIndex {
  public:
   using Factory = std::function<Owned<Base>(Arguments...)>;
-  using Build = std::unique_ptr<Base> (*)(AnyOptions, Arguments...);
+  using Build = std::function<std::unique_ptr<Base>(AnyOptions, Arguments...)>;
 
   /// A component of a config that has been built once, and so is valid.
   struct Prepared {
@@ -143,7 +143,7 @@ class Catalog : public TypeIndex {
   template <std::derived_from<Base> T>
   void add(const std::string& type, const std::string& summary,
            std::initializer_list<std::string_view> other_keys, Build build) {
-    Builder builder{.build = build};
+    Builder builder{.build = std::move(build)};
     if constexpr (requires { requires T::built_once; }) {
       builder.copy = [](const Base& original) {
         return std::unique_ptr<Base>(new T(dynamic_cast<const T&>(original)));

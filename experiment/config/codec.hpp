@@ -3,6 +3,7 @@
 // Options structs (see core/options.hpp) to and from nodes.
 // A nested struct that has a `static constexpr std::string_view type` takes and writes that key.
 // A std::variant of two such structs is the second if the node has a `type`, and else the first.
+// A field that is a ConfigNode takes whatever is written.
 
 #include <filesystem>
 #include <functional>
@@ -125,6 +126,8 @@ void read_value(const ConfigNode& node, T& value, const Registry& registry) {
     value = read_string(node);
   } else if constexpr (std::same_as<T, std::filesystem::path>) {
     value = read_path(node);
+  } else if constexpr (std::same_as<T, ConfigNode>) {
+    value = node;
   } else if constexpr (std::is_enum_v<T>) {
     value = static_cast<T>(read_choice(node, choice_names<T>(), "choice"));
   } else if constexpr (std::same_as<T, Distribution>) {
@@ -170,6 +173,8 @@ ConfigNode value_node(const T& value, const Registry& registry) {
     return ConfigNode::text(value);
   } else if constexpr (std::same_as<T, std::filesystem::path>) {
     return {.kind = ConfigNode::Kind::file, .value = value.string()};
+  } else if constexpr (std::same_as<T, ConfigNode>) {
+    return value;
   } else if constexpr (std::is_enum_v<T>) {
     return ConfigNode::text(choice_names<T>().at(static_cast<std::size_t>(value)));
   } else if constexpr (std::same_as<T, Distribution>) {
@@ -210,6 +215,8 @@ FieldDescription describe_value(const Registry& registry, const T& value, Range 
     return {.kind = text};
   } else if constexpr (std::same_as<T, std::filesystem::path>) {
     return {.kind = path};
+  } else if constexpr (std::same_as<T, ConfigNode>) {
+    return {.kind = anything};
   } else if constexpr (std::is_enum_v<T>) {
     return {.kind = choice, .choices = choice_names<T>()};
   } else if constexpr (std::same_as<T, Distribution>) {

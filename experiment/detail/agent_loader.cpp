@@ -91,11 +91,6 @@ SamplerSetup sampler_setup(const ConfigNode& resolved) {
           .adaptive = schedule == "adaptive"};
 }
 
-LoadedAgent read_agent(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
-  const ConfigNode config = ConfigNode::map();
-  return AgentLoader(config, spec, nullptr, registry).load(agent);
-}
-
 LoadedAgent AgentLoader::load(const ConfigNode& written) {
   const auto& entry = registry_.catalogs().agents.find(written);
   const auto takes = [&](std::string_view key) {

@@ -27,11 +27,6 @@ struct LoadedAgent {
   ConfigNode resolved;
 };
 
-/// Checks one agent, such as `{type: lapsrl, model: logistic_arms}`, by building it once for
-/// `spec`. Throws ConfigError, also for an oracle.
-LoadedAgent read_agent(const ConfigNode& agent, const EnvSpec& spec,
-                       const Registry& registry = Registry::builtin());
-
 /// Throws the ConfigError for any misspelling or value out of range in a config's `env` and
 /// `agents`, and builds none of them, which could take long.
 void proofread(const ConfigNode& config, const Registry& registry);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
@@ -41,19 +42,25 @@ void SliceChain::follow(const Potential& potential, const LinearScores& scores,
   gaussian_.follow(potential, scores, site_revisits, this);
 }
 
+Index SliceChain::slot_of(Index number) const {
+  const auto found = slots_.find(number);
+  return found != slots_.end() ? found->second : count();
+}
+
 void SliceChain::fitted(Index number, const ScoreRow& row, Site site, double misfit) {
   ++changes_;
-  Index slot = std::ranges::find(numbers_, number) - numbers_.begin();
+  Index slot = slot_of(number);
   if (slot == count()) {
     if (count() >= capacity_) {
       slot = std::ranges::min_element(misfits_) - misfits_.begin();
       if (misfits_[slot] >= misfit) return;
-      numbers_[slot] = number;
+      slots_.erase(std::exchange(numbers_[slot], number));
     } else {
       numbers_.push_back(number);
       features_.resize(count() * row.head.size());
       for (auto* list : {&precisions_, &shifts_, &misfits_}) list->push_back(0);
     }
+    slots_[number] = slot;
     std::ranges::copy(row.head, features_.begin() + slot * row.head.size());
   }
   precisions_[slot] = site.precision;
@@ -63,8 +70,10 @@ void SliceChain::fitted(Index number, const ScoreRow& row, Site site, double mis
 
 void SliceChain::dropped(Index number) {
   ++changes_;
-  const Index slot = std::ranges::find(numbers_, number) - numbers_.begin();
+  const Index slot = slot_of(number);
   if (slot == count()) return;
+  slots_[numbers_.back()] = slot;
+  slots_.erase(number);
   const auto fill_from_back = [&](auto& list, Index width) {
     std::copy_backward(list.end() - width, list.end(), list.begin() + (slot + 1) * width);
     list.resize(list.size() - width);
@@ -76,6 +85,7 @@ void SliceChain::dropped(Index number) {
 
 void SliceChain::cleared() {
   numbers_.clear();
+  slots_.clear();
   for (auto* list : {&features_, &precisions_, &shifts_, &misfits_}) list->clear();
   z_.resize(0);
 }
@@ -161,6 +171,8 @@ void SliceChain::persist(Archive& archive) {
                       std::ssize(precisions_) == count() && std::ssize(shifts_) == count() &&
                       std::ssize(misfits_) == count(),
                   "the corrected observations differ in number");
+  for (Index slot = 0; archive.loading() && slot < count(); ++slot) slots_[numbers_[slot]] = slot;
+  archive.require(std::ssize(slots_) == count(), "an observation is corrected for twice");
   archive("z", z_);
   archive("correlation", correlation_, Range{-1, 1});
   archive("changes", changes_);

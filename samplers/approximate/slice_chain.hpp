@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include <lapsrl/samplers/langevin_options.hpp>
@@ -34,6 +35,8 @@ class SliceChain final : SiteWatcher {
   void cleared() override;
 
   Index count() const { return std::ssize(numbers_); }
+  /// count() if it is not corrected for.
+  Index slot_of(Index number) const;
   /// The margins of the corrected rows under these weights.
   void fill_margins(const Vector& weights, Vector& margins, SamplerReport& report) const;
   /// The same under S z.
@@ -46,6 +49,7 @@ class SliceChain final : SiteWatcher {
   Index capacity_ = 0;
   // Of each observation that is corrected for.
   std::vector<Index> numbers_;
+  std::unordered_map<Index, Index> slots_;  ///< Where each of those is.
   std::vector<double> features_;
   std::vector<double> precisions_;
   std::vector<double> shifts_;

@@ -218,6 +218,28 @@ TEST_CASE("a text of 100,000 categories is one code, listed or hashed") {
               "shared_arms");
 }
 
+TEST_CASE("weights that have had no data take no room in a file") {
+  FeatureEncoding::Source wide{.name = "x"};
+  for (int k = 0; k < 500; ++k) wide.categories.push_back(std::to_string(k));
+  for (const FeatureEncoding& encoding :
+       {FeatureEncoding{wide}, FeatureEncoding{{.name = "x", .buckets = 50'000}}}) {
+    BanditProblem problem{.encoding = encoding, .binary_rewards = encoding.size() > 1};
+    for (int k = 0; k < 50; ++k) problem.add_arm(std::to_string(k));
+    LiveAgent agent(problem);
+    agent.learn(agent.decide({{"x", "7"}}).id, 1);
+    CHECK(saved_bytes(agent).size() < 3'000'000);
+  }
+}
+
+TEST_CASE("a batch is learned without the draws that a sampler would refuse") {
+  LiveAgent agent =
+      make_live_agent({.arms = {"a", "b"}, .encoding = {{.name = "x"}}, .binary_rewards = true},
+                      "{type: lapsrl, sampler: {type: sarah_ld, schedule: theory}}");
+  std::vector<Feedback> batch(200);
+  for (Feedback& feedback : batch) feedback = {agent.decide({{"x", 5}}).id, 1};
+  CHECK_NOTHROW(agent.learn(batch));
+}
+
 TEST_CASE("the work of a log is done when it is learned") {
   DecisionLog log{
       .problem = {.arms = {"a", "b"}, .encoding = {{.name = "x"}}, .binary_rewards = true},

@@ -45,6 +45,7 @@ test_block() {
   local kind=$1 text=$2
   case $kind in
     text) ;;
+    python) ;; # tests/python/test_manual.py runs these.
     *' file=examples/'* | *' file=tests/package/'*) diff - "${kind#* file=}" <<<"$text" ;;
     cpp) is_excerpt "$text" '*.[ch]pp' || fail "it is in no example" ;;
     cmake) is_excerpt "$text" CMakeLists.txt || fail "it is in no example's CMakeLists.txt" ;;

@@ -1,5 +1,5 @@
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/detail/agent_loader.hpp>
+#include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 #include "tests/support/checks.hpp"
@@ -96,7 +96,7 @@ TEST_CASE("a live agent's file of format 1 opens whole") {
 TEST_CASE("psrl's default model is one with an exact posterior") {
   const EnvSpec spec = problem(true, true).spec();
   const auto model_of = [&](const char* agent) {
-    return detail::read_agent(parse_yaml(agent), spec).resolved.at("model").at("type").value;
+    return configure_agent(parse_yaml(agent), spec).resolved.at("model").at("type").value;
   };
   CHECK_EQ(model_of("lapsrl"), "logistic_arms");
   CHECK_EQ(model_of("psrl"), "linear_arms");

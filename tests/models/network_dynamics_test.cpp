@@ -7,6 +7,7 @@
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/models/detail/angle_pairs.hpp>
 #include <lapsrl/models/detail/prior_scales.hpp>
+#include <lapsrl/models/detail/survival_limits.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/samplers/langevin.hpp>
@@ -152,4 +153,18 @@ TEST_CASE("on a neural MDP the default model is the environment's prior") {
   CHECK_FAILS(MlpDynamics(Pendulum().spec(), {.normalize = true, .change_scale = 2}),
               "has no effect");
   CHECK_FAILS(MlpDynamics({.action_space = Space::discrete(2)}), "mlp_dynamics needs vectors");
+}
+
+TEST_CASE("a task's limits are the fewest that explain its ends, and only where an end is a loss") {
+  // The first coordinate ends it on both sides. One end is also the fastest state, by chance.
+  const Matrix reached{{0, 0.9, -0.8, 1.1, 1.3, -1.2}, {0, 2, -2, 3, 1, 0}};
+  const Vector ends{{0, 0, 0, 1, 1, 1}};
+  const Vector ones = Vector::Ones(6);
+  const Space limits = detail::find_survival_limits(reached, ones, ends).value();
+  CHECK_NEAR(limits.high()[0], 1, 1e-12);
+  CHECK_NEAR(limits.low()[0], -1, 1e-12);
+  CHECK(std::isinf(limits.high()[1]));
+  CHECK_FALSE(detail::find_survival_limits(reached, -ones, ends));
+  CHECK_FALSE(detail::find_survival_limits(reached, ones + 9 * ends, ends));
+  CHECK_FALSE(detail::find_survival_limits(reached, ones, Vector{{1, 0, 0, 1, 1, 1}}));
 }

@@ -1,3 +1,4 @@
+#include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
@@ -56,12 +57,41 @@ TEST_CASE("each arm's noise is that about its regression, and a rare reward wide
         {.observation = x, .reward = 500 + 10 * x[0] + (k % 2 == 0 ? 1 : 5) * rng.normal()});
   }
   // They are renewed only when a fifth off.
-  CHECK_NEAR(model.learned_scales()->noise(0), 1, 0.25);
+  const double imagined = model.learned_scales()->width() / 100;  // As the other arm is noisier.
+  CHECK_NEAR(model.learned_scales()->noise(0) / std::hypot(1, imagined), 1, 0.25);
   CHECK_NEAR(model.learned_scales()->noise(1), 5, 1.25);
   CHECK(model.generation() < 40);
   model.observe({0.0}, 0, {.observation = {0.0}, .reward = 1e6});
   CHECK_NEAR(model.learned_scales()->width(), 1e6, 1e3);
   CHECK(model.block(0).size() == 10'001);
+}
+
+TEST_CASE(
+    "an arm that has not yet paid a rare reward is tried again, and an outlier is forgotten") {
+  int lost = 0;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Psrl agent(GaussianArms({.action_space = Space::discrete(4)}), Greedy(), {.seed = seed});
+    Rng rng(seed);
+    int late_pulls = 0;
+    for (int k = 0; k < 30'000; ++k) {
+      agent.begin_episode();
+      const Action arm = agent.act({});
+      agent.observe({}, arm, {.reward = rng.uniform() < (arm[0] == 3 ? 0.02 : 0.01) ? 50.0 : 0.0});
+      late_pulls += k >= 25'000 && arm[0] == 3 ? 1 : 0;
+    }
+    lost += late_pulls < 250 ? 1 : 0;
+  }
+  CHECK(lost <= 1);
+
+  LiveAgent windowed({.arms = {"a", "b"}}, {.window = 500});
+  Rng rng(1);
+  Average best;
+  for (int k = 0; k < 6000; ++k) {
+    const Decision decision = windowed.decide();
+    windowed.learn(decision.id, k == 100 ? 1e6 : 2.0 * decision.action + rng.normal());
+    if (k > 4000) best.add(decision.action);
+  }
+  CHECK(best.mean() > 0.9);
 }
 
 TEST_CASE("a network with its defaults learns the wheel") {

@@ -51,7 +51,9 @@ std::string executable_fingerprint() {
   std::string print = file_fingerprint(executable_path());
   if (Dl_info info{}; ::dladdr(&in_this_library, &info) != 0 && info.dli_fname != nullptr) {
     const std::filesystem::path holder = info.dli_fname;
-    if (holder.filename().string().starts_with("liblapsrl")) {
+    // The shared library, or the Python module.
+    const std::string name = holder.filename().string();
+    if (name.starts_with("liblapsrl") || name.starts_with("_lapsrl")) {
       print.append("+").append(file_fingerprint(holder));
     }
   }

@@ -1,0 +1,19 @@
+# The module lapsrl._lapsrl. pip builds it, by pyproject.toml.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_lapsrl NB_SUPPRESS_WARNINGS)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bindings/*.cpp)
+lapsrl_add_unit(_lapsrl bindings SOURCES ${sources} LEVEL -O1)
+lapsrl_configure_target(_lapsrl)
+target_link_libraries(_lapsrl PRIVATE lapsrl::lapsrl)
+nanobind_add_stub(lapsrl_stub MODULE _lapsrl OUTPUT _lapsrl.pyi DEPENDS _lapsrl
+                  PYTHON_PATH $<TARGET_FILE_DIR:_lapsrl>)
+
+# The libraries that not every system has go beside the module.
+set_target_properties(_lapsrl PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+install(TARGETS _lapsrl RUNTIME_DEPENDENCY_SET bundled LIBRARY DESTINATION lapsrl COMPONENT python)
+install(RUNTIME_DEPENDENCY_SET bundled PRE_INCLUDE_REGEXES "lib(fmt|hwy|yaml-cpp|iconv)"
+        PRE_EXCLUDE_REGEXES ".*" LIBRARY DESTINATION lapsrl COMPONENT python)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_lapsrl.pyi DESTINATION lapsrl COMPONENT python)

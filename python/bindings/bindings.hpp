@@ -1,0 +1,14 @@
+#pragma once
+
+#include "components.hpp"
+
+namespace lapsrl::python {
+
+/// Environments and agents, a step at a time.
+void bind_loop(nb::module_& module);
+/// Experiments, sampling and the command.
+void bind_commands(nb::module_& module);
+/// Problems, logs, live agents and offline evaluation.
+void bind_live(nb::module_& module);
+
+}  // namespace lapsrl::python

@@ -1,0 +1,201 @@
+#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/evaluate/output.hpp>
+#include <lapsrl/experiment/live.hpp>
+
+#include "bindings.hpp"
+
+namespace lapsrl::python {
+namespace {
+
+using Source = FeatureEncoding::Source;
+using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+Record record_of(const nb::dict& fields) {
+  Record record;
+  for (const auto [key, value] : fields) {
+    const nb::str name(key);
+    if (double number = 0; nb::isinstance<nb::str>(value)) {
+      record.add(name.c_str(), nb::cast<std::string>(value));
+    } else if (nb::try_cast(value, number)) {
+      record.add(name.c_str(), number);
+    } else {
+      throw InputError(std::string("the feature '") + name.c_str() +
+                       "' is neither a number nor a text");
+    }
+  }
+  return record;
+}
+
+void build_problem(BanditProblem* self, const std::vector<std::pair<std::string, nb::dict>>& arms,
+                   const std::vector<Source>& context, const std::vector<Source>& arm_features,
+                   const std::vector<Source>& pair_features, bool unknown_as_zeros,
+                   bool binary_rewards, std::optional<double> noise_std,
+                   std::optional<double> reward_mean) {
+  const auto encoding = [&](const std::vector<Source>& sources) {
+    return FeatureEncoding(sources,
+                           unknown_as_zeros ? UnknownCategory::zeros : UnknownCategory::error);
+  };
+  BanditProblem problem{
+      {}, encoding(context),      binary_rewards, noise_std, reward_mean, encoding(arm_features),
+      {}, encoding(pair_features)};
+  for (const auto& [name, description] : arms) problem.add_arm(name, record_of(description));
+  problem.spec();  // Checks it.
+  new (self) BanditProblem(std::move(problem));
+}
+
+void bind_problem(nb::module_& module) {
+  using namespace nb::literals;
+  const Source plain;
+  nb::class_<Source>(module, "Feature",
+                     "A number, which becomes (x - center) / scale, or a text, which has "
+                     "categories or is hashed to buckets.")
+      .def(nb::init<std::string, std::vector<std::string>, double, double, bool, Index>(), "name"_a,
+           "categories"_a = plain.categories, nb::kw_only(), "center"_a = plain.center,
+           "scale"_a = plain.scale, "sparse"_a = plain.sparse, "buckets"_a = plain.buckets)
+      .def_ro("name", &Source::name)
+      .def_ro("categories", &Source::categories)
+      .def_ro("center", &Source::center)
+      .def_ro("scale", &Source::scale);
+  nb::class_<BanditProblem>(module, "Problem")
+      .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a, "pair_features"_a,
+           "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(), "reward_mean"_a.none())
+      .def_ro("arms", &BanditProblem::arms)
+      .def_prop_ro("context",
+                   [](const BanditProblem& problem) { return problem.encoding.sources(); });
+}
+
+/// The summary as CSV and as text, and the warnings.
+std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& log,
+                                                            const std::string& agents,
+                                                            const Extras& extras,
+                                                            const std::string& options,
+                                                            Index jobs) {
+  const auto host = std::make_shared<Host>(Host::Failure::stops_all);
+  const Registry registry = registry_with(extras, host);
+  Evaluation evaluation{options_of<OfflineOptions>(options, "evaluate"), log};
+  std::vector<EvaluatedAgent> results;
+  Warnings warnings;
+  host->watch([&] {
+    for (const ConfigNode& node : parse_yaml(agents, "agents").children) {
+      ConfiguredAgent agent = configure_agent(node, log.problem.spec(), registry);
+      if (std::ranges::count(evaluation.agents, agent.entry.name, &AgentEntry::name) > 0)
+        throw ConfigError(node, "has the name of an earlier agent; give it a `name`");
+      evaluation.agents.push_back(std::move(agent.entry));
+      warnings.insert(warnings.end(), agent.warnings.begin(), agent.warnings.end());
+    }
+    results = run_evaluation(evaluation, host->parallel(jobs));
+  });
+  for (const auto& [name, result] : results) {
+    for (const std::string& warning : result.warnings)
+      warnings.emplace_back(name).append(": ").append(warning);
+  }
+  return {summary_csv(results), summary_table(results).text(), std::move(warnings)};
+}
+
+void bind_log(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<DecisionLog>(module, "Log")
+      .def(
+          "__init__",
+          [](DecisionLog* self, const std::string& options, const BanditProblem* problem) {
+            const auto chosen = options_of<DecisionLogOptions>(options, "log");
+            new (self) DecisionLog(problem != nullptr ? read_decision_log(chosen, *problem)
+                                                      : read_decision_log(chosen));
+          },
+          "options"_a, "problem"_a.none(), Unlocked())
+      .def_ro("problem", &DecisionLog::problem)
+      .def_ro("warnings", &DecisionLog::warnings)
+      .def_prop_ro("has_propensities",
+                   [](const DecisionLog& log) { return !log.propensities.empty(); })
+      .def("__len__", &DecisionLog::rows);
+  module.def("evaluate", evaluate_log);
+}
+
+Decision decide_for(LiveAgent& agent, const nb::dict& context,
+                    const std::optional<std::vector<std::pair<std::string, nb::dict>>>& eligible,
+                    const DecideOptions& options) {
+  const Record record = record_of(context);
+  std::vector<Candidate> candidates;
+  for (std::size_t k = 0; eligible && k < eligible->size(); ++k)
+    candidates.emplace_back((*eligible)[k].first, record_of((*eligible)[k].second));
+  const nb::gil_scoped_release released;
+  return eligible ? agent.decide_among(candidates, record, options) : agent.decide(record, options);
+}
+
+void bind_live_agent(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Decision>(module, "Decision",
+                       "An arm that was chosen. Give its id back with the reward.")
+      .def_ro("id", &Decision::id)
+      .def_ro("action", &Decision::action)
+      .def_ro("arm", &Decision::arm)
+      .def_ro("propensity", &Decision::propensity)
+      .def("__repr__", [](const Decision& own) {
+        return nb::str("Decision(id={}, action={}, arm={!r}, propensity={})")
+            .format(own.id, own.action, own.arm, own.propensity);
+      });
+  nb::class_<DecideOptions>(module, "DecideOptions")
+      .def("__init__", [](DecideOptions* self, const std::string& options) {
+        new (self) DecideOptions(options_of<DecideOptions>(options, "decide"));
+      });
+  const auto registry_for = [](const Extras& extras) {
+    return registry_with(extras, std::make_shared<Host>(Host::Failure::ends_call));
+  };
+  nb::class_<LiveAgent>(module, "LiveAgent")
+      .def_static("make",
+                  [registry_for](const BanditProblem& problem, const std::string& agent,
+                                 const Extras& extras, const std::string& options) {
+                    const Registry registry = registry_for(extras);
+                    const nb::gil_scoped_release released;
+                    return make_live_agent(problem, agent,
+                                           options_of<LiveAgentOptions>(options, "LiveAgent"),
+                                           registry);
+                  })
+      .def_static("load",
+                  [registry_for](const std::filesystem::path& path, const Extras& extras) {
+                    const Registry registry = registry_for(extras);
+                    const nb::gil_scoped_release released;
+                    return load_live_agent(path, registry);
+                  })
+      .def("decide", decide_for, "context"_a, "eligible"_a.none(), "options"_a)
+      .def("learn", nb::overload_cast<DecisionId, double>(&LiveAgent::learn), Unlocked())
+      .def(
+          "learn_batch",
+          [](LiveAgent& agent, const std::vector<std::pair<DecisionId, double>>& rewards) {
+            std::vector<Feedback> batch;
+            batch.reserve(rewards.size());
+            for (const auto& [id, reward] : rewards) batch.push_back({id, reward});
+            agent.learn(batch);
+          },
+          Unlocked())
+      .def("learn_log", nb::overload_cast<const DecisionLog&>(&LiveAgent::learn), Unlocked())
+      .def("add_arm",
+           [](LiveAgent& agent, const std::string& name, const nb::dict& description) {
+             const Record record = record_of(description);
+             const nb::gil_scoped_release released;
+             return agent.add_arm(name, record);
+           })
+      .def(
+          "retire_arm", [](LiveAgent& agent, const std::string& name) { agent.retire_arm(name); },
+          Unlocked())
+      .def("active_arms", &LiveAgent::active_arms, Unlocked())
+      .def("discard", &LiveAgent::discard, Unlocked())
+      .def("pending", &LiveAgent::pending, Unlocked())
+      .def("skip_ids_to", &LiveAgent::skip_ids_to, Unlocked())
+      .def("problem", &LiveAgent::problem, Unlocked())
+      .def("learned", &LiveAgent::learned, Unlocked())
+      .def(
+          "sampler_warnings",
+          [](const LiveAgent& agent) { return agent.sampler_report().warnings(); }, Unlocked())
+      .def("save", &LiveAgent::save, Unlocked());
+}
+
+}  // namespace
+
+void bind_live(nb::module_& module) {
+  bind_problem(module);
+  bind_log(module);
+  bind_live_agent(module);
+}
+
+}  // namespace lapsrl::python

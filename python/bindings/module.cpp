@@ -1,0 +1,72 @@
+#include <lapsrl/agents/live_agent.hpp>
+#include <lapsrl/agents/offline.hpp>
+#include <lapsrl/core/version.hpp>
+#include <lapsrl/experiment/sample/sampling.hpp>
+
+#include "bindings.hpp"
+
+namespace lapsrl::python {
+namespace {
+
+/// The key, the default and the help of each option.
+using Fields = std::vector<std::tuple<std::string, nb::object, std::string>>;
+
+Fields listed(const std::vector<detail::FieldDescription>& described) {
+  Fields fields;
+  for (const auto& field : described)
+    fields.emplace_back(field.key, object_of(field.fallback), field.help);
+  return fields;
+}
+
+template <class Options>
+Fields fields_of() {
+  return listed(detail::describe_options<Options>(Registry::builtin()));
+}
+
+/// The kind, the type, the summary, the options and the other keys of each.
+auto describe_components() {
+  const Registry registry = registry_with({}, std::make_shared<Host>(Host::Failure::ends_call));
+  std::vector<detail::ComponentDescription> all;
+  registry.catalogs().describe(registry, all);
+  std::vector<std::tuple<std::string, std::string, std::string, Fields, std::vector<std::string>>>
+      rows;
+  rows.reserve(all.size());
+  for (const auto& one : all)
+    rows.emplace_back(one.kind, one.type, one.summary, listed(one.fields), one.other_keys);
+  return rows;
+}
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    // A message may quote a file's bytes.
+    const std::string_view text = error.what();
+    PyErr_SetObject(
+        PyExc_ValueError,
+        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).ptr());
+  }
+}
+
+}  // namespace
+}  // namespace lapsrl::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro's own signature.
+NB_MODULE(_lapsrl, module) {
+  using namespace lapsrl;
+  using namespace lapsrl::python;
+  nb::set_leak_warnings(false);  // A callback that refers to its own agent keeps both alive.
+  nb::register_exception_translator(translate_error);
+  module.def("version", [] { return std::string(version()); });
+  module.def("components", describe_components);
+  module.def("option_sets", [] {
+    return std::map<std::string, Fields>{{"sampling", fields_of<SamplingOptions>()},
+                                         {"live", fields_of<LiveAgentOptions>()},
+                                         {"decide", fields_of<DecideOptions>()},
+                                         {"log", fields_of<DecisionLogOptions>()},
+                                         {"offline", fields_of<OfflineOptions>()}};
+  });
+  bind_loop(module);
+  bind_commands(module);
+  bind_live(module);
+}

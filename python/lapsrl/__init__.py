@@ -1,0 +1,54 @@
+"""Posterior-sampling reinforcement learning. A thin front to the C++ library of the same name."""
+
+from . import _lapsrl
+from ._agents import Agent, make_agent
+from ._envs import Environment, register_environments
+from ._experiments import Figure, Results, read_results, run
+from ._lapsrl import Decision, Feature
+from ._likelihood import Likelihood, torch_gradient
+from ._live import LiveAgent, Problem
+from ._logs import Evaluation, Log, evaluate
+from ._options import Components
+from ._sampling import Fit, sample
+from ._tasks import Task
+from ._values import LapsrlWarning
+
+__version__ = _lapsrl.version()
+
+envs = Components("env")
+agents = Components("agent")
+models = Components("model")
+samplers = Components("sampler")
+planners = Components("planner")
+priors = Components("prior")
+
+register_environments()
+
+__all__ = [
+    "Agent",
+    "Decision",
+    "Environment",
+    "Evaluation",
+    "Feature",
+    "Figure",
+    "Fit",
+    "LapsrlWarning",
+    "Likelihood",
+    "LiveAgent",
+    "Log",
+    "Problem",
+    "Results",
+    "Task",
+    "agents",
+    "envs",
+    "evaluate",
+    "make_agent",
+    "models",
+    "planners",
+    "priors",
+    "read_results",
+    "run",
+    "sample",
+    "samplers",
+    "torch_gradient",
+]

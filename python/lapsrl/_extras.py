@@ -1,0 +1,105 @@
+"""Python objects in a config. Each becomes a type of its own, for one call or one agent."""
+
+import functools
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import gymnasium
+
+from . import _lapsrl
+from ._likelihood import Likelihood
+from ._spaces import Codec
+from ._tasks import OpenTask, Task
+from ._values import Array
+
+
+def _name_of(thing: Any) -> str:
+    """The same in every process, so that results can be resumed, and shows what it is made of."""
+    if isinstance(thing, functools.partial):
+        arguments = [*map(repr, thing.args), *(f"{k}={v!r}" for k, v in thing.keywords.items())]
+        return re.sub(r" at 0x\w+", "", f"{_name_of(thing.func)}({', '.join(arguments)})")
+    if isinstance(thing, Likelihood):
+        return _name_of(thing.log_likelihood)
+    if isinstance(thing, Task):
+        told = {"horizon": thing.horizon, "binary_rewards": thing.binary_rewards or None}
+        known = [f"{key}={value}" for key, value in told.items() if value is not None]
+        known += [] if thing.reward is None else [f"reward={_name_of(thing.reward)}"]
+        return _name_of(thing.env) + (f"({', '.join(known)})" if known else "")
+    if isinstance(thing, gymnasium.Env) and thing.spec is not None:
+        return re.sub(r" at 0x\w+", "", f"{thing}{thing.spec.kwargs or ''}")
+    return str(getattr(thing, "__name__", type(thing).__name__))
+
+
+class _OwnAgent:
+    """A user's agent, as the bindings call it."""
+
+    def __init__(self, make: Callable[..., Any], spec: _lapsrl.Spec, seed: int) -> None:
+        self._observations = Codec.of_own(spec.observation_space)
+        self._actions = Codec.of_own(spec.action_space)
+        self._agent = make(self._observations.space, self._actions.space, seed % 2**32)
+
+    def begin_episode(self) -> None:
+        if hasattr(self._agent, "begin_episode"):
+            self._agent.begin_episode()
+
+    def act(self, observation: Array) -> Array:
+        return self._actions.encode(self._agent.act(self._observations.decode(observation)))
+
+    def observe(
+        self, before: Array, action: Array, reward: float, after: Array, *ends: bool
+    ) -> None:
+        if hasattr(self._agent, "observe"):
+            seen = self._observations.decode
+            self._agent.observe(
+                seen(before), self._actions.decode(action), reward, seen(after), *ends
+            )
+
+
+def _open(task: Task) -> OpenTask:
+    return OpenTask(task.with_own_env())
+
+
+class Extras:
+    """Replaces objects by the names of types, and lists those types for the bindings."""
+
+    def __init__(self) -> None:
+        self.types: list[tuple[str, str, object]] = []
+
+    def _add(self, kind: str, thing: Any, adapter: object) -> str:
+        name = f"python:{_name_of(thing)}"
+        while any(name == taken for _, taken, _ in self.types):
+            name += "'"
+        self.types.append((kind, name, adapter))
+        return name
+
+    def env(self, entry: Any) -> Any:
+        if isinstance(entry, str | Mapping) or entry is None:
+            return entry
+        task = entry if isinstance(entry, Task) else Task(entry)
+        return self._add("env", task, functools.partial(_open, task))
+
+    def model(self, entry: Any) -> Any:
+        return self._add("model", entry, entry) if isinstance(entry, Likelihood) else entry
+
+    def agent(self, entry: Any) -> Any:
+        if callable(entry):
+            entry = {"type": entry}
+        if not isinstance(entry, Mapping):
+            return entry
+        entry = dict(entry)
+        if callable(make := entry.get("type")):
+            entry.setdefault("name", _name_of(make))
+            entry["type"] = self._add("agent", make, functools.partial(_OwnAgent, make))
+        if "model" in entry:
+            entry["model"] = self.model(entry["model"])
+        return entry
+
+    def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        own = dict(config)
+        for key, replace in (("env", self.env), ("model", self.model)):
+            if key in own:
+                own[key] = replace(own[key])
+        if isinstance(own.get("agents"), list | tuple):
+            own["agents"] = [self.agent(entry) for entry in own["agents"]]
+        return own

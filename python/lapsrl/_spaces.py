@@ -1,0 +1,68 @@
+"""Gymnasium's spaces as the library's, whose points are flat vectors of doubles."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from . import _lapsrl
+from ._values import Array, flat
+
+# Some environments write the largest float for no bound.
+_UNBOUNDED = 1e30
+
+
+class Codec:
+    """Translates the elements of `space`. An `empty` one has a single element, and no entries."""
+
+    def __init__(self, space: spaces.Space[Any], *, empty: bool = False) -> None:
+        self.space = space
+        self.empty = empty
+        self.count = 0
+        self.low: Array = np.zeros(0)
+        self.high: Array = np.zeros(0)
+        if empty:
+            return
+        if isinstance(space, spaces.Discrete):
+            self.count = int(space.n)
+            return
+        box = spaces.flatten_space(space)
+        if not isinstance(box, spaces.Box):
+            raise ValueError(f"the space {space} cannot be flattened to a vector")
+        self.low = np.where(flat(box.low) < -_UNBOUNDED, -np.inf, flat(box.low))
+        self.high = np.where(flat(box.high) > _UNBOUNDED, np.inf, flat(box.high))
+
+    @classmethod
+    def of_own(cls, space: _lapsrl.Space) -> "Codec":
+        if space.count > 0:
+            return cls(spaces.Discrete(space.count))
+        if space.low.size == 0:
+            return cls(spaces.Discrete(1), empty=True)
+        return cls(spaces.Box(space.low, space.high, dtype=np.float64))
+
+    def encode(self, element: Any) -> Array:
+        if self.empty:
+            return np.zeros(0)
+        if isinstance(self.space, spaces.Discrete):
+            return flat(element) - int(self.space.start)
+        if isinstance(self.space, spaces.Box):
+            return flat(element)
+        return flat(spaces.flatten(self.space, element))
+
+    def decode(self, point: Array) -> Any:
+        """Requires a Box or a Discrete space. A point outside a box is clipped."""
+        space = self.space
+        if isinstance(space, spaces.Discrete):
+            return space.start + (0 if self.empty else int(point[0]))
+        assert isinstance(space, spaces.Box)
+        if not np.issubdtype(space.dtype, np.floating):
+            point = np.rint(point)
+        return np.clip(point.reshape(space.shape), space.low, space.high).astype(space.dtype)
+
+    def decode_rows(self, points: Array) -> Any:
+        """A batch as a reward function takes it. Any other space than those two stays flat."""
+        if isinstance(self.space, spaces.Discrete):
+            return points[:, 0].astype(np.int64) + self.space.start
+        if isinstance(self.space, spaces.Box):
+            return points.reshape(len(points), *self.space.shape)
+        return points

@@ -1,0 +1,85 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import lapsrl
+import numpy as np
+import pandas
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_file_of_the_first_release_opens_and_is_saved_again(tmp_path):
+    agent = lapsrl.LiveAgent.load(ROOT / "tests/data/agents_v1/live.agent")
+    context = {f.name: f.categories[0] if f.categories else f.center for f in agent.problem.context}
+    assert agent.learned > 0
+    agent.save(tmp_path / "agent")
+    copy = lapsrl.LiveAgent.load(tmp_path / "agent")
+    assert [copy.decide(context).arm for _ in range(20)] == [
+        agent.decide(context).arm for _ in range(20)
+    ]
+
+
+def test_a_frame_is_evaluated_as_its_file_is(tmp_path):
+    path = ROOT / "examples/offers.csv"
+    config = tmp_path / "config.yaml"
+    config.write_text(f"{{log: {{path: '{path}', action: offer, reward: bought}}, agents: [ucb]}}")
+    command = [sys.executable, "-m", "lapsrl", "evaluate", config, "--out", tmp_path / "out"]
+    subprocess.run(command, check=True)
+    log = lapsrl.Log(pandas.read_csv(path), action="offer", reward="bought")
+    found = pandas.DataFrame(lapsrl.evaluate(log, ["ucb"]).summary)
+    pandas.testing.assert_frame_equal(found, pandas.read_csv(tmp_path / "out/summary.csv"))
+
+
+def test_a_frames_texts_stay_text_and_its_faults_are_placed():
+    frame = pandas.DataFrame(
+        {"action": ["a", "b"] * 2, "reward": [True, False] * 2, "zip": ["01", "NA", "1", "1"]}
+    )
+    items = pandas.DataFrame({"action": ["a", "b", "c"], "price": [1.0, 2.5, 4.0]})
+    log = lapsrl.Log(frame, items=items)
+    assert log.problem.context[0].categories == ["01", "1", "NA"]
+    agent = lapsrl.LiveAgent(log.problem)
+    agent.learn_log(log)
+    assert (agent.learned, agent.active_arms) == (4, ["a", "b", "c"])
+    with pytest.raises(ValueError, match="the log: row 3, column 'age'"):
+        lapsrl.Log(frame.assign(age=[1, np.nan, 2, 3]))
+
+
+def test_a_catalogue_and_its_refusals():
+    problem = lapsrl.Problem(
+        {"a": {"price": 1}, "b": {"price": 2}}, arm_features=["price"], pair_features=["near"]
+    )
+    agent = lapsrl.LiveAgent(problem)
+    agent.add_arm("c", {"price": np.float32(3)})
+    agent.retire_arm("a")
+    decision = agent.decide(eligible={"c": {"near": np.True_}}, propensity=True)
+    assert (decision.arm, decision.propensity, agent.pending) == ("c", 1, [decision.id])
+    for eligible, message in [
+        ([], "no arm"),
+        (["a"], "retired"),
+        ({"b": {"near": None}}, "neither"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            agent.decide(eligible=eligible)
+    with pytest.raises(ValueError, match="must be finite"):
+        agent.learn(decision.id, np.nan)
+    agent.learn_batch([(decision.id, 2.5)])
+    assert agent.learned == 1
+
+
+def test_threads_share_an_agent_whose_model_is_python():
+    def mean(x, _, rewards):
+        return -np.sum((rewards - x) ** 2) / 2, np.sum(rewards - x)
+
+    model = lapsrl.Likelihood(mean, ["gaussian"], log_concave=True)
+    agent = lapsrl.LiveAgent(lapsrl.Problem(["a", "b"]), {"type": "lapsrl", "model": model})
+
+    def serve(_):
+        decision = agent.decide()
+        agent.learn(decision.id, decision.action)
+        return decision.id
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(serve, range(200))) == list(range(1, 201))
