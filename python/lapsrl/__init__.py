@@ -1,10 +1,11 @@
 """Posterior-sampling reinforcement learning. A thin front to the C++ library of the same name."""
 
-from . import _lapsrl
+# NumPy comes in first, with this. Under conda it brings a newer libstdc++ than the module would.
 from ._agents import Agent, make_agent
 from ._envs import Environment, register_environments
 from ._experiments import Figure, Results, read_results, run
 from ._lapsrl import Decision, Feature
+from ._lapsrl import version as _version
 from ._likelihood import Likelihood, torch_gradient
 from ._live import LiveAgent, Problem
 from ._logs import Evaluation, Log, evaluate
@@ -13,7 +14,7 @@ from ._sampling import Fit, sample
 from ._tasks import Task
 from ._values import LapsrlWarning
 
-__version__ = _lapsrl.version()
+__version__ = _version()
 
 envs = Components("env")
 agents = Components("agent")

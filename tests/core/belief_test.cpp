@@ -25,6 +25,7 @@ TEST_CASE("the chances of many beliefs are the frequencies of their draws") {
   constexpr double draws = 100'000;
   Rng rng(1);
   std::vector<Belief> normals;
+  normals.reserve(40);
   for (int k = 0; k < 40; ++k)
     normals.push_back(Belief::normal(0.3 * rng.normal(), std::exp(2 * rng.normal() - 2)));
   const std::vector betas = {Belief::beta(1, 1), Belief::beta(1, 30), Belief::beta(300, 700),
