@@ -258,3 +258,13 @@ TEST_CASE("the work of a log is done when it is learned") {
     CHECK(agent.sampler_report().observation_gradients - before < log.rows() / 2);
   }
 }
+
+TEST_CASE("a stored catalogue opens whole") {
+  LiveAgent agent = load_live_agent(source_path("tests/data/agents_v1/catalogue.agent"));
+  CHECK(agent.active_arms() == std::vector<std::string>{"c1", "e1", "e2"});
+  CHECK(agent.learned() == 150);
+  CHECK(agent.pending() == std::vector<DecisionId>{151});
+  agent.learn(151, 10);
+  // Essays paid 20 and comics 10.
+  CHECK(agent.decide_among(shelf_of({"c1", "e1"}), {{"user", "u1"}}).arm == "e1");
+}
