@@ -7,147 +7,138 @@ that LAPSRL_PEERS names, or else into ~/.cache/lapsrl/peers. Without micromamba,
 import argparse
 import json
 import os
-import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from installation import Command, Failure, can_install, output_of, python_of
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "build" / "bench"
+SCRIPTS = ROOT / "bench" / "peers"
 
-# conda-forge's BlackJAX does not import on a current JAX, so it has its own environment.
-PACKAGES = {
-    "blackjax": "python=3.10 blackjax=0.9.6 jax=0.4.23 jaxlib=0.4.23 numpy<2 scipy<1.13 "
-    "fastprogress<1.1 typing_extensions numba",
-    "current": "python=3.12 jax numba gymnasium mujoco-python imageio",
-    "wabbit": "python=3.12 pip",
-}
-# From PyPI, where conda-forge has an older version.
-WHEELS = {"wabbit": "vowpalwabbit"}
+Timing = dict[str, Any]  # The line that a program prints.
 
 
 @dataclass(frozen=True)
 class Workload:
-    script: str
-    environments: tuple[str, ...]  # The script runs in each, and the fastest counts.
+    peers: tuple[str, ...]  # Scripts with their arguments, where {} stands for the row's name.
     target: float
     program: str = "workloads"
+    takes_turns: bool = True  # If not, one round is long and has five seeds.
 
 
+SAMPLERS = (
+    "draws_stan.py {}",
+    "draws_nutpie.py {} diag",
+    "draws_nutpie.py {} low_rank",
+    "draws_blackjax.py {}",
+)
 WORKLOADS = {
-    "thompson": Workload("bandit.py", ("blackjax", "current"), 1.2),
-    "sgld_linear": Workload("samplers.py", ("blackjax",), 3),
-    "mala_logistic": Workload("samplers.py", ("blackjax",), 2.5),
-    "sgld_mlp": Workload("samplers.py", ("blackjax",), 3),
-    "cem_rollout": Workload("rollouts.py", ("blackjax", "current"), 1.5),
-    "cartpole": Workload("environments.py", ("current",), 100),
-    "pendulum": Workload("environments.py", ("current",), 100),
-    "reacher": Workload("environments.py", ("current",), 50),
-    "decide_dense": Workload("decisions.py", ("wabbit",), 2, "decisions"),
-    "decide_catalogue": Workload("decisions.py", ("wabbit",), 2, "decisions"),
-    "decide_sparse": Workload("decisions.py", ("wabbit",), 1, "decisions"),
+    "draws_regression": Workload(SAMPLERS, 3, "draws", takes_turns=False),
+    "draws_hierarchy": Workload(SAMPLERS, 1, "draws", takes_turns=False),
+    "solve_pendulum": Workload(("pendulum_pets.py", "pendulum.py sac"), 20, takes_turns=False),
+    "decide_dense": Workload(("decisions.py {}",), 2, "decisions"),
+    "decide_catalogue": Workload(("decisions.py {}",), 2, "decisions"),
+    "decide_sparse": Workload(("decisions.py {}",), 1, "decisions"),
+    "thompson": Workload(("bandit.py",), 1.2),
+    "sgld_linear": Workload(("samplers.py {}",), 3),
+    "mala_logistic": Workload(("samplers.py {}",), 2.5),
+    "sgld_mlp": Workload(("samplers.py {}",), 3),
+    "cem_rollout": Workload(("rollouts.py",), 1.5),
+    "cartpole": Workload(("environments.py {}",), 100),
+    "pendulum": Workload(("environments.py {}",), 100),
+    "reacher": Workload(("environments.py {}",), 50),
 }
-# Where a row has a regret, ours may be this many times the peer's.
-MOST_REGRET = 1.1
 # These have no peer.
 EXTRAS = ("chained_lapsrl", "peak")
+# Where a row has a regret, ours may be this many times the peer's.
+MOST_REGRET = 1.1
+# Where it has a posterior, the two sides' means may be this many deviations apart.
+MOST_DISAGREEMENT = 0.2
 
 
-class Failure(Exception):
-    """A program did not run, or found its own result wrong."""
+def our_command(name: str) -> Command:
+    if name != "solve_pendulum":
+        return [PROGRAMS / WORKLOADS[name].program, name]
+    python = ROOT / "build" / "venv" / "bin" / "python"
+    wheel = output_of([ROOT / "scripts" / "wheel"]).strip()
+    for options in ([], ["--force-reinstall", "--no-deps"]):
+        output_of([python, "-m", "pip", "install", *options, ROOT / wheel])
+    return [python, SCRIPTS / "pendulum.py", "lapsrl"]
 
 
-@dataclass(frozen=True)
-class Timing:
-    rate: float
-    versions: str
-    regret: float | None
+def peer_commands(name: str) -> list[Command]:
+    calls = [peer.format(name).split() for peer in WORKLOADS[name].peers if can_install()]
+    return [
+        [*python_of("pets" if "pets" in script else "peers"), SCRIPTS / script, *arguments]
+        for script, *arguments in calls
+    ]
 
 
-def note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def output_of(*command: str | Path) -> str:
-    settings = {**os.environ, "JAX_PLATFORMS": "cpu", "PYTHONNOUSERSITE": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, env=settings, check=False)
-    if done.returncode != 0:
-        raise Failure(f"{' '.join(map(str, command))} failed:\n{done.stderr.strip()}")
-    return done.stdout
-
-
-def interpreter(environment: str) -> Path | None:
-    """The Python of one environment, which is installed if need be. None without micromamba."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = Path(os.environ.get("LAPSRL_PEERS") or cache / "lapsrl" / "peers") / environment
-    packages = PACKAGES[environment]
-    receipt = prefix / "lapsrl-packages.txt"  # Written last, so that half an install is redone.
-    if not receipt.exists() or receipt.read_text() != packages:
-        if shutil.which("micromamba") is None:
-            return None
-        note(f"Installing the peers in {prefix}")
-        options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-        output_of("micromamba", "create", *options, "--prefix", prefix.resolve(), *packages.split())
-        if environment in WHEELS:
-            output_of(prefix / "bin" / "python", "-m", "pip", "install", WHEELS[environment])
-        receipt.write_text(packages)
-    return prefix / "bin" / "python"
-
-
-def time_in_turn(commands: list[list[str | Path]], rounds: int) -> list[Timing]:
-    """Each command's best rate. Taking turns spreads a drift of the machine over all of them."""
+def time_in_turn(commands: list[Command], rounds: int) -> list[Timing]:
+    """Each command's best round. Taking turns spreads a drift of the machine over all of them."""
     lines = [
-        [json.loads(output_of(*command).splitlines()[-1]) for command in commands]
+        [json.loads(output_of(command).splitlines()[-1]) for command in commands]
         for _ in range(rounds)
     ]
-    return [
-        Timing(
-            max(line["rate"] for line in own),
-            ", ".join(" ".join(pair) for pair in own[0].get("versions", {}).items()),
-            own[0].get("regret"),
-        )
-        for own in zip(*lines, strict=True)
-    ]
+    return [max(own, key=lambda line: line["rate"]) for own in zip(*lines, strict=True)]
+
+
+def require_agreement(ours: Timing, peer: Timing) -> None:
+    columns = zip(ours["means"], peer["means"], peer["deviations"], strict=True)
+    gap = max(abs(mine - theirs) / deviation for mine, theirs, deviation in columns)
+    if not gap < MOST_DISAGREEMENT:
+        raise Failure(f"a mean is {gap:.2f} deviations from that of {peer['versions']}")
 
 
 def per_second(rate: float) -> str:
-    return f"{rate / 1e6:.3g} M" if rate >= 999_500 else f"{rate / 1e3:.3g} k"
+    if rate >= 999.5:
+        return f"{rate / 1e6:.3g} M" if rate >= 999_500 else f"{rate / 1e3:.3g} k"
+    return f"{rate:.3g}" if rate >= 1 else f"1 in {1 / rate:,.1f} s"
 
 
-def compare(name: str, pythons: list[Path], rounds: int) -> dict[str, object]:
+def label(peer: Timing) -> str:
+    return ", ".join(" ".join(pair) for pair in peer["versions"].items())
+
+
+def compare(name: str, commands: list[Command], rounds: int) -> dict[str, object]:
     """Prints the workload's row of the table, and returns its entry of bench.json."""
     workload = WORKLOADS[name]
-    script = ROOT / "bench" / "peers" / workload.script
-    commands: list[list[str | Path]] = [[python, script, name] for python in pythons]
-    *peers, ours = time_in_turn([*commands, [PROGRAMS / workload.program, name]], rounds)
-    entry: dict[str, object] = {"name": name, "ours": ours.rate, "peer": None, "ratio": None}
-    cells = ["not run", "", ""]
+    *peers, ours = time_in_turn(commands, rounds if workload.takes_turns else 1)
+    peers.sort(key=lambda peer: -peer["rate"])
+    for peer in peers if "means" in ours else ():
+        require_agreement(ours, peer)
+    entry: dict[str, object] = {"name": name, "ours": ours["rate"], "peer": None, "ratio": None}
+    verdict = ""
     if peers:
-        peer = max(peers, key=lambda timing: timing.rate)
-        ratio = ours.rate / peer.rate
-        entry.update(peer=peer.rate, ratio=ratio, versions=peer.versions)
-        verdict = "" if ratio >= workload.target else " (missed)"
-        if ours.regret is not None and peer.regret is not None:
-            entry.update(regret=ours.regret, peer_regret=peer.regret)
-            verdict += f", regret {ours.regret:,.0f} against {peer.regret:,.0f}"
-            verdict += "" if ours.regret <= MOST_REGRET * peer.regret else " (missed)"
-        digits = 0 if ratio >= 10 else 2
-        cells = [peer.versions, per_second(peer.rate), f"**{ratio:.{digits}f}**{verdict}"]
-    print(f"| `{name}` | {per_second(ours.rate)} | {' | '.join(cells)} | {workload.target} |")
+        best = peers[0]
+        ratio = ours["rate"] / best["rate"]
+        entry.update(peer=best["rate"], ratio=ratio, versions=label(best))
+        entry["peers"] = {label(peer): peer["rate"] for peer in peers}
+        verdict = f"**{ratio:.{0 if ratio >= 10 else 2}f}**"
+        verdict += "" if ratio >= workload.target else " (missed)"
+        if "regret" in ours:
+            entry.update(regret=ours["regret"], peer_regret=best["regret"])
+            verdict += f", regret {ours['regret']:,.0f} against {best['regret']:,.0f}"
+            verdict += "" if ours["regret"] <= MOST_REGRET * best["regret"] else " (missed)"
+        if "episodes" in ours:
+            verdict += f", in {ours['episodes']} episodes against {best['episodes']}"
+    others = "; ".join(f"{label(peer)}: {per_second(peer['rate'])}" for peer in peers) or "not run"
+    print(f"| `{name}` | {per_second(ours['rate'])} | {others} | {verdict} | {workload.target} |")
     return entry
 
 
 def print_extra(name: str, rounds: int) -> None:
     if name == "peak":
-        print("\n" + output_of(PROGRAMS / "peak"), end="")
+        print("\n" + output_of([PROGRAMS / "peak"]), end="")
         return
-    exact, chained = time_in_turn(
-        [[PROGRAMS / "workloads", agent] for agent in ("thompson", name)], rounds
-    )
+    commands: list[Command] = [[PROGRAMS / "workloads", agent] for agent in ("thompson", name)]
+    exact, chained = (timing["rate"] for timing in time_in_turn(commands, rounds))
     print("\n| Ten arms, 10,000 pulls | Time | Times PSRL's |\n| --- | --- | --- |")
-    for agent, timing in (("Exact PSRL", exact), ("Chained LaPSRL, `auto`", chained)):
-        print(f"| {agent} | {1e7 / timing.rate:.2f} ms | {exact.rate / timing.rate:.1f} |")
+    for agent, rate in (("Exact PSRL", exact), ("Chained LaPSRL, `auto`", chained)):
+        print(f"| {agent} | {1e7 / rate:.2f} ms | {exact / rate:.1f} |")
 
 
 def parse_arguments() -> tuple[list[str], int]:
@@ -166,36 +157,35 @@ def parse_arguments() -> tuple[list[str], int]:
 
 def main() -> int:
     names, rounds = parse_arguments()
-    compared = [name for name in names if name in WORKLOADS]
-    needed = sorted({each for name in compared for each in WORKLOADS[name].environments})
     try:
-        pythons = {each: python for each in needed if (python := interpreter(each))}
+        commands = {
+            name: [*peer_commands(name), our_command(name)] for name in names if name in WORKLOADS
+        }
     except Failure as failure:
-        note(str(failure))
+        print(failure, file=sys.stderr)
         return 1
-    if len(pythons) < len(needed):
-        note("micromamba was not found, so the peers cannot be installed: lapsrl runs alone.")
+    if commands and not can_install():
+        print("micromamba was not found, so lapsrl runs without its peers.", file=sys.stderr)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     else:
-        note("This system cannot pin a process, so the peers may use several cores.")
+        print("This system cannot pin a process, so peers may use several cores.", file=sys.stderr)
 
-    if compared:
-        print("| Workload | lapsrl, per second | Peer | Per second | Ratio | Target |")
-        print("| --- | --- | --- | --- | --- | --- |")
+    if commands:
+        print("| Workload | lapsrl, per second | Peers, per second | Ratio | Target |")
+        print("| --- | --- | --- | --- | --- |")
     entries = []
     status = 0
     for name in names:
         try:
             if name in EXTRAS:
                 print_extra(name, rounds)
-                continue
-            usable = [pythons[each] for each in WORKLOADS[name].environments if each in pythons]
-            entries.append(compare(name, usable, rounds))
+            else:
+                entries.append(compare(name, commands[name], rounds))
         except Failure as failure:
-            note(str(failure))
+            print(failure, file=sys.stderr)
             status = 1
-    if compared:
+    if commands:
         (ROOT / "build" / "bench.json").write_text(json.dumps(entries, indent=2) + "\n")
     return status
 

@@ -13,7 +13,7 @@ namespace lapsrl::detail::HWY_NAMESPACE {
 /// operations, and leaves a sum in `value` so that none can be dropped.
 double multiply_add(float& value) {
   constexpr int chains = HWY_ARCH_ARM_A64 ? 24 : 12;
-  constexpr int turns = 10'000'000;
+  constexpr int turns = 200'000;
   const Floats tag;
   const auto factor = hn::Set(tag, value);
   hn::Vec<Floats> sums[chains];
@@ -32,6 +32,9 @@ const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include <functional>
+#include <vector>
+
 #include <fmt/format.h>
 
 #include <lapsrl/core/kernels/layers.hpp>
@@ -46,19 +49,37 @@ namespace {
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(target_name);
 
+struct Row {
+  const char* name;
+  double operations;
+  std::function<void()> run;
+  int calls = 30;
+  double rate = 0;
+};
+
+/// The rows take many short turns, so that each meets the machine at its quietest.
+void print(std::vector<Row> rows) {
+  for (int turn = 0; turn < 100; ++turn) {
+    for (Row& row : rows) {
+      row.rate = std::max(row.rate, bench::rate_of(row.operations * row.calls, [&] {
+                            for (int call = 0; call < row.calls; ++call) row.run();
+                          }));
+    }
+  }
+  fmt::print("| Single precision, {} | GFLOP/s | Share of the peak |\n| --- | --- | --- |\n",
+             HWY_DYNAMIC_DISPATCH(target_name)());
+  for (const Row& row : rows) {
+    fmt::print("| {} | {:.1f} | {:.0f}% |\n", row.name, row.rate / 1e9,
+               100 * row.rate / rows[0].rate);
+  }
+}
+
 void report() {
   float value = 1;
   const auto saturate = [&] { return HWY_DYNAMIC_DISPATCH(multiply_add)(value); };
-  const double peak = bench::rate_of(saturate(), saturate);
-  fmt::print("| Single precision, {} | GFLOP/s | Share of the peak |\n| --- | --- | --- |\n",
-             HWY_DYNAMIC_DISPATCH(target_name)());
-  fmt::print("| Multiply-adds alone | {:.1f} | 100% |\n", peak / 1e9);
+  std::vector<Row> rows = {{"Multiply-adds alone", saturate(), saturate, 1}};
   const auto row = [&](const char* name, double products, auto run) {
-    constexpr int calls = 1000;
-    const double rate = bench::rate_of(2 * products * calls, [&] {
-      for (int call = 0; call < calls; ++call) run();
-    });
-    fmt::print("| {} | {:.1f} | {:.0f}% |\n", name, rate / 1e9, 100 * rate / peak);
+    rows.push_back({name, 2 * products, run});
   };
 
   Rng rng(1);
@@ -86,6 +107,7 @@ void report() {
     network.forward(inputs.topRows(64));
     network.backward(slopes, gradient);
   });
+  print(rows);
 }
 
 }  // namespace

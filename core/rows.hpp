@@ -26,9 +26,14 @@ class Rows {
   const double* data() const { return values_.data() + first_; }
   Eigen::Map<const Vector> operator[](Index i) const { return {data() + i * length_, length_}; }
 
+  /// Adds a row of one value.
+  void push_back(double value) {
+    values_.push_back(value);
+    ++size_;
+  }
   /// Adds a row of zeros, to be filled in.
   Eigen::Map<Vector> push_back() {
-    length_ == 1 ? values_.push_back(0) : values_.resize(values_.size() + length_);
+    values_.resize(values_.size() + length_);
     ++size_;
     return {values_.data() + std::ssize(values_) - length_, length_};
   }
@@ -55,7 +60,8 @@ class Rows {
   Index size_ = 0;
   Index dropped_ = 0;
   Index first_ = 0;
-  std::vector<double> values_;
+  std::vector<double, Eigen::aligned_allocator<double>>
+      values_;  ///< From the start of a cache line.
 };
 
 }  // namespace lapsrl::detail

@@ -50,12 +50,12 @@ double Declared::energy(const Vector& x, bool prior, double likelihood, Vector& 
   Parameters reader;
   reader.x_ = &x;
   reader.recording_ = &recording;
+  if (prior) reader.prior_gradient_ = &gradient;
   const Var rest = log_density(reader);
   require_count(reader.count_, dimension_);
-  const Var total =
-      -(prior ? reader.log_prior_ : Var()) - (likelihood > 0 ? likelihood * rest : Var());
-  recording.add_gradient(total, gradient);
-  return total.value;
+  const Var weighted = likelihood > 0 ? -likelihood * rest : Var();
+  recording.add_gradient(weighted, gradient);
+  return reader.prior_energy_ + weighted.value;
 }
 
 double Declared::share(const Batch& batch) const {

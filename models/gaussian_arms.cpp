@@ -64,7 +64,7 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
 }
 
 void GaussianArm::add(double reward) {
-  rewards_.push_back()[0] = reward;
+  rewards_.push_back(reward);
   if (!traits_.sufficient_statistics) return;
   average_ += (reward - noise_mean_ - average_) / static_cast<double>(size());
   update_exact_posterior();

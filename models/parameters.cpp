@@ -36,11 +36,17 @@ Var Parameters::coordinate(double drawn) {
   return recording_ != nullptr ? recording_->input(i, (*x_)[i]) : Var((*x_)[i]);
 }
 
+void Parameters::add_prior(Energy energy) {
+  if (prior_gradient_ == nullptr || count_ > prior_gradient_->size()) return;
+  prior_energy_ += energy.value;
+  (*prior_gradient_)[count_ - 1] += energy.slope;
+}
+
 Var Parameters::next(const Density& prior) {
   const Var z = coordinate(rng_ != nullptr ? prior.draw_unconstrained(*rng_) : 0);
-  const Energy energy = prior.unconstrained_energy(z.value);
-  log_prior_ -= z.chain(energy.value, energy.slope);
+  add_prior(prior.unconstrained_energy(z.value));
   const Support support = prior.support();
+  if (support == Support::real) return z;
   return z.chain(constrain(support, z.value), constrain_slope(support, z.value));
 }
 
@@ -51,7 +57,7 @@ Var Parameters::next(Bounds bounds) {
   proper_ = false;
   const Var z = coordinate(rng_ != nullptr ? rng_->uniform(-start_radius, start_radius) : 0);
   if (low == -infinity && high == infinity) return z;
-  log_prior_ += z;
+  add_prior({-z.value, -1});
   return high == infinity ? low + exp(z) : high - exp(z);
 }
 

@@ -47,6 +47,8 @@ class Parameters {
   Parameters() = default;
 
   Var coordinate(double drawn);
+  /// Adds a term in the last coordinate.
+  void add_prior(Energy energy);
   Var next(const Density& prior);
   Var next(Bounds bounds);
 
@@ -56,7 +58,9 @@ class Parameters {
   Rng* rng_ = nullptr;
   std::vector<double> drawn_;
   Index count_ = 0;
-  Var log_prior_;
+  // A declared prior depends on one coordinate, so its slope needs no recording.
+  double prior_energy_ = 0;
+  Vector* prior_gradient_ = nullptr;
   bool proper_ = true;
   // What is wanted of the parameters and the derived quantities, if anything.
   std::vector<std::string>* names_ = nullptr;

@@ -36,14 +36,14 @@ class TransitionLog {
     std::uint32_t head = (step.terminated ? terminated : 0U) | (step.truncated ? truncated : 0U) |
                          (step.diverged ? diverged : 0U);
     if (observation_size_ > 0) head |= repetition(observation, step.observation);
-    if ((head & continues) == 0) append(observation);
+    if (observation_size_ > 0 && (head & continues) == 0) append(observation);
     if (packed_) {
       head |= static_cast<std::uint32_t>(action.index()) << flag_bits;
     } else {
       append(action);
     }
     values_.push_back(step.reward);
-    if ((head & stays) == 0) append(step.observation);
+    if (observation_size_ > 0 && (head & stays) == 0) append(step.observation);
     heads_.push_back(head);
   }
 

@@ -100,6 +100,11 @@ const ScoreGaussian* AutoSampler::followed(const Chain& chain) const {
   return slice != nullptr ? &slice->gaussian() : nullptr;
 }
 
+bool AutoSampler::redraw(std::uint64_t revision, Chain& chain, Rng& rng) const {
+  auto* memory = std::any_cast<detail::AutoChain>(&chain.memory);
+  return memory != nullptr && memory->gaussian().redraw(revision, chain.position, rng);
+}
+
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
                                 Rng& rng) const {
   if (options().schedule != Schedule::adaptive) {

@@ -90,7 +90,8 @@ struct LangevinOptions {
     detail::only(field, Scope{.fixed = false})(
         "max_steps", max_steps, limits::steps,
         "Budget of a draw. Past it, adaptive warns and theory refuses. Default: 1,000,000 under "
-        "theory, else 3,000 on a neural network, 1,000 for auto and 100,000 for the others.");
+        "theory, else 3,000 to 12,000 on a neural network, 1,000 for auto and 100,000 for the "
+        "others.");
     detail::only(field, if_adaptive)(
         "searches", searches, Range{0, 1e4},
         "Adaptive schedule: fruitless starts after which the search for further modes ends. "

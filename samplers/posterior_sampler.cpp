@@ -22,22 +22,13 @@ class OneBlock final : public Posterior {
   const Potential& potential_;
 };
 
-/// Calls `action(i, block, its share of the tolerance)` for each block that `sampler` is to see.
-void for_each_block(const Sampler& sampler, const Posterior& posterior, double tolerance,
-                    auto action) {
-  if (sampler.joins_blocks()) return action(0, detail::JointPotential(posterior), tolerance);
-  // KL divergences add up over independent blocks, and a draw from the prior has none.
-  const Index blocks = posterior.blocks();
-  Index sampled = 0;
-  for (Index i = 0; i < blocks; ++i) {
-    const Potential& block = posterior.block(i);
-    if (block.size() > 0) sampled += block.dimension();
-  }
-  const double share = tolerance / static_cast<double>(std::max<Index>(sampled, 1));
-  for (Index i = 0; i < blocks; ++i) {
-    const Potential& block = posterior.block(i);
-    action(i, block, share * static_cast<double>(block.dimension()));
-  }
+/// Blocks share a KL tolerance by this, as divergences add up over independent blocks and a draw
+/// from the prior has none.
+Index sampled_dimension(const Potential& block) { return block.size() > 0 ? block.dimension() : 0; }
+
+double share_of(double tolerance, const Potential& block, Index sampled) {
+  return tolerance / static_cast<double>(std::max<Index>(sampled, 1)) *
+         static_cast<double>(block.dimension());
 }
 
 /// Tells potentials apart by their counters, and by their energy and gradient at one point.
@@ -50,6 +41,10 @@ std::string probe(const Potential& potential) {
   std::string key = cache_key(potential.size(), potential.revision(), state.energy);
   for (const double slope : state.gradient) key.append(cache_key(slope));
   return key;
+}
+
+SamplerReport accepted_steps(Index draws) {
+  return {.draws = draws, .steps = draws, .proposals = draws, .accepted = draws};
 }
 
 void require_finite_draw(const auto& parameters) {
@@ -138,18 +133,53 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
   block.constrain(chain.position, parameters);
 }
 
-[[gnu::flatten]] SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance,
-                                                      Rng& rng, Vector& parameters) {
+bool PosteriorSampler::redraw(Index i, const Potential& block, Rng& rng,
+                              std::span<double> parameters) {
+  Chain* const chain = init_ == Init::chained ? chain_of(i, false) : nullptr;
+  if (chain == nullptr || !sampler_->redraw(block.revision(), *chain, rng)) return false;
+  block.constrain(chain->position, parameters);
+  return true;
+}
+
+// Most arms of a bandit have not changed since the last draw, so calls are kept few on their path.
+[[gnu::flatten]] SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior,
+                                                             double tolerance, Rng& rng,
+                                                             Vector& parameters) {
+  waiting_.clear();
+  Index sampled = 0;
+  Index offset = 0;
+  const Index blocks = posterior.blocks();
+  for (Index i = 0; i < blocks; ++i) {
+    const Potential& block = posterior.block(i);
+    const Index size = block.constrained_size();
+    if (offset + size > parameters.size()) parameters.conservativeResize(posterior.dimension());
+    if (redraw(i, block, rng, std::span(parameters.data() + offset, size))) {
+      sampled += chain_of(i, false)->position.size();
+    } else {
+      sampled += sampled_dimension(block);
+      waiting_.emplace_back(i, offset);
+    }
+    offset += size;
+  }
+  if (offset < parameters.size()) parameters.conservativeResize(offset);
+  SamplerReport report = accepted_steps(blocks - std::ssize(waiting_));
+  for (const auto& [i, first] : waiting_) {
+    const Potential& block = posterior.block(i);
+    draw_block(i, block, share_of(tolerance, block, sampled), rng,
+               std::span(parameters.data() + first, block.constrained_size()), report);
+  }
+  require_finite_draw(parameters);
+  return report;
+}
+
+SamplerReport PosteriorSampler::draw(const Posterior& posterior, double tolerance, Rng& rng,
+                                     Vector& parameters) {
   match_generation(posterior);
+  if (!sampler_->joins_blocks()) return draw_blocks(posterior, tolerance, rng, parameters);
   parameters.resize(posterior.dimension());
   SamplerReport report;
-  Index offset = 0;
-  for_each_block(
-      *sampler_, posterior, tolerance, [&](Index i, const Potential& block, double share) {
-        const std::span own_parameters(parameters.data() + offset, block.constrained_size());
-        offset += std::ssize(own_parameters);
-        draw_block(i, block, share, rng, own_parameters, report);
-      });
+  draw_block(0, detail::JointPotential(posterior), tolerance, rng,
+             std::span(parameters.data(), parameters.size()), report);
   require_finite_draw(parameters);
   return report;
 }
@@ -159,8 +189,11 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   match_generation(posterior);
   const Index stride = posterior.block(block).constrained_size();
   auto own = parameters.segment(block * stride, stride);
-  SamplerReport report;
-  draw_block(block, posterior.block(block), tolerance, rng, std::span(own.data(), stride), report);
+  const bool is_redrawn = redraw(block, posterior.block(block), rng, std::span(own.data(), stride));
+  SamplerReport report = accepted_steps(is_redrawn ? 1 : 0);
+  if (!is_redrawn)
+    draw_block(block, posterior.block(block), tolerance, rng, std::span(own.data(), stride),
+               report);
   require_finite_draw(own);
   return report;
 }
@@ -184,9 +217,17 @@ SamplerReport PosteriorSampler::draw(const Potential& potential, double toleranc
 }
 
 void PosteriorSampler::check(const Posterior& posterior, double tolerance) const {
-  for_each_block(*sampler_, posterior, tolerance, [&](Index, const Potential& block, double share) {
-    if (block.size() > 0) sampler_->check(block, share);
-  });
+  if (sampler_->joins_blocks()) {
+    const detail::JointPotential joint(posterior);
+    if (joint.size() > 0) sampler_->check(joint, tolerance);
+    return;
+  }
+  Index sampled = 0;
+  for (Index i = 0; i < posterior.blocks(); ++i) sampled += sampled_dimension(posterior.block(i));
+  for (Index i = 0; i < posterior.blocks(); ++i) {
+    const Potential& block = posterior.block(i);
+    if (block.size() > 0) sampler_->check(block, share_of(tolerance, block, sampled));
+  }
 }
 
 void PosteriorSampler::check(const Potential& potential, double tolerance) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <lapsrl/core/owned.hpp>
@@ -63,6 +64,10 @@ class PosteriorSampler {
   Chain* chain_of(std::size_t block, bool made);
 
   void match_generation(const Posterior& posterior);
+  SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
+                            Vector& parameters);
+  /// Whether Sampler::redraw() has served.
+  bool redraw(Index i, const Potential& block, Rng& rng, std::span<double> parameters);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
                   std::span<double> parameters, SamplerReport& report);
 
@@ -74,6 +79,8 @@ class PosteriorSampler {
   /// large table's never has.
   std::vector<std::vector<Chain>> pages_;
   Vector prior_draw_;
+  /// The blocks that need a full draw, each with the place of its first parameter.
+  std::vector<std::pair<Index, Index>> waiting_;
 };
 
 }  // namespace lapsrl

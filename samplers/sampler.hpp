@@ -40,6 +40,13 @@ class Sampler {
   virtual SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const = 0;
 
+  /// A shortcut for a chain that is at its last draw, on a potential that now has this revision.
+  /// Returns true if it has made the next draw from `chain.memory` alone, which counts as one
+  /// accepted step. Otherwise draw() is called.
+  virtual bool redraw(std::uint64_t /*revision*/, Chain& /*chain*/, Rng& /*rng*/) const {
+    return false;
+  }
+
   /// Whether to be given a posterior's blocks as one potential, with no sufficient statistics.
   virtual bool joins_blocks() const { return false; }
 

@@ -12,15 +12,13 @@ import time
 from pathlib import Path
 
 import vowpalwabbit
-from stopwatch import rate_of, report
-
-OURS = Path(__file__).resolve().parents[2] / "build" / "bench" / "decisions"
+from stopwatch import PROGRAMS, rate_of, report
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "rounds.txt"
-        game = json.loads(subprocess.check_output([OURS, sys.argv[1], data]))
+        game = json.loads(subprocess.check_output([PROGRAMS / "decisions", sys.argv[1], data]))
         arguments = ["--data", str(data), "--cache", "--quiet"]
         arguments += ["--cbify", str(game["arms"]), "--cbify_cs", "--cb_explore_adf", "--squarecb"]
 
@@ -32,7 +30,8 @@ def main() -> None:
 
         rate, failures = rate_of(game["rounds"], play, time.thread_time)
     regret = game["best"] - (game["rounds"] - failures)
-    report(rate, {"Vowpal Wabbit": vowpalwabbit.__version__}, 0 < failures < game["rounds"], regret)
+    versions = {"Vowpal Wabbit": vowpalwabbit.__version__}
+    report(rate, versions, sound=0 < failures < game["rounds"], regret=regret)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def mean_costs(key: jax.Array, layers: network.Layers, start: jax.Array) -> jax.
 def main() -> None:
     search = jax.jit(mean_costs)
     layers = network.random_layers(np.random.default_rng(1))
-    arguments = (jax.random.PRNGKey(1), layers, jnp.ones(network.OUTPUTS))
+    arguments = (jax.random.key(1), layers, jnp.ones(network.OUTPUTS))
     rate, costs = rate_of(
         ITERATIONS * PLANS * HORIZON, lambda: search(*arguments).block_until_ready()
     )

@@ -25,7 +25,7 @@ def log_prior(parameters: Tree) -> jax.Array:
 
 def time_chain(steps: int, chain: Callable[..., Tree], *arguments: Tree) -> tuple[float, Tree]:
     compiled = jax.jit(chain)
-    key = jax.random.PRNGKey(1)
+    key = jax.random.key(1)
     return rate_of(steps, lambda: jax.block_until_ready(compiled(key, *arguments)))
 
 
@@ -39,16 +39,14 @@ def time_sgld(
     step_size: float,
 ) -> tuple[float, Tree]:
     size = len(data[0])
-    sampler = blackjax.sgld(grad_estimator(log_prior, log_likelihood, size), step_size)
+    sampler = blackjax.sgld(grad_estimator(log_prior, log_likelihood, size))
 
     def chain(key: jax.Array, position: Tree, inputs: jax.Array, targets: jax.Array) -> Tree:
         def advance(state: Tree, keys: jax.Array) -> tuple[Tree, None]:
             rows = jax.random.randint(keys[0], (batch,), 0, size, dtype=jnp.int32)
-            return sampler.step(keys[1], state, (inputs[rows], targets[rows])), None
+            return sampler.step(keys[1], state, (inputs[rows], targets[rows]), step_size), None
 
-        first = sampler.init(position, (inputs[:batch], targets[:batch]))
-        last, _ = jax.lax.scan(advance, first, jax.random.split(key, (steps, 2)))
-        return last.position
+        return jax.lax.scan(advance, position, jax.random.split(key, (steps, 2)))[0]
 
     return time_chain(steps, chain, start, *data)
 

@@ -3,7 +3,10 @@
 import json
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
+
+PROGRAMS = Path(__file__).resolve().parents[2] / "build" / "bench"
 
 Result = TypeVar("Result")
 
@@ -24,8 +27,8 @@ def rate_of(
     return work / min(seconds), result
 
 
-def report(rate: float, versions: dict[str, str], sound: bool, regret: float | None = None) -> None:
+def report(rate: float, versions: dict[str, str], sound: bool, **more: object) -> None:
     """Prints the rate, unless the peer's result shows that it did not do the work."""
     if not sound:
         raise SystemExit("the peer's result is wrong")
-    print(json.dumps({"rate": rate, "versions": versions, "regret": regret}))
+    print(json.dumps({"rate": rate, "versions": versions, **more}))

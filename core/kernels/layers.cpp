@@ -2,6 +2,8 @@
 #define HWY_TARGET_INCLUDE "lapsrl/core/kernels/layers.cpp"
 #include <hwy/foreach_target.h>
 
+#include <algorithm>
+
 #include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
 
@@ -16,6 +18,24 @@ constexpr Index lanes = lanes_of<Floats>;
 /// A tile's sums stay in registers: 6 by 2 of 16, or 6 by 4 where there are 32.
 constexpr int widest_tile = HWY_ARCH_ARM_A64 || lanes == 16 ? 4 : 2;
 
+/// Dividing 512 bits takes as long as 22 multiply-adds. A step of Newton's method on the 14-bit
+/// reciprocal is as exact, and takes six.
+HWY_INLINE Lanes quotient(Lanes above, Lanes below) {
+  if constexpr (lanes < 16) return hn::Div(above, below);
+  const Lanes reciprocal = hn::ApproximateReciprocal(below);
+  const Lanes rough = hn::Mul(above, reciprocal);
+  return hn::MulAdd(hn::NegMulAdd(rough, below, above), reciprocal, rough);
+}
+
+/// The same holds for a root. Requires a value of 1 or more.
+HWY_INLINE Lanes root(Lanes value) {
+  if constexpr (lanes < 16) return hn::Sqrt(value);
+  const Lanes reciprocal = hn::ApproximateReciprocalSqrt(value);
+  const Lanes rough = hn::Mul(value, reciprocal);
+  return hn::MulAdd(hn::NegMulAdd(rough, rough, value), hn::Mul(hn::Set(floats, 0.5F), reciprocal),
+                    rough);
+}
+
 /// The rational function of degree 7 over 6 with the least greatest error from -7 to 7.
 HWY_INLINE Lanes tanh(Lanes value) {
   const Lanes x = hn::Max(hn::Set(floats, -7), hn::Min(hn::Set(floats, 7), value));
@@ -24,7 +44,7 @@ HWY_INLINE Lanes tanh(Lanes value) {
   Lanes below = hn::Add(y, hn::Set(floats, 146.938699F));
   below = hn::MulAdd(below, y, hn::Set(floats, 3171.83479F));
   below = hn::MulAdd(below, y, hn::Set(floats, 6947.49464F));
-  return hn::Div(hn::Mul(x, above), below);
+  return quotient(hn::Mul(x, above), below);
 }
 
 /// `at` is the place of `sum` in the product.
@@ -33,7 +53,7 @@ HWY_INLINE Lanes finished(Lanes sum, const Product& p, Index at) {
   const Lanes one = hn::Set(floats, 1);
   if constexpr (finish == Finish::tanh) return tanh(sum);
   if constexpr (finish == Finish::smooth_relu) {
-    return hn::Mul(hn::Set(floats, 0.5F), hn::Add(sum, hn::Sqrt(hn::MulAdd(sum, sum, one))));
+    return hn::Mul(hn::Set(floats, 0.5F), hn::Add(sum, root(hn::MulAdd(sum, sum, one))));
   }
   if constexpr (finish == Finish::tanh_slope) {
     const Lanes y = hn::LoadU(floats, p.activations + at);
@@ -41,7 +61,7 @@ HWY_INLINE Lanes finished(Lanes sum, const Product& p, Index at) {
   }
   if constexpr (finish == Finish::smooth_relu_slope) {
     const Lanes y = hn::LoadU(floats, p.activations + at);
-    return hn::Mul(sum, hn::Div(hn::Mul(y, y), hn::MulAdd(y, y, hn::Set(floats, 0.25F))));
+    return hn::Mul(sum, quotient(hn::Mul(y, y), hn::MulAdd(y, y, hn::Set(floats, 0.25F))));
   }
   return sum;
 }
@@ -64,7 +84,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
     }
   }
   // Unrolled, so that the sums are finished in their registers.
-  HWY_UNROLL(6)
+  HWY_UNROLL(8)
   for (int i = 0; i < height; ++i) {
     HWY_UNROLL(4)
     for (int j = 0; j < width; ++j) {
@@ -79,6 +99,8 @@ template <Finish finish, int width>
 HWY_NOINLINE void multiply_strip(const Product& product, Index column) {
   const Product p = product;  // A local copy cannot be changed by the stores.
   Index row = 0;
+  // Six sums are too few to fill the pipes.
+  for (; width == 1 && row + 8 <= p.rows; row += 8) multiply_tile<finish, 8, 1>(p, row, column);
   for (; row + 6 <= p.rows; row += 6) multiply_tile<finish, 6, width>(p, row, column);
   for (; row + 4 <= p.rows; row += 4) multiply_tile<finish, 4, width>(p, row, column);
   for (; row + 2 <= p.rows; row += 2) multiply_tile<finish, 2, width>(p, row, column);
@@ -93,31 +115,76 @@ HWY_INLINE void multiply_from(const Product& p, Index column) {
   if constexpr (width > 1) multiply_from<finish, width / 2>(p, column);
 }
 
-#if HWY_TARGET == HWY_SCALAR
-constexpr Index block = 1;
-
-HWY_INLINE void transpose_block(const float* in, Index /*pitch*/, float* out, Index /*out_pitch*/) {
-  *out = *in;
+#if HWY_TARGET != HWY_SCALAR
+/// Four floats from every fourth row, side by side.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const float* in, Index pitch) {
+  if constexpr (lanes_of<Tag> == 4) {
+    return hn::LoadU(tag, in);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_quads(half, in + lanes_of<Tag> / 2 * pitch, pitch),
+                       load_quads(half, in, pitch));
+  }
 }
-#else
-constexpr Index block = 4;
 
-HWY_INLINE void transpose_block(const float* in, Index pitch, float* out, Index out_pitch) {
-  const hn::FixedTag<float, 4> four;
-  const auto a = hn::LoadU(four, in);
-  const auto b = hn::LoadU(four, in + pitch);
-  const auto c = hn::LoadU(four, in + 2 * pitch);
-  const auto d = hn::LoadU(four, in + 3 * pitch);
-  const auto ac_low = hn::InterleaveLower(four, a, c);
-  const auto bd_low = hn::InterleaveLower(four, b, d);
-  const auto ac_high = hn::InterleaveUpper(four, a, c);
-  const auto bd_high = hn::InterleaveUpper(four, b, d);
-  hn::StoreU(hn::InterleaveLower(four, ac_low, bd_low), four, out);
-  hn::StoreU(hn::InterleaveUpper(four, ac_low, bd_low), four, out + out_pitch);
-  hn::StoreU(hn::InterleaveLower(four, ac_high, bd_high), four, out + 2 * out_pitch);
-  hn::StoreU(hn::InterleaveUpper(four, ac_high, bd_high), four, out + 3 * out_pitch);
+/// Four columns of a vector's length. Loads do the moves between 128-bit blocks, which are dear.
+template <class Tag>
+HWY_INLINE void transpose_columns(Tag tag, const float* in, Index pitch, float* out,
+                                  Index out_pitch) {
+  const auto a = load_quads(tag, in, pitch);
+  const auto b = load_quads(tag, in + pitch, pitch);
+  const auto c = load_quads(tag, in + 2 * pitch, pitch);
+  const auto d = load_quads(tag, in + 3 * pitch, pitch);
+  const auto ac_low = hn::InterleaveLower(tag, a, c);
+  const auto bd_low = hn::InterleaveLower(tag, b, d);
+  const auto ac_high = hn::InterleaveUpper(tag, a, c);
+  const auto bd_high = hn::InterleaveUpper(tag, b, d);
+  hn::StoreU(hn::InterleaveLower(tag, ac_low, bd_low), tag, out);
+  hn::StoreU(hn::InterleaveUpper(tag, ac_low, bd_low), tag, out + out_pitch);
+  hn::StoreU(hn::InterleaveLower(tag, ac_high, bd_high), tag, out + 2 * out_pitch);
+  hn::StoreU(hn::InterleaveUpper(tag, ac_high, bd_high), tag, out + 3 * out_pitch);
 }
 #endif
+
+/// Takes the rows from `row` on, in strips of `height` and then in lower ones.
+template <Index height>
+HWY_INLINE void transpose_from(const FloatRows& source, Index row, float* out, Index out_pitch) {
+  const auto [values, rows, columns, pitch] = source;
+  for (; row + height <= rows; row += height) {
+    const float* in = values + row * pitch;
+    Index j = 0;
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (height >= 4) {
+      for (; j + 4 <= columns; j += 4) {
+        transpose_columns(hn::CappedTag<float, height>(), in + j, pitch, out + j * out_pitch + row,
+                          out_pitch);
+      }
+    }
+#endif
+    for (; j < columns; ++j) {
+      for (Index i = 0; i < height; ++i) out[j * out_pitch + row + i] = in[i * pitch + j];
+    }
+  }
+  if constexpr (height > 1)
+    transpose_from<(height > 4 ? height / 2 : 1)>(source, row, out, out_pitch);
+}
+
+/// Writes a vector of sums, those of the rows from `first` on. Past the last row, they repeat it.
+HWY_INLINE void sum_rows(const FloatRows& source, Index first, float* out) {
+  const Index last = (source.columns - 1) / lanes * lanes;
+  const auto is_used = hn::FirstN(floats, source.columns - last);
+  const auto row = [&](Index i) {
+    return source.values + std::min(first + i, source.rows - 1) * source.pitch;
+  };
+  Lanes sums[lanes];
+  for (Index i = 0; i < lanes; ++i)
+    sums[i] = hn::IfThenElseZero(is_used, hn::LoadU(floats, row(i) + last));
+  for (Index k = 0; k < last; k += lanes) {
+    for (Index i = 0; i < lanes; ++i) sums[i] = hn::Add(sums[i], hn::LoadU(floats, row(i) + k));
+  }
+  hn::Store(sums_of(floats, sums), floats, out);
+}
 
 }  // namespace
 
@@ -137,19 +204,7 @@ void multiply(const Product& product) {
 }
 
 void transpose(const FloatRows& source, float* out, Index out_pitch) {
-  const auto [in, rows, columns, pitch] = source;
-  const Index whole_rows = rows - rows % block;
-  const Index whole_columns = columns - columns % block;
-  for (Index j = 0; j < whole_columns; j += block) {
-    for (Index i = 0; i < whole_rows; i += block) {
-      transpose_block(in + i * pitch + j, pitch, out + j * out_pitch + i, out_pitch);
-    }
-  }
-  for (Index i = 0; i < rows; ++i) {
-    for (Index j = i < whole_rows ? whole_columns : 0; j < columns; ++j) {
-      out[j * out_pitch + i] = in[i * pitch + j];
-    }
-  }
+  transpose_from<lanes>(source, 0, out, out_pitch);
 }
 
 void narrow(const double* values, Index count, double factor, float* out) {
@@ -162,21 +217,17 @@ void narrow(const double* values, Index count, double factor, float* out) {
 
 void add_layer_gradient(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
                         double* gradient) {
-  const Index inputs = weight_sums.columns;
-  const Index whole = slopes.columns - slopes.columns % lanes;
-  for (Index unit = 0; unit < weight_sums.rows; ++unit, gradient += inputs + 1) {
-    const float* sums = weight_sums.values + unit * weight_sums.pitch;
+  const auto [values, units, inputs, pitch] = weight_sums;
+  alignas(64) float biases[lanes];
+  for (Index unit = 0; unit < units; ++unit, gradient += inputs + 1) {
+    if (unit % lanes == 0) sum_rows(slopes, unit, biases);
+    const float* sums = values + unit * pitch;
     vector_loop(Doubles(), inputs, [=](auto tag, Index i) HWY_ATTR {
       const auto before = hn::LoadU(tag, gradient + i);
       hn::StoreU(hn::MulAdd(hn::Set(tag, scale), load_widened(tag, sums + i), before), tag,
                  gradient + i);
     });
-    const float* row = slopes.values + unit * slopes.pitch;
-    Lanes partial = hn::Zero(floats);
-    for (Index k = 0; k < whole; k += lanes) partial = hn::Add(partial, hn::LoadU(floats, row + k));
-    float bias = sum_of(floats, partial);
-    for (Index k = whole; k < slopes.columns; ++k) bias += row[k];
-    gradient[inputs] += bias;
+    gradient[inputs] += biases[unit % lanes];
   }
 }
 

@@ -52,7 +52,7 @@ void transpose(const FloatRows& source, float* out, Index out_pitch);
 void narrow(const double* values, Index count, double factor, float* out);
 
 /// `gradient` has a dense row per unit, which ends in its bias. Adds `scale` times `weight_sums`
-/// to the weights, and the sum of the unit's `slopes` to the bias.
+/// to the weights, and the sum of the unit's `slopes` to the bias. Those are read in whole vectors.
 void add_layer_gradient(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
                         double* gradient);
 

@@ -28,18 +28,21 @@ class RowShape {
   HWY_INLINE explicit RowShape(Index features)
       : last_(features - lanes), whole_((features - 1) / lanes * lanes) {}
 
-  template <int height>
-  HWY_INLINE void dot(const double* const* rows, const double* weights, double* margins) const {
-    Lanes sums[height];
-    const Lanes tail = without_overlap(hn::LoadU(tag, weights + last_));
-    for (int k = 0; k < height; ++k) sums[k] = hn::Mul(tail, hn::LoadU(tag, rows[k] + last_));
-    for (Index j = 0; j < whole_; j += lanes) {
-      const Lanes part = hn::LoadU(tag, weights + j);
-      for (int k = 0; k < height; ++k) {
-        sums[k] = hn::MulAdd(part, hn::LoadU(tag, rows[k] + j), sums[k]);
-      }
+  /// The product of each of `count` rows with the weights. `before(k)` is called ahead of the rows
+  /// from k on, for each vector of them.
+  HWY_INLINE void dot(const double* const* rows, Index count, const double* weights,
+                      double* margins, auto before) const {
+    Lanes sums[lanes];
+    Index k = 0;
+    for (; k + lanes <= count; k += lanes) {
+      before(k);
+      multiply<lanes>(rows + k, weights, sums);
+      hn::StoreU(sums_of(tag, sums), tag, margins + k);
     }
-    for (int k = 0; k < height; ++k) margins[k] = sum_of(tag, sums[k]);
+    for (; k < count; ++k) {
+      multiply<1>(rows + k, weights, sums);
+      margins[k] = sum_of(tag, sums[0]);
+    }
   }
 
   /// Adds the rows, each times its slope, to `gradient`.
@@ -63,6 +66,18 @@ class RowShape {
 
   HWY_INLINE Lanes without_overlap(Lanes last) const {
     return hn::IfThenZeroElse(hn::FirstN(tag, whole_ - last_), last);
+  }
+
+  template <int height>
+  HWY_INLINE void multiply(const double* const* rows, const double* weights, Lanes* sums) const {
+    const Lanes tail = without_overlap(hn::LoadU(tag, weights + last_));
+    for (int k = 0; k < height; ++k) sums[k] = hn::Mul(tail, hn::LoadU(tag, rows[k] + last_));
+    for (Index j = 0; j < whole_; j += lanes) {
+      const Lanes part = hn::LoadU(tag, weights + j);
+      for (int k = 0; k < height; ++k) {
+        sums[k] = hn::MulAdd(part, hn::LoadU(tag, rows[k] + j), sums[k]);
+      }
+    }
   }
 
   /// Several rows go at once, in sums of their own, so that no addition waits for another.
@@ -123,18 +138,16 @@ double sum_over_rows(const RowBatch& batch, Loss loss, const double* weights, do
   const double* rows[chunk];
   alignas(64) double margins[chunk];
   double energy = 0;
-  if (indices != nullptr) prefetch(batch, 0, 12);
+  constexpr Index ahead = 12;
+  if (indices != nullptr) prefetch(batch, 0, ahead);
   for (Index first = 0; first < total; first += chunk) {
     const Index count = std::min(chunk, total - first);
     for (Index k = 0; k < count; ++k) {
       rows[k] = table + stride * (indices != nullptr ? indices[first + k] : first + k);
     }
-    Index k = 0;
-    for (; k + 4 <= count; k += 4) {
-      if (indices != nullptr) prefetch(batch, first + k + 12, 4);
-      shape.template dot<4>(rows + k, weights, margins + k);
-    }
-    for (; k < count; ++k) shape.template dot<1>(rows + k, weights, margins + k);
+    shape.dot(rows, count, weights, margins, [&](Index k) HWY_ATTR {
+      if (indices != nullptr) prefetch(batch, first + k + ahead, lanes_of<Tag>);
+    });
     energy += loss(rows, count, features, margins);
     shape.combine(rows, margins, count, gradient);
   }
@@ -182,15 +195,11 @@ void margins_of(const RowBatch& batch, const double* weights, double* margins) {
       return margins_of<hn::CappedTag<double, lanes_of<Tag> / 2>>(batch, weights, margins);
   }
   const RowShape<Tag> shape(batch.features);
-  const double* rows[4];
-  Index k = 0;
-  for (; k + 4 <= batch.count; k += 4) {
-    for (Index i = 0; i < 4; ++i) rows[i] = batch.table + batch.stride * (k + i);
-    shape.template dot<4>(rows, weights, margins + k);
-  }
-  for (; k < batch.count; ++k) {
-    rows[0] = batch.table + batch.stride * k;
-    shape.template dot<1>(rows, weights, margins + k);
+  const double* rows[chunk];
+  for (Index first = 0; first < batch.count; first += chunk) {
+    const Index count = std::min(chunk, batch.count - first);
+    for (Index k = 0; k < count; ++k) rows[k] = batch.table + batch.stride * (first + k);
+    shape.dot(rows, count, weights, margins + first, [](Index /*k*/) {});
   }
 }
 

@@ -40,6 +40,20 @@ HWY_INLINE auto sum_of(Tag tag, hn::Vec<Tag> values) {
   return hn::GetLane(hn::SumOfLanes(tag, values));
 }
 
+/// The sum of each of as many vectors as there are lanes, at a third of the cost of sum_of(). It
+/// adds neighbouring lanes until `count` vectors fit in one.
+template <class Tag, Index count = lanes_of<Tag>>
+HWY_INLINE hn::Vec<Tag> sums_of(Tag tag, const hn::Vec<Tag>* vectors) {
+  if constexpr (count == 1) {
+    return *vectors;
+  } else {
+    const auto low = sums_of<Tag, count / 2>(tag, vectors);
+    const auto high = sums_of<Tag, count / 2>(tag, vectors + count / 2);
+    // Unqualified, as the scalar target has no such functions.
+    return hn::Add(ConcatEven(tag, high, low), ConcatOdd(tag, high, low));
+  }
+}
+
 /// A sum of the terms that the body of a vector_loop() over Doubles gives.
 class LaneSum {
  public:

@@ -12,6 +12,7 @@ namespace lapsrl::detail {
 class AutoChain {
  public:
   void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
+  GaussianChain& gaussian() { return gaussian_; }
   void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/adjusted/gaussian_chain.hpp>
 
 namespace lapsrl::detail {
@@ -31,6 +32,16 @@ bool GaussianChain::measure(const Potential& potential, const Vector& x) {
   return (relative_rounding * x.cwiseQuotient(preconditioner_.conditional_scales())).squaredNorm();
 }
 
+void GaussianChain::note_test(double x) {
+  const double noise = noise_[0];
+  if (!tested_ || tested_->revision != revision_) {
+    const double deviation = preconditioner_.scales()[0];
+    tested_ = {revision_.value_or(0), x - deviation * noise, deviation, noise, noise};
+  }
+  tested_->lowest_noise = std::min(tested_->lowest_noise, noise);
+  tested_->highest_noise = std::max(tested_->highest_noise, noise);
+}
+
 // x <- x - S S' g(x) + S w. On the promised Gaussian, the whitened gradient at the end is w itself.
 // Unlike a difference of energies, that test survives an outlier's huge constant in them.
 // Flattened, as for one parameter its calls would cost as much as its work.
@@ -47,7 +58,8 @@ bool GaussianChain::measure(const Potential& potential, const Vector& x) {
     double steepness = 0;
     for (Index i = 0; i < x.size(); ++i) {
       steepness += square(white_[i]);
-      noise_[i] = rng.normal();
+      noise_[i] = untested_noise_ ? *untested_noise_ : rng.normal();
+      untested_noise_.reset();
       white_[i] = noise_[i] - white_[i];
     }
     preconditioner_.displace(white_, state.x);
@@ -60,14 +72,25 @@ bool GaussianChain::measure(const Potential& potential, const Vector& x) {
       ++target.report().proposals;
       ++target.report().accepted;
       x = state.x;
+      if (x.size() == 1) note_test(x[0]);
       return true;
     }
     if (steepness < square(far_out)) break;
   }
+  tested_.reset();
   return holds_ = false;
 }
 
+void GaussianChain::Tested::persist(Archive& archive) {
+  archive("revision", revision);
+  archive("mean", mean);
+  archive("deviation", deviation);
+  archive("lowest noise", lowest_noise);
+  archive("highest noise", highest_noise);
+}
+
 void GaussianChain::persist(Archive& archive, Index dimension) {
+  if (dimension == 1) archive("tested", tested_);
   position_.persist(archive, dimension);
   std::uint64_t refuted = revision_.value_or(0);
   if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;

@@ -16,6 +16,12 @@ constexpr double momentum = 0.97;
 constexpr double pace = 0.02;
 constexpr Index default_batch = 32;
 
+Index default_steps(const Target& target) {
+  if (target.traits().online) return annealing_steps;
+  return std::clamp(annealing_steps * 1024 / target.potential().dimension(), annealing_steps,
+                    4 * annealing_steps);
+}
+
 /// S^2 = width / root-mean-square gradient, for each parameter. The prior's own gradient, about
 /// 1 / width, is a floor.
 class RunningPreconditioner {
@@ -63,7 +69,7 @@ void adjust(const Target& target, const Preconditioner& preconditioner, double s
 /// Returns false if the chain left the finite numbers.
 bool run(const Target& target, const Annealing& kind, const LangevinOptions& options,
          double caution, Vector& x, Rng& rng) {
-  const Index steps = options.max_steps.value_or(annealing_steps);
+  const Index steps = options.max_steps.value_or(default_steps(target));
   const auto travelling =
       static_cast<Index>(std::ceil(travelling_share * static_cast<double>(steps)));
   const Index batch = options.batch_size.value_or(default_batch);
@@ -122,7 +128,7 @@ void anneal(const Target& target, const Annealing& kind, const LangevinOptions& 
 void reanneal(const Target& target, LangevinOptions options, Vector& x, Rng& rng) {
   // Successive draws then differ 0.9 to 1 times as much as cold ones, and fit the data as well.
   constexpr double kept = 0.5;
-  constexpr Index steps = annealing_steps * 4 / 5;
+  const Index steps = default_steps(target) * 4 / 5;
   // With two draws, the mix has the mean and the variance of the prior, whatever those are.
   constexpr double shared = (1 - kept) / 2;
   const double apart = std::sqrt((1 - square(kept)) / 2 - square(shared));

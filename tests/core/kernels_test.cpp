@@ -176,13 +176,13 @@ TEST_CASE("tanh is within 2e-6 everywhere, and inside -1 to 1") {
 TEST_CASE("a transpose, a narrowing and a layer's gradient, of any shape") {
   on_every_target([] {
     Rng rng(3);
-    for (const Index rows : {1, 4, 11}) {
+    for (const Index rows : {1, 4, 11, 31}) {
       for (const Index columns : {1, 7, 16, 37}) {
         const Index pitch = pitch_for(columns);
         const auto values = normals<float>(rows * pitch, rng);
         const FloatRows source{values.data(), rows, columns, pitch};
-        std::vector<float> turned(columns * 16);
-        transpose(source, turned.data(), 16);
+        std::vector<float> turned(columns * 32);
+        transpose(source, turned.data(), 32);
         std::vector<double> gradient(rows * (columns + 1), 1);
         add_layer_gradient(source, 0.3, source, gradient.data());
         std::vector<float> narrowed(gradient.size());
@@ -193,7 +193,7 @@ TEST_CASE("a transpose, a narrowing and a layer's gradient, of any shape") {
           for (Index j = 0; j < columns; ++j) {
             const double value = values[i * pitch + j];
             sum += value;
-            worst.note(turned[j * 16 + i], value);
+            worst.note(turned[j * 32 + i], value);
             worst.note(narrowed[i * (columns + 1) + j], 2 * (1 + 0.3 * value));
           }
           worst.note(narrowed[i * (columns + 1) + columns], 2 * sum);
