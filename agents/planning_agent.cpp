@@ -36,7 +36,7 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
   parameters_.setZero();
 }
 
-void PlanningAgent::begin_episode() {
+[[gnu::flatten]] void PlanningAgent::begin_episode() {
   ++episode_;
   if (model_->spec().continuing) {
     time_ = 0;

@@ -22,7 +22,7 @@ Environment::Environment(EnvSpec spec) : spec_(std::move(spec)) {
 Observation Environment::reset(std::optional<std::uint64_t> seed) {
   running_ = false;
   if (seed) carried_.reset();
-  if (seed || !seeded_) {
+  if (seed || !seeded_) [[unlikely]] {
     Rng instance_rng(derive_seed(seed.value_or(0), 0, "instance"));
     draw_instance(instance_rng);
     start_rng_ = Rng(derive_seed(seed.value_or(0), 0, "starts"));

@@ -1,6 +1,7 @@
 # One reward in ten is an outlier. No exact posterior exists under such noise, so PSRL must pretend
 # that it is Gaussian: with the noise's whole variance, or with that of its usual part.
 # LaPSRL uses the true likelihood, which it takes from the environment.
+title: Bandit, mixture noise
 seed: 1
 runs: 100
 episodes: 500

@@ -30,7 +30,7 @@ void BernoulliArm::check_reward(double reward) {
 
 void BernoulliArm::add(double reward) {
   check_reward(reward);
-  outcomes_.push_back()[0] = reward;
+  outcomes_.push_back(reward);
   successes_ += reward;
 }
 

@@ -63,7 +63,7 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
   posterior_.assign(prior_components_.begin(), prior_components_.end());
 }
 
-void GaussianArm::add(double reward) {
+[[gnu::flatten]] void GaussianArm::add(double reward) {
   rewards_.push_back(reward);
   if (!traits_.sufficient_statistics) return;
   average_ += (reward - noise_mean_ - average_) / static_cast<double>(size());

@@ -70,7 +70,8 @@ Var Parameters::scalar(std::string_view name, Bounds bounds) {
   return derived(name, next(bounds));
 }
 
-VarVector Parameters::vector(std::string_view name, Index size, const Density& prior) {
+[[gnu::flatten]] VarVector Parameters::vector(std::string_view name, Index size,
+                                              const Density& prior) {
   return derived(name, elements(name, size, [&](Index /*i*/) { return next(prior); }));
 }
 
@@ -105,6 +106,7 @@ Var Parameters::derived(std::string_view name, const Var& value) {
 }
 
 VarVector Parameters::derived(std::string_view name, VarVector values) {
+  if (names_ == nullptr && values_ == nullptr) return values;
   for (Index i = 0; i < values.size(); ++i) {
     if (names_ != nullptr) names_->push_back(fmt::format("{}[{}]", name, i));
     if (values_ != nullptr) values_->push_back(values[i].value);

@@ -41,7 +41,7 @@ bool Greedy::plan(const World& world, const EnvSpec& /*spec*/) {
   return true;
 }
 
-Action Greedy::act(const Observation& observation, Index /*time*/, Rng& rng) {
+[[gnu::flatten]] Action Greedy::act(const Observation& observation, Index /*time*/, Rng& rng) {
   return random_argmax(arms_->values(observation), rng);
 }
 

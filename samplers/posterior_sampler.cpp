@@ -133,18 +133,18 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
   block.constrain(chain.position, parameters);
 }
 
-bool PosteriorSampler::redraw(Index i, const Potential& block, Rng& rng,
-                              std::span<double> parameters) {
+[[gnu::always_inline]] inline const Chain* PosteriorSampler::redraw(Index i, const Potential& block,
+                                                                    Rng& rng,
+                                                                    std::span<double> parameters) {
   Chain* const chain = init_ == Init::chained ? chain_of(i, false) : nullptr;
-  if (chain == nullptr || !sampler_->redraw(block.revision(), *chain, rng)) return false;
+  if (chain == nullptr || !sampler_->redraw(block.revision(), *chain, rng)) return nullptr;
   block.constrain(chain->position, parameters);
-  return true;
+  return chain;
 }
 
 // Most arms of a bandit have not changed since the last draw, so calls are kept few on their path.
-[[gnu::flatten]] SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior,
-                                                             double tolerance, Rng& rng,
-                                                             Vector& parameters) {
+SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
+                                            Vector& parameters) {
   waiting_.clear();
   Index sampled = 0;
   Index offset = 0;
@@ -153,8 +153,8 @@ bool PosteriorSampler::redraw(Index i, const Potential& block, Rng& rng,
     const Potential& block = posterior.block(i);
     const Index size = block.constrained_size();
     if (offset + size > parameters.size()) parameters.conservativeResize(posterior.dimension());
-    if (redraw(i, block, rng, std::span(parameters.data() + offset, size))) {
-      sampled += chain_of(i, false)->position.size();
+    if (const Chain* chain = redraw(i, block, rng, std::span(parameters.data() + offset, size))) {
+      sampled += chain->position.size();
     } else {
       sampled += sampled_dimension(block);
       waiting_.emplace_back(i, offset);
@@ -189,7 +189,8 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   match_generation(posterior);
   const Index stride = posterior.block(block).constrained_size();
   auto own = parameters.segment(block * stride, stride);
-  const bool is_redrawn = redraw(block, posterior.block(block), rng, std::span(own.data(), stride));
+  const bool is_redrawn =
+      redraw(block, posterior.block(block), rng, std::span(own.data(), stride)) != nullptr;
   SamplerReport report = accepted_steps(is_redrawn ? 1 : 0);
   if (!is_redrawn)
     draw_block(block, posterior.block(block), tolerance, rng, std::span(own.data(), stride),

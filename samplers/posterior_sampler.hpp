@@ -66,8 +66,8 @@ class PosteriorSampler {
   void match_generation(const Posterior& posterior);
   SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                             Vector& parameters);
-  /// Whether Sampler::redraw() has served.
-  bool redraw(Index i, const Potential& block, Rng& rng, std::span<double> parameters);
+  /// The chain, if Sampler::redraw() has served.
+  const Chain* redraw(Index i, const Potential& block, Rng& rng, std::span<double> parameters);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
                   std::span<double> parameters, SamplerReport& report);
 

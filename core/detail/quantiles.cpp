@@ -21,6 +21,9 @@ double student_quantile(double degrees, double level) {
   return quantile(boost::math::students_t(degrees), level);
 }
 
-double inverse_erfc(double value) { return boost::math::erfc_inv(value); }
+double inverse_erfc(double value) {
+  namespace policies = boost::math::policies;
+  return boost::math::erfc_inv(value, policies::make_policy(policies::promote_double<false>()));
+}
 
 }  // namespace lapsrl::detail

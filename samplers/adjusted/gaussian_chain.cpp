@@ -19,9 +19,11 @@ constexpr double relative_rounding = 16 * std::numeric_limits<double>::epsilon()
 
 bool GaussianChain::measure(const Potential& potential, const Vector& x) {
   revision_ = potential.revision();
-  matrix_.resize(x.size(), x.size());
-  white_.resize(x.size());
-  noise_.resize(x.size());
+  if (matrix_.rows() != x.size()) {  // A resize that changes nothing still costs a division.
+    matrix_.resize(x.size(), x.size());
+    white_.resize(x.size());
+    noise_.resize(x.size());
+  }
   if (x.size() == 1 || !potential.curvature_root(matrix_))
     return potential.curvature(x, matrix_) && preconditioner_.invert(matrix_);
   preconditioner_ = Preconditioner::inverse_of_root(matrix_);

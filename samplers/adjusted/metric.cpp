@@ -24,8 +24,8 @@ constexpr double extreme_stretch = 10;
 /// Where the gradient hardly changed, a scale is at most this many times the draws' spread.
 constexpr double boldest = 100;
 
-Matrix symmetric_power(const Matrix& matrix, double power) {
-  const auto [values, vectors] = symmetric_eigensystem(matrix);
+Matrix symmetric_power(const Eigensystem& matrix, double power) {
+  const auto& [values, vectors] = matrix;
   const Vector powers = values.cwiseMax(1e-300).array().pow(power);
   return times_transpose(vectors * powers.asDiagonal(), vectors);
 }
@@ -57,10 +57,11 @@ Matrix principal_directions(const Matrix& moves, const Matrix& changes) {
     return product;
   };
   // C = G^-1/2 (G^1/2 X G^1/2)^1/2 G^-1/2.
-  const Matrix of_gradients = covariance(changes);
+  const Eigensystem of_gradients = symmetric_eigensystem(covariance(changes));
   const Matrix root = symmetric_power(of_gradients, 0.5);
   const Matrix inverse_root = symmetric_power(of_gradients, -0.5);
-  const Matrix middle = symmetric_power(times(times(root, covariance(moves)), root), 0.5);
+  const Matrix middle =
+      symmetric_power(symmetric_eigensystem(times(times(root, covariance(moves)), root)), 0.5);
   return times(basis,
                symmetric_eigensystem(times(times(inverse_root, middle), inverse_root)).vectors);
 }

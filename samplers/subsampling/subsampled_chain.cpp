@@ -12,6 +12,10 @@ namespace {
 constexpr Index least_size = 256;
 /// Most steps only forget the start, and a batch for this tolerance does for them.
 constexpr double rough_tolerance = 1e-3;
+/// The most of the data that a batch may read. Each batch is a new posterior to the chain, so where
+/// the real one is unchanged, all the data would take under half as many steps.
+constexpr double paying_share = 0.75;
+constexpr double paying_share_if_unchanged = 0.3;
 
 /// A potential with its likelihood replaced by the estimate from one batch.
 class Estimated final : public Potential {
@@ -47,8 +51,12 @@ class Estimated final : public Potential {
 
 void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
   const PotentialTraits& traits = target.traits();
-  const bool suits = subsamples_ && traits.append_only && !traits.sufficient_statistics &&
-                     x.size() <= dense_dimension_limit && target.size() >= least_size;
+  const std::uint64_t revision = target.potential().revision();
+  is_unchanged_ = std::exchange(revision_, revision) == revision;
+  has_declined_ = has_declined_ && is_unchanged_;
+  const bool suits = subsamples_ && !has_declined_ && traits.append_only &&
+                     !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
+                     target.size() >= least_size;
   const Index parametrization = target.potential().parametrization();
   if (std::exchange(parametrization_, parametrization) != parametrization || !suits) {
     expansion_.reset();
@@ -71,11 +79,16 @@ bool SubsampledChain::draw_from_batch(const Target& target, double tolerance, Ve
   expansion_->extend(target);
   // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
   // observation for each coordinate.
+  const double share = is_unchanged_ ? paying_share_if_unchanged : paying_share;
   const auto batch_pays = [&](double allowed) {
-    return 4 * (expansion_->select(target, allowed / 2, rng) + 2 * x.size()) < 3 * target.size();
+    const Index rows = expansion_->select(target, allowed / 2, rng) + 2 * x.size();
+    return static_cast<double>(rows) < share * static_cast<double>(target.size());
   };
   const double first = std::max(tolerance, rough_tolerance);
-  if (!batch_pays(first)) return false;
+  if (!batch_pays(first)) {
+    has_declined_ = is_unchanged_;
+    return false;
+  }
 
   SamplerReport report;
   const Estimated estimated(target, *expansion_, batches_++);
@@ -124,6 +137,9 @@ void SubsampledChain::persist(Archive& archive, Index dimension) {
   archive("collected size", collected_size_);
   archive("parametrisation", parametrization_, std::numeric_limits<Index>::min());
   archive("batches", batches_);
+  if (!archive.has("revision")) return;
+  archive("revision", revision_);
+  archive("declined", has_declined_);
 }
 
 }  // namespace lapsrl::detail

@@ -34,6 +34,9 @@ class SubsampledChain {
   Index collected_size_ = 0;  ///< Of the data, at the first of those draws.
   Index parametrization_ = 0;
   std::uint64_t batches_ = 0;
+  std::uint64_t revision_ = 0;
+  bool is_unchanged_ = false;  ///< The potential, since the last draw.
+  bool has_declined_ = false;  ///< A batch was too dear on the unchanged potential.
 };
 
 }  // namespace lapsrl::detail

@@ -45,18 +45,29 @@ agents:
   }
 }
 
-TEST_CASE("a neural MDP is learned, against the experiment's planner") {
+TEST_CASE("a neural MDP is learned") {
+  // The share is about 0.12, with a standard error of 0.02 over these runs.
+  const Results results = run(R"(
+runs: 48
+episodes: 12
+env: neural_mdp
+planner: {type: icem, population: 32}
+agents: [random, lapsrl]
+)");
+  CHECK(regret_after(results.agents[1], 8) < regret_after(results.agents[0], 8) / 5);
+}
+
+TEST_CASE("regret in a neural MDP is against the experiment's planner") {
   const Results results = run(R"(
 runs: 16
 episodes: 12
 env: neural_mdp
 planner: {type: icem, population: 32}
-agents: [oracle, random, lapsrl, {name: keen, type: oracle, planner: {type: icem, iterations: 8}}]
+agents: [oracle, {name: keen, type: oracle, planner: {type: icem, iterations: 8}}]
 )");
   CHECK(results.design.measure.bayesian);
   CHECK(regret_after(results.agents[0], 0) == 0);
-  CHECK(regret_after(results.agents[2], 8) < regret_after(results.agents[1], 8) / 5);
-  CHECK(regret_after(results.agents[3], 0) < 0);
+  CHECK(regret_after(results.agents[1], 0) < 0);
 }
 
 TEST_CASE("what does not fit, or has no effect, is refused before any run") {

@@ -266,6 +266,51 @@ TEST_CASE("auto does not trust a false promise of a Gaussian") {
              4 * std::sqrt(2.0 / 4000));
 }
 
+TEST_CASE("chained draws of an unchanged Gaussian arm are exact, and few take a gradient") {
+  constexpr Index count = 20'000;
+  GaussianArm arm(Gaussian({.std = 2}), Gaussian());
+  PosteriorSampler sampler(AutoSampler(), Init::chained);
+  Rng rng(1);
+  Vector drawn;
+  for (const double reward : {6.0, -9.0}) {
+    arm.add(reward);
+    const MixtureComponent exact = arm.exact_posterior()[0];
+    SamplerReport report;
+    Eigen::ArrayXd scores(count);
+    for (double& score : scores) {
+      report += sampler.draw(arm, 0.01, rng, drawn);
+      score = (drawn[0] - exact.mean) / exact.std;
+    }
+    CHECK_NEAR(scores.mean(), 0, 4 / std::sqrt(count));
+    CHECK_NEAR(scores.square().mean(), 1, 4 * std::sqrt(2.0 / count));
+    CHECK_NEAR(scores.square().square().mean(), 3, 4 * std::sqrt(96.0 / count));
+    CHECK(report.draws == count);
+    CHECK(report.accepted == count);
+    // Some 2 log(count) draws set a record, and each takes two.
+    CHECK(report.gradient_evals < 100);
+  }
+}
+
+TEST_CASE("auto finds out a promise of a Gaussian that is false only in a tail") {
+  struct Walled final : IidPriorPotential {
+    Walled() : IidPriorPotential(1, Gaussian()) {}
+    Index size() const override { return 1; }
+    double likelihood_energy(const Vector& x, const Batch& /*batch*/,
+                             Vector& gradient) const override {
+      const double beyond = std::max(x[0] - 2, 0.0);
+      gradient[0] += 400 * beyond;
+      return 200 * beyond * beyond;
+    }
+    PotentialTraits traits() const override { return {.log_concave = true, .quadratic = true}; }
+    bool curvature(const Vector& /*x*/, Matrix& hessian) const override {
+      hessian(0, 0) = 1;
+      return true;
+    }
+  };
+  // The promised Gaussian would put 43 draws there, and the true posterior 0.000001.
+  CHECK(draw(Walled(), AutoSampler(), 4000, 0.01, Init::chained).values.maxCoeff() < 2.3);
+}
+
 TEST_CASE("find_mode finds the mean of a Gaussian posterior") {
   const LinearPotential exact = linear_problem(100, Vector{{1e-3, 1, 1e3}});
   Rng rng(1);

@@ -209,6 +209,16 @@ TEST_CASE("a potential that has forgotten a row is not subsampled") {
   CHECK_EQ(report.observation_gradients, report.gradient_evals * potential.size());
 }
 
+TEST_CASE("an unchanged posterior is read whole where batches would be dearer") {
+  Rng rng(8);
+  LogisticPotential potential(25, Gaussian());
+  grow(potential, 1000, Vector::Constant(25, 0.2), rng, gaussian_features(25));
+  const auto cost = [&](bool subsample) {
+    return draw(potential, AutoSampler({.subsample = subsample}), 1000, 0.01, Init::chained).report;
+  };
+  CHECK_LT(cost(true).steps, 1.2 * static_cast<double>(cost(false).steps));
+}
+
 TEST_CASE("subsample is refused where it would have no effect") {
   CHECK_FAILS(Mala({.subsample = true}), "subsample: is an option of the sampler auto only");
   CHECK_FAILS(AutoSampler({.schedule = Schedule::theory, .subsample = true}), "has no effect");
