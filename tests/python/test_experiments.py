@@ -89,6 +89,8 @@ def test_an_exception_comes_out_as_itself_and_is_not_stored(tmp_path):
 
 
 def test_ctrl_c_stops_a_run_that_never_calls_python():
+    # A shell starts its background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         timer.start()  # It needs the GIL, so it also shows that the run lets go of it.

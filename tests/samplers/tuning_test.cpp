@@ -180,7 +180,7 @@ TEST_CASE("a Gaussian posterior takes one gradient a draw, at any size, noise or
   LinearPotential regression = linear_problem(50, Vector{{1, 2}});
   arm.add(1.7e9);
   regression.add(Vector{{1, 1}}, 1.7e9);
-  CHECK(steady_cost(arm) == 1);
+  CHECK(steady_cost(arm) < 1);  // Most draws of one parameter need none.
   CHECK(steady_cost(regression) == 1);
 }
 
