@@ -10,8 +10,10 @@ from pathlib import Path
 ENVIRONMENTS = {
     "peers": (
         "python=3.12 pip cmdstan pytorch-cpu",
-        "arviz blackjax cmdstanpy gymnasium[mujoco] jax numba nutpie[pymc] stable-baselines3 "
-        "vowpalwabbit",
+        (
+            "arviz blackjax cmdstanpy gymnasium[mujoco] jax numba nutpie[pymc] stable-baselines3 "
+            "vowpalwabbit"
+        ),
     ),
     "pets": ("python=3.10 pip=24.0 numpy<2 pytorch-cpu", "mbrl numpy<2"),
 }

@@ -39,12 +39,15 @@ Matrix hinges(const Matrix& actions) {
 /// While the action alone explains the rewards, only costs have been seen. They say nothing of what
 /// there is to win, and a prior on their scale would never pay them to find out. So the scale is
 /// then far above their spread, unless they are mostly a charge for time, which does pay for a
-/// search. Once rewards depend on the state, there is no least scale.
-double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards) {
+/// search. Once rewards depend on the state, there is no least scale. Nor is there where every step
+/// pays the same until the task ends: a drawn prize would only lure the agent to that end.
+double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards,
+                          bool has_ended) {
   constexpr double most_unexplained = 0.03;  // Of the spread. It allows for the hinges' error.
   constexpr double charge_for_time = 3;      // A mean of this many spreads.
   constexpr double prize = 1000;             // In spreads. It outweighs a long path's costs.
   const double level = std::abs(rewards.mean());
+  if (is_constant(rewards) && has_ended && rewards[0] > 0) return 0;
   if (is_constant(rewards)) return level > 0 ? level : 1;
 
   const double spread = std::sqrt((rewards.array() - rewards.mean()).square().mean());
@@ -73,11 +76,13 @@ void widen_spreads(const Eigen::Map<const Matrix>& data, Index states, Index inp
     targets(entries) = (targets(entries).array() / radii).maxCoeff() * radii;
   }
   if (targets.size() == states) return;
+  const bool can_end = targets.size() > states + 1;
+  const bool has_ended = can_end && data.row(inputs + states + 1).maxCoeff() > 0;
   const double least = reward_scale ? *reward_scale
                                     : least_reward_scale(data.middleRows(states, inputs - states),
-                                                         data.row(inputs + states));
+                                                         data.row(inputs + states), has_ended);
   targets[states] = std::max(targets[states], least);
-  if (targets.size() > states + 1) targets[states + 1] = 0.5;  // The largest spread of a flag.
+  if (can_end) targets[states + 1] = 0.5;  // The largest spread of a flag.
 }
 
 }  // namespace lapsrl::detail

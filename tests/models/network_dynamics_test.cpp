@@ -58,6 +58,18 @@ double reward_scale_after(auto reward, std::optional<double> given = {}) {
 
 }  // namespace
 
+TEST_CASE("a reward for staying alive has no prior spread once the task has ended") {
+  const auto scale = [](double reward, double ended) {
+    const Matrix data{{0, 1, 2}, {1, -1, 1}, {1, 1, 1}, {reward, reward, reward}, {0, 0, ended}};
+    Vector spreads{{1, 1, 1, 0, 0}};
+    detail::widen_spreads({data.data(), data.rows(), data.cols()}, 1, 2, {}, spreads);
+    return spreads[3];
+  };
+  CHECK(scale(2, 1) == 0);
+  CHECK(scale(2, 0) == 2);
+  CHECK(scale(-2, 1) == 2);
+}
+
 TEST_CASE("each output's noise is learned, and simulated") {
   MlpDynamics model(plane, {.hidden = {16}});
   const auto& world = dynamic_cast<const NoisyDynamics&>(learn_drift(model, 0.3, 4));
