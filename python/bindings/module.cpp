@@ -42,9 +42,10 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const InputError& error) {
     // A message may quote a file's bytes.
     const std::string_view text = error.what();
-    PyErr_SetObject(
-        PyExc_ValueError,
-        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).ptr());
+    PyErr_SetObject(PyExc_ValueError,
+                    nb::steal(PyUnicode_DecodeUTF8(text.data(),
+                                                   static_cast<Py_ssize_t>(text.size()), "replace"))
+                        .ptr());
   }
 }
 

@@ -167,7 +167,7 @@ TEST_CASE("on any other potential the approximation is Laplace's, times its spre
     model.observe({}, 0, {.reward = k % 5 == 0 ? 1.0 : 0.0});
     sampler.draw(model, 1, rng, chance);
   }
-  Average logit, squares;
+  testing::Average logit, squares;
   const double mode = std::log(201.0 / 801);
   for (int k = 0; k < 4000; ++k) {
     sampler.draw(model, 1, rng, chance);
