@@ -137,7 +137,9 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
                                                                     Rng& rng,
                                                                     std::span<double> parameters) {
   Chain* const chain = init_ == Init::chained ? chain_of(i, false) : nullptr;
-  if (chain == nullptr || !sampler_->redraw(block.revision(), *chain, rng)) return nullptr;
+  // A loaded position may have any length. This tests it with no call of dimension().
+  if (chain == nullptr || chain->position.size() != std::ssize(parameters)) return nullptr;
+  if (!sampler_->redraw(block.revision(), *chain, rng)) return nullptr;
   block.constrain(chain->position, parameters);
   return chain;
 }
