@@ -108,8 +108,9 @@ def compare(name: str, commands: list[Command], rounds: int) -> dict[str, object
     workload = WORKLOADS[name]
     *peers, ours = time_in_turn(commands, rounds if workload.takes_turns else 1)
     peers.sort(key=lambda peer: -peer["rate"])
-    for peer in peers if "means" in ours else ():
-        require_agreement(ours, peer)
+    if "means" in ours:
+        for peer in peers:
+            require_agreement(ours, peer)
     entry: dict[str, object] = {"name": name, "ours": ours["rate"], "peer": None, "ratio": None}
     verdict = ""
     if peers:

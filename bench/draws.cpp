@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/positive_priors.hpp>
 #include <lapsrl/core/priors.hpp>
@@ -41,8 +42,7 @@ void measure(const Potential& potential) {
     }
     rates.push_back(least / seconds);
   }
-  std::ranges::sort(rates);
-  fmt::print("{{\"rate\": {:.0f}, \"means\": {}}}\n", rates[2], json(means));
+  fmt::print("{{\"rate\": {:.0f}, \"means\": {}}}\n", detail::middle_of(rates), json(means));
 }
 
 /// Every two features have the correlation 0.3, and every weight the prior N(0, 1).

@@ -60,8 +60,8 @@ class Rows {
   Index size_ = 0;
   Index dropped_ = 0;
   Index first_ = 0;
-  std::vector<double, Eigen::aligned_allocator<double>>
-      values_;  ///< From the start of a cache line.
+  /// From the start of a cache line, under the default alignment.
+  std::vector<double, Eigen::aligned_allocator<double>> values_;
 };
 
 }  // namespace lapsrl::detail

@@ -189,14 +189,16 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, double toleranc
 SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, double tolerance,
                                      Rng& rng, Vector& parameters) {
   match_generation(posterior);
-  const Index stride = posterior.block(block).constrained_size();
+  const Potential& potential = posterior.block(block);
+  const Index stride = potential.constrained_size();
   auto own = parameters.segment(block * stride, stride);
-  const bool is_redrawn =
-      redraw(block, posterior.block(block), rng, std::span(own.data(), stride)) != nullptr;
-  SamplerReport report = accepted_steps(is_redrawn ? 1 : 0);
-  if (!is_redrawn)
-    draw_block(block, posterior.block(block), tolerance, rng, std::span(own.data(), stride),
-               report);
+  const std::span values(own.data(), stride);
+  SamplerReport report;
+  if (redraw(block, potential, rng, values) != nullptr) {
+    report = accepted_steps(1);
+  } else {
+    draw_block(block, potential, tolerance, rng, values, report);
+  }
   require_finite_draw(own);
   return report;
 }

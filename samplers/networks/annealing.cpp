@@ -16,6 +16,8 @@ constexpr double momentum = 0.97;
 constexpr double pace = 0.02;
 constexpr Index default_batch = 32;
 
+/// A network of under 1,024 parameters gets up to four times as many unless it is online, as they
+/// cost little and the fit is still gaining.
 Index default_steps(const Target& target) {
   if (target.traits().online) return annealing_steps;
   return std::clamp(annealing_steps * 1024 / target.potential().dimension(), annealing_steps,

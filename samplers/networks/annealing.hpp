@@ -4,9 +4,7 @@
 
 namespace lapsrl::detail {
 
-/// The default budget of a draw from a rugged potential.
-/// The default budget of a draw. A network of under 1,024 parameters gets up to four times as many
-/// unless it is online, as they cost little and the fit is still gaining.
+/// The least default budget of a draw from a rugged potential.
 inline constexpr Index annealing_steps = 3000;
 
 struct Annealing {

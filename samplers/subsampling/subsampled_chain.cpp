@@ -52,8 +52,8 @@ class Estimated final : public Potential {
 void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
   const PotentialTraits& traits = target.traits();
   const std::uint64_t revision = target.potential().revision();
-  is_unchanged_ = std::exchange(revision_, revision) == revision;
-  has_declined_ = has_declined_ && is_unchanged_;
+  const bool is_unchanged = std::exchange(revision_, revision) == revision;
+  has_declined_ = has_declined_ && is_unchanged;
   const bool suits = subsamples_ && !has_declined_ && traits.append_only &&
                      !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
                      target.size() >= least_size;
@@ -62,12 +62,13 @@ void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rn
     expansion_.reset();
     collected_ = 0;
   }
-  if (expansion_ && draw_from_batch(target, tolerance, x, rng)) return;
+  if (expansion_ && draw_from_batch(target, is_unchanged, tolerance, x, rng)) return;
   chain_.draw(target, tolerance, x, rng);
   if (suits && !expansion_ && !chain_.landscape().modes().empty()) collect(target, x);
 }
 
-bool SubsampledChain::draw_from_batch(const Target& target, double tolerance, Vector& x, Rng& rng) {
+bool SubsampledChain::draw_from_batch(const Target& target, bool is_unchanged, double tolerance,
+                                      Vector& x, Rng& rng) {
   const auto fits = [&] {
     const std::vector<Mode>& modes = chain_.landscape().modes();
     if (modes.empty() || !expansion_->fits(target.size(), modes[0].location())) expansion_.reset();
@@ -79,14 +80,14 @@ bool SubsampledChain::draw_from_batch(const Target& target, double tolerance, Ve
   expansion_->extend(target);
   // A batch gets half of a tolerance. The series and the change of frame cost about as much as an
   // observation for each coordinate.
-  const double share = is_unchanged_ ? paying_share_if_unchanged : paying_share;
+  const double share = is_unchanged ? paying_share_if_unchanged : paying_share;
   const auto batch_pays = [&](double allowed) {
     const Index rows = expansion_->select(target, allowed / 2, rng) + 2 * x.size();
     return static_cast<double>(rows) < share * static_cast<double>(target.size());
   };
   const double first = std::max(tolerance, rough_tolerance);
   if (!batch_pays(first)) {
-    has_declined_ = is_unchanged_;
+    has_declined_ = is_unchanged;
     return false;
   }
 

@@ -21,8 +21,10 @@ class SubsampledChain {
   void persist(Archive& archive, Index dimension);
 
  private:
-  /// Returns false if the draw must be made from all the data after all.
-  bool draw_from_batch(const Target& target, double tolerance, Vector& x, Rng& rng);
+  /// Returns false if the draw must be made from all the data after all. `is_unchanged` says
+  /// that the potential is that of the last draw.
+  bool draw_from_batch(const Target& target, bool is_unchanged, double tolerance, Vector& x,
+                       Rng& rng);
   /// Keeps a draw from all the data, and expands the likelihood once there are enough of them.
   void collect(const Target& target, const Vector& x);
 
@@ -35,7 +37,6 @@ class SubsampledChain {
   Index parametrization_ = 0;
   std::uint64_t batches_ = 0;
   std::uint64_t revision_ = 0;
-  bool is_unchanged_ = false;  ///< The potential, since the last draw.
   bool has_declined_ = false;  ///< A batch was too dear on the unchanged potential.
 };
 

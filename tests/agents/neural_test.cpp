@@ -12,6 +12,11 @@ Results run(const std::string& config) {
   return run_experiment(load_experiment(parse_yaml(config)).experiment, {{.jobs = 1}});
 }
 
+Results run_neural_mdp(const std::string& runs_and_agents) {
+  return run("env: neural_mdp\nepisodes: 12\nplanner: {type: icem, population: 32}\n" +
+             runs_and_agents);
+}
+
 /// The mean regret per episode, from the one after `first` to the last.
 double regret_after(const AgentResults& agent, std::size_t first) {
   REQUIRE(agent.failures.empty());
@@ -47,24 +52,14 @@ agents:
 
 TEST_CASE("a neural MDP is learned") {
   // The share is about 0.12, with a standard error of 0.02 over these runs.
-  const Results results = run(R"(
-runs: 48
-episodes: 12
-env: neural_mdp
-planner: {type: icem, population: 32}
-agents: [random, lapsrl]
-)");
+  const Results results = run_neural_mdp("runs: 48\nagents: [random, lapsrl]");
   CHECK(regret_after(results.agents[1], 8) < regret_after(results.agents[0], 8) / 5);
 }
 
 TEST_CASE("regret in a neural MDP is against the experiment's planner") {
-  const Results results = run(R"(
-runs: 16
-episodes: 12
-env: neural_mdp
-planner: {type: icem, population: 32}
-agents: [oracle, {name: keen, type: oracle, planner: {type: icem, iterations: 8}}]
-)");
+  const Results results = run_neural_mdp(
+      "runs: 16\n"
+      "agents: [oracle, {name: keen, type: oracle, planner: {type: icem, iterations: 8}}]");
   CHECK(results.design.measure.bayesian);
   CHECK(regret_after(results.agents[0], 0) == 0);
   CHECK(regret_after(results.agents[1], 0) < 0);

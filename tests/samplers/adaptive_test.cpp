@@ -23,6 +23,30 @@ void check_linear(const LinearPotential& exact, const Potential& seen, Owned<Sam
   CHECK(draws.report.warnings().empty());
 }
 
+/// Claims to be a Gaussian of the curvature `promised`, whatever its likelihood.
+class Boastful final : public IidPriorPotential {
+ public:
+  Boastful(Energy (*likelihood)(double), double promised)
+      : IidPriorPotential(1, Gaussian()), likelihood_(likelihood), promised_(promised) {}
+
+  Index size() const override { return 1; }
+  double likelihood_energy(const Vector& x, const Batch& /*batch*/,
+                           Vector& gradient) const override {
+    const Energy energy = likelihood_(x[0]);
+    gradient[0] += energy.slope;
+    return energy.value;
+  }
+  PotentialTraits traits() const override { return {.log_concave = true, .quadratic = true}; }
+  bool curvature(const Vector& /*x*/, Matrix& hessian) const override {
+    hessian(0, 0) = promised_;
+    return true;
+  }
+
+ private:
+  Energy (*likelihood_)(double);
+  double promised_;
+};
+
 }  // namespace
 
 TEST_CASE("defaults work from no observation to 100,000, in any units") {
@@ -248,21 +272,8 @@ TEST_CASE("a budget that is too small is reported") {
 }
 
 TEST_CASE("auto does not trust a false promise of a Gaussian") {
-  struct Boastful final : IidPriorPotential {
-    Boastful() : IidPriorPotential(1, Gaussian()) {}
-    Index size() const override { return 1; }
-    double likelihood_energy(const Vector& x, const Batch& /*batch*/,
-                             Vector& gradient) const override {
-      gradient[0] += 8 * x[0];
-      return 4 * x[0] * x[0];
-    }
-    PotentialTraits traits() const override { return {.log_concave = true, .quadratic = true}; }
-    bool curvature(const Vector& /*x*/, Matrix& hessian) const override {
-      hessian(0, 0) = 4;  // It is 9.
-      return true;
-    }
-  };
-  CHECK_NEAR(9 * variance(draw(Boastful(), AutoSampler(), 4000, 1e-4).values.row(0)), 1,
+  const Boastful potential([](double x) { return Energy{4 * x * x, 8 * x}; }, 4);  // It is 9.
+  CHECK_NEAR(9 * variance(draw(potential, AutoSampler(), 4000, 1e-4).values.row(0)), 1,
              4 * std::sqrt(2.0 / 4000));
 }
 
@@ -292,23 +303,12 @@ TEST_CASE("chained draws of an unchanged Gaussian arm are exact, and few take a 
 }
 
 TEST_CASE("auto finds out a promise of a Gaussian that is false only in a tail") {
-  struct Walled final : IidPriorPotential {
-    Walled() : IidPriorPotential(1, Gaussian()) {}
-    Index size() const override { return 1; }
-    double likelihood_energy(const Vector& x, const Batch& /*batch*/,
-                             Vector& gradient) const override {
-      const double beyond = std::max(x[0] - 2, 0.0);
-      gradient[0] += 400 * beyond;
-      return 200 * beyond * beyond;
-    }
-    PotentialTraits traits() const override { return {.log_concave = true, .quadratic = true}; }
-    bool curvature(const Vector& /*x*/, Matrix& hessian) const override {
-      hessian(0, 0) = 1;
-      return true;
-    }
+  const auto wall = [](double x) {
+    const double beyond = std::max(x - 2, 0.0);
+    return Energy{200 * beyond * beyond, 400 * beyond};
   };
   // The promised Gaussian would put 43 draws there, and the true posterior 0.000001.
-  CHECK(draw(Walled(), AutoSampler(), 4000, 0.01, Init::chained).values.maxCoeff() < 2.3);
+  CHECK(draw(Boastful(wall, 1), AutoSampler(), 4000, 0.01, Init::chained).values.maxCoeff() < 2.3);
 }
 
 TEST_CASE("find_mode finds the mean of a Gaussian posterior") {
