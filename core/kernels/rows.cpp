@@ -3,11 +3,10 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include <hwy/cache_control.h>
-#include <hwy/contrib/math/math-inl.h>
 
+#include <lapsrl/core/kernels/losses.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
 
@@ -15,8 +14,44 @@ HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {
 namespace {
 
-/// Rows are read twice, for their margins and for the gradient, in chunks that stay in the cache.
-constexpr Index chunk = 64;
+/// The addresses of some consecutive rows of a batch.
+class Chunk {
+ public:
+  HWY_INLINE Chunk(const RowBatch& batch, Index first)
+      : count_(std::min(row_chunk, batch.count - first)) {
+    if (batch.indices == nullptr) {
+      const double* row = batch.table + batch.stride * first;
+      for (Index k = 0; k < count_; ++k, row += batch.stride) rows_[k] = row;
+      return;
+    }
+    scattered_ = std::min(row_chunk + ahead, batch.count - first);
+    last_ = batch.stride - 1;
+    for (Index k = 0; k < scattered_; ++k)
+      rows_[k] = batch.table + batch.stride * batch.indices[first + k];
+    if (first == 0) prefetch(-ahead, ahead);
+  }
+
+  HWY_INLINE Index count() const { return count_; }
+  HWY_INLINE const double* const* rows() const { return rows_; }
+
+  /// Call before reading `count` rows from `first` on. The processor cannot foresee where the rows
+  /// of a random batch begin, so this asks for later ones. It follows a long row by itself.
+  HWY_INLINE void prefetch(Index first, Index count) const {
+    constexpr Index line = 8;
+    constexpr Index most = 5 * line;
+    for (Index k = first + ahead; k < std::min(first + ahead + count, scattered_); ++k) {
+      for (Index j = 0; j < most; j += line) hwy::Prefetch(rows_[k] + std::min(j, last_));
+    }
+  }
+
+ private:
+  static constexpr Index ahead = 8;
+
+  Index count_;
+  Index scattered_ = 0;  ///< How many of `rows_` are to be prefetched.
+  Index last_ = 0;       ///< Of a row's values.
+  const double* rows_[row_chunk + ahead];
+};
 
 /// A row of at least one vector is whole vectors and then a last one, which may overlap them. So
 /// no length needs a scalar loop, and nothing outside a row is read.
@@ -28,14 +63,14 @@ class RowShape {
   HWY_INLINE explicit RowShape(Index features)
       : last_(features - lanes), whole_((features - 1) / lanes * lanes) {}
 
-  /// The product of each of `count` rows with the weights. `before(k)` is called ahead of the rows
-  /// from k on, for each vector of them.
-  HWY_INLINE void dot(const double* const* rows, Index count, const double* weights,
-                      double* margins, auto before) const {
+  /// The product of each row with the weights.
+  HWY_INLINE void dot(const Chunk& chunk, const double* weights, double* margins) const {
+    const double* const* rows = chunk.rows();
+    const Index count = chunk.count();
     Lanes sums[lanes];
     Index k = 0;
     for (; k + lanes <= count; k += lanes) {
-      before(k);
+      chunk.prefetch(k, lanes);
       multiply<lanes>(rows + k, weights, sums);
       hn::StoreU(sums_of(tag, sums), tag, margins + k);
     }
@@ -113,114 +148,42 @@ class RowShape {
   Index whole_;
 };
 
-/// Turns a chunk's margins into the derivatives of their terms, and returns the terms' sum.
-using Loss = double (*)(const double* const* rows, Index count, Index features, double* margins);
-
-/// The processor cannot foresee where the rows of a random batch begin.
-HWY_INLINE void prefetch(const RowBatch& batch, Index first, Index count) {
-  const Index length = std::min<Index>(batch.stride, 40);
-  for (Index k = first; k < std::min(first + count, batch.count); ++k) {
-    const double* row = batch.table + batch.stride * batch.indices[k];
-    for (Index j = 0; j < length; j += 8) hwy::Prefetch(row + j);
-  }
-}
-
-template <class Tag>
-double sum_over_rows(const RowBatch& batch, Loss loss, const double* weights, double* gradient) {
-  const auto [table, stride, features, indices, total] = batch;
+template <class Tag, class Loss>
+double sum_over_rows(const RowBatch& batch, const double* weights, double* gradient) {
   if constexpr (lanes_of<Tag> > 1) {
-    if (features < lanes_of<Tag>) {
-      return sum_over_rows<hn::CappedTag<double, lanes_of<Tag> / 2>>(batch, loss, weights,
-                                                                     gradient);
-    }
+    if (batch.features < lanes_of<Tag>)
+      return sum_over_rows<hn::Half<Tag>, Loss>(batch, weights, gradient);
   }
-  const RowShape<Tag> shape(features);
-  const double* rows[chunk];
-  alignas(64) double margins[chunk];
-  double energy = 0;
-  constexpr Index ahead = 12;
-  if (indices != nullptr) prefetch(batch, 0, ahead);
-  for (Index first = 0; first < total; first += chunk) {
-    const Index count = std::min(chunk, total - first);
-    for (Index k = 0; k < count; ++k) {
-      rows[k] = table + stride * (indices != nullptr ? indices[first + k] : first + k);
-    }
-    shape.dot(rows, count, weights, margins, [&](Index k) HWY_ATTR {
-      if (indices != nullptr) prefetch(batch, first + k + ahead, lanes_of<Tag>);
-    });
-    energy += loss(rows, count, features, margins);
-    shape.combine(rows, margins, count, gradient);
+  const RowShape<Tag> shape(batch.features);
+  alignas(64) double margins[row_chunk];
+  Loss loss;
+  for (Index first = 0; first < batch.count; first += row_chunk) {
+    const Chunk chunk(batch, first);
+    shape.dot(chunk, weights, margins);
+    loss.add(chunk.rows(), chunk.count(), batch.features, margins);
+    shape.combine(chunk.rows(), margins, chunk.count(), gradient);
   }
-  return energy;
-}
-
-/// A term is max(-m, 0) + log(1 + exp(-|m|)). The factors in the logarithm are at most 2, so one
-/// logarithm serves the chunk. Their product is held less 1, which keeps the precision of a small
-/// sum.
-double logistic_loss(const double* const* /*rows*/, Index count, Index /*features*/,
-                     double* margins) {
-  const Doubles tag;
-  constexpr Index lanes = lanes_of<Doubles>;
-  constexpr double certain = 700;  // Past this margin, exp(-m) would soon be subnormal and slow.
-  const auto one = hn::Set(tag, 1);
-  for (Index k = count; k % lanes != 0; ++k) margins[k] = certain;
-  alignas(64) double tails[chunk];
-  for (Index k = 0; k < count; k += lanes) {
-    const auto size = hn::Abs(hn::Load(tag, margins + k));
-    const auto limit = hn::Set(tag, certain);
-    const auto tail = hn::Exp(tag, hn::Neg(hn::Min(size, limit)));
-    hn::Store(hn::IfThenZeroElse(hn::Ge(size, limit), tail), tag, tails + k);
-  }
-  auto excess = hn::Zero(tag);
-  auto linear = hn::Zero(tag);
-  for (Index k = 0; k < count; k += lanes) {
-    const auto margin = hn::Load(tag, margins + k);
-    const auto tail = hn::Load(tag, tails + k);
-    const auto factor = hn::Add(one, tail);
-    const auto is_right = hn::Gt(margin, hn::Zero(tag));
-    excess = hn::MulAdd(excess, factor, tail);
-    linear = hn::Sub(linear, hn::IfThenZeroElse(is_right, margin));  // Passes a NaN on.
-    hn::Store(hn::Neg(hn::Div(hn::IfThenElse(is_right, tail, one), factor)), tag, margins + k);
-  }
-  hn::Store(excess, tag, tails);
-  double all = 0;
-  for (Index i = 0; i < lanes; ++i) all = all * (1 + tails[i]) + tails[i];
-  return sum_of(tag, linear) + std::log1p(all);
+  return loss.total();
 }
 
 template <class Tag>
 void margins_of(const RowBatch& batch, const double* weights, double* margins) {
   if constexpr (lanes_of<Tag> > 1) {
-    if (batch.features < lanes_of<Tag>)
-      return margins_of<hn::CappedTag<double, lanes_of<Tag> / 2>>(batch, weights, margins);
+    if (batch.features < lanes_of<Tag>) return margins_of<hn::Half<Tag>>(batch, weights, margins);
   }
   const RowShape<Tag> shape(batch.features);
-  const double* rows[chunk];
-  for (Index first = 0; first < batch.count; first += chunk) {
-    const Index count = std::min(chunk, batch.count - first);
-    for (Index k = 0; k < count; ++k) rows[k] = batch.table + batch.stride * (first + k);
-    shape.dot(rows, count, weights, margins + first, [](Index /*k*/) {});
-  }
-}
-
-double squared_loss(const double* const* rows, Index count, Index features, double* margins) {
-  for (Index k = 0; k < count; ++k) margins[k] -= rows[k][features];
-  LaneSum squares;
-  vector_loop(Doubles(), count, [&](auto tag, Index k) HWY_ATTR {
-    const auto residual = hn::LoadU(tag, margins + k);
-    squares.add(tag, hn::Mul(residual, residual));
-  });
-  return squares.total() / 2;
+  for (Index first = 0; first < batch.count; first += row_chunk)
+    shape.dot(Chunk(batch, first), weights, margins + first);
 }
 
 }  // namespace
 
 double logistic_energy(const RowBatch& rows, const double* weights, double* gradient) {
-  return sum_over_rows<Doubles>(rows, logistic_loss, weights, gradient);
+  return sum_over_rows<Doubles, LogisticLoss>(rows, weights, gradient);
 }
 
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient) {
-  return sum_over_rows<Doubles>(rows, squared_loss, weights, gradient);
+  return sum_over_rows<Doubles, SquaredLoss>(rows, weights, gradient);
 }
 
 void row_margins(const RowBatch& rows, const double* weights, double* margins) {
@@ -228,11 +191,11 @@ void row_margins(const RowBatch& rows, const double* weights, double* margins) {
 }
 
 double residual_energy(const MarginEllipse& ellipse, double cosine, double sine) {
-  alignas(64) double margins[chunk];
+  alignas(64) double margins[row_chunk];
   LaneSum sites;
-  double energy = 0;
-  for (Index first = 0; first < ellipse.count; first += chunk) {
-    const Index count = std::min(chunk, ellipse.count - first);
+  LogisticLoss loss;
+  for (Index first = 0; first < ellipse.count; first += row_chunk) {
+    const Index count = std::min(row_chunk, ellipse.count - first);
     vector_loop(Doubles(), count, [&](auto tag, Index k) HWY_ATTR {
       const auto at = [&](const double* values)
                           HWY_ATTR { return hn::LoadU(tag, values + first + k); };
@@ -244,9 +207,9 @@ double residual_energy(const MarginEllipse& ellipse, double cosine, double sine)
       sites.add(tag,
                 hn::Mul(margin, hn::NegMulAdd(at(ellipse.precisions), half, at(ellipse.shifts))));
     });
-    energy += logistic_loss(nullptr, count, 0, margins);
+    loss.add(nullptr, count, 0, margins);
   }
-  return energy + sites.total();
+  return loss.total() + sites.total();
 }
 
 double ridge_energy(double precision, const double* x, Index count, double* gradient,

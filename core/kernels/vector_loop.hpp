@@ -46,6 +46,14 @@ template <class Tag, Index count = lanes_of<Tag>>
 HWY_INLINE hn::Vec<Tag> sums_of(Tag tag, const hn::Vec<Tag>* vectors) {
   if constexpr (count == 1) {
     return *vectors;
+  } else if constexpr (lanes_of<Tag> == 4 && sizeof(hn::TFromD<Tag>) == 8) {
+    // AVX2 is slow to move single lanes between its halves, so this moves whole halves.
+    const auto pairs = [&](int i) HWY_ATTR {
+      return hn::Add(InterleaveLower(tag, vectors[i], vectors[i + 1]),
+                     InterleaveUpper(tag, vectors[i], vectors[i + 1]));
+    };
+    return hn::Add(ConcatUpperLower(tag, pairs(2), pairs(0)),
+                   ConcatLowerUpper(tag, pairs(2), pairs(0)));
   } else {
     const auto low = sums_of<Tag, count / 2>(tag, vectors);
     const auto high = sums_of<Tag, count / 2>(tag, vectors + count / 2);

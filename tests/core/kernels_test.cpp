@@ -272,6 +272,10 @@ TEST_CASE("sums over rows keep double precision at any length, count and margin"
   });
 }
 
+TEST_CASE("a logistic sum is right where the product of its chances would underflow") {
+  on_every_target([] { check_rows(logistic_energy, logistic_term, 3, 20'000, false, 1e-3); });
+}
+
 TEST_CASE("a logistic term keeps its relative precision when tiny, and a NaN is passed on") {
   on_every_target([] {
     const double feature = 1;
