@@ -29,8 +29,8 @@ class GradientEstimator {
   /// until the next call.
   const Vector& next(const Target& target, const Vector& x, Rng& rng);
 
-  /// What outlasts a restart().
-  void persist(Archive& archive) { batches_.sampler.persist(archive); }
+  /// Nothing outlasts a restart(), so this names no value.
+  void persist(Archive& /*archive*/) {}
 
  private:
   Estimator kind_ = Estimator::full;

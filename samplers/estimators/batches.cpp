@@ -1,27 +1,23 @@
-#include <utility>
-
-#include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/estimators/batches.hpp>
 
 namespace lapsrl::detail {
 
+// Floyd's algorithm (Bentley and Floyd, 1987). Its marks take a byte for each observation, so they
+// stay in the cache where a shuffled list of indices would not.
 Batch BatchSampler::draw(Index size, Index count, Rng& rng) {
-  if (std::ssize(order_) > size) order_.clear();
-  while (std::ssize(order_) < size) order_.push_back(std::ssize(order_));
-  // The first steps of a Fisher-Yates shuffle, which is uniform from any order.
+  if (std::ssize(marks_) < size) marks_.resize(size);
+  chosen_.resize(count);
   Rng stream = rng;  // The stores cannot change a copy, so it stays in registers.
-  for (Index k = 0; k < count; ++k) std::swap(order_[k], order_[k + stream.index(size - k)]);
-  rng = stream;
-  return Batch(std::span(order_.data(), count));
-}
-
-void BatchSampler::persist(Archive& archive) {
-  archive("order", order_);
-  std::vector<bool> seen(order_.size());
-  for (const Index i : order_) {
-    archive.require(i < std::ssize(order_) && !seen[i], "the order is no permutation");
-    seen[i] = true;
+  Index range = size - count;
+  for (Index& index : chosen_) {
+    const Index drawn = stream.index(range + 1);
+    index = marks_[drawn] == Mark::free ? drawn : range;
+    marks_[index] = Mark::taken;
+    ++range;
   }
+  for (const Index index : chosen_) marks_[index] = Mark::free;
+  rng = stream;
+  return Batch(chosen_);
 }
 
 }  // namespace lapsrl::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <lapsrl/samplers/target.hpp>
@@ -9,13 +10,15 @@ namespace lapsrl::detail {
 /// Draws batches without replacement, at a cost in proportion to the batch.
 class BatchSampler {
  public:
-  /// `count` of the indices below `size`. It lasts until the next call.
+  /// `count` of the indices below `size`. Every set is as likely, but not every order. It lasts
+  /// until the next call.
   Batch draw(Index size, Index count, Rng& rng);
-  /// The order that earlier batches left, on which the next depend.
-  void persist(Archive& archive);
 
  private:
-  std::vector<Index> order_;
+  enum class Mark : std::uint8_t { free, taken };
+
+  std::vector<Index> chosen_;
+  std::vector<Mark> marks_;  ///< All free between calls.
 };
 
 /// The batches of one chain, with the papers' B and m.

@@ -91,7 +91,6 @@ void AdaptiveChain::persist(Archive& archive, const LangevinOptions& /*options*/
   archive("piloted rate", piloted_rate_, saved::rate);
   archive("piloted caution", piloted_caution_, saved::fraction);
   archive("last draw", last_draw_);
-  archive("batches", loop_);
 }
 
 }  // namespace lapsrl::detail

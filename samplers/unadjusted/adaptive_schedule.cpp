@@ -9,6 +9,7 @@
 // e = c h / (2 c - 1) after only c / h steps.
 
 #include <cmath>
+#include <numeric>
 
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
@@ -176,8 +177,10 @@ double measure_gradient_noise(const Target& target, const Mode& mode, Estimator 
   const Index size = target.size();
   const Index groups = std::min<Index>(size, 32);
   if (groups < 2) return 0;
-  BatchSampler shuffler;
-  const Batch order = shuffler.draw(size, size, rng);
+  std::vector<Index> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  // Not std::shuffle, whose result differs between standard libraries.
+  for (Index k = 0; k < size; ++k) std::swap(order[k], order[k + rng.index(size - k)]);
   Vector away = mode.location();
   mode.frame().displace(random_signs(away.size(), rng), away);
 

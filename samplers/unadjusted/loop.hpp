@@ -19,8 +19,6 @@ class UnadjustedLoop {
   /// Whitened, before the last step.
   double last_squared_gradient() const { return last_squared_gradient_; }
 
-  void persist(Archive& archive) { gradients_.persist(archive); }
-
  private:
   GradientEstimator gradients_;
   OverdampedIntegrator overdamped_;

@@ -67,7 +67,6 @@ void PrescribedChain::persist(Archive& archive, const LangevinOptions& options, 
   if (archive.loading() && archive.has("landscape")) landscape_.emplace(options.preconditioner, 0);
   if (landscape_) archive("landscape", *landscape_, dimension);
   archive("position", position_, dimension);
-  archive("batches", loop_);
 }
 
 }  // namespace lapsrl::detail

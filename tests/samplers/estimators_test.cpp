@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include <lapsrl/samplers/integrators.hpp>
@@ -53,6 +54,18 @@ TEST_CASE("on regression, SARAH and SVRG have less gradient error than a minibat
     CHECK(reduced.squared_error > 1e-6 * minibatch.squared_error);
   }
   CHECK(accuracy(Estimator::full, 1, 1).squared_error < 1e-12 * minibatch.squared_error);
+}
+
+TEST_CASE("every set of indices is as likely a batch") {
+  detail::BatchSampler sampler;
+  Rng rng(1);
+  std::map<std::set<Index>, int> hits;
+  for (int k = 0; k < 10'000; ++k) {
+    const Batch batch = sampler.draw(5, 3, rng);
+    ++hits[{batch.indices(), batch.indices() + batch.size()}];
+  }
+  REQUIRE(hits.size() == 10);
+  for (const auto& [set, count] : hits) CHECK_NEAR(count, 1000, 4 * std::sqrt(10'000 * 0.1 * 0.9));
 }
 
 TEST_CASE("a batch has no index twice, and each index equally often") {

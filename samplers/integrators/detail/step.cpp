@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <array>
 
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/integrators/detail/step.hpp>
 
 namespace lapsrl::detail {
@@ -15,20 +13,23 @@ double take_step(LangevinUpdate update, Vector& x, const Vector& gradient,
     update.count = x.size();
     return apply_update(update, rng);
   }
+  using Piece = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::ColMajor, long_noise, 1>;
   move.resize(x.size());
   preconditioner.whiten_gradient(gradient, move);
-  double squares = 0;
-  std::array<double, long_noise> draws{};
-  for (Index i = 0; i < x.size(); ++i) {
-    const Index place = i % long_noise;
-    if (place == 0 && update.spread > 0) {
-      rng.fill_normal(draws.data(), std::min(x.size() - i, long_noise));
+  const double squares = move.squaredNorm();
+  move *= -update.kick;
+  if (update.velocity != nullptr) move += Eigen::Map<Vector>(update.velocity, x.size());
+  for (Index first = 0; first < x.size(); first += long_noise) {
+    auto before = move.segment(first, std::min(x.size() - first, long_noise));
+    Piece after(before.size());
+    if (update.spread > 0) {
+      rng.fill_normal(after);
+    } else {
+      after.setZero();
     }
-    squares += square(move[i]);
-    const double before = (update.velocity ? update.velocity[i] : 0) - update.kick * move[i];
-    const double after = update.momentum * before + update.spread * draws[place];
-    if (update.velocity) update.velocity[i] = after;
-    move[i] = update.pace * (before + after);
+    after = update.momentum * before + update.spread * after;
+    if (update.velocity != nullptr) std::ranges::copy(after, update.velocity + first);
+    before = update.pace * (before + after);
   }
   preconditioner.displace(move, x);
   return squares;
