@@ -70,9 +70,23 @@ Var Parameters::scalar(std::string_view name, Bounds bounds) {
   return derived(name, next(bounds));
 }
 
-[[gnu::flatten]] VarVector Parameters::vector(std::string_view name, Index size,
-                                              const Density& prior) {
-  return derived(name, elements(name, size, [&](Index /*i*/) { return next(prior); }));
+VarVector Parameters::vector(std::string_view name, Index size, const Density& prior) {
+  const auto* gaussian = dynamic_cast<const Gaussian*>(&prior);
+  if (gaussian == nullptr || prior_gradient_ == nullptr || size > x_->size() - count_)
+    return derived(name, elements(name, size, [&](Index /*i*/) { return next(prior); }));
+  // Most of a large model's parameters come this way, in every gradient, so it makes no calls.
+  const double* x = x_->data() + count_;
+  double* gradient = prior_gradient_->data() + count_;
+  double total = 0;
+  VarVector values = elements(name, size, [&, known = *gaussian](Index i) {
+    const Energy energy = known.energy(x[i]);
+    total += energy.value;
+    gradient[i] += energy.slope;
+    return recording_->input(count_ + i, x[i]);
+  });
+  count_ += size;
+  prior_energy_ += total;
+  return values;
 }
 
 VarVector Parameters::vector(std::string_view name, Index size, Bounds bounds) {

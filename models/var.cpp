@@ -22,7 +22,9 @@ void detail::Tape::grow() {
 
 Recording::Recording(Index inputs)
     : first_(static_cast<int>(detail::tape.size)), inputs_(static_cast<int>(inputs)) {
-  for (int i = 0; i < inputs_; ++i) detail::tape.push({});
+  // An input has a place on the tape, but its node is never read.
+  while (detail::tape.capacity < first_ + inputs) detail::tape.grow();
+  detail::tape.size += inputs;
 }
 
 void Recording::add_gradient(const Var& output, Vector& gradient) const {

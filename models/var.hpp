@@ -29,7 +29,7 @@ struct Tape {
     return static_cast<int>(size++);
   }
   /// Throws InputError past 2^26 nodes, which with their adjoints take 2 GB.
-  void grow();
+  [[gnu::cold]] void grow();
 };
 
 inline constinit thread_local Tape tape;

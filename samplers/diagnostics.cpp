@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include <lapsrl/core/detail/quantiles.hpp>
@@ -19,21 +19,51 @@ Matrix split(const Matrix& draws) {
   return halves;
 }
 
-/// The normal scores of the pooled ranks, with Blom's offset. Ties share their average rank.
-Matrix rank_normalized(const Matrix& draws) {
-  std::vector<Index> order(draws.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](Index i) { return draws(i); });
-  Matrix scores(draws.rows(), draws.cols());
-  for (Index first = 0, end = 0; first < draws.size(); first = end) {
-    while (end < draws.size() && draws(order[end]) == draws(order[first])) ++end;
-    const double rank = static_cast<double>(first + 1 + end) / 2;
-    const double level = (rank - 0.375) / (static_cast<double>(draws.size()) + 0.25);
-    const double score = -std::numbers::sqrt2 * detail::inverse_erfc(2 * level);
-    for (Index k = first; k < end; ++k) scores(order[k]) = score;
+/// The pooled draws in rising order, each with its place in the matrix.
+class Ranking {
+ public:
+  explicit Ranking(const Matrix& draws) : rows_(draws.rows()), untied_(draws.size()) {
+    for (Index i = 0; i < draws.size(); ++i) ranked_.emplace_back(draws(i), i);
+    std::ranges::sort(ranked_, {}, &Entry::first);
+    for (Index i = 0, j = draws.size() - 1; i <= j; ++i, --j)
+      untied_[j] = -(untied_[i] = score(i, i + 1));
   }
-  return scores;
-}
+
+  /// Replaces each draw by its distance from the median. Requires an even count.
+  void fold() {
+    const auto middle = ranked_.begin() + std::ssize(ranked_) / 2;
+    const double median = middle[-1].first + (middle->first - middle[-1].first) / 2;
+    for (Entry& entry : ranked_) entry.first = std::abs(entry.first - median);
+    std::reverse(ranked_.begin(), middle);
+    std::ranges::inplace_merge(ranked_, middle, {}, &Entry::first);
+  }
+
+  /// The draws' normal scores. Ties share their average rank.
+  Matrix scores() const {
+    const Index size = untied_.size();
+    Matrix scores(rows_, size / rows_);
+    for (Index first = 0, end = 0; first < size; first = end) {
+      while (++end < size && ranked_[end].first == ranked_[first].first) continue;
+      const double shared = end == first + 1 ? untied_[first] : score(first, end);
+      for (Index k = first; k < end; ++k) scores(ranked_[k].second) = shared;
+    }
+    return scores;
+  }
+
+ private:
+  using Entry = std::pair<double, Index>;
+
+  /// Of the places from `first` up to `end`, with Blom's offset.
+  double score(Index first, Index end) const {
+    const double rank = static_cast<double>(first + 1 + end) / 2;
+    const double level = (rank - 0.375) / (static_cast<double>(untied_.size()) + 0.25);
+    return -std::numbers::sqrt2 * detail::inverse_erfc(2 * level);
+  }
+
+  Index rows_;
+  Vector untied_;  ///< The score of each place.
+  std::vector<Entry> ranked_;
+};
 
 /// The variances within the chains, and of the whole by the pooled estimate.
 struct Variances {
@@ -106,12 +136,13 @@ ChainDiagnostics diagnose(const Matrix& draws) {
   if (!draws.allFinite()) throw InputError("a draw to be diagnosed is NaN or infinite");
   if (draws.rows() < 4 || draws.cols() < 1) return {};
   const Matrix halves = split(draws);
-  const Matrix scores = rank_normalized(halves);
-  const Matrix folded = (halves.array() - pooled_quantile(halves, 0.5)).abs();
+  Ranking ranking(halves);
+  const Matrix scores = ranking.scores();
+  ranking.fold();
   const auto tail_size = [&](double level) {
     return effective_size((halves.array() <= pooled_quantile(draws, level)).cast<double>());
   };
-  return {.rhat = std::max(rhat(scores), rhat(rank_normalized(folded))),
+  return {.rhat = std::max(rhat(scores), rhat(ranking.scores())),
           .ess_bulk = if_defined(effective_size(scores)),
           .ess_tail = if_defined(std::min(tail_size(0.05), tail_size(0.95)))};
 }

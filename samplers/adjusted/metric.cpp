@@ -24,12 +24,6 @@ constexpr double extreme_stretch = 10;
 /// Where the gradient hardly changed, a scale is at most this many times the draws' spread.
 constexpr double boldest = 100;
 
-Matrix symmetric_power(const Eigensystem& matrix, double power) {
-  const auto& [values, vectors] = matrix;
-  const Vector powers = values.cwiseMax(1e-300).array().pow(power);
-  return times_transpose(vectors * powers.asDiagonal(), vectors);
-}
-
 /// Orthonormal columns that span those of both matrices.
 Matrix common_span(const Matrix& a, const Matrix& b) {
   if (a.rows() <= 2 * a.cols()) return Matrix::Identity(a.rows(), a.rows());
@@ -56,14 +50,15 @@ Matrix principal_directions(const Matrix& moves, const Matrix& changes) {
     product.diagonal().array() += floor;
     return product;
   };
-  // C = G^-1/2 (G^1/2 X G^1/2)^1/2 G^-1/2.
-  const Eigensystem of_gradients = symmetric_eigensystem(covariance(changes));
-  const Matrix root = symmetric_power(of_gradients, 0.5);
-  const Matrix inverse_root = symmetric_power(of_gradients, -0.5);
-  const Matrix middle =
-      symmetric_power(symmetric_eigensystem(times(times(root, covariance(moves)), root)), 0.5);
-  return times(basis,
-               symmetric_eigensystem(times(times(inverse_root, middle), inverse_root)).vectors);
+  // With G = L L', C = L'^-1 (L' X L)^1/2 L^-1.
+  Matrix lower = covariance(changes);
+  if (!factor_cholesky(lower)) return Matrix(moves.rows(), 0);
+  lower.triangularView<Eigen::StrictlyUpper>().setZero();
+  const auto [values, vectors] =
+      symmetric_eigensystem(transpose_times(lower, times(covariance(moves), lower)));
+  const Vector roots = values.cwiseMax(0).cwiseSqrt().cwiseSqrt();
+  const Matrix root = times(inverse_transpose(lower), vectors * roots.asDiagonal());
+  return times(basis, symmetric_eigensystem(times_transpose(root, root)).vectors);
 }
 
 // Half of the draws give the directions, and the other half how far to stretch each. A direction
