@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/estimate.hpp>
 #include <lapsrl/samplers/adjusted/metric.hpp>
 #include <lapsrl/samplers/adjusted/pilot.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
@@ -49,6 +50,7 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
   for (Matrix& series : series_) series.resize(length, chains);
   draws_.clear();
   rates_ = {};
+  glides_ = tuning.move == Tuning::Move::glide;
   double mean_log_step = 0;
   double mean_log_caution = 0;
   Vector offset;
@@ -110,11 +112,18 @@ Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Precondition
 double Pilot::slowest(bool apart) const {
   // A chain that moves in a share p of its transitions takes at least 2 / p - 1.
   double time = 2 / std::max(rates_.moves, 1 / static_cast<double>(series_[0].size())) - 1;
-  for (const Matrix& series : series_) {
+  const auto time_of = [&](const Matrix& series) {
     const double size = effective_size(apart ? series.rowwise() - series.colwise().mean() : series);
-    time = std::max(time, static_cast<double>(series.size()) / std::max(size, 1.0));
-  }
-  return time;
+    return static_cast<double>(series.size()) / std::max(size, 1.0);
+  };
+  for (const Matrix& series : series_) time = std::max(time, time_of(series));
+  if (!glides_) return time;
+  // A path may end on the far side, as far out as it began. The energy shows that of other moves,
+  // but not of a glide. All coordinates share this slowness, so their mean measures it best.
+  RunningMean sizes;
+  for (const Matrix& series : std::span(series_).subspan(1))
+    sizes.add(time_of((series.array() - series.mean()).abs()));
+  return std::max(time, sizes.mean());
 }
 
 }  // namespace lapsrl::detail

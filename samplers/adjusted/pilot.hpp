@@ -27,8 +27,8 @@ class Pilot {
   /// Improves on `last` from the window's draws; see fit_metric(). Throws NumericalError if they
   /// spread without bound.
   Preconditioner fit(const Preconditioner& last, std::optional<Preconditioning> kind);
-  /// The longest autocorrelation time of the energy and the whitened coordinates. If `apart`,
-  /// differences between the chains' means do not count.
+  /// The longest autocorrelation time of the energy and the whitened coordinates, and after glides
+  /// of their sizes too. If `apart`, differences between the chains' means do not count.
   double slowest(bool apart) const;
 
   const Rates& rates() const { return rates_; }
@@ -41,6 +41,7 @@ class Pilot {
   std::vector<ChainState> states_;
   Index transitions_ = 0;
   Rates rates_;
+  bool glides_ = false;
   Eigen::ArrayXd spread_;          ///< Of each coordinate, at the last fit.
   std::vector<Matrix> series_;     ///< Each has a column per chain.
   std::vector<ChainState> draws_;  ///< Thinned, with the chains taking turns.

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include <lapsrl/samplers/preconditioner.hpp>
-#include <lapsrl/samplers/target.hpp>
+#include <lapsrl/samplers/adjusted/leapfrog.hpp>
 
 namespace lapsrl::detail {
 
@@ -14,26 +13,21 @@ struct Outcome {
   double acceptance = 0;   ///< From 0 to 1: what the step size is tuned by.
 };
 
-/// The no-U-turn sampler with multinomial sampling (Hoffman and Gelman, 2014; Betancourt, 2017),
-/// whose steps adapt to the local curvature as in WALNUTS (Bou-Rabee, Carpenter, Kleppe and Liu,
-/// 2025). It holds only scratch space.
+/// Transitions of many steps, which are `step` long in the coordinates of `metric`. It holds only
+/// scratch space.
 class Trajectory {
  public:
-  /// One transition, with steps of length `step` in the coordinates of `metric`.
+  /// The no-U-turn sampler with multinomial sampling (Hoffman and Gelman, 2014; Betancourt, 2017).
   Outcome run(const Target& target, const Preconditioner& metric, double step, ChainState& state,
               Rng& rng);
+  /// An isokinetic path of a length that suits N(0, I), and a Metropolis test of its end. No
+  /// gradient is spent on finding a U-turn. Requires two dimensions.
+  Outcome glide(const Target& target, const Preconditioner& metric, double step, ChainState& state,
+                Rng& rng);
 
  private:
   /// A trajectory has at most 2^deepest steps, as in Stan.
   static constexpr int deepest = 10;
-
-  /// A point of phase space. The last two vectors are in the metric's coordinates.
-  struct Phase {
-    ChainState state;
-    Vector gradient;
-    Vector momentum;
-    double error = 0;  ///< Of the total energy, since the trajectory began.
-  };
 
   /// Consecutive points of a trajectory, and one of them, drawn by weight.
   struct Span {
@@ -44,24 +38,15 @@ class Trajectory {
     double log_weight = 0;
   };
 
-  enum class Leap { accurate, inaccurate, blocked };
-
-  Leap leap(const Phase& from, double time, int level, Phase& to);
-  bool advance(Phase& tip, double time);
+  Outcome finish(const Target& target, bool moved, double acceptance) const;
   bool grow(Phase& tip, double time, int depth, Span& span, Rng& rng);
   static void begin(Span& span, const Phase& point);
   static bool join(Span& span, Span& next, double log_chance, Rng& rng);
 
-  const Target* target_ = nullptr;
-  const Preconditioner* metric_ = nullptr;
+  Leapfrog leapfrog_;
   std::array<Phase, 2> tips_;
-  Phase ahead_;
-  Phase back_;
   Span whole_;
   std::array<Span, deepest + 1> spares_;  ///< One for each depth.
-  Vector move_;
-  Outcome outcome_;
-  Index steps_ = 0;
 };
 
 }  // namespace lapsrl::detail

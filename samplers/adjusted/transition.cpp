@@ -15,9 +15,9 @@ constexpr double mass_worth_jumps = 0.01;
 
 void Tuning::persist(Archive& archive, Index dimension) {
   auto kind = static_cast<Index>(move);
-  archive("move", kind, 0, static_cast<Index>(Move::trajectory));
+  archive("move", kind, 0, static_cast<Index>(Move::glide));
   move = static_cast<Move>(kind);
-  archive("step", step, Range{saved::tiny, move == Move::trajectory ? largest_option : 1});
+  archive("step", step, Range{saved::tiny, has_momentum() ? largest_option : 1});
   archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);
   archive("mode jumps", mode_jumps);
@@ -42,11 +42,13 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
   // The metric and the step are drawn regardless of the state, which keeps the move valid.
   const Preconditioner& metric =
       tuning.metric ? *tuning.metric : landscape.modes()[mode_jump_.pick(rng)].preconditioner();
-  if (tuning.move == Tuning::Move::trajectory) {
+  if (tuning.has_momentum()) {
     if (!trajectory_) trajectory_.emplace();
     result.cautious = rng.uniform() < cautious_trajectories;
     const double step = tuning.step * (result.cautious ? tuning.caution : 1);
-    result.local = trajectory_->run(target, metric, step, state, rng);
+    result.local = tuning.move == Tuning::Move::trajectory
+                       ? trajectory_->run(target, metric, step, state, rng)
+                       : trajectory_->glide(target, metric, step, state, rng);
     return result;
   }
   const double step = tuning.step * (rng.uniform() < cautious_steps ? square(rng.uniform()) : 1);

@@ -18,11 +18,13 @@ using Moves = ChainSettings::Moves;
 struct Standard {
   Index least_window;      ///< Transitions of each chain.
   double effective_draws;  ///< Of all chains in the last window.
-  /// The autocorrelation time beyond which single steps give way to trajectories.
+  /// The autocorrelation time beyond which single steps give way to glides.
   double slowest_steps;
 };
 constexpr Standard if_log_concave{32, 48, 6};
 constexpr Standard otherwise{128, 170, 3};
+/// The same for glides. Trajectories seldom have a time under 4, and take a third more gradients.
+constexpr double slowest_glides = 6;
 
 /// Windows start short, so that a poor metric is soon replaced.
 constexpr Index first_window = 8;
@@ -52,18 +54,19 @@ double log_decay(double time) {
   return std::log(std::max((time - 1) / (time + 1), least_correlation)) / margin;
 }
 
-/// Doubles the window until it has measured the transition. Gives up on exponential steps, where
-/// `may_give_up`, once they prove slow.
+/// Doubles the window until it has measured the transition. Where `may_give_up`, it does so once
+/// the moves prove slow.
 std::optional<Performance> tune(const ChainSettings& settings, const Target& target, Pilot& pilot,
                                 Tuning& tuning, bool may_give_up, Rng& rng) {
   const Standard& standard = target.traits().log_concave ? if_log_concave : otherwise;
-  const double largest = tuning.move == Move::trajectory ? largest_leapfrog_step : tuning.step;
+  const double largest = tuning.has_momentum() ? largest_leapfrog_step : tuning.step;
+  const double slowest = tuning.move == Move::glide ? slowest_glides : standard.slowest_steps;
   for (Index length = first_window;; length *= 2) {
     pilot.run(length, tuning, largest, rng);
     const Pilot::Rates& rates = pilot.rates();
-    if (may_give_up && std::max(tuning.step, rates.jumps) < short_step) return {};
-    if (may_give_up && length == telling_window &&
-        pilot.slowest(false) > hopeless * standard.slowest_steps)
+    if (may_give_up && !tuning.has_momentum() && std::max(tuning.step, rates.jumps) < short_step)
+      return {};
+    if (may_give_up && length == telling_window && pilot.slowest(false) > hopeless * slowest)
       return {};
     if (length >= standard.least_window) {
       const Index count = Pilot::chains * length;
@@ -75,7 +78,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
         return standard.effective_draws * time <= static_cast<double>(count);
       };
       const double time = pilot.slowest(false);
-      if (may_give_up && time > standard.slowest_steps) return {};
+      if (may_give_up && time > slowest) return {};
       if (suffices(time)) return measured(time, false);
       if (length >= patient_window) {
         const bool spent = length >= 2 * settings.max_steps;
@@ -88,7 +91,24 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
   }
 }
 
-/// Trajectories alone, from where descents from the prior passed through the most mass.
+/// Glides where they are allowed and mix well. Else trajectories go on from their states and
+/// metric.
+Performance tune_with_momentum(const ChainSettings& settings, const Target& target,
+                               const Landscape& landscape, std::optional<Pilot>& pilot,
+                               Tuning& tuning, Rng& rng) {
+  const auto attempt = [&](Move move) {
+    tuning.move = move;
+    tuning.step = first_leapfrog_step;
+    tuning.caution = 1;
+    pilot.emplace(target, landscape, std::vector(pilot->states()));
+    return tune(settings, target, *pilot, tuning, move == Move::glide, rng);
+  };
+  const bool may_glide = settings.moves == Moves::any && target.potential().dimension() > 1;
+  const std::optional<Performance> found = may_glide ? attempt(Move::glide) : std::nullopt;
+  return found ? *found : *attempt(Move::trajectory);
+}
+
+/// Moves with momentum alone, from where descents from the prior passed through the most mass.
 WarmUp without_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
                      Rng& rng) {
   landscape.clear();
@@ -101,9 +121,10 @@ WarmUp without_modes(const ChainSettings& settings, const Target& target, Landsc
     states.push_back(negligible ? starts[0].state : start.state);
   }
   Tuning tuning{Move::trajectory, first_leapfrog_step, starts[0].frame};
-  Pilot pilot(target, landscape, std::move(states));
-  const Performance performance = *tune(settings, target, pilot, tuning, false, rng);
-  return {tuning, performance, pilot.states()[0]};
+  std::optional<Pilot> pilot(std::in_place, target, landscape, std::move(states));
+  const Performance performance =
+      tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
+  return {tuning, performance, pilot->states()[0]};
 }
 
 /// A typical point of each weighty mode in turn.
@@ -131,7 +152,7 @@ WarmUp for_mala(const ChainSettings& settings, const Target& target, const Lands
   return {tuning, found, pilot.states()[0]};
 }
 
-/// Jumps with single steps where those are enough, and else with trajectories.
+/// Jumps with single steps where those are enough, and else with moves that have momentum.
 WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
                 int round, Rng& rng) {
   const Preconditioner& curvature = landscape.modes()[0].preconditioner();
@@ -142,11 +163,8 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
   std::optional<Performance> found;
   if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, !line, rng);
   if (!found) {
-    tuning.move = Move::trajectory;
-    tuning.step = first_leapfrog_step;
     if (landscape.weighty() == 1) tuning.metric = curvature;
-    pilot.emplace(target, landscape, std::vector(pilot->states()));
-    found = tune(settings, target, *pilot, tuning, false, rng);
+    found = tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
   }
 
   double discovered = 0;

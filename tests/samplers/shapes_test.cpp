@@ -72,24 +72,48 @@ void check_right_or_warned(const Potential& potential, Index row,
 
 }  // namespace
 
-TEST_CASE("trajectories leave a funnel invariant, at a step far too long for its neck") {
+TEST_CASE("trajectories and glides leave a funnel invariant, at a step far too long for its neck") {
   const LogDensity potential = funnel(3);
-  SamplerReport cost;
-  const Target target(potential, cost);
-  detail::Trajectory trajectory;
-  Rng rng(1);
-  constexpr Index count = 30'000;
-  Matrix scores(3, count);
-  for (auto z : scores.colwise()) {
-    const double v = 3 * rng.normal();
-    const double width = std::exp(v / 2);
-    ChainState state = target.at(Vector{{v, width * rng.normal(), width * rng.normal()}});
-    for (int k = 0; k < 3; ++k) trajectory.run(target, Preconditioner::identity(3), 1, state, rng);
-    z = state.x * std::exp(-state.x[0] / 2);
-    z[0] = state.x[0] / 3;
+  for (const auto move : {&detail::Trajectory::run, &detail::Trajectory::glide}) {
+    SamplerReport cost;
+    const Target target(potential, cost);
+    detail::Trajectory trajectory;
+    Rng rng(1);
+    constexpr Index count = 30'000;
+    Matrix scores(3, count);
+    for (auto z : scores.colwise()) {
+      const double v = 3 * rng.normal();
+      const double width = std::exp(v / 2);
+      ChainState state = target.at(Vector{{v, width * rng.normal(), width * rng.normal()}});
+      for (int k = 0; k < 3; ++k)
+        (trajectory.*move)(target, Preconditioner::identity(3), 1, state, rng);
+      z = state.x * std::exp(-state.x[0] / 2);
+      z[0] = state.x[0] / 3;
+    }
+    for (const auto z : scores.rowwise())
+      CHECK_LT(cdf_gap(z, standard_cdf), cdf_gap_bound(0, count));
+    CHECK_GT(2 * cost.accepted, cost.proposals);
   }
-  for (const auto z : scores.rowwise()) CHECK_LT(cdf_gap(z, standard_cdf), cdf_gap_bound(0, count));
-  CHECK_GT(2 * cost.accepted, cost.proposals);
+}
+
+TEST_CASE("on many skewed coordinates, auto is right in fewer gradients than nuts") {
+  // The logarithms of Gamma(2) draws.
+  const LogDensity skewed(
+      [](const Vector& x, Vector& gradient) {
+        gradient = 2 - x.array().exp();
+        return (2 * x.array() - x.array().exp()).sum();
+      },
+      Vector::Zero(40));
+  constexpr Index count = 2000;
+  const Draws draws = draw(skewed, AutoSampler(), count, 0.01, Init::chained);
+  CHECK_LT(draws.report.gradient_evals,
+           draw(skewed, Nuts(), count, 0.01, Init::chained).report.gradient_evals);
+  const auto cdf = [](double x) { return 1 - (1 + std::exp(x)) * std::exp(-std::exp(x)); };
+  CHECK_LT(cdf_gap(draws.values.reshaped(), cdf), cdf_gap_bound(0, draws.values.size() / 2));
+  // The tolerance allows a correlation of 0.14, of the distances from the centre too.
+  const Eigen::ArrayXXd sizes = (draws.values.unaryExpr(cdf).array() - 0.5).abs() - 0.25;
+  CHECK_LT((sizes.leftCols(count - 1) * sizes.rightCols(count - 1)).mean(),
+           0.14 * sizes.square().mean());
 }
 
 TEST_CASE("a funnel is right, or warned of") {

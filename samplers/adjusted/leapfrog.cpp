@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/samplers/adjusted/leapfrog.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// A step is divided until the total energy varies by less than this within it. From 0.5 to 4
+/// all do about as well on funnels and ridges; a lower one makes more steps irreversible.
+constexpr double most_error = 2;
+/// Into at most 2^finest parts, which reach past five deviations down the neck of Neal's funnel.
+constexpr int finest = 12;
+/// An unstable integration overflows at once. A path that takes this many accurate leapfrog steps
+/// first has met the edge of the support, which smaller steps would meet too.
+constexpr Index steps_before_wall = 4;
+
+}  // namespace
+
+void Leapfrog::launch(const Target& target, const Preconditioner& metric, Mechanics mechanics,
+                      const ChainState& state, Phase& start, Rng& rng) {
+  target_ = &target;
+  metric_ = &metric;
+  mechanics_ = mechanics;
+  diverged_ = false;
+  acceptances_ = 0;
+  steps_ = 0;
+  const Index dimension = state.x.size();
+  start.state = state;
+  start.error = 0;
+  start.momentum.resize(dimension);
+  whiten_gradient(start);
+  rng.fill_normal(start.momentum);
+  if (mechanics == Mechanics::isokinetic)
+    start.momentum *= std::sqrt(static_cast<double>(dimension - 1) / start.momentum.squaredNorm());
+}
+
+void Leapfrog::whiten_gradient(Phase& point) const {
+  point.gradient.resize(point.state.x.size());
+  metric_->whiten_gradient(point.state.gradient, point.gradient);
+  point.steepness = mechanics_ == Mechanics::isokinetic ? point.gradient.norm() : 0;
+}
+
+double Leapfrog::kinetic_energy(const Phase& point) const {
+  return mechanics_ == Mechanics::hamiltonian ? point.momentum.squaredNorm() / 2 : 0;
+}
+
+// The isokinetic kick solves dp/dt = -g + (g . p) p / |p|^2 exactly, with |p|^2 = d - 1.
+double Leapfrog::kick(const Phase& from, double time, Vector& momentum) const {
+  const double steepness = from.steepness;
+  if (steepness == 0) {
+    momentum = from.momentum - time * from.gradient;
+    return 0;
+  }
+  const auto freedom = static_cast<double>(from.momentum.size() - 1);
+  const double speed = std::sqrt(freedom);
+  const double downhill = -std::copysign(speed / steepness, time);
+  const double cosine = downhill * from.momentum.dot(from.gradient) / freedom;
+  const double turn = std::abs(time) * steepness / speed;
+  const double kept = std::exp(-turn);
+  const double total = 1 + cosine + (1 - cosine) * square(kept);
+  const double added = (1 - kept) * (1 + kept + cosine * (1 - kept));
+  momentum = 2 * kept / total * from.momentum + added / total * downhill * from.gradient;
+  return freedom * (turn + std::log(total / 2));
+}
+
+// Covers `time` in 2^level leapfrog steps. The test of accuracy reads the same in both directions.
+Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& to) {
+  const Index count = Index{1} << level;
+  const double step = time / static_cast<double>(count);
+  double offset = from.error - kinetic_energy(from);
+  double lowest = from.error;
+  double highest = from.error;
+  to.state.x = from.state.x;
+  for (Index k = 0; k < count; ++k) {
+    offset += kick(k == 0 ? from : to, step / 2, to.momentum);
+    metric_->displace(move_ = step * to.momentum, to.state.x);
+    target_->evaluate(to.state);
+    to.error = infinity;
+    if (to.state.energy == infinity)
+      return k < steps_before_wall ? Leap::inaccurate : Leap::blocked;
+    whiten_gradient(to);
+    offset += kick(to, step / 2, to.momentum);
+    to.error = offset + energy_rise(from.state, to.state) + kinetic_energy(to);
+    lowest = std::min(lowest, to.error);
+    highest = std::max(highest, to.error);
+    if (std::isnan(to.error) || highest - lowest > most_error) return Leap::inaccurate;
+  }
+  return Leap::accurate;
+}
+
+// One step, at the coarsest level that is accurate. It counts only if the way back would choose the
+// same level, which keeps the transition reversible.
+bool Leapfrog::advance(Phase& tip, double time) {
+  int level = 0;
+  Leap found = leap(tip, time, level, ahead_);
+  ++steps_;
+  acceptances_ += std::exp(-std::abs(ahead_.error - tip.error));
+  while (found == Leap::inaccurate && level < finest) found = leap(tip, time, ++level, ahead_);
+  diverged_ = found == Leap::inaccurate;
+  if (found != Leap::accurate) return false;
+  while (level > 0) {
+    if (leap(ahead_, -time, --level, back_) != Leap::inaccurate) return false;
+  }
+  std::swap(tip, ahead_);
+  return true;
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <lapsrl/samplers/preconditioner.hpp>
+#include <lapsrl/samplers/target.hpp>
+
+namespace lapsrl::detail {
+
+/// A point of phase space. The last two vectors are in the metric's coordinates.
+struct Phase {
+  ChainState state;
+  Vector gradient;
+  Vector momentum;
+  double steepness = 0;  ///< The length of `gradient` on an isokinetic path, and else 0.
+  double error = 0;      ///< Its weight is exp(-error) times that of the trajectory's start.
+};
+
+/// How the gradient changes the momentum.
+enum class Mechanics {
+  hamiltonian,
+  /// It only turns it, so the path is not held to one level of the total energy (Robnik,
+  /// Cohn-Gordon and Seljak, 2025). Requires two dimensions.
+  isokinetic,
+};
+
+/// Reversible steps that adapt to the local curvature, as in WALNUTS (Bou-Rabee, Carpenter, Kleppe
+/// and Liu, 2025).
+class Leapfrog {
+ public:
+  /// Makes `start` the state with a new momentum. The first two must outlast the trajectory.
+  void launch(const Target& target, const Preconditioner& metric, Mechanics mechanics,
+              const ChainState& state, Phase& start, Rng& rng);
+  /// Moves `tip` on by `time`, which may be negative. Returns false, and leaves it, if no step
+  /// there is accurate and reversible.
+  bool advance(Phase& tip, double time);
+
+  /// Whether the last step met a place too steep for its finest division.
+  bool diverged() const { return diverged_; }
+  /// The mean of exp(-|error|) of the steps since the launch, before any was divided.
+  double step_acceptance() const { return acceptances_ / static_cast<double>(steps_); }
+
+ private:
+  enum class Leap { accurate, inaccurate, blocked };
+
+  void whiten_gradient(Phase& point) const;
+  double kinetic_energy(const Phase& point) const;
+  Leap leap(const Phase& from, double time, int level, Phase& to);
+  /// `momentum` may be that of `from`. Returns the logarithm of the factor by which it shrinks
+  /// volumes of phase space.
+  double kick(const Phase& from, double time, Vector& momentum) const;
+
+  const Target* target_ = nullptr;
+  const Preconditioner* metric_ = nullptr;
+  Mechanics mechanics_ = Mechanics::hamiltonian;
+  Phase ahead_;
+  Phase back_;
+  Vector move_;
+  bool diverged_ = false;
+  double acceptances_ = 0;
+  Index steps_ = 0;
+};
+
+}  // namespace lapsrl::detail
