@@ -66,7 +66,7 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
 [[gnu::flatten]] void GaussianArm::add(double reward) {
   rewards_.push_back(reward);
   if (!traits_.sufficient_statistics) return;
-  average_ += (reward - noise_mean_ - average_) / static_cast<double>(size());
+  average_ += (reward - noise_mean_ - average_) * (1 / static_cast<double>(size()));
   update_exact_posterior();
 }
 
@@ -102,11 +102,12 @@ void GaussianArm::persist(Archive& archive) {
 void GaussianArm::update_exact_posterior() {
   const std::span<const MixtureComponent> prior = prior_components_;
   if (prior.size() == 1) {
-    // The usual case, with one division where the mixture's form has three.
+    // The usual case. The next draw waits for this, so no division or root waits for another.
     const double data_precision = static_cast<double>(size()) * noise_precision_;
-    const double variance = 1 / (prior_precision() + data_precision);
+    const double precision = prior_precision() + data_precision;
+    const double variance = 1 / precision;
     posterior_[0].mean = prior[0].mean + data_precision * variance * (average_ - prior[0].mean);
-    posterior_[0].std = std::sqrt(variance);
+    posterior_[0].std = std::sqrt(precision) * variance;
     return;
   }
   const double error_variance = 1 / (static_cast<double>(size()) * noise_precision_);

@@ -100,9 +100,9 @@ const ScoreGaussian* AutoSampler::followed(const Chain& chain) const {
   return slice != nullptr ? &slice->gaussian() : nullptr;
 }
 
-bool AutoSampler::redraw(std::uint64_t revision, Chain& chain, Rng& rng) const {
-  auto* memory = std::any_cast<detail::AutoChain>(&chain.memory);
-  return memory != nullptr && memory->gaussian().redraw(revision, chain.position, rng);
+std::optional<TestedGaussian> AutoSampler::tested(const Chain& chain) const {
+  const auto* memory = std::any_cast<detail::AutoChain>(&chain.memory);
+  return memory != nullptr ? memory->gaussian().tested() : std::nullopt;
 }
 
 SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Chain& chain,
@@ -122,7 +122,7 @@ SamplerReport AutoSampler::draw(const Potential& potential, double tolerance, Ch
   if (chain.is_last_draw && target.traits().rugged && !target.traits().online) {
     detail::reanneal(target, options(), chain.position, rng);
   } else {
-    detail::memory_of<detail::AutoChain>(chain).draw(*this, target, tolerance, chain.position, rng);
+    detail::memory_of<detail::AutoChain>(chain).draw(*this, target, tolerance, chain, rng);
   }
   return report;
 }

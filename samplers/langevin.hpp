@@ -87,7 +87,7 @@ class AutoSampler final : public Langevin, public FollowsData {
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
-  bool redraw(std::uint64_t revision, Chain& chain, Rng& rng) const override;
+  std::optional<TestedGaussian> tested(const Chain& chain) const override;
 
   bool follows(bool cold) const override {
     return !cold && options().schedule == Schedule::adaptive;

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <limits>
 #include <typeinfo>
 #include <utility>
@@ -48,7 +49,9 @@ SamplerReport accepted_steps(Index draws) {
 }
 
 void require_finite_draw(const auto& parameters) {
-  if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
+  // The same as allFinite(), in vectors and with one branch.
+  if (std::isnan((0 * parameters).sum()))
+    throw NumericalError("a posterior draw is NaN or infinite");
 }
 
 void persist_position(Archive& archive, const Potential& potential, Chain& chain) {
@@ -86,12 +89,17 @@ PosteriorSampler::PosteriorSampler(Owned<Sampler> sampler, Init init)
   if (follower_ != nullptr && !follower_->follows(init == Init::cold)) follower_ = nullptr;
 }
 
-Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
+void PosteriorSampler::make_page(std::size_t page) {
+  pages_.resize(std::max(pages_.size(), page + 1));
+  pages_[page].resize(chains_in_page);
+}
+
+[[gnu::always_inline]] inline PosteriorSampler::Slot* PosteriorSampler::slot_of(std::size_t block,
+                                                                                bool made) {
   const std::size_t page = block / chains_in_page;
   if (page >= pages_.size() || pages_[page].empty()) [[unlikely]] {
     if (!made) return nullptr;
-    pages_.resize(std::max(pages_.size(), page + 1));
-    pages_[page].resize(chains_in_page);
+    make_page(page);
   }
   return &pages_[page][block % chains_in_page];
 }
@@ -105,13 +113,14 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
                                   std::span<double> parameters, SamplerReport& report) {
   const Index dimension = block.dimension();
   const bool has_data = block.size() > 0;
-  Chain* const kept = chain_of(i, has_data);
+  Slot* const kept = slot_of(i, has_data);
   if (kept == nullptr) {
     prior_draw_.resize(dimension);
     block.draw_prior(rng, prior_draw_);
     return block.constrain(prior_draw_, parameters);
   }
-  Chain& chain = *kept;
+  kept->tested.reset();
+  Chain& chain = kept->chain;
   const Index parametrization = block.parametrization();
   chain.is_last_draw = init_ == Init::chained && has_data && chain.position.size() == dimension;
   if (!chain.is_last_draw) {
@@ -131,17 +140,26 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
       throw Error("the sampler changed the length of a chain's position");
   }
   block.constrain(chain.position, parameters);
+  if (has_data && parameters.size() == 1) kept->tested = tested_on(chain, parameters[0]);
 }
 
-[[gnu::always_inline]] inline const Chain* PosteriorSampler::redraw(Index i, const Potential& block,
-                                                                    Rng& rng,
-                                                                    std::span<double> parameters) {
-  Chain* const chain = init_ == Init::chained ? chain_of(i, false) : nullptr;
-  // A loaded position may have any length. This tests it with no call of dimension().
-  if (chain == nullptr || chain->position.size() != std::ssize(parameters)) return nullptr;
-  if (!sampler_->redraw(block.revision(), *chain, rng)) return nullptr;
-  block.constrain(chain->position, parameters);
-  return chain;
+std::optional<TestedGaussian> PosteriorSampler::tested_on(const Chain& chain,
+                                                          double parameter) const {
+  const bool is_plain = chain.position.size() == 1 && chain.position[0] == parameter;
+  return init_ == Init::chained && is_plain ? sampler_->tested(chain) : std::nullopt;
+}
+
+[[gnu::always_inline]] inline std::optional<double> PosteriorSampler::redraw(Index i,
+                                                                             const Potential& block,
+                                                                             Rng& rng) {
+  Slot* const slot = slot_of(i, false);
+  if (slot == nullptr || !slot->tested || slot->tested->revision != block.revision()) return {};
+  const TestedGaussian& tested = *slot->tested;
+  const double noise = rng.normal();
+  if (noise >= tested.lowest_noise && noise <= tested.highest_noise)
+    return slot->chain.position[0] = tested.mean + tested.deviation * noise;
+  slot->chain.untested_noise = noise;
+  return {};
 }
 
 // Most arms of a bandit have not changed since the last draw, so calls are kept few on their path.
@@ -153,10 +171,12 @@ SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double t
   const Index blocks = posterior.blocks();
   for (Index i = 0; i < blocks; ++i) {
     const Potential& block = posterior.block(i);
-    const Index size = block.constrained_size();
+    const std::optional<double> redrawn = redraw(i, block, rng);
+    const Index size = redrawn ? 1 : block.constrained_size();
     if (offset + size > parameters.size()) parameters.conservativeResize(posterior.dimension());
-    if (const Chain* chain = redraw(i, block, rng, std::span(parameters.data() + offset, size))) {
-      sampled += chain->position.size();
+    if (redrawn) {
+      parameters[offset] = *redrawn;
+      ++sampled;
     } else {
       sampled += sampled_dimension(block);
       waiting_.emplace_back(i, offset);
@@ -194,7 +214,8 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   auto own = parameters.segment(block * stride, stride);
   const std::span values(own.data(), stride);
   SamplerReport report;
-  if (redraw(block, potential, rng, values) != nullptr) {
+  if (const std::optional<double> redrawn = redraw(block, potential, rng)) {
+    values[0] = *redrawn;
     report = accepted_steps(1);
   } else {
     draw_block(block, potential, tolerance, rng, values, report);
@@ -204,8 +225,8 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
 }
 
 const ScoreGaussian* PosteriorSampler::followed(const Posterior& posterior, Index block) {
-  const Chain* chain = follower_ != nullptr ? chain_of(block, false) : nullptr;
-  const ScoreGaussian* kept = chain != nullptr ? follower_->followed(*chain) : nullptr;
+  const Slot* slot = follower_ != nullptr ? slot_of(block, false) : nullptr;
+  const ScoreGaussian* kept = slot != nullptr ? follower_->followed(slot->chain) : nullptr;
   return kept != nullptr ? kept : follow(posterior, block);
 }
 
@@ -213,7 +234,7 @@ const ScoreGaussian* PosteriorSampler::follow(const Posterior& posterior, Index 
   const Potential& potential = posterior.block(block);
   if (follower_ == nullptr || potential.linear_scores() == nullptr) return nullptr;
   match_generation(posterior);
-  return follower_->follow(potential, *chain_of(block, true));
+  return follower_->follow(potential, slot_of(block, true)->chain);
 }
 
 SamplerReport PosteriorSampler::draw(const Potential& potential, double tolerance, Rng& rng,
@@ -247,10 +268,20 @@ void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
   archive.list("chains", count, [&](Archive& items, std::string_view item, Index i) {
     items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
     items.section(item, [&](Archive& own) {
-      Chain* const chain = chain_of(i, archive.loading() && has_chain(own));
-      if (chain == nullptr) return;
-      if (!joined) return persist_chain(own, *sampler_, posterior.block(i), *chain);
-      if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), *chain);
+      Slot* const slot = slot_of(i, archive.loading() && has_chain(own));
+      if (slot == nullptr) return;
+      if (joined) {
+        if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), slot->chain);
+        return;
+      }
+      const Potential& block = posterior.block(i);
+      persist_chain(own, *sampler_, block, slot->chain);
+      if (!own.loading() || block.constrained_size() > 1 ||
+          slot->chain.position.size() != block.dimension())
+        return;
+      double parameter = 0;
+      block.constrain(slot->chain.position, std::span(&parameter, 1));
+      slot->tested = tested_on(slot->chain, parameter);
     });
   });
 }

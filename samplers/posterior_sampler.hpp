@@ -60,14 +60,23 @@ class PosteriorSampler {
   void persist(Archive& archive, const Posterior& posterior);
 
  private:
+  struct Slot {
+    /// Empty unless the chain is continued, and its coordinate is its block's only parameter.
+    std::optional<TestedGaussian> tested{};
+    Chain chain{};
+  };
+
   /// Null if its page is empty and is not to be `made`.
-  Chain* chain_of(std::size_t block, bool made);
+  Slot* slot_of(std::size_t block, bool made);
+  void make_page(std::size_t page);
 
   void match_generation(const Posterior& posterior);
   SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                             Vector& parameters);
-  /// The chain, if Sampler::redraw() has served.
-  const Chain* redraw(Index i, const Potential& block, Rng& rng, std::span<double> parameters);
+  /// For a block of one `parameter`, which the chain's position stands for.
+  std::optional<TestedGaussian> tested_on(const Chain& chain, double parameter) const;
+  /// The block's one parameter, if its TestedGaussian gives it.
+  std::optional<double> redraw(Index i, const Potential& block, Rng& rng);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
                   std::span<double> parameters, SamplerReport& report);
 
@@ -77,7 +86,7 @@ class PosteriorSampler {
   Index generation_ = 0;
   /// Chains come in pages, which stay empty while none of their blocks has had data, as most of a
   /// large table's never has.
-  std::vector<std::vector<Chain>> pages_;
+  std::vector<std::vector<Slot>> pages_;
   Vector prior_draw_;
   /// The blocks that need a full draw, each with the place of its first parameter.
   std::vector<std::pair<Index, Index>> waiting_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <any>
+#include <cstdint>
+#include <optional>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/potential.hpp>
@@ -18,6 +20,8 @@ struct Chain {
   Index parametrization = 0;
   /// Whether the position is where the last draw ended, and not a cold start.
   bool is_last_draw = false;
+  /// A noise outside the range of Sampler::tested(), with which the next draw must be made.
+  std::optional<double> untested_noise{};
 
   /// The memory as a T, which is a new T() at first. Throws Error if it holds another type.
   template <class T>
@@ -26,6 +30,16 @@ struct Chain {
     if (T* held = std::any_cast<T>(&memory)) return *held;
     throw Error("a chain's memory holds one type; put all that a sampler keeps in one struct");
   }
+};
+
+/// What draws have shown of a posterior of one parameter: at this revision, the standard normal
+/// noise w gives the draw mean + deviation w, if w is within the range.
+struct TestedGaussian {
+  std::uint64_t revision = 0;
+  double mean = 0;
+  double deviation = 0;
+  double lowest_noise = 0;
+  double highest_noise = 0;
 };
 
 /// Moves a chain to a draw from a posterior. A sampler holds only its options: all state is in the
@@ -40,12 +54,9 @@ class Sampler {
   virtual SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const = 0;
 
-  /// A shortcut for a chain that is at its last draw, on a potential that now has this revision.
-  /// Returns true if it has made the next draw from `chain.memory` alone, which counts as one
-  /// accepted step. Otherwise draw() is called.
-  virtual bool redraw(std::uint64_t /*revision*/, Chain& /*chain*/, Rng& /*rng*/) const {
-    return false;
-  }
+  /// With this, PosteriorSampler makes a chained draw by itself where it can, which counts as one
+  /// accepted step. For any other noise it sets `chain.untested_noise` and calls draw().
+  virtual std::optional<TestedGaussian> tested(const Chain& /*chain*/) const { return {}; }
 
   /// Whether to be given a posterior's blocks as one potential, with no sufficient statistics.
   virtual bool joins_blocks() const { return false; }

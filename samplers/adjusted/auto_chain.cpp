@@ -4,8 +4,9 @@
 
 namespace lapsrl::detail {
 
-void AutoChain::draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x,
+void AutoChain::draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
                      Rng& rng) {
+  Vector& x = chain.position;
   const LangevinOptions& options = sampler.options();
   if (target.traits().rugged) {
     if (target.traits().online && options.preconditioner != Preconditioning::none) {
@@ -20,7 +21,7 @@ void AutoChain::draw(const Langevin& sampler, const Target& target, double toler
   constexpr Index largest_gaussian = 2048;
   const bool dense = options.preconditioner ? options.preconditioner == Preconditioning::dense
                                             : x.size() <= largest_gaussian;
-  if (dense && target.traits().quadratic && gaussian_.draw(target, tolerance, x, rng)) return;
+  if (dense && target.traits().quadratic && gaussian_.draw(target, tolerance, chain, rng)) return;
   if (!general_) general_.emplace(sampler);
   general_->draw(target, tolerance, x, rng);
 }

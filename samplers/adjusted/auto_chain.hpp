@@ -11,8 +11,9 @@ namespace lapsrl::detail {
 /// `auto` under the adaptive schedule, which picks a way to draw from the potential's traits.
 class AutoChain {
  public:
-  void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
-  GaussianChain& gaussian() { return gaussian_; }
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  const GaussianChain& gaussian() const { return gaussian_; }
   void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:

@@ -47,8 +47,9 @@ void GaussianChain::note_test(double x) {
 // x <- x - S S' g(x) + S w. On the promised Gaussian, the whitened gradient at the end is w itself.
 // Unlike a difference of energies, that test survives an outlier's huge constant in them.
 // Flattened, as for one parameter its calls would cost as much as its work.
-[[gnu::flatten]] bool GaussianChain::draw(const Target& target, double tolerance, Vector& x,
+[[gnu::flatten]] bool GaussianChain::draw(const Target& target, double tolerance, Chain& chain,
                                           Rng& rng) {
+  Vector& x = chain.position;
   if (revision_ != target.potential().revision() || noise_.size() != x.size())
     holds_ = measure(target.potential(), x);
   if (!holds_) return false;
@@ -60,8 +61,8 @@ void GaussianChain::note_test(double x) {
     double steepness = 0;
     for (Index i = 0; i < x.size(); ++i) {
       steepness += square(white_[i]);
-      noise_[i] = untested_noise_ ? *untested_noise_ : rng.normal();
-      untested_noise_.reset();
+      noise_[i] = chain.untested_noise ? *chain.untested_noise : rng.normal();
+      chain.untested_noise.reset();
       white_[i] = noise_[i] - white_[i];
     }
     preconditioner_.displace(white_, state.x);
@@ -83,16 +84,17 @@ void GaussianChain::note_test(double x) {
   return holds_ = false;
 }
 
-void GaussianChain::Tested::persist(Archive& archive) {
-  archive("revision", revision);
-  archive("mean", mean);
-  archive("deviation", deviation);
-  archive("lowest noise", lowest_noise);
-  archive("highest noise", highest_noise);
-}
-
 void GaussianChain::persist(Archive& archive, Index dimension) {
-  if (dimension == 1) archive("tested", tested_);
+  if (dimension == 1 && archive.loading() && archive.has("tested")) tested_.emplace();
+  if (tested_) {
+    archive.section("tested", [&](Archive& own) {
+      own("revision", tested_->revision);
+      own("mean", tested_->mean);
+      own("deviation", tested_->deviation);
+      own("lowest noise", tested_->lowest_noise);
+      own("highest noise", tested_->highest_noise);
+    });
+  }
   position_.persist(archive, dimension);
   std::uint64_t refuted = revision_.value_or(0);
   if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;

@@ -2,6 +2,7 @@
 
 #include <boost/math/special_functions/beta.hpp>
 
+#include <lapsrl/core/positive_priors.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/logistic_potential.hpp>
@@ -26,8 +27,8 @@ void check_linear(const LinearPotential& exact, const Potential& seen, Owned<Sam
 /// Claims to be a Gaussian of the curvature `promised`, whatever its likelihood.
 class Boastful final : public IidPriorPotential {
  public:
-  Boastful(Energy (*likelihood)(double), double promised)
-      : IidPriorPotential(1, Gaussian()), likelihood_(likelihood), promised_(promised) {}
+  Boastful(Energy (*likelihood)(double), double promised, const Distribution& prior = {})
+      : IidPriorPotential(1, prior), likelihood_(likelihood), promised_(promised) {}
 
   Index size() const override { return 1; }
   double likelihood_energy(const Vector& x, const Batch& /*batch*/,
@@ -309,6 +310,13 @@ TEST_CASE("auto finds out a promise of a Gaussian that is false only in a tail")
   };
   // The promised Gaussian would put 43 draws there, and the true posterior 0.000001.
   CHECK(draw(Boastful(wall, 1), AutoSampler(), 4000, 0.01, Init::chained).values.maxCoeff() < 2.3);
+}
+
+TEST_CASE("every chained draw of a Gaussian coordinate goes through constrain()") {
+  const Boastful logarithm([](double /*x*/) { return Energy(); }, 1, LogNormal());
+  const Draws draws = draw(logarithm, AutoSampler(), 2000, 0.01, Init::chained);
+  const auto cdf = [](double x) { return x > 0 ? std::erfc(-std::log(x) / std::sqrt(2)) / 2 : 0; };
+  CHECK_LT(cdf_gap(draws.values.row(0), cdf), cdf_gap_bound(0, 2000));
 }
 
 TEST_CASE("find_mode finds the mean of a Gaussian posterior") {
