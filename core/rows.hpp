@@ -15,16 +15,24 @@ namespace lapsrl::detail {
 class Rows {
  public:
   /// Requires a positive length.
-  explicit Rows(Index length) : length_(length) {}
+  explicit Rows(Index length) : length_(length), stride_(length) {}
+  /// Long rows are padded to start at multiples of 32 bytes, from where vectors load fastest.
+  static Rows aligned(Index length) {
+    Rows rows(length);
+    if (length > 16) rows.stride_ = (length + 3) / 4 * 4;
+    return rows;
+  }
 
   Index length() const { return length_; }
+  /// From one row to the next in data().
+  Index stride() const { return stride_; }
   Index size() const { return size_; }
   /// The number of additions and removals so far, which suits Potential::revision().
   Index changes() const { return size_ + 2 * dropped_; }
   Index dropped() const { return dropped_; }
 
   const double* data() const { return values_.data() + first_; }
-  Eigen::Map<const Vector> operator[](Index i) const { return {data() + i * length_, length_}; }
+  Eigen::Map<const Vector> operator[](Index i) const { return {data() + i * stride_, length_}; }
 
   /// Adds a row of one value.
   void push_back(double value) {
@@ -33,9 +41,9 @@ class Rows {
   }
   /// Adds a row of zeros, to be filled in.
   Eigen::Map<Vector> push_back() {
-    values_.resize(values_.size() + length_);
+    values_.resize(values_.size() + stride_);
     ++size_;
-    return {values_.data() + std::ssize(values_) - length_, length_};
+    return {values_.data() + std::ssize(values_) - stride_, length_};
   }
 
   /// Requires a row. It can still be read as row -1.
@@ -46,7 +54,7 @@ class Rows {
     }
     --size_;
     ++dropped_;
-    first_ += length_;
+    first_ += stride_;
   }
 
   /// Whether row -1 can be read. A load does not bring it back.
@@ -57,6 +65,7 @@ class Rows {
 
  private:
   Index length_;
+  Index stride_;
   Index size_ = 0;
   Index dropped_ = 0;
   Index first_ = 0;

@@ -100,7 +100,7 @@ LinearPotential::LinearPotential(Index dimension, const Distribution& prior, dou
     : IidPriorPotential(checked_dimension(dimension), prior),
       noise_std_(noise_std),
       exact_(is_exact(dimension, prior)),
-      rows_(dimension + 1),
+      rows_(detail::Rows::aligned(dimension + 1)),
       data_(Triangle::Zero(dimension + 1, dimension + 1)),
       incoming_(Vector::Zero(dimension + 1)) {
   positive.check("noise_std", noise_std);
@@ -197,7 +197,7 @@ double LinearPotential::squared_error(const double* weights, const Batch& batch,
   const detail::RowBatch rows =
       batch.is_all()
           ? detail::RowBatch{data_.data(), count + 1, count, nullptr, count + 1}
-          : detail::RowBatch{rows_.data(), count + 1, count, batch.indices(), batch.size()};
+          : detail::RowBatch{rows_.data(), rows_.stride(), count, batch.indices(), batch.size()};
   return detail::squared_energy(rows, weights, gradient);
 }
 

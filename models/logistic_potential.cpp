@@ -11,7 +11,7 @@
 namespace lapsrl {
 
 LogisticPotential::LogisticPotential(Index dimension, const Distribution& prior)
-    : IidPriorPotential(dimension, prior), rows_(dimension) {
+    : IidPriorPotential(dimension, prior), rows_(detail::Rows::aligned(dimension)) {
   Range{1, 1e4}.check("dimension", static_cast<double>(dimension));
   if (support() != Support::real) {
     throw OptionError("prior", "must be a distribution on the whole line");
@@ -33,7 +33,7 @@ void LogisticPotential::add(const Eigen::Ref<const Vector>& features, bool label
 double LogisticPotential::likelihood_energy(const Vector& x, const Batch& batch,
                                             Vector& gradient) const {
   return detail::logistic_energy(
-      {rows_.data(), dimension(), dimension(), batch.indices(), batch.size()}, x.data(),
+      {rows_.data(), rows_.stride(), dimension(), batch.indices(), batch.size()}, x.data(),
       gradient.data());
 }
 

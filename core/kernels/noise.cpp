@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <lapsrl/core/kernels/noise.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
 
@@ -21,6 +19,22 @@ using Lanes = hn::Vec<Floats>;
 using Bits = hn::Vec<hn::RebindToUnsigned<Floats>>;
 
 constexpr Index round_size = 2 * noise_streams;
+
+/// Of a positive normal number, as 2^k (1 + f) with 1 + f between the roots of 1/2 and 2. The
+/// polynomial has the least greatest relative error, which is under that of rounding. Highway's
+/// own takes twice as long, for its division and its care of other numbers.
+HWY_INLINE Lanes logarithm(Lanes value) {
+  const auto bits = hn::BitCast(integers, value);
+  const auto k = hn::ShiftRight<23>(
+      hn::Sub(bits, hn::BitCast(integers, hn::Set(floats, std::numbers::sqrt2_v<float> / 2))));
+  const Lanes f =
+      hn::Sub(hn::BitCast(floats, hn::Sub(bits, hn::ShiftLeft<23>(k))), hn::Set(floats, 1));
+  const Lanes ratio =
+      polynomial(floats, f, 1, -0.499999831F, 0.333339333F, -0.250025836F, 0.199634768F,
+                 -0.165517898F, 0.148836887F, -0.14426867F, 0.0897949704F);
+  return hn::MulAdd(f, ratio,
+                    hn::Mul(hn::ConvertTo(floats, k), hn::Set(floats, std::numbers::ln2_v<float>)));
+}
 
 class Streams {
  public:
@@ -45,9 +59,8 @@ class Streams {
         }
       }
     };
-    for_each_pair([](float* first, float*) HWY_ATTR {
-      hn::StoreU(hn::Log(floats, hn::LoadU(floats, first)), floats, first);
-    });
+    for_each_pair([](float* first, float*)
+                      HWY_ATTR { hn::StoreU(logarithm(hn::LoadU(floats, first)), floats, first); });
     for_each_pair([](float* first, float* second) HWY_ATTR {
       const Lanes radius = hn::Sqrt(hn::Mul(hn::Set(floats, -2), hn::LoadU(floats, first)));
       turn(radius, hn::BitCast(words, hn::LoadU(floats, second)), first, second);

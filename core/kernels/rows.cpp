@@ -6,13 +6,16 @@
 
 #include <hwy/cache_control.h>
 
-#include <lapsrl/core/kernels/losses.hpp>
+#include <lapsrl/core/kernels/logistic_loss.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {
 namespace {
+
+/// Rows are taken in chunks that stay in the cache, so that they can be read twice.
+constexpr Index row_chunk = LogisticLoss::most_margins;
 
 /// The addresses of some consecutive rows of a batch.
 class Chunk {
@@ -45,7 +48,7 @@ class Chunk {
   }
 
  private:
-  static constexpr Index ahead = 8;
+  static constexpr Index ahead = 12;
 
   Index count_;
   Index scattered_ = 0;  ///< How many of `rows_` are to be prefetched.
@@ -95,6 +98,24 @@ class RowShape {
     if (j <= whole_) combine_at<1>(rows, slopes, count, last_, true, gradient);
   }
 
+  /// Returns the sum of the squared residuals, and adds the rows times their residuals to
+  /// `gradient`. In one pass, all of this work hides the wait for later rows.
+  HWY_INLINE double least_squares(const Chunk& chunk, const double* weights,
+                                  double* gradient) const {
+    Lanes tail = hn::Zero(tag);
+    Lanes squares = hn::Zero(tag);
+    Index k = 0;
+    for (; k + lanes <= chunk.count(); k += lanes) {
+      chunk.prefetch(k, lanes);
+      add_residuals<lanes>(chunk.rows() + k, weights, gradient, tail, squares);
+    }
+    for (; k < chunk.count(); ++k)
+      add_residuals<1>(chunk.rows() + k, weights, gradient, tail, squares);
+    hn::StoreU(hn::Add(hn::LoadU(tag, gradient + last_), without_overlap(tail)), tag,
+               gradient + last_);
+    return hn::GetLane(squares);
+  }
+
  private:
   static constexpr Tag tag{};
   static constexpr Index lanes = lanes_of<Tag>;
@@ -113,6 +134,29 @@ class RowShape {
         sums[k] = hn::MulAdd(part, hn::LoadU(tag, rows[k] + j), sums[k]);
       }
     }
+  }
+
+  /// The gradient's last vector is summed in `tail`, as a load that overlaps a store must wait.
+  template <int height>
+  HWY_INLINE void add_residuals(const double* const* rows, const double* weights, double* gradient,
+                                Lanes& tail, Lanes& squares) const {
+    Lanes residuals[lanes];
+    alignas(64) double margins[lanes];
+    multiply<height>(rows, weights, residuals);
+    hn::Store(height == lanes ? sums_of(tag, residuals) : hn::SumOfLanes(tag, residuals[0]), tag,
+              margins);
+    for (int k = 0; k < height; ++k) {
+      residuals[k] = hn::Set(tag, margins[k] - rows[k][last_ + lanes]);
+      squares = hn::MulAdd(residuals[k], residuals[k], squares);
+    }
+    const auto added = [&](Lanes sum, Index j) HWY_ATTR {
+      for (int k = 0; k < height; ++k)
+        sum = hn::MulAdd(residuals[k], hn::LoadU(tag, rows[k] + j), sum);
+      return sum;
+    };
+    tail = added(tail, last_);
+    for (Index j = 0; j < whole_; j += lanes)
+      hn::StoreU(added(hn::LoadU(tag, gradient + j), j), tag, gradient + j);
   }
 
   /// Several rows go at once, in sums of their own, so that no addition waits for another.
@@ -148,46 +192,40 @@ class RowShape {
   Index whole_;
 };
 
-template <class Tag, class Loss>
-double sum_over_rows(const RowBatch& batch, const double* weights, double* gradient) {
+/// Calls `body(shape, chunk, first)` for each chunk, with the widest vectors that fit in a row.
+template <class Tag = Doubles, class Body>
+HWY_INLINE void for_each_chunk(const RowBatch& batch, const Body& body) {
   if constexpr (lanes_of<Tag> > 1) {
-    if (batch.features < lanes_of<Tag>)
-      return sum_over_rows<hn::Half<Tag>, Loss>(batch, weights, gradient);
-  }
-  const RowShape<Tag> shape(batch.features);
-  alignas(64) double margins[row_chunk];
-  Loss loss;
-  for (Index first = 0; first < batch.count; first += row_chunk) {
-    const Chunk chunk(batch, first);
-    shape.dot(chunk, weights, margins);
-    loss.add(chunk.rows(), chunk.count(), batch.features, margins);
-    shape.combine(chunk.rows(), margins, chunk.count(), gradient);
-  }
-  return loss.total();
-}
-
-template <class Tag>
-void margins_of(const RowBatch& batch, const double* weights, double* margins) {
-  if constexpr (lanes_of<Tag> > 1) {
-    if (batch.features < lanes_of<Tag>) return margins_of<hn::Half<Tag>>(batch, weights, margins);
+    if (batch.features < lanes_of<Tag>) return for_each_chunk<hn::Half<Tag>>(batch, body);
   }
   const RowShape<Tag> shape(batch.features);
   for (Index first = 0; first < batch.count; first += row_chunk)
-    shape.dot(Chunk(batch, first), weights, margins + first);
+    body(shape, Chunk(batch, first), first);
 }
 
 }  // namespace
 
 double logistic_energy(const RowBatch& rows, const double* weights, double* gradient) {
-  return sum_over_rows<Doubles, LogisticLoss>(rows, weights, gradient);
+  alignas(64) double margins[row_chunk];
+  LogisticLoss loss;
+  for_each_chunk(rows, [&](const auto& shape, const Chunk& chunk, Index /*first*/) HWY_ATTR {
+    shape.dot(chunk, weights, margins);
+    loss.add(margins, chunk.count());
+    shape.combine(chunk.rows(), margins, chunk.count(), gradient);
+  });
+  return loss.total();
 }
 
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient) {
-  return sum_over_rows<Doubles, SquaredLoss>(rows, weights, gradient);
+  double squares = 0;
+  for_each_chunk(rows, [&](const auto& shape, const Chunk& chunk, Index /*first*/)
+                           HWY_ATTR { squares += shape.least_squares(chunk, weights, gradient); });
+  return squares / 2;
 }
 
 void row_margins(const RowBatch& rows, const double* weights, double* margins) {
-  margins_of<Doubles>(rows, weights, margins);
+  for_each_chunk(rows, [&](const auto& shape, const Chunk& chunk, Index first)
+                           HWY_ATTR { shape.dot(chunk, weights, margins + first); });
 }
 
 double residual_energy(const MarginEllipse& ellipse, double cosine, double sine) {
@@ -207,7 +245,7 @@ double residual_energy(const MarginEllipse& ellipse, double cosine, double sine)
       sites.add(tag,
                 hn::Mul(margin, hn::NegMulAdd(at(ellipse.precisions), half, at(ellipse.shifts))));
     });
-    loss.add(nullptr, count, 0, margins);
+    loss.add(margins, count);
   }
   return loss.total() + sites.total();
 }

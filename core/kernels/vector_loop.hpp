@@ -70,15 +70,19 @@ class LaneSum {
     if constexpr (lanes_of<Tag> == 1) {
       rest_ += hn::GetLane(terms);
     } else {
-      whole_ = hn::Add(whole_, terms);
+      // Two sums take turns, so that each addition need not wait for the last.
+      const auto sum = hn::Add(due_, terms);
+      due_ = resting_;
+      resting_ = sum;
     }
   }
-  HWY_INLINE double total() const { return sum_of(Doubles(), whole_) + rest_; }
+  HWY_INLINE double total() const { return sum_of(Doubles(), hn::Add(due_, resting_)) + rest_; }
 
-  HWY_INLINE LaneSum() : whole_(hn::Zero(Doubles())) {}
+  HWY_INLINE LaneSum() : due_(hn::Zero(Doubles())), resting_(due_) {}
 
  private:
-  hn::Vec<Doubles> whole_;
+  hn::Vec<Doubles> due_;
+  hn::Vec<Doubles> resting_;
   double rest_ = 0;
 };
 

@@ -15,10 +15,8 @@ class BatchSampler {
   Batch draw(Index size, Index count, Rng& rng);
 
  private:
-  enum class Mark : std::uint8_t { free, taken };
-
   std::vector<Index> chosen_;
-  std::vector<Mark> marks_;  ///< All free between calls.
+  std::vector<std::uint64_t> marks_;  ///< All 0 between calls.
 };
 
 /// The batches of one chain, with the papers' B and m.

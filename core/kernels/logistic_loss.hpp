@@ -1,11 +1,10 @@
-// The terms that rows.cpp sums. In each class, add() takes the margins of some rows and overwrites
-// them with the terms' derivatives. This file's guard is Highway's toggle; see vector_loop.hpp.
+// This file's guard is Highway's toggle; see vector_loop.hpp.
 
-#if defined(LAPSRL_LOSSES) == defined(HWY_TARGET_TOGGLE)
-#ifdef LAPSRL_LOSSES
-#undef LAPSRL_LOSSES
+#if defined(LAPSRL_LOGISTIC_LOSS) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAPSRL_LOGISTIC_LOSS
+#undef LAPSRL_LOGISTIC_LOSS
 #else
-#define LAPSRL_LOSSES
+#define LAPSRL_LOGISTIC_LOSS
 #endif
 
 #include <cmath>
@@ -16,43 +15,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {
 
-/// Rows are read twice, for their margins and for the gradient, in chunks that stay in the cache.
-inline constexpr Index row_chunk = 64;
-
-/// (m - target)^2 / 2, where a row's target follows its features.
-class SquaredLoss {
- public:
-  HWY_INLINE SquaredLoss() {}
-
-  HWY_INLINE void add(const double* const* rows, Index count, Index features, double* margins) {
-    for (Index k = 0; k < count; ++k) margins[k] -= rows[k][features];
-    vector_loop(Doubles(), count, [&](auto tag, Index k) HWY_ATTR {
-      const auto residual = hn::LoadU(tag, margins + k);
-      squares_.add(tag, hn::Mul(residual, residual));
-    });
-  }
-  HWY_INLINE double total() const { return squares_.total() / 2; }
-
- private:
-  LaneSum squares_;
-};
-
-/// log(1 + exp(-m)), which is max(-m, 0) - log(1 - s) with s = sigmoid(-|m|). Each factor 1 - s is
-/// at least a half, so one logarithm serves hundreds of rows.
+/// A sum of terms log(1 + exp(-m)), or max(-m, 0) - log(1 - s) with s = sigmoid(-|m|). Each factor
+/// 1 - s is at least a half, so one logarithm serves hundreds of rows.
 class LogisticLoss {
  public:
+  static constexpr Index most_margins = 64;
+
   HWY_INLINE LogisticLoss()
       : linear_(hn::Zero(tag)), product_(hn::Set(tag, 1)), shortfall_(hn::Zero(tag)) {}
 
-  /// Takes at most a chunk. `margins` is aligned, and has room for whole vectors.
-  HWY_NOINLINE void add(const double* const* /*rows*/, Index count, Index /*features*/,
-                        double* margins) {
+  /// Adds the terms of these margins, and overwrites each with its term's derivative. They are
+  /// aligned, with room for `most_margins`.
+  HWY_NOINLINE void add(double* margins, Index count) {
     if (factors_ + count > most_factors) take_logarithm();
     factors_ += count;
     for (Index k = count; k % lanes != 0; ++k) margins[k] = certain;
     // In one loop, the chain of dependent operations is too long to overlap its turns.
-    alignas(64) double rests[row_chunk];
-    alignas(64) double chances[row_chunk];
+    alignas(64) double rests[most_margins];
+    alignas(64) double chances[most_margins];
     for (Index k = 0; k < count; k += lanes)
       reduce(hn::Load(tag, margins + k), rests + k, chances + k);
     for (Index k = 0; k < count; k += lanes)
