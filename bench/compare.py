@@ -25,7 +25,7 @@ Timing = dict[str, Any]  # The line that a program prints.
 class Workload:
     peers: tuple[str, ...]  # Scripts with their arguments, where {} stands for the row's name.
     target: float
-    program: str = "workloads"
+    program: str = "workloads"  # Ours: a program, or a script that runs with our wheel.
     takes_turns: bool = True  # If not, one round is long and has five seeds.
 
 
@@ -38,7 +38,9 @@ SAMPLERS = (
 WORKLOADS = {
     "draws_regression": Workload(SAMPLERS, 3, "draws", takes_turns=False),
     "draws_hierarchy": Workload(SAMPLERS, 1, "draws", takes_turns=False),
-    "solve_pendulum": Workload(("pendulum_pets.py", "pendulum.py sac"), 20, takes_turns=False),
+    "solve_pendulum": Workload(
+        ("pendulum_pets.py", "pendulum.py sac"), 20, "pendulum.py", takes_turns=False
+    ),
     "decide_dense": Workload(("decisions.py {}",), 2, "decisions"),
     "decide_catalogue": Workload(("decisions.py {}",), 2, "decisions"),
     "decide_sparse": Workload(("decisions.py {}",), 1, "decisions"),
@@ -51,6 +53,7 @@ WORKLOADS = {
     "pendulum": Workload(("environments.py {}",), 100),
     "reacher": Workload(("environments.py {}",), 50),
 }
+OWN_ENVIRONMENTS = {"pendulum_pets.py": "pets"}
 # These have no peer.
 EXTRAS = ("chained_lapsrl", "peak")
 # Where a row has a regret, ours may be this many times the peer's.
@@ -60,19 +63,17 @@ MOST_DISAGREEMENT = 0.2
 
 
 def our_command(name: str) -> Command:
-    if name != "solve_pendulum":
-        return [PROGRAMS / WORKLOADS[name].program, name]
-    python = ROOT / "build" / "venv" / "bin" / "python"
-    wheel = output_of([ROOT / "scripts" / "wheel"]).strip()
-    for options in ([], ["--force-reinstall", "--no-deps"]):
-        output_of([python, "-m", "pip", "install", *options, ROOT / wheel])
-    return [python, SCRIPTS / "pendulum.py", "lapsrl"]
+    program = WORKLOADS[name].program
+    if not program.endswith(".py"):
+        return [PROGRAMS / program, name]
+    output_of([ROOT / "scripts" / "install-wheel"])
+    return [ROOT / "build" / "venv" / "bin" / "python", SCRIPTS / program, "lapsrl"]
 
 
 def peer_commands(name: str) -> list[Command]:
     calls = [peer.format(name).split() for peer in WORKLOADS[name].peers if can_install()]
     return [
-        [*python_of("pets" if "pets" in script else "peers"), SCRIPTS / script, *arguments]
+        [*python_of(OWN_ENVIRONMENTS.get(script, "peers")), SCRIPTS / script, *arguments]
         for script, *arguments in calls
     ]
 
