@@ -16,7 +16,7 @@ class Rows {
  public:
   /// Requires a positive length.
   explicit Rows(Index length) : length_(length), stride_(length) {}
-  /// Long rows are padded to start at multiples of 32 bytes, from where vectors load fastest.
+  /// Long rows are padded to a multiple of 32 bytes, as vectors load fastest from such addresses.
   static Rows aligned(Index length) {
     Rows rows(length);
     if (length > 16) rows.stride_ = (length + 3) / 4 * 4;

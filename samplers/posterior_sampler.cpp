@@ -140,13 +140,12 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
       throw Error("the sampler changed the length of a chain's position");
   }
   block.constrain(chain.position, parameters);
-  if (has_data && parameters.size() == 1) kept->tested = tested_on(chain, parameters[0]);
+  if (has_data) renew_tested(block, *kept);
 }
 
-std::optional<TestedGaussian> PosteriorSampler::tested_on(const Chain& chain,
-                                                          double parameter) const {
-  const bool is_plain = chain.position.size() == 1 && chain.position[0] == parameter;
-  return init_ == Init::chained && is_plain ? sampler_->tested(chain) : std::nullopt;
+void PosteriorSampler::renew_tested(const Potential& block, Slot& slot) const {
+  if (init_ == Init::chained && slot.chain.position.size() == 1 && block.is_unconstrained())
+    slot.tested = sampler_->tested(slot.chain);
 }
 
 [[gnu::always_inline]] inline std::optional<double> PosteriorSampler::redraw(Index i,
@@ -159,6 +158,7 @@ std::optional<TestedGaussian> PosteriorSampler::tested_on(const Chain& chain,
   if (noise >= tested.lowest_noise && noise <= tested.highest_noise)
     return slot->chain.position[0] = tested.mean + tested.deviation * noise;
   slot->chain.untested_noise = noise;
+  slot->tested.reset();  // So the next draw takes that noise, even if this one fails.
   return {};
 }
 
@@ -276,12 +276,7 @@ void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
       }
       const Potential& block = posterior.block(i);
       persist_chain(own, *sampler_, block, slot->chain);
-      if (!own.loading() || block.constrained_size() > 1 ||
-          slot->chain.position.size() != block.dimension())
-        return;
-      double parameter = 0;
-      block.constrain(slot->chain.position, std::span(&parameter, 1));
-      slot->tested = tested_on(slot->chain, parameter);
+      if (own.loading() && block.dimension() == 1) renew_tested(block, *slot);
     });
   });
 }

@@ -61,7 +61,7 @@ class PosteriorSampler {
 
  private:
   struct Slot {
-    /// Empty unless the chain is continued, and its coordinate is its block's only parameter.
+    /// Empty unless the chain is continued, on an unconstrained block of one parameter.
     std::optional<TestedGaussian> tested{};
     Chain chain{};
   };
@@ -73,8 +73,7 @@ class PosteriorSampler {
   void match_generation(const Posterior& posterior);
   SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                             Vector& parameters);
-  /// For a block of one `parameter`, which the chain's position stands for.
-  std::optional<TestedGaussian> tested_on(const Chain& chain, double parameter) const;
+  void renew_tested(const Potential& block, Slot& slot) const;
   /// The block's one parameter, if its TestedGaussian gives it.
   std::optional<double> redraw(Index i, const Potential& block, Rng& rng);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,

@@ -137,6 +137,9 @@ class Potential {
   virtual void constrain(const Vector& x, std::span<double> parameters) const {
     std::copy_n(x.data(), x.size(), parameters.begin());
   }
+  /// A promise that constrain() only copies `x`, and that the dimension never changes. Some draws
+  /// then skip both calls.
+  virtual bool is_unconstrained() const { return false; }
 
   /// A number that changes whenever the energy does. Samplers keep their measurements until then.
   /// It should rise by one for each observation added or removed, as they judge by it how much is

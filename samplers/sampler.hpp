@@ -54,8 +54,9 @@ class Sampler {
   virtual SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const = 0;
 
-  /// With this, PosteriorSampler makes a chained draw by itself where it can, which counts as one
-  /// accepted step. For any other noise it sets `chain.untested_noise` and calls draw().
+  /// With this, PosteriorSampler makes a chained draw from an unconstrained potential by itself,
+  /// which counts as one accepted step. For a noise outside the range, it sets
+  /// `chain.untested_noise` and calls draw().
   virtual std::optional<TestedGaussian> tested(const Chain& /*chain*/) const { return {}; }
 
   /// Whether to be given a posterior's blocks as one potential, with no sufficient statistics.

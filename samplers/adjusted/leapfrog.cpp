@@ -6,7 +6,7 @@
 namespace lapsrl::detail {
 namespace {
 
-/// A step is divided until the total energy varies by less than this within it. From 0.5 to 4
+/// A step is divided until Phase::error varies by less than this within it. From 0.5 to 4
 /// all do about as well on funnels and ridges; a lower one makes more steps irreversible.
 constexpr double most_error = 2;
 /// Into at most 2^finest parts, which reach past five deviations down the neck of Neal's funnel.

@@ -5,7 +5,7 @@
 
 namespace lapsrl::detail {
 
-/// A point of phase space. The last two vectors are in the metric's coordinates.
+/// A point of phase space. `gradient` and `momentum` are in the metric's coordinates.
 struct Phase {
   ChainState state;
   Vector gradient;
@@ -18,7 +18,7 @@ struct Phase {
 enum class Mechanics {
   hamiltonian,
   /// It only turns it, so the path is not held to one level of the total energy (Robnik,
-  /// Cohn-Gordon and Seljak, 2025). Requires two dimensions.
+  /// Cohn-Gordon and Seljak, 2025). Requires at least two dimensions.
   isokinetic,
 };
 
@@ -26,7 +26,8 @@ enum class Mechanics {
 /// and Liu, 2025).
 class Leapfrog {
  public:
-  /// Makes `start` the state with a new momentum. The first two must outlast the trajectory.
+  /// Makes `start` the state with a new momentum. `target` and `metric` must outlast the
+  /// trajectory.
   void launch(const Target& target, const Preconditioner& metric, Mechanics mechanics,
               const ChainState& state, Phase& start, Rng& rng);
   /// Moves `tip` on by `time`, which may be negative. Returns false, and leaves it, if no step

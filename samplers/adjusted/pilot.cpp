@@ -118,8 +118,8 @@ double Pilot::slowest(bool apart) const {
   };
   for (const Matrix& series : series_) time = std::max(time, time_of(series));
   if (!glides_) return time;
-  // A path may end on the far side, as far out as it began. The energy shows that of other moves,
-  // but not of a glide. All coordinates share this slowness, so their mean measures it best.
+  // A move may end on the far side, as far out as it began. The energy's series shows that, but
+  // after a glide it does not. All coordinates share this slowness, so their mean measures it best.
   RunningMean sizes;
   for (const Matrix& series : std::span(series_).subspan(1))
     sizes.add(time_of((series.array() - series.mean()).abs()));

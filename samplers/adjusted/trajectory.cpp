@@ -61,7 +61,8 @@ Outcome Trajectory::glide(const Target& target, const Preconditioner& metric, do
   const double steps = std::round(rng.uniform(shortest_glide, longest_glide) / step);
   for (auto left = static_cast<Index>(std::clamp(steps, 1.0, double{1 << deepest})); left > 0;
        --left) {
-    if (!leapfrog_.advance(tip, step)) return finish(target, false, 0);
+    // A shorter step would meet an edge of the support too, so that must not count as its fault.
+    if (!leapfrog_.advance(tip, step)) return finish(target, false, leapfrog_.step_acceptance());
   }
   const bool accepted = rng.uniform() < std::exp(-tip.error);
   if (accepted) swap(state, tip.state);

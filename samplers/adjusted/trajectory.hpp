@@ -21,7 +21,7 @@ class Trajectory {
   Outcome run(const Target& target, const Preconditioner& metric, double step, ChainState& state,
               Rng& rng);
   /// An isokinetic path of a length that suits N(0, I), and a Metropolis test of its end. No
-  /// gradient is spent on finding a U-turn. Requires two dimensions.
+  /// gradient is spent on finding a U-turn. Requires at least two dimensions.
   Outcome glide(const Target& target, const Preconditioner& metric, double step, ChainState& state,
                 Rng& rng);
 

@@ -17,6 +17,7 @@ void Tuning::persist(Archive& archive, Index dimension) {
   auto kind = static_cast<Index>(move);
   archive("move", kind, 0, static_cast<Index>(Move::glide));
   move = static_cast<Move>(kind);
+  archive.require(move != Move::glide || dimension > 1, "a glide needs more than one dimension");
   archive("step", step, Range{saved::tiny, has_momentum() ? largest_option : 1});
   archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);

@@ -23,7 +23,8 @@ struct Standard {
 };
 constexpr Standard if_log_concave{32, 48, 6};
 constexpr Standard otherwise{128, 170, 3};
-/// The same for glides. Trajectories seldom have a time under 4, and take a third more gradients.
+/// The time beyond which glides give way to trajectories, which seldom have one under 4 and take a
+/// third more gradients.
 constexpr double slowest_glides = 6;
 
 /// Windows start short, so that a poor metric is soon replaced.
@@ -54,8 +55,8 @@ double log_decay(double time) {
   return std::log(std::max((time - 1) / (time + 1), least_correlation)) / margin;
 }
 
-/// Doubles the window until it has measured the transition. Where `may_give_up`, it does so once
-/// the moves prove slow.
+/// Doubles the window until it has measured the transition. Where `may_give_up`, it returns nothing
+/// once the moves prove slow.
 std::optional<Performance> tune(const ChainSettings& settings, const Target& target, Pilot& pilot,
                                 Tuning& tuning, bool may_give_up, Rng& rng) {
   const Standard& standard = target.traits().log_concave ? if_log_concave : otherwise;

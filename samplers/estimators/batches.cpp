@@ -5,7 +5,8 @@
 namespace lapsrl::detail {
 namespace {
 
-/// Rng::index() from 32 random bits. It draws again where those would have a bias, or are too few.
+/// Rng::index() from 32 random bits. It draws again where those would have a bias, as they do for
+/// any count over 2^32.
 Index index_from(std::uint32_t bits, std::uint64_t count, Rng& rng) {
   const std::uint64_t product = bits * count;
   const auto low = static_cast<std::uint32_t>(product);

@@ -319,6 +319,31 @@ TEST_CASE("every chained draw of a Gaussian coordinate goes through constrain()"
   CHECK_LT(cdf_gap(draws.values.row(0), cdf), cdf_gap_bound(0, 2000));
 }
 
+TEST_CASE("so does every draw whose constrain() is the identity only in part") {
+  struct Clipped final : Potential {
+    Index dimension() const override { return 1; }
+    Index size() const override { return 1; }
+    double prior_energy(const Vector& x, Vector& gradient) const override {
+      gradient += x;
+      return x.squaredNorm() / 2;
+    }
+    double likelihood_energy(const Vector& /*x*/, const Batch& /*batch*/,
+                             Vector& /*gradient*/) const override {
+      return 0;
+    }
+    void draw_prior(Rng& rng, Vector& x) const override { rng.fill_normal(x); }
+    PotentialTraits traits() const override { return {.log_concave = true, .quadratic = true}; }
+    bool curvature(const Vector& /*x*/, Matrix& hessian) const override {
+      hessian.setOnes();
+      return true;
+    }
+    void constrain(const Vector& x, std::span<double> parameters) const override {
+      parameters[0] = std::max(x[0], 0.0);
+    }
+  };
+  CHECK(draw(Clipped(), AutoSampler(), 1000, 0.01, Init::chained).values.minCoeff() == 0);
+}
+
 TEST_CASE("find_mode finds the mean of a Gaussian posterior") {
   const LinearPotential exact = linear_problem(100, Vector{{1e-3, 1, 1e3}});
   Rng rng(1);

@@ -164,6 +164,21 @@ TEST_CASE("trajectories stop at the edge of the support, with no warning and no 
   CHECK_LT(draws.report.gradient_evals, 200 * draws.report.steps);
 }
 
+TEST_CASE("edges of the support do not shrink the step of a glide") {
+  const LogDensity corner(
+      [](const Vector& x, Vector& gradient) {
+        gradient = -x;
+        return x.minCoeff() > -1 ? -x.squaredNorm() / 2 : -infinity;
+      },
+      Vector::Zero(4));
+  const auto cdf = [](double x) { return 1 - standard_cdf(-x) / standard_cdf(1); };
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Draws draws = draw(corner, AutoSampler(), 1000, 1e-3, Init::chained, seed);
+    CHECK_LT(cdf_gap(draws.values.row(0), cdf), cdf_gap_bound(1e-3, 1000));
+    CHECK_LT(draws.report.gradient_evals, 100 * draws.report.steps);
+  }
+}
+
 TEST_CASE("a cliff that no step resolves is a finding") {
   const LogDensity stepped(
       [](const Vector& x, Vector& gradient) {
