@@ -181,8 +181,10 @@ class TableReader {
   void check_shape(const CsvRows& rows) {
     const auto& cells = rows.cells();
     if (cells.size() < width_) {
-      fail("row {} ends after column {}, but the header in row {} has {} columns", rows.number(),
-           cells.size(), header_row_, width_);
+      fail(
+          "row {} ends after column {}, but the header in row {} has {} columns. Complete the row, "
+          "with an empty cell for each missing value, or remove it",
+          rows.number(), cells.size(), header_row_, width_);
     }
     for (std::size_t j = 0; j < cells.size(); ++j) {
       if (cells[j].empty() || (j < width_ && is_named_[j])) continue;
