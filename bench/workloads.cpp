@@ -246,10 +246,10 @@ double sgld_mlp() {
     potential.add(inputs.row(i).transpose(), targets.row(i).transpose());
   }
   // Our weights are 8 times the peer's, so we take a longer step. The work is the same.
-  return step_rate(Sgld(fixed(1e-6, 2000, potential, 64)), potential, random_parameters(rng), 2,
+  return step_rate(Sgld(fixed(1.5e-6, 2000, potential, 64)), potential, random_parameters(rng), 2,
                    [&](const Vector& end) {
                      const Matrix errors = plain_network(end, inputs) - targets;
-                     // It starts near 0.7, and can fall no lower than the noise.
+                     // It starts near 0.7, ends near 0.14, and cannot fall below the noise.
                      require_near("the network's error", std::sqrt(errors.cwiseAbs2().mean()),
                                   noise, noise / 2);
                    });
