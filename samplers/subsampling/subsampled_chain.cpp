@@ -16,6 +16,9 @@ constexpr double rough_tolerance = 1e-3;
 /// the real one is unchanged, all the data would take under half as many steps.
 constexpr double paying_share = 0.75;
 constexpr double paying_share_if_unchanged = 0.3;
+/// A logistic regression needs about this many observations for each parameter to meet that share.
+/// With fewer, unchanged data is not worth expanding.
+constexpr Index least_rows_if_unchanged = 50;
 
 /// A potential with its likelihood replaced by the estimate from one batch.
 class Estimated final : public Potential {
@@ -64,7 +67,8 @@ void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rn
   }
   if (expansion_ && draw_from_batch(target, is_unchanged, tolerance, x, rng)) return;
   chain_.draw(target, tolerance, x, rng);
-  if (suits && !expansion_ && !chain_.landscape().modes().empty()) collect(target, x);
+  const bool may_pay = !is_unchanged || target.size() >= least_rows_if_unchanged * x.size();
+  if (suits && may_pay && !expansion_ && !chain_.landscape().modes().empty()) collect(target, x);
 }
 
 bool SubsampledChain::draw_from_batch(const Target& target, bool is_unchanged, double tolerance,
