@@ -36,8 +36,8 @@ double regret(Environment& env, Agent&& agent, Index episodes, std::uint64_t see
 /// Checks that the mean of the paired differences of regret is 0, within four standard errors.
 template <class Arms>
 void check_matches_psrl(Environment& env, const std::string& sampler, Init init) {
-  INFO(sampler, init == Init::cold ? ", cold" : ", chained");
-  constexpr Index runs = 80;
+  INFO(sampler + (init == Init::cold ? ", cold" : ", chained"));
+  constexpr Index runs = 160;
   constexpr Index episodes = 200;
   const Arms model(env.spec());
   Vector exact(runs);
