@@ -7,8 +7,8 @@ namespace lapsrl::detail {
 namespace {
 
 /// The threshold is the mean of this many draws, and the moving average is about as long.
-constexpr Index span = 8;
-constexpr double fading = 1.0 / span;
+constexpr Index memory_length = 8;
+constexpr double fading = 1.0 / memory_length;
 /// The test is made after every draw and on every coordinate, so each has the level exp(-this).
 constexpr double surprise = 18;
 /// Of an indicator, at most.
@@ -18,11 +18,11 @@ constexpr double side_variance = 0.25;
 
 bool Monitor::passes(const Vector& x, double allowed) {
   if (seen_++ == 0) sums_.setZero(x.size(), columns);
-  if (seen_ <= span) {
-    sums_.col(threshold) += x / span;
+  if (seen_ <= memory_length) {
+    sums_.col(threshold) += x / memory_length;
     return true;
   }
-  const auto count = static_cast<double>(seen_ - span);
+  const auto count = static_cast<double>(seen_ - memory_length);
   // What a chain whose correlation falls geometrically from `allowed` adds, at most.
   const double expected = side_variance * fading * allowed / (1 - (1 - fading) * allowed);
   for (Index j = 0; j < x.size(); ++j) {

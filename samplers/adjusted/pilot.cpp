@@ -25,7 +25,7 @@ constexpr double first_gain = 2;
 /// has been fitted several times, or is this many times its width with the others held fixed, or is
 /// so large that squares would overflow.
 constexpr double runaway_growth = 1000;
-constexpr Index settled = 500;
+constexpr Index settled_transitions = 500;
 constexpr double greatest_elongation = 1e12;
 constexpr double greatest_spread = 1e140;
 /// The most draws of a chain that a metric is fitted to. Past the dense limit, a fit takes time
@@ -100,7 +100,8 @@ Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Precondition
   const Eigen::ArrayXd spread = moves.cwiseAbs().rowwise().mean();
   const Eigen::ArrayXd elongation = spread * changes.cwiseAbs().rowwise().mean().array();
   for (Index j = 0; j < spread.size(); ++j) {
-    const bool growing = transitions_ > settled && spread[j] > runaway_growth * spread_[j];
+    const bool growing =
+        transitions_ > settled_transitions && spread[j] > runaway_growth * spread_[j];
     if (!growing && elongation[j] < greatest_elongation && spread[j] < greatest_spread) continue;
     throw NumericalError(fmt::format(
         "the posterior seems improper: coordinate {} spreads without bound. Give it a prior.", j));

@@ -29,9 +29,10 @@ constexpr double slowest_glides = 6;
 
 /// Windows start short, so that a poor metric is soon replaced.
 constexpr Index first_window = 8;
-/// A window this long cannot measure a time, but shows one that is `hopeless` times too long.
+/// A window this long cannot measure a time, but shows one that is `hopeless_factor` times too
+/// long.
 constexpr Index telling_window = 32;
-constexpr double hopeless = 4;
+constexpr double hopeless_factor = 4;
 /// Chains that each mix well are given up on after a window of this length, if they are together
 /// `kept_apart` times as slow.
 constexpr Index patient_window = 512;
@@ -43,9 +44,10 @@ constexpr double first_leapfrog_step = 0.5;
 constexpr double largest_leapfrog_step = 4;
 /// A jump that succeeds less often than this is not worth its gradient.
 constexpr double idle_rate = 0.02;
-/// The warm-up starts again, up to `most_rounds` times, if a chain finds a new mode of this share.
+/// The warm-up starts again, up to `most_warm_ups` times, if a chain finds a new mode of this
+/// share.
 constexpr double great_discovery = 0.3;
-constexpr int most_rounds = 4;
+constexpr int most_warm_ups = 4;
 
 /// The decay per transition of correlations that fall geometrically and sum to `time`.
 double log_decay(double time) {
@@ -67,7 +69,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
     const Pilot::Rates& rates = pilot.rates();
     if (may_give_up && !tuning.has_momentum() && std::max(tuning.step, rates.jumps) < short_step)
       return {};
-    if (may_give_up && length == telling_window && pilot.slowest(false) > hopeless * slowest)
+    if (may_give_up && length == telling_window && pilot.slowest(false) > hopeless_factor * slowest)
       return {};
     if (length >= standard.least_window) {
       const Index count = Pilot::chains * length;
@@ -170,7 +172,7 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
 
   double discovered = 0;
   for (const ChainState& state : pilot->states()) {
-    if (landscape.irregular() && round < most_rounds)
+    if (landscape.irregular() && round < most_warm_ups)
       discovered = std::max(discovered, landscape.explore(target, state.x, rng));
   }
   if (discovered > great_discovery) return at_modes(settings, target, landscape, round + 1, rng);
