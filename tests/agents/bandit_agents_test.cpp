@@ -36,7 +36,7 @@ double regret(Environment& env, Agent&& agent, Index episodes, std::uint64_t see
 /// Checks that the mean of the paired differences of regret is 0, within four standard errors.
 template <class Arms>
 void check_matches_psrl(Environment& env, const std::string& sampler, Init init) {
-  INFO(sampler + (init == Init::cold ? ", cold" : ", chained"));
+  INFO(sampler, std::string(init == Init::cold ? ", cold" : ", chained"));
   constexpr Index runs = 160;
   constexpr Index episodes = 200;
   const Arms model(env.spec());
