@@ -94,8 +94,7 @@ void PosteriorSampler::make_page(std::size_t page) {
   pages_[page].resize(chains_in_page);
 }
 
-[[gnu::always_inline]] inline PosteriorSampler::Slot* PosteriorSampler::slot_of(std::size_t block,
-                                                                                bool made) {
+[[gnu::always_inline]] inline Chain* PosteriorSampler::chain_of(std::size_t block, bool made) {
   const std::size_t page = block / chains_in_page;
   if (page >= pages_.size() || pages_[page].empty()) [[unlikely]] {
     if (!made) return nullptr;
@@ -104,23 +103,28 @@ void PosteriorSampler::make_page(std::size_t page) {
   return &pages_[page][block % chains_in_page];
 }
 
+void PosteriorSampler::clear() {
+  pages_.clear();
+  tested_.clear();
+}
+
 void PosteriorSampler::match_generation(const Posterior& posterior) {
   const Index now = posterior.generation();
-  if (std::exchange(generation_, now) != now) pages_.clear();
+  if (std::exchange(generation_, now) != now) clear();
 }
 
 void PosteriorSampler::draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
                                   std::span<double> parameters, SamplerReport& report) {
   const Index dimension = block.dimension();
   const bool has_data = block.size() > 0;
-  Slot* const kept = slot_of(i, has_data);
+  Chain* const kept = chain_of(i, has_data);
   if (kept == nullptr) {
     prior_draw_.resize(dimension);
     block.draw_prior(rng, prior_draw_);
     return block.constrain(prior_draw_, parameters);
   }
-  kept->tested.reset();
-  Chain& chain = kept->chain;
+  if (i < std::ssize(tested_)) tested_[i].reset();
+  Chain& chain = *kept;
   const Index parametrization = block.parametrization();
   chain.is_last_draw = init_ == Init::chained && has_data && chain.position.size() == dimension;
   if (!chain.is_last_draw) {
@@ -140,25 +144,29 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
       throw Error("the sampler changed the length of a chain's position");
   }
   block.constrain(chain.position, parameters);
-  if (has_data) renew_tested(block, *kept);
+  if (has_data) renew_tested(i, block, chain);
 }
 
-void PosteriorSampler::renew_tested(const Potential& block, Slot& slot) const {
-  if (init_ == Init::chained && slot.chain.position.size() == 1 && block.is_unconstrained())
-    slot.tested = sampler_->tested(slot.chain);
+void PosteriorSampler::renew_tested(Index i, const Potential& block, const Chain& chain) {
+  if (init_ != Init::chained || chain.position.size() != 1 || !block.is_unconstrained()) return;
+  const std::optional<TestedGaussian> tested = sampler_->tested(chain);
+  if (!tested) return;
+  if (i >= std::ssize(tested_)) tested_.resize(i + 1);
+  tested_[i] = tested;
 }
 
 [[gnu::always_inline]] inline std::optional<double> PosteriorSampler::redraw(Index i,
                                                                              const Potential& block,
                                                                              Rng& rng) {
-  Slot* const slot = slot_of(i, false);
-  if (slot == nullptr || !slot->tested || slot->tested->revision != block.revision()) return {};
-  const TestedGaussian& tested = *slot->tested;
+  if (i >= std::ssize(tested_)) return {};
+  std::optional<TestedGaussian>& tested = tested_[i];
+  if (!tested || tested->revision != block.revision()) return {};
+  Chain& chain = pages_[i / chains_in_page][i % chains_in_page];
   const double noise = rng.normal();
-  if (noise >= tested.lowest_noise && noise <= tested.highest_noise)
-    return slot->chain.position[0] = tested.mean + tested.deviation * noise;
-  slot->chain.untested_noise = noise;
-  slot->tested.reset();  // So the next draw takes that noise, even if this one fails.
+  if (noise >= tested->lowest_noise && noise <= tested->highest_noise)
+    return chain.position[0] = tested->mean + tested->deviation * noise;
+  chain.untested_noise = noise;
+  tested.reset();  // So the next draw takes that noise, even if this one fails.
   return {};
 }
 
@@ -225,8 +233,8 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
 }
 
 const ScoreGaussian* PosteriorSampler::followed(const Posterior& posterior, Index block) {
-  const Slot* slot = follower_ != nullptr ? slot_of(block, false) : nullptr;
-  const ScoreGaussian* kept = slot != nullptr ? follower_->followed(slot->chain) : nullptr;
+  const Chain* chain = follower_ != nullptr ? chain_of(block, false) : nullptr;
+  const ScoreGaussian* kept = chain != nullptr ? follower_->followed(*chain) : nullptr;
   return kept != nullptr ? kept : follow(posterior, block);
 }
 
@@ -234,7 +242,7 @@ const ScoreGaussian* PosteriorSampler::follow(const Posterior& posterior, Index 
   const Potential& potential = posterior.block(block);
   if (follower_ == nullptr || potential.linear_scores() == nullptr) return nullptr;
   match_generation(posterior);
-  return follower_->follow(potential, slot_of(block, true)->chain);
+  return follower_->follow(potential, *chain_of(block, true));
 }
 
 SamplerReport PosteriorSampler::draw(const Potential& potential, double tolerance, Rng& rng,
@@ -261,22 +269,22 @@ void PosteriorSampler::check(const Potential& potential, double tolerance) const
 }
 
 void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
-  if (archive.loading()) pages_.clear();
+  if (archive.loading()) clear();
   match_generation(posterior);
   const bool joined = sampler_->joins_blocks();
   const Index count = std::min<Index>(posterior.blocks(), pages_.size() * chains_in_page);
   archive.list("chains", count, [&](Archive& items, std::string_view item, Index i) {
     items.require(i < posterior.blocks(), "there are more chains than the model has blocks");
     items.section(item, [&](Archive& own) {
-      Slot* const slot = slot_of(i, archive.loading() && has_chain(own));
-      if (slot == nullptr) return;
+      Chain* const chain = chain_of(i, archive.loading() && has_chain(own));
+      if (chain == nullptr) return;
       if (joined) {
-        if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), slot->chain);
+        if (i == 0) persist_chain(own, *sampler_, detail::JointPotential(posterior), *chain);
         return;
       }
       const Potential& block = posterior.block(i);
-      persist_chain(own, *sampler_, block, slot->chain);
-      if (own.loading() && block.dimension() == 1) renew_tested(block, *slot);
+      persist_chain(own, *sampler_, block, *chain);
+      if (own.loading() && block.dimension() == 1) renew_tested(i, block, *chain);
     });
   });
 }

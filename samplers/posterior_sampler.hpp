@@ -60,20 +60,15 @@ class PosteriorSampler {
   void persist(Archive& archive, const Posterior& posterior);
 
  private:
-  struct Slot {
-    /// Empty unless the chain is continued, on an unconstrained block of one parameter.
-    std::optional<TestedGaussian> tested{};
-    Chain chain{};
-  };
-
   /// Null if its page is empty and is not to be `made`.
-  Slot* slot_of(std::size_t block, bool made);
+  Chain* chain_of(std::size_t block, bool made);
   void make_page(std::size_t page);
 
+  void clear();
   void match_generation(const Posterior& posterior);
   SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                             Vector& parameters);
-  void renew_tested(const Potential& block, Slot& slot) const;
+  void renew_tested(Index i, const Potential& block, const Chain& chain);
   /// The block's one parameter, if its TestedGaussian gives it.
   std::optional<double> redraw(Index i, const Potential& block, Rng& rng);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
@@ -85,7 +80,9 @@ class PosteriorSampler {
   Index generation_ = 0;
   /// Chains come in pages, which stay empty while none of their blocks has had data, as most of a
   /// large table's never has.
-  std::vector<std::vector<Slot>> pages_;
+  std::vector<std::vector<Chain>> pages_;
+  /// By block, as far as any has one: a continued chain on one unconstrained parameter may.
+  std::vector<std::optional<TestedGaussian>> tested_;
   Vector prior_draw_;
   /// The blocks that need a full draw, each with the place of its first parameter.
   std::vector<std::pair<Index, Index>> waiting_;
