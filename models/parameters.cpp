@@ -11,7 +11,7 @@ namespace {
 /// A coordinate with no prior to draw from starts within this of 0, as in Stan.
 constexpr double start_radius = 2;
 
-VarVector elements(std::string_view name, Index size, auto next) {
+VarVector elements(std::string_view name, Index size, const auto& next) {
   if (size < 1) {
     throw InputError(
         fmt::format("the parameter {} has size {}, but needs at least 1", quote(name), size));

@@ -43,7 +43,7 @@ class Ranking {
     const Index size = untied_.size();
     Matrix scores(rows_, size / rows_);
     for (Index first = 0, end = 0; first < size; first = end) {
-      while (++end < size && ranked_[end].first == ranked_[first].first) continue;
+      while (end < size && ranked_[end].first == ranked_[first].first) ++end;
       const double shared = end == first + 1 ? untied_[first] : score(first, end);
       for (Index k = first; k < end; ++k) scores(ranked_[k].second) = shared;
     }
