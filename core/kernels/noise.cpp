@@ -22,7 +22,7 @@ constexpr Index round_size = 2 * noise_streams;
 
 /// Of a positive normal number, as 2^k (1 + f) with 1 + f between the roots of 1/2 and 2. The
 /// polynomial has the least greatest relative error, which is under that of rounding. Highway's
-/// own takes twice as long, for its division and its care of other numbers.
+/// own also divides, and takes care of numbers that never come here.
 HWY_INLINE Lanes logarithm(Lanes value) {
   const auto bits = hn::BitCast(integers, value);
   const auto k = hn::ShiftRight<23>(
