@@ -49,9 +49,7 @@ SamplerReport accepted_steps(Index draws) {
 }
 
 void require_finite_draw(const auto& parameters) {
-  // The same as allFinite(), in vectors and with one branch.
-  if (std::isnan((0 * parameters).sum()))
-    throw NumericalError("a posterior draw is NaN or infinite");
+  if (!parameters.allFinite()) throw NumericalError("a posterior draw is NaN or infinite");
 }
 
 void persist_position(Archive& archive, const Potential& potential, Chain& chain) {
@@ -174,6 +172,7 @@ void PosteriorSampler::renew_tested(Index i, const Potential& block, const Chain
 SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                                             Vector& parameters) {
   waiting_.clear();
+  Index redraws = 0;
   Index sampled = 0;
   Index offset = 0;
   const Index blocks = posterior.blocks();
@@ -184,19 +183,24 @@ SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double t
     if (offset + size > parameters.size()) parameters.conservativeResize(posterior.dimension());
     if (redrawn) {
       parameters[offset] = *redrawn;
-      ++sampled;
+      ++redraws;
     } else {
       sampled += sampled_dimension(block);
-      waiting_.emplace_back(i, offset);
+      if (waiting_.empty() || waiting_.back().end < i) waiting_.push_back({i, i, offset});
+      ++waiting_.back().end;
     }
     offset += size;
   }
   if (offset < parameters.size()) parameters.conservativeResize(offset);
-  SamplerReport report = accepted_steps(blocks - std::ssize(waiting_));
-  for (const auto& [i, first] : waiting_) {
-    const Potential& block = posterior.block(i);
-    draw_block(i, block, share_of(tolerance, block, sampled), rng,
-               std::span(parameters.data() + first, block.constrained_size()), report);
+  SamplerReport report = accepted_steps(redraws);
+  for (const Stretch& stretch : waiting_) {
+    double* next = parameters.data() + stretch.offset;
+    for (Index i = stretch.begin; i < stretch.end; ++i) {
+      const Potential& block = posterior.block(i);
+      const std::span own(next, block.constrained_size());
+      draw_block(i, block, share_of(tolerance, block, redraws + sampled), rng, own, report);
+      next += own.size();
+    }
   }
   require_finite_draw(parameters);
   return report;

@@ -60,6 +60,13 @@ class PosteriorSampler {
   void persist(Archive& archive, const Posterior& posterior);
 
  private:
+  /// The blocks from `begin` up to `end`, whose parameters start at `offset`.
+  struct Stretch {
+    Index begin;
+    Index end;
+    Index offset;
+  };
+
   /// Null if its page is empty and is not to be `made`.
   Chain* chain_of(std::size_t block, bool made);
   void make_page(std::size_t page);
@@ -84,8 +91,8 @@ class PosteriorSampler {
   /// By block, as far as any has one: a continued chain on one unconstrained parameter may.
   std::vector<std::optional<TestedGaussian>> tested_;
   Vector prior_draw_;
-  /// The blocks that need a full draw, each with the place of its first parameter.
-  std::vector<std::pair<Index, Index>> waiting_;
+  /// The blocks that need a full draw. A table's millions of them make one stretch.
+  std::vector<Stretch> waiting_;
 };
 
 }  // namespace lapsrl
