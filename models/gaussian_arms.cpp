@@ -66,7 +66,7 @@ GaussianArm::GaussianArm(const Distribution& prior, Distribution noise)
 [[gnu::flatten]] void GaussianArm::add(double reward) {
   rewards_.push_back(reward);
   if (!traits_.sufficient_statistics) return;
-  average_ += (reward - noise_mean_ - average_) * (1 / static_cast<double>(size()));
+  average_ += (reward - noise_mean_ - average_) / static_cast<double>(size());
   update_exact_posterior();
 }
 

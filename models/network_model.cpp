@@ -94,14 +94,15 @@ const World& NetworkModel::last_world(const Vector& parameters) {
   const Index states = spec().observation_space.dimension();
   ScaledNetwork planned = function(planned_);
   Vector noise = network_.residual_deviations(planned, planned_.size).head(states);
+  const auto make = [&](std::vector<AnglePair> angles) -> const World& {
+    return dynamics_.emplace(std::move(planned), spec().observation_space, spec().reward_function,
+                             spec().action_space.count(), std::move(noise), std::move(angles));
+  };
+  if (planned_.size == 0) return make({});
   const auto data = network_.data().leftCols(planned_.size);
-  const bool has_data = planned_.size > 0;  // Eigen cannot take the rows of an empty map.
-  dynamics_.emplace(
-      std::move(planned), spec().observation_space, spec().reward_function,
-      spec().action_space.count(), std::move(noise),
-      has_data ? detail::find_angle_pairs(data.topRows(states)) : std::vector<AnglePair>());
+  make(detail::find_angle_pairs(data.topRows(states)));
   const NetworkShape& shape = network_.options().shape;
-  if (has_data && shape.outputs == states + 2) {
+  if (shape.outputs == states + 2) {
     dynamics_->end_outside(detail::find_survival_limits(
         data.topRows(states) + data.middleRows(shape.inputs, states),
         data.row(shape.inputs + states), data.row(shape.inputs + states + 1)));

@@ -40,6 +40,8 @@ struct TestedGaussian {
   double deviation = 0;
   double lowest_noise = 0;
   double highest_noise = 0;
+
+  void persist(Archive& archive);
 };
 
 /// Moves a chain to a draw from a posterior. A sampler holds only its options: all state is in the

@@ -86,15 +86,7 @@ void GaussianChain::note_test(double x) {
 
 void GaussianChain::persist(Archive& archive, Index dimension) {
   if (dimension == 1 && archive.loading() && archive.has("tested")) tested_.emplace();
-  if (tested_) {
-    archive.section("tested", [&](Archive& own) {
-      own("revision", tested_->revision);
-      own("mean", tested_->mean);
-      own("deviation", tested_->deviation);
-      own("lowest noise", tested_->lowest_noise);
-      own("highest noise", tested_->highest_noise);
-    });
-  }
+  if (tested_) archive("tested", *tested_);
   position_.persist(archive, dimension);
   std::uint64_t refuted = revision_.value_or(0);
   if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;

@@ -38,7 +38,7 @@ void Leapfrog::launch(const Target& target, const Preconditioner& metric, Mechan
 void Leapfrog::whiten_gradient(Phase& point) const {
   point.gradient.resize(point.state.x.size());
   metric_->whiten_gradient(point.state.gradient, point.gradient);
-  point.steepness = mechanics_ == Mechanics::isokinetic ? point.gradient.norm() : 0;
+  if (mechanics_ == Mechanics::isokinetic) point.steepness = point.gradient.norm();
 }
 
 double Leapfrog::kinetic_energy(const Phase& point) const {
@@ -48,7 +48,7 @@ double Leapfrog::kinetic_energy(const Phase& point) const {
 // The isokinetic kick solves dp/dt = -g + (g . p) p / |p|^2 exactly, with |p|^2 = d - 1.
 double Leapfrog::kick(const Phase& from, double time, Vector& momentum) const {
   const double steepness = from.steepness;
-  if (steepness == 0) {
+  if (mechanics_ == Mechanics::hamiltonian || steepness == 0) {
     momentum = from.momentum - time * from.gradient;
     return 0;
   }

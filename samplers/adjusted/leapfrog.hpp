@@ -10,7 +10,7 @@ struct Phase {
   ChainState state;
   Vector gradient;
   Vector momentum;
-  double steepness = 0;  ///< The length of `gradient` on an isokinetic path, and else 0.
+  double steepness = 0;  ///< The length of `gradient`. Only an isokinetic path sets it.
   double error = 0;      ///< Its weight is exp(-error) times that of the trajectory's start.
 };
 
