@@ -14,6 +14,20 @@ void Scaling::undo(Matrix& values) const {
   }
 }
 
+void NetworkDynamics::turn(const AnglePair& pair, Transitions& batch) const {
+  const auto cosine = batch.states.col(pair.cosine).array() * (1 / pair.cosine_radius);
+  const auto sine = batch.states.col(pair.sine).array() * (1 / pair.sine_radius);
+  const auto turn_cosine = 1 + outputs_.col(pair.cosine).array() * (1 / pair.cosine_radius);
+  const auto turn_sine = outputs_.col(pair.sine).array() * (1 / pair.sine_radius);
+  auto x = batch.next_states.col(pair.cosine).array();
+  auto y = batch.next_states.col(pair.sine).array();
+  x = cosine * turn_cosine - sine * turn_sine;
+  y = sine * turn_cosine + cosine * turn_sine;
+  radii_ = (x.square() + y.square()).sqrt().max(1e-300);
+  x *= pair.cosine_radius / radii_;
+  y *= pair.sine_radius / radii_;
+}
+
 void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) const {
   const Index dimension = batch.states.cols();
   inputs_.resize(batch.states.rows(), model_.inputs.center.size());
@@ -42,13 +56,7 @@ void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) c
     if (j < normals.cols()) outputs_.col(j) += noise_[j] * normals.col(j);
     batch.next_states.col(j) = batch.states.col(j) + outputs_.col(j);
   }
-  for (const AnglePair& pair : angles_) {
-    auto x = batch.next_states.col(pair.first).array();
-    auto y = batch.next_states.col(pair.second).array();
-    radii_ = (pair.first_weight * x.square() + pair.second_weight * y.square()).sqrt().max(1e-300);
-    x /= radii_;
-    y /= radii_;
-  }
+  for (const AnglePair& pair : angles_) turn(pair, batch);
   for (Index j = 0; j < dimension; ++j) {
     batch.next_states.col(j) =
         batch.next_states.col(j).cwiseMax(states_.low()[j]).cwiseMin(states_.high()[j]);

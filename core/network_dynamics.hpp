@@ -36,12 +36,12 @@ struct ScaledNetwork {
   }
 };
 
-/// Two entries x and y of a state for which first_weight x^2 + second_weight y^2 is always 1.
+/// Two entries of a state that are the cosine and the sine of an angle, each times its radius.
 struct AnglePair {
-  Index first = 0;
-  Index second = 0;
-  double first_weight = 1;
-  double second_weight = 1;
+  Index cosine = 0;
+  Index sine = 0;
+  double cosine_radius = 1;
+  double sine_radius = 1;
 };
 
 /// Dynamics in which a network maps (state, action) to the change of the state, which then is
@@ -51,7 +51,8 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
  public:
   /// With a count of `discrete_actions`, the network has an input for each, which is 1 for the one
   /// taken. `noise` is the deviation of Gaussian noise on each entry of the next state, or empty
-  /// for none. Each next state is scaled back onto the ellipses of `angles`.
+  /// for none. For the entries of `angles`, the outputs and the noise are the change as it would be
+  /// from an angle of 0, and the next state is scaled back onto their ellipse.
   NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward,
                   Index discrete_actions = 0, Vector noise = {}, std::vector<AnglePair> angles = {})
       : model_(std::move(model)),
@@ -71,6 +72,8 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   void end_outside(std::optional<Space> limits) { limits_ = std::move(limits); }
 
  private:
+  void turn(const AnglePair& pair, Transitions& batch) const;
+
   std::optional<Space> limits_;
   mutable ScaledNetwork model_;
   mutable Matrix inputs_;

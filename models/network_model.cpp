@@ -92,17 +92,12 @@ const World& NetworkModel::dynamics(const Vector& parameters) {
 const World& NetworkModel::last_world(const Vector& parameters) {
   if (planned_.size < 0) return world(parameters);
   const Index states = spec().observation_space.dimension();
-  ScaledNetwork planned = function(planned_);
-  Vector noise = network_.residual_deviations(planned, planned_.size).head(states);
-  const auto make = [&](std::vector<AnglePair> angles) -> const World& {
-    return dynamics_.emplace(std::move(planned), spec().observation_space, spec().reward_function,
-                             spec().action_space.count(), std::move(noise), std::move(angles));
-  };
-  if (planned_.size == 0) return make({});
-  const auto data = network_.data().leftCols(planned_.size);
-  make(detail::find_angle_pairs(data.topRows(states)));
+  dynamics_.emplace(function(planned_), spec().observation_space, spec().reward_function,
+                    spec().action_space.count(), residual_deviations(planned_).head(states),
+                    network_.angles(planned_.parametrization));
   const NetworkShape& shape = network_.options().shape;
-  if (shape.outputs == states + 2) {
+  if (planned_.size > 0 && shape.outputs == states + 2) {
+    const auto data = network_.data().leftCols(planned_.size);
     dynamics_->end_outside(detail::find_survival_limits(
         data.topRows(states) + data.middleRows(shape.inputs, states),
         data.row(shape.inputs + states), data.row(shape.inputs + states + 1)));
@@ -152,11 +147,17 @@ void NetworkModel::persist_state(Archive& archive) {
   if (archive.loading()) trained_ = accepted_;
 }
 
-void NetworkModel::test_predictions(const Vector& inputs, const Vector& targets) {
+void NetworkModel::test_predictions() {
   if (earlier_.size <= 0) return;
+  const std::vector<AnglePair>& angles = network_.angles(planned_.parametrization);
+  // Outputs of different meanings cannot be compared.
+  if (angles.size() != network_.angles(earlier_.parametrization).size()) return;
+  const NetworkShape& shape = network_.options().shape;
+  Vector newest = network_.data().rightCols(1);
+  detail::turn_to_zero(angles, shape.inputs, newest);
   if (!tested_) tested_.emplace(function(planned_), function(earlier_));
   const auto predicted = [&](ScaledNetwork& network) {
-    Matrix row = inputs.transpose();
+    Matrix row = newest.head(shape.inputs).transpose();
     Matrix outputs;
     network.predict(row, outputs);
     return outputs;
@@ -165,7 +166,7 @@ void NetworkModel::test_predictions(const Vector& inputs, const Vector& targets)
   const Matrix before = predicted(tested_->second);
   for (Index j = 0; j < spec().observation_space.dimension(); ++j) {
     const double factor = tested_->first.outputs.inverse_scale(j);
-    const double error = factor * std::abs(targets[j] - now(j));
+    const double error = factor * std::abs(newest[shape.inputs + j] - now(j));
     const double difference = factor * std::abs(before(j) - now(j));
     if (factor == 0 || !std::isfinite(error + difference)) continue;
     const bool covered = error <= 2 * std::hypot(network_.noise()[j], difference);
@@ -187,11 +188,9 @@ void NetworkModel::add(const Observation& observation, const Action& action, con
   targets << step.observation.vector() - observation.vector(), step.reward, step.terminated ? 1 : 0;
   network_.add(inputs, targets.head(shape.outputs));
   // As in a Gibbs sampler, the noise follows the last draw, and the next draw follows the noise.
-  if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1) {
-    ScaledNetwork planned = function(planned_);
-    network_.set_noise(learned_noise_ = network_.residual_deviations(planned, planned_.size));
-  }
-  test_predictions(inputs, targets);
+  if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1)
+    network_.set_noise(learned_noise_ = residual_deviations(planned_));
+  test_predictions();
   seed_ = derive_seed(seed_, std::bit_cast<std::uint64_t>(inputs.sum()), "");
 }
 

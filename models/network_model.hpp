@@ -90,8 +90,11 @@ class NetworkModel : public Model {
   ScaledNetwork function(const Weights& weights) const {
     return network_.function(weights.values, weights.parametrization);
   }
-  /// Enters in the report how the last two plans' networks predict these.
-  void test_predictions(const Vector& inputs, const Vector& targets);
+  Vector residual_deviations(const Weights& weights) const {
+    return network_.residual_deviations(weights.values, weights.parametrization, weights.size);
+  }
+  /// Enters in the report how the last two plans' networks predict the newest transition.
+  void test_predictions();
   void persist_state(Archive& archive) final;
 
   std::string name_;

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <fmt/format.h>
 #include <hwy/cache_control.h>
@@ -10,6 +11,7 @@
 #include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/models/detail/angle_pairs.hpp>
 #include <lapsrl/models/network_potential.hpp>
 
 namespace lapsrl {
@@ -24,6 +26,8 @@ NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
   positive.check("prior_std", options.prior_std);
   Range{1e-9, 1e9}.check("noise_std", options.noise_std);
   positive.check("output_scale", options.output_scale);
+  Range{0, static_cast<double>(std::min(options.shape.inputs, options.shape.outputs))}.check(
+      "changes", options.changes);
   scalings_.push_back({Scaling::uniform(options.shape.inputs, 1),
                        Scaling::uniform(options.shape.outputs, options.output_scale)});
   set_noise(Vector::Zero(options.shape.outputs));
@@ -44,21 +48,24 @@ void NetworkPotential::add(const Eigen::Ref<const Vector>& inputs,
   }
   rows_.push_back() = row;
   if (!options_.normalize) return;
-  if (4 * size() > 5 * measured_size_ ||
+  const auto holds = [&](const AnglePair& pair) { return detail::is_on_ellipse(pair, row); };
+  if (4 * size() > 5 * measured_size_ || !std::ranges::all_of(scalings_.back().angles, holds) ||
       (row.array() < low_.array() || row.array() > high_.array()).any()) {
     measure_scalings();
   }
 }
 
 void NetworkPotential::measure_scalings() {
-  const Eigen::Map<const Matrix> data = this->data();
-  const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
-  low_ = data.rowwise().minCoeff() - range;
-  high_ = data.rowwise().maxCoeff() + range;
-  Vector center = data.rowwise().mean();
-  Vector scale = (data.colwise() - center).cwiseAbs2().rowwise().mean().cwiseSqrt();
   const Index inputs = options_.shape.inputs;
   const Index outputs = options_.shape.outputs;
+  Matrix data = this->data();
+  low_ = 2 * data.rowwise().minCoeff() - data.rowwise().maxCoeff();
+  high_ = 2 * data.rowwise().maxCoeff() - data.rowwise().minCoeff();
+  std::vector<AnglePair> angles = detail::find_angle_pairs(data.topRows(options_.changes));
+  detail::turn_to_zero(angles, inputs, data);
+  const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
+  Vector center = data.rowwise().mean();
+  Vector scale = (data.colwise() - center).cwiseAbs2().rowwise().mean().cwiseSqrt();
   for (Index j = 0; j < scale.size(); ++j) {
     // The changes of a constant are rounding on the constant's scale, not on their own.
     const Index source = j - inputs;
@@ -70,11 +77,13 @@ void NetworkPotential::measure_scalings() {
                    ? 0
                    : std::max(scale[j], range[j] / 20);
   }
-  if (options_.widen) options_.widen(data, scale);
+  detail::widen_to_full_turns(angles, inputs, scale);
+  if (options_.widen) options_.widen({data.data(), data.rows(), data.cols()}, scale);
   // Inputs of deviation 1/2 make the prior's functions smooth enough to extrapolate a little.
   scale.head(inputs) *= 2;
-  scalings_.push_back(
-      {{center.head(inputs), scale.head(inputs)}, {center.tail(outputs), scale.tail(outputs)}});
+  scalings_.push_back({{center.head(inputs), scale.head(inputs)},
+                       {center.tail(outputs), scale.tail(outputs)},
+                       std::move(angles)});
   measured_size_ = size();
   scale_noise();
 }
@@ -101,17 +110,20 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
   return scaled;
 }
 
-Vector NetworkPotential::residual_deviations(ScaledNetwork& function, Index count) const {
+Vector NetworkPotential::residual_deviations(const Vector& x, Index parametrization,
+                                             Index count) const {
   const NetworkShape& shape = options_.shape;
+  ScaledNetwork fitted = function(x, parametrization);
   const Index taken = std::min<Index>(count, 2000);
   Vector sums = Vector::Zero(shape.outputs);
   Matrix predictions;
   for (Index first = 0; first < taken; first += chunk) {
-    Matrix rows(std::min(chunk, taken - first), row_length());
-    for (Index k = 0; k < rows.rows(); ++k) rows.row(k) = rows_[(first + k) * count / taken];
-    Matrix inputs = rows.leftCols(shape.inputs);
-    function.predict(inputs, predictions);
-    sums += (predictions - rows.rightCols(shape.outputs)).cwiseAbs().colwise().sum();
+    Matrix rows(row_length(), std::min(chunk, taken - first));
+    for (Index k = 0; k < rows.cols(); ++k) rows.col(k) = rows_[(first + k) * count / taken];
+    detail::turn_to_zero(angles(parametrization), shape.inputs, rows);
+    Matrix inputs = rows.topRows(shape.inputs).transpose();
+    fitted.predict(inputs, predictions);
+    sums += (predictions.transpose() - rows.bottomRows(shape.outputs)).cwiseAbs().rowwise().sum();
   }
   return std::sqrt(std::numbers::pi / 2) * sums / static_cast<double>(std::max<Index>(taken, 1));
 }
@@ -129,6 +141,14 @@ void NetworkPotential::gather(const Batch& batch, Index first, Index count, Matr
   for (Index done = 0; done < count; done += chunk) {
     const Index length = std::min(chunk, count - done);
     for (Index k = 0; k < length; ++k) rows[k] = rows_[batch[first + done + k]].data();
+    if (!scalings_.back().angles.empty()) {
+      turned_.resize(row_length(), chunk);
+      for (Index k = 0; k < length; ++k) {
+        std::copy_n(rows[k], row_length(), turned_.col(k).data());
+        rows[k] = turned_.col(k).data();
+      }
+      detail::turn_to_zero(scalings_.back().angles, inputs.cols(), turned_.leftCols(length));
+    }
     const auto copy = [&](const Scaling& scaling, Index offset, Matrix& out) {
       for (Index j = 0; j < out.cols(); ++j) {
         const double center = scaling.center[j];
@@ -214,19 +234,30 @@ void NetworkPotential::translate(Index from, Vector& x) const {
   }
 }
 
-void NetworkPotential::Scalings::persist(Archive& archive, const NetworkShape& shape) {
+void NetworkPotential::Scalings::persist(Archive& archive, const NetworkPotentialOptions& options) {
+  const NetworkShape& shape = options.shape;
   archive("input centre", inputs.center, shape.inputs);
   archive("input scale", inputs.scale, shape.inputs);
   archive("output centre", outputs.center, shape.outputs);
   archive("output scale", outputs.scale, shape.outputs);
   archive.require((inputs.scale.array() >= 0).all() && (outputs.scale.array() >= 0).all(),
                   "a scale is negative");
+  if (archive.loading() ? !archive.has("angles") : angles.empty()) return;
+  archive.list("angles", std::ssize(angles), [&](Archive& items, std::string_view item, Index i) {
+    AnglePair& pair = items.loading() ? angles.emplace_back() : angles[i];
+    items.section(item, [&](Archive& own) {
+      own("cosine", pair.cosine, 0, options.changes - 1);
+      own("sine", pair.sine, 0, options.changes - 1);
+      own("cosine radius", pair.cosine_radius, positive);
+      own("sine radius", pair.sine_radius, positive);
+    });
+  });
 }
 
 void NetworkPotential::persist(Archive& archive) {
   rows_.persist(archive);
   if (!options_.normalize || !archive.has("scalings")) return;
-  archive("scalings", scalings_, options_.shape);
+  archive("scalings", scalings_, options_);
   archive.require(!scalings_.empty(), "there are no scalings");
   const bool kept = archive.cache("measured", "", [&](Archive& cache) {
     cache("size", measured_size_);

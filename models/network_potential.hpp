@@ -21,7 +21,8 @@ struct NetworkPotentialOptions {
   double output_scale = 1;
   /// See PotentialTraits.
   bool online = false;
-  /// How many of the first targets are changes of the first inputs.
+  /// How many of the first targets are changes of the first inputs. With `normalize`, angles are
+  /// looked for among those; see NetworkPotential::angles().
   Index changes = 0;
   /// With `normalize`: may raise the measured spread of each row of NetworkPotential::data().
   std::function<void(const Eigen::Map<const Matrix>& data, Vector& spreads)> widen{};
@@ -31,7 +32,8 @@ struct NetworkPotentialOptions {
 ///
 /// The scalings are measured again whenever the data has grown by a quarter, or leaves its range.
 /// That changes what the parameters mean, which parametrization() tells, and translate() then
-/// rewrites the first and the last layer so that a chain keeps its function.
+/// rewrites the first and the last layer so that a chain keeps its function, except for the
+/// outputs of an angle that was found or refuted.
 /// Threads cannot share one.
 class NetworkPotential : public Potential {
  public:
@@ -50,12 +52,17 @@ class NetworkPotential : public Potential {
   ScaledNetwork function(const Vector& x) const { return function(x, parametrization()); }
   /// The same under an earlier parametrisation.
   ScaledNetwork function(const Vector& x, Index parametrization) const;
+  /// The inputs whose changes are fitted as they would be from an angle of 0. The function's
+  /// outputs and the noise have that meaning too.
+  const std::vector<AnglePair>& angles(Index parametrization) const {
+    return scalings_.at(parametrization).angles;
+  }
   /// Overwrites `inputs` and `targets` with these observations as the network sees them.
   void scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
                    Matrix& targets) const;
   /// Each output's Gaussian deviation, in the data's own units, from its mean absolute error over
   /// up to 2,000 of the first `count` rows. So a rare jump hardly counts. With no row, it is 0.
-  Vector residual_deviations(ScaledNetwork& function, Index count) const;
+  Vector residual_deviations(const Vector& x, Index parametrization, Index count) const;
   /// Sets each output's noise, in the data's own units. `noise_std` stays its least. Call it only
   /// along with add(), which tells samplers of a change.
   void set_noise(const Vector& deviations);
@@ -88,8 +95,9 @@ class NetworkPotential : public Potential {
   struct Scalings {
     Scaling inputs;
     Scaling outputs;
+    std::vector<AnglePair> angles{};
 
-    void persist(Archive& archive, const NetworkShape& shape);
+    void persist(Archive& archive, const NetworkPotentialOptions& options);
   };
 
   Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
@@ -109,6 +117,7 @@ class NetworkPotential : public Potential {
   Vector given_noise_;  ///< By set_noise().
   Vector noise_;
   mutable Network network_;
+  mutable Matrix turned_;
   mutable Matrix inputs_;
   mutable Matrix targets_;
 };

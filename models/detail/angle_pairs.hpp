@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <lapsrl/core/network_dynamics.hpp>
@@ -9,5 +10,15 @@ namespace lapsrl::detail {
 /// The pairs of coordinates that lie on an ellipse around 0, as an angle's cosine and sine do in
 /// any units. `observations` has a column for each.
 std::vector<AnglePair> find_angle_pairs(const Eigen::Ref<const Matrix>& observations);
+
+bool is_on_ellipse(const AnglePair& pair, const Eigen::Ref<const Vector>& observation);
+
+/// Rewrites the changes of `angles` as they would be from an angle of 0, so that what is learned at
+/// one angle holds at all. A column of `rows` has `inputs` entries, which begin with an
+/// observation, and then the observation's change.
+void turn_to_zero(std::span<const AnglePair> angles, Index inputs, Eigen::Ref<Matrix> rows);
+
+/// Raises the `spreads` of such rows to those of angles that go all the way round.
+void widen_to_full_turns(std::span<const AnglePair> angles, Index inputs, Vector& spreads);
 
 }  // namespace lapsrl::detail

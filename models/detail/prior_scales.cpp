@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
 
 #include <lapsrl/core/detail/rounding.hpp>
-#include <lapsrl/models/detail/angle_pairs.hpp>
 #include <lapsrl/models/detail/least_squares.hpp>
 #include <lapsrl/models/detail/prior_scales.hpp>
 
@@ -68,13 +66,6 @@ void widen_spreads(const Eigen::Map<const Matrix>& data, Index states, Index inp
       spreads[j] = std::max(spreads[j], (data.row(j).maxCoeff() - data.row(j).minCoeff()) / 8);
   }
   auto targets = spreads.tail(spreads.size() - inputs);
-  // An angle can go all the way round, where its cosine and sine change roles.
-  for (const AnglePair& pair : find_angle_pairs(data.topRows(states))) {
-    const Eigen::Array2d radii = Eigen::Array2d(pair.first_weight, pair.second_weight).rsqrt();
-    const std::array entries{pair.first, pair.second};
-    spreads(entries) = spreads(entries).array().max(radii / 2);
-    targets(entries) = (targets(entries).array() / radii).maxCoeff() * radii;
-  }
   if (targets.size() == states) return;
   const bool can_end = targets.size() > states + 1;
   const bool has_ended = can_end && data.row(inputs + states + 1).maxCoeff() > 0;

@@ -120,10 +120,37 @@ TEST_CASE("an angle's cosine and sine are found in any units and order, and noth
   }
   const std::vector<AnglePair> pairs = detail::find_angle_pairs(observations);
   REQUIRE(pairs.size() == 1);
-  CHECK(pairs[0].first == 1);
-  CHECK(pairs[0].second == 4);
-  CHECK_NEAR(pairs[0].first_weight, 1e-6, 1e-12);
-  CHECK_NEAR(pairs[0].second_weight, 4, 1e-6);
+  CHECK(pairs[0].cosine == 1);
+  CHECK(pairs[0].sine == 4);
+  CHECK_NEAR(pairs[0].cosine_radius, 1e3, 1e-6);
+  CHECK_NEAR(pairs[0].sine_radius, 0.5, 1e-9);
+}
+
+TEST_CASE("a turn that is learned at some angles holds at the others, while they are angles") {
+  const auto seen = [](double angle) { return Point{30 * std::sin(angle), std::cos(angle) / 2}; };
+  MlpDynamics model(plane);
+  Rng rng(1);
+  for (int i = 0; i < 200; ++i) {
+    const double angle = rng.uniform(-1, 1);
+    const double a = rng.uniform(-1, 1);
+    model.observe(seen(angle), {a}, {.observation = seen(angle + 0.2 * a)});
+  }
+  Vector parameters(model.dimension());
+  model.point_estimate(parameters);
+  const auto& dynamics = dynamic_cast<const Dynamics&>(model.world(parameters));
+  for (const double angle : {0.5, 2.0, 3.0, -2.0}) {
+    Transitions batch{.states = seen(angle).vector().transpose(), .actions = Vector{{0.5}}};
+    batch.prepare_outcomes();
+    dynamics.simulate(batch);
+    const Vector error = batch.next_states.row(0).transpose() - seen(angle + 0.1).vector();
+    // Repeating the changes that were seen would miss by 0.2 on the far side.
+    CHECK(std::hypot(error[0] / 30, error[1] * 2) < 0.04);
+  }
+
+  const NetworkPotential& network = model.block(0);
+  CHECK(network.angles(network.parametrization()).size() == 1);
+  model.observe({0, 0.45}, {0.0}, {.observation = {0, 0.45}});
+  CHECK(network.angles(network.parametrization()).empty());
 }
 
 TEST_CASE("the reward and the end are learned where they are not published") {
