@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include <nanoflann.hpp>
 
@@ -6,6 +8,35 @@
 #include <lapsrl/planners/detail/neighbours.hpp>
 
 namespace lapsrl::detail {
+namespace {
+
+constexpr double far = 1e6;  // In spreads. Squared distances stay well within a float.
+
+struct Extent {
+  double center = 0;
+  double inverse_spread = 0;
+};
+
+/// The mean and the deviation under sigma clipping. A drawn world may let a speed run away, and
+/// those few values would make all that matter look alike.
+Extent extent_of(const Eigen::Ref<const Vector>& values) {
+  constexpr double most_spreads = 3;
+  std::vector<double> kept(values.begin(), values.end());
+  Extent extent;
+  const auto is_outlier = [&](double value) {
+    return std::abs(value - extent.center) * extent.inverse_spread > most_spreads;
+  };
+  do {
+    const Eigen::Map<const Vector> rest(kept.data(), std::ssize(kept));
+    if (is_constant(rest)) break;
+    extent.center = rest.mean();
+    const Vector offsets = rest.array() - extent.center;
+    extent.inverse_spread = std::sqrt(static_cast<double>(rest.size())) / offsets.blueNorm();
+  } while (std::erase_if(kept, is_outlier) > 0);
+  return extent;
+}
+
+}  // namespace
 
 struct Neighbours::Tree {
   /// Points as nanoflann reads them.
@@ -27,20 +58,19 @@ struct Neighbours::Tree {
 };
 
 Neighbours::Neighbours(const Matrix& points)
-    : center_(points.colwise().mean()), inverse_spread_(points.cols()), query_(points.cols()) {
+    : center_(points.cols()), inverse_spread_(points.cols()), query_(points.cols()) {
   Eigen::MatrixXf scaled(points.cols(), points.rows());
   for (Index j = 0; j < points.cols(); ++j) {
-    const Vector offsets = points.col(j).array() - center_[j];
-    inverse_spread_[j] = is_constant(points.col(j))
-                             ? 0
-                             : std::sqrt(static_cast<double>(offsets.size())) / offsets.blueNorm();
-    scaled.row(j) = (inverse_spread_[j] * offsets).cast<float>();
+    const auto [center, inverse_spread] = extent_of(points.col(j));
+    center_[j] = center;
+    inverse_spread_[j] = inverse_spread;
+    scaled.row(j) =
+        (inverse_spread * (points.col(j).array() - center)).max(-far).min(far).cast<float>();
   }
   tree_ = std::make_shared<const Tree>(std::move(scaled));
 }
 
 Neighbours::Blend Neighbours::near(const Point& point) const {
-  constexpr double far = 1e6;  // Squared distances stay well within a float.
   for (Index j = 0; j < query_.size(); ++j) {
     query_[j] =
         static_cast<float>(std::clamp((point[j] - center_[j]) * inverse_spread_[j], -far, far));

@@ -8,7 +8,8 @@
 
 namespace lapsrl::detail {
 
-/// Interpolation among scattered points, with each coordinate in units of its spread.
+/// Interpolation among scattered points, with each coordinate in units of its spread, outliers
+/// aside.
 class Neighbours {
  public:
   static constexpr std::size_t count = 8;

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <lapsrl/planners/value_search.hpp>
 
 #include "tests/support/checks.hpp"
@@ -39,6 +41,26 @@ struct Ledge final : Dynamics, NoisyDynamics {
   double noise = 0;
 };
 
+/// A pendulum too weak to lift itself, whose speed runs away past 10. It pays near rest at the top.
+struct RunawayPendulum final : Dynamics {
+  void simulate(Transitions& batch) const override {
+    for (Index i = 0; i < batch.states.rows(); ++i) {
+      const double angle = batch.states(i, 0);
+      double speed = batch.states(i, 1);
+      batch.rewards[i] = std::cos(angle) < -0.9 && std::abs(speed) < 1 ? 1 : 0;
+      speed += 0.025 * (8 * batch.actions(i, 0) - 20 * std::sin(angle));
+      if (std::abs(speed) > 10) speed *= 1.02;
+      batch.next_states.row(i) << angle + 0.025 * speed, speed;
+    }
+  }
+  Observation observation_of(const Point& state) const override {
+    return {std::cos(state[0]), std::sin(state[0]), state[1]};
+  }
+  Point state_of(const Observation& seen) const override {
+    return {std::atan2(seen[1], seen[0]), seen[2]};
+  }
+};
+
 EnvSpec spec_of(bool discrete, Index horizon) {
   return {
       .observation_space = Space::unbounded(1),
@@ -74,6 +96,28 @@ TEST_CASE("it passes up a near reward for a far one that there is time for, in a
       CHECK(corridor_return(world, 60) == 10);
       CHECK(corridor_return(world, 15) == 1);
     }
+  }
+}
+
+TEST_CASE("states that run away do not blur those that matter") {
+  const RunawayPendulum world;
+  EnvSpec spec = spec_of(false, 300);
+  spec.observation_space = Space::unbounded(3);
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    ValueSearch planner;
+    REQUIRE(planner.plan(world, spec));
+    Rng rng(seed);
+    Transitions step{.states = Matrix::Zero(1, 2)};
+    double total = 0;
+    for (Index time = 0; time < spec.horizon; ++time) {
+      step.actions =
+          planner.act(world.observation_of(step.states.row(0).transpose()), time, rng).vector();
+      step.prepare_outcomes();
+      world.simulate(step);
+      total += step.rewards[0];
+      step.states = step.next_states;
+    }
+    CHECK(total > 100);
   }
 }
 
