@@ -17,23 +17,26 @@ struct Extent {
   double inverse_spread = 0;
 };
 
-/// The mean and the deviation under sigma clipping. A drawn world may let a speed run away, and
-/// those few values would make all that matter look alike.
+Extent moments_of(const Eigen::Ref<const Vector>& values) {
+  if (is_constant(values)) return {values.mean(), 0};
+  const Vector offsets = values.array() - values.mean();
+  return {values.mean(), std::sqrt(static_cast<double>(values.size())) / offsets.blueNorm()};
+}
+
+/// A drawn world may let a speed run away, and those values would make all that matter look alike.
+/// So where sigma clipping shrinks the spread this much, its result counts. Milder tails stay, as
+/// plans for a cart and pole are worse without them.
 Extent extent_of(const Eigen::Ref<const Vector>& values) {
+  constexpr double telling_shrinkage = 3;
   constexpr double most_spreads = 3;
-  std::vector<double> kept(values.begin(), values.end());
-  Extent extent;
+  const Extent whole = moments_of(values);
+  Extent bulk = whole;
   const auto is_outlier = [&](double value) {
-    return std::abs(value - extent.center) * extent.inverse_spread > most_spreads;
+    return std::abs(value - bulk.center) * bulk.inverse_spread > most_spreads;
   };
-  do {
-    const Eigen::Map<const Vector> rest(kept.data(), std::ssize(kept));
-    if (is_constant(rest)) break;
-    extent.center = rest.mean();
-    const Vector offsets = rest.array() - extent.center;
-    extent.inverse_spread = std::sqrt(static_cast<double>(rest.size())) / offsets.blueNorm();
-  } while (std::erase_if(kept, is_outlier) > 0);
-  return extent;
+  for (std::vector<double> kept(values.begin(), values.end()); std::erase_if(kept, is_outlier) > 0;)
+    bulk = moments_of(Vector::Map(kept.data(), std::ssize(kept)));
+  return bulk.inverse_spread > telling_shrinkage * whole.inverse_spread ? bulk : whole;
 }
 
 }  // namespace
