@@ -34,8 +34,12 @@ Extent extent_of(const Eigen::Ref<const Vector>& values) {
   const auto is_outlier = [&](double value) {
     return std::abs(value - bulk.center) * bulk.inverse_spread > most_spreads;
   };
-  for (std::vector<double> kept(values.begin(), values.end()); std::erase_if(kept, is_outlier) > 0;)
+  std::vector<double> kept(values.begin(), values.end());
+  while (std::erase_if(kept, is_outlier) > 0) {
+    // Values on all scales, as of something that decays, have no bulk.
+    if (3 * std::ssize(kept) < values.size()) return whole;
     bulk = moments_of(Vector::Map(kept.data(), std::ssize(kept)));
+  }
   return bulk.inverse_spread > telling_shrinkage * whole.inverse_spread ? bulk : whole;
 }
 

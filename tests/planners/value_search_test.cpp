@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <lapsrl/planners/detail/neighbours.hpp>
 #include <lapsrl/planners/value_search.hpp>
 
 #include "tests/support/checks.hpp"
@@ -119,6 +120,12 @@ TEST_CASE("states that run away do not blur those that matter") {
     }
     CHECK(total > 100);
   }
+}
+
+TEST_CASE("a coordinate that decays is measured by its whole spread") {
+  const Vector values = Vector::LinSpaced(1000, 0, -500).array().exp();
+  const double spread = std::sqrt((values.array() - values.mean()).square().mean());
+  CHECK_NEAR(detail::Neighbours(values).lengths(Vector{{spread}})[0], 1, 1e-9);
 }
 
 TEST_CASE("it keeps away from a ledge as far as the noise calls for") {
