@@ -34,8 +34,10 @@ class Ranking {
     const auto middle = ranked_.begin() + std::ssize(ranked_) / 2;
     const double median = middle[-1].first + (middle->first - middle[-1].first) / 2;
     for (Entry& entry : ranked_) entry.first = std::abs(entry.first - median);
-    std::reverse(ranked_.begin(), middle);
-    std::ranges::inplace_merge(ranked_, middle, {}, &Entry::first);
+    std::vector<Entry> merged(ranked_.size());
+    std::merge(std::reverse_iterator(middle), ranked_.rend(), middle, ranked_.end(), merged.begin(),
+               [](const Entry& a, const Entry& b) { return a.first < b.first; });
+    ranked_.swap(merged);
   }
 
   /// The draws' normal scores. Ties share their average rank.
