@@ -3,6 +3,7 @@
 
 #include <yaml-cpp/emitter.h>
 
+#include <lapsrl/experiment/config/detail/quotes.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 
 namespace lapsrl {
@@ -47,17 +48,20 @@ bool fits_line(const ConfigNode& node, std::size_t indent) {
          (node.is_list() && std::ranges::all_of(node.children, &ConfigNode::is_scalar));
 }
 
+void emit_text(YAML::Emitter& out, std::string_view text, bool bare) {
+  out << (bare ? YAML::Auto : YAML::DoubleQuoted) << detail::with_noncharacters_marked(text);
+}
+
 void emit(YAML::Emitter& out, const ConfigNode& node, bool one_line, std::size_t indent) {
   if (node.is_null()) {
     out << YAML::LowerNull << YAML::Null;
   } else if (node.is_scalar()) {
-    out << (is_bare(node) ? YAML::Auto : YAML::DoubleQuoted) << node.value;
+    emit_text(out, node.value, is_bare(node));
   } else {
     out << (one_line ? YAML::Flow : YAML::Block)
         << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
     for (const ConfigNode& child : node.children) {
-      if (node.is_map())
-        out << (is_bare_word(child.key) ? YAML::Auto : YAML::DoubleQuoted) << child.key;
+      if (node.is_map()) emit_text(out, child.key, is_bare_word(child.key));
       emit(out, child, one_line || fits_line(child, indent), indent + 2);
     }
     out << (node.is_map() ? YAML::EndMap : YAML::EndSeq);
@@ -67,7 +71,7 @@ void emit(YAML::Emitter& out, const ConfigNode& node, bool one_line, std::size_t
 std::string emitted(const ConfigNode& root, bool one_line) {
   YAML::Emitter out;
   emit(out, root, one_line, 0);
-  return {out.c_str(), out.size()};
+  return detail::with_marks_as_escapes({out.c_str(), out.size()});
 }
 
 }  // namespace

@@ -75,6 +75,21 @@ TEST_CASE("an escape gives its character in UTF-8, and a path may not hold a NUL
               "env.data.path: expected a path");
 }
 
+TEST_CASE("every character is written so that it reads as itself, in a key and in a value") {
+  for (unsigned first = 0; first < 0x110000; first += 0x80) {
+    if (first >= 0xD800 && first < 0xE000) continue;  // Surrogates are no characters.
+    CAPTURE(first);
+    std::string escapes;
+    for (unsigned code = first; code < first + 0x80; ++code)
+      escapes += fmt::format("\\U{:08x}", code);
+    ConfigNode config = parse_yaml(fmt::format("key: \"{}\"", escapes));
+    const std::string text = config.children.at(0).key = config.children.at(0).value;
+    const ConfigNode again = parse_yaml(decode_text(write_yaml(config)));
+    REQUIRE(again.children.at(0).key == text);
+    REQUIRE(again.children.at(0).value == text);
+  }
+}
+
 TEST_CASE("a resolved config reads as itself, for every component with its defaults") {
   std::vector<std::string> configs = {std::string(clean), with("exact", R"('<b>a,"b"\ #: </b>')"),
                                       with("exact", "'true'"), with("exact", "'010'"),

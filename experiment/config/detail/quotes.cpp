@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/config/detail/quotes.hpp>
@@ -9,6 +11,8 @@ namespace lapsrl::detail {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
+/// A mark is this character and a code of eight digits. It is itself marked, to be unambiguous.
+constexpr std::string_view replacement_character = "\uFFFD";
 
 std::size_t closing_quote(std::string_view config, std::size_t open) {
   const char mark = config[open];
@@ -78,6 +82,30 @@ std::string with_joined_surrogates(std::string_view config) {
     config.remove_prefix(length);
   }
   return joined;
+}
+
+std::string with_noncharacters_marked(std::string_view scalar) {
+  namespace utf = boost::locale::utf;
+  std::string marked;
+  for (auto next = scalar.begin(); next != scalar.end();) {
+    const auto first = next;
+    utf::code_point code = utf::utf_traits<char>::decode(next, scalar.end());
+    if (!utf::is_valid_codepoint(code)) {
+      code = 0xFFFD;
+      next = first + 1;
+    }
+    if (code == 0xFFFD || (code & 0xFFFE) == 0xFFFE || (code >= 0xFDD0 && code <= 0xFDEF)) {
+      marked += fmt::format("{}{:08x}", replacement_character, code);
+    } else {
+      marked.append(first, next);
+    }
+  }
+  return marked;
+}
+
+std::string with_marks_as_escapes(std::string emitted) {
+  boost::replace_all(emitted, replacement_character, "\\U");
+  return emitted;
 }
 
 }  // namespace lapsrl::detail
