@@ -108,6 +108,25 @@ bool resolves(const Preconditioner& frame, const Vector& x) {
   return (frame.conditional_scales().array() > finest_width * x.array().abs()).all();
 }
 
+// In such a frame each curvature is about 1 or -1, so z - H z keeps only the part with the latter.
+std::optional<Vector> concave_direction(const Target& target, const ChainState& state,
+                                        const Preconditioner& frame, Rng& rng) {
+  constexpr int projections = 3;
+  Vector z(state.x.size());
+  rng.fill_normal(z);
+  for (int k = 0; k < projections; ++k) {
+    z.normalize();
+    const Vector bent = curvature_times(target, state, frame, z);
+    if (z.dot(bent) < -0.5) {
+      Vector step = Vector::Zero(z.size());
+      frame.displace(z, step);
+      return step;
+    }
+    z -= bent;
+  }
+  return std::nullopt;
+}
+
 Spectrum measure_spectrum(const Target& target, const ChainState& state,
                           const Preconditioner& frame, Rng& rng) {
   const Index most = std::min<Index>(state.x.size(), 100);

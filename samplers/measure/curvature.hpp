@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <lapsrl/samplers/preconditioner.hpp>
 #include <lapsrl/samplers/target.hpp>
 
@@ -23,6 +25,11 @@ Preconditioner measure_frame(const Target& target, const ChainState& state,
 
 /// Whether differences of gradients at `x`, on the scale of `frame`, keep any digits.
 bool resolves(const Preconditioner& frame, const Vector& x);
+
+/// A step of unit length in `frame` along which U curves downwards at `state`, if one is found.
+/// It is, nearly always, if `frame` is dense and was measured there.
+std::optional<Vector> concave_direction(const Target& target, const ChainState& state,
+                                        const Preconditioner& frame, Rng& rng);
 
 struct Spectrum {
   double least = 1;

@@ -99,6 +99,15 @@ double minimise(const Target& target, ChainState& state, const Preconditioner& f
   return distance;
 }
 
+/// Moves `state` downhill if it rests on a saddle or a ridge, and returns whether it did.
+bool leave_saddle(const Target& target, ChainState& state, const Preconditioner& frame, Rng& rng) {
+  if (target.traits().log_concave || target.traits().quadratic) return false;
+  const std::optional<Vector> step = concave_direction(target, state, frame, rng);
+  if (!step) return false;
+  const double slope = state.gradient.dot(*step);
+  return line_search(target, state, (slope > 0 ? -1 : 1) * *step, -std::abs(slope)) > 0;
+}
+
 /// Whether two frames agree on the length of a random vector and of a random gradient.
 bool agree(const Preconditioner& a, const Preconditioner& b, Rng& rng) {
   const Vector signs = random_signs(a.dimension(), rng);
@@ -139,7 +148,10 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
     const double distance = minimise(target, state, frame, iterations);
     at_rest = distance < resting || (target.traits().quadratic && distance < exact_newton && dense);
     if (at_rest && !resolves(frame, state.x)) break;
-    if (at_rest && agree(guess, frame, rng) && (dense || round >= rounds_for_diagonal)) break;
+    if (at_rest && agree(guess, frame, rng) && (dense || round >= rounds_for_diagonal)) {
+      if (!leave_saddle(target, state, frame, rng)) break;
+      at_rest = false;
+    }
   }
   return at_rest;
 }
@@ -164,7 +176,7 @@ Bulk find_bulk(const Target& target, Rng& rng) {
     // Without the whole curvature, only a longer memory makes headway.
     if (!dense) iterations += 2;
     if (minimise(target, here.state, here.frame, iterations) < resting &&
-        agree(guess, here.frame, rng)) {
+        agree(guess, here.frame, rng) && !leave_saddle(target, here.state, here.frame, rng)) {
       best.at_mode = resolved;
       break;
     }

@@ -44,6 +44,22 @@ void check_product(Index dimension, double weight, double noise, Init init, Inde
   CHECK(draws.report.warnings().empty());
 }
 
+/// The first coordinate has modes at -2 and 2. Descents start on the diagonal.
+struct Lopsided final : Potential {
+  Index dimension() const override { return 2; }
+  Index size() const override { return 1; }
+  double prior_energy(const Vector& /*x*/, Vector& /*gradient*/) const override { return 0; }
+  double likelihood_energy(const Vector& x, const Batch& /*batch*/,
+                           Vector& gradient) const override {
+    gradient += x - Vector{{2 * std::tanh(2 * x[0]), 0}};
+    return x.squaredNorm() / 2 - log_add_exp(2 * x[0], -2 * x[0]);
+  }
+  bool starting_point(Rng& rng, Vector& x) const override {
+    x.setConstant(2 * rng.normal());
+    return true;
+  }
+};
+
 }  // namespace
 
 TEST_CASE("auto weighs two separated modes") {
@@ -198,30 +214,29 @@ TEST_CASE("auto finds the mode where one late observation overrules a narrow, he
   CHECK(draw(potential, AutoSampler(), 20).values.row(4).minCoeff() > 3);
 }
 
+TEST_CASE("a search finds both modes, and keeps no saddle between them") {
+  const Lopsided potential;
+  SamplerReport cost;
+  const Target target(potential, cost);
+  for (int seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    Rng rng(seed);
+    detail::Landscape landscape({}, 16);
+    landscape.update(target, rng);
+    REQUIRE(landscape.modes().size() == 2);
+    CHECK_NEAR(landscape.modes()[0].location()[0] * landscape.modes()[1].location()[0], -4, 0.1);
+    CHECK(landscape.explore(target, Vector::Zero(2), rng) == 0);
+  }
+}
+
 TEST_CASE("coordinate jumps keep coordinates independent, though the starts are correlated") {
-  struct Lopsided final : Potential {
-    Index dimension() const override { return 2; }
-    Index size() const override { return 1; }
-    double prior_energy(const Vector& /*x*/, Vector& /*gradient*/) const override { return 0; }
-    double likelihood_energy(const Vector& x, const Batch& /*batch*/,
-                             Vector& gradient) const override {
-      gradient += x - Vector{{2 * std::tanh(2 * x[0]), 0}};
-      return x.squaredNorm() / 2 - log_add_exp(2 * x[0], -2 * x[0]);
-    }
-    bool starting_point(Rng& rng, Vector& x) const override {
-      x.setConstant(2 * rng.normal());
-      return true;
-    }
-  } const potential;
+  const Lopsided potential;
   SamplerReport cost;
   const Target target(potential, cost);
   Rng rng(1);
   detail::Landscape landscape({}, 16);
   landscape.update(target, rng);
-  // The heaviest two are at -2 and 2. A descent that starts on the saddle between them adds a
-  // third.
-  REQUIRE(landscape.modes().size() >= 2);
-  CHECK_NEAR(landscape.modes()[0].location()[0] * landscape.modes()[1].location()[0], -4, 0.1);
+  REQUIRE(landscape.modes().size() == 2);
   detail::CoordinateJumps jumps;
   jumps.prepare(landscape);
   constexpr int count = 200'000;
