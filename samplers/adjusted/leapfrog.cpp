@@ -77,8 +77,11 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
     metric_->displace(move_ = step * to.momentum, to.state.x);
     target_->evaluate(to.state);
     to.error = infinity;
-    if (to.state.energy == infinity)
-      return k < steps_before_wall ? Leap::inaccurate : Leap::blocked;
+    if (to.state.energy == infinity) {
+      // A path may begin closer to the edge than that, but an overflow needs a strong kick.
+      const bool at_edge = level == finest && std::abs(step) * from.gradient.norm() < 1;
+      return k >= steps_before_wall || at_edge ? Leap::blocked : Leap::inaccurate;
+    }
     whiten_gradient(to);
     offset += kick(to, step / 2, to.momentum);
     to.error = offset + energy_rise(from.state, to.state) + kinetic_energy(to);

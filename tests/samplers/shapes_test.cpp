@@ -160,6 +160,7 @@ TEST_CASE("trajectories stop at the edge of the support, with no warning and no 
   CHECK_LT(cdf_gap(draws.values.row(0), [](double x) { return 2 * standard_cdf(x) - 1; }),
            cdf_gap_bound(1e-3, 2000));
   CHECK(draws.report.findings().empty());
+  CHECK(draws.report.divergent_trajectories == 0);
   // Dividing a step to the finest level would take thousands.
   CHECK_LT(draws.report.gradient_evals, 200 * draws.report.steps);
 }
