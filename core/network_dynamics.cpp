@@ -1,3 +1,4 @@
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/network_dynamics.hpp>
 
 namespace lapsrl {
@@ -12,6 +13,13 @@ void Scaling::undo(Matrix& values) const {
   for (Index j = 0; j < values.cols(); ++j) {
     values.col(j) = values.col(j).array() * scale[j] + center[j];
   }
+}
+
+void AnglePair::persist(Archive& archive, Index entries) {
+  archive("cosine", cosine, 0, entries - 1);
+  archive("sine", sine, 0, entries - 1);
+  archive("cosine radius", cosine_radius, positive);
+  archive("sine radius", sine_radius, positive);
 }
 
 void NetworkDynamics::turn(const AnglePair& pair, Transitions& batch) const {

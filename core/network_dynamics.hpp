@@ -8,6 +8,8 @@
 
 namespace lapsrl {
 
+class Archive;
+
 /// The map from values to (value - center) / scale, for each column of a batch.
 /// A scale of 0 marks a constant, which is mapped to 0.
 struct Scaling {
@@ -42,6 +44,9 @@ struct AnglePair {
   Index sine = 0;
   double cosine_radius = 1;
   double sine_radius = 1;
+
+  /// The state has so many `entries`.
+  void persist(Archive& archive, Index entries);
 };
 
 /// Dynamics in which a network maps (state, action) to the change of the state, which then is

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -23,12 +24,17 @@ void put_takers_first(std::vector<std::string>& types, const ConfigNode& options
   if (options.children.empty()) return;
   std::vector<ComponentDescription> all;
   catalog.describe(registry, all);
-  std::ranges::stable_partition(types, [&](const std::string& type) {
+  const auto takes_all = [&](const std::string& type) {
     const auto& fields = std::ranges::find(all, type, &ComponentDescription::type)->fields;
     return std::ranges::all_of(options.children, [&](const ConfigNode& option) {
       return std::ranges::count(fields, option.key, &FieldDescription::key) > 0;
     });
-  });
+  };
+  // Under Clang, std::stable_partition of libstdc++ 12 draws a deprecation warning.
+  std::vector<std::string> takers;
+  std::ranges::copy_if(types, std::back_inserter(takers), takes_all);
+  std::erase_if(types, takes_all);
+  types.insert(types.begin(), takers.begin(), takers.end());
 }
 
 }  // namespace

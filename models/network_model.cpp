@@ -151,7 +151,9 @@ void NetworkModel::test_predictions() {
   if (earlier_.size <= 0) return;
   const std::vector<AnglePair>& angles = network_.angles(planned_.parametrization);
   // Outputs of different meanings cannot be compared.
-  if (angles.size() != network_.angles(earlier_.parametrization).size()) return;
+  const auto entries = [](const AnglePair& pair) { return std::pair(pair.cosine, pair.sine); };
+  if (!std::ranges::equal(angles, network_.angles(earlier_.parametrization), {}, entries, entries))
+    return;
   const NetworkShape& shape = network_.options().shape;
   Vector newest = network_.data().rightCols(1);
   detail::turn_to_zero(angles, shape.inputs, newest);

@@ -59,8 +59,10 @@ void NetworkPotential::measure_scalings() {
   const Index inputs = options_.shape.inputs;
   const Index outputs = options_.shape.outputs;
   Matrix data = this->data();
-  low_ = 2 * data.rowwise().minCoeff() - data.rowwise().maxCoeff();
-  high_ = 2 * data.rowwise().maxCoeff() - data.rowwise().minCoeff();
+  const Vector least = data.rowwise().minCoeff();
+  const Vector greatest = data.rowwise().maxCoeff();
+  low_ = 2 * least - greatest;
+  high_ = 2 * greatest - least;
   std::vector<AnglePair> angles = detail::find_angle_pairs(data.topRows(options_.changes));
   detail::turn_to_zero(angles, inputs, data);
   const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
@@ -243,15 +245,7 @@ void NetworkPotential::Scalings::persist(Archive& archive, const NetworkPotentia
   archive.require((inputs.scale.array() >= 0).all() && (outputs.scale.array() >= 0).all(),
                   "a scale is negative");
   if (archive.loading() ? !archive.has("angles") : angles.empty()) return;
-  archive.list("angles", std::ssize(angles), [&](Archive& items, std::string_view item, Index i) {
-    AnglePair& pair = items.loading() ? angles.emplace_back() : angles[i];
-    items.section(item, [&](Archive& own) {
-      own("cosine", pair.cosine, 0, options.changes - 1);
-      own("sine", pair.sine, 0, options.changes - 1);
-      own("cosine radius", pair.cosine_radius, positive);
-      own("sine radius", pair.sine_radius, positive);
-    });
-  });
+  archive("angles", angles, options.changes);
 }
 
 void NetworkPotential::persist(Archive& archive) {

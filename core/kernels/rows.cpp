@@ -22,6 +22,7 @@ class Chunk {
  public:
   HWY_INLINE Chunk(const RowBatch& batch, Index first)
       : count_(std::min(row_chunk, batch.count - first)) {
+    rows_[0] = batch.table;  // GCC does not see that a chunk is never empty.
     if (batch.indices == nullptr) {
       const double* row = batch.table + batch.stride * first;
       for (Index k = 0; k < count_; ++k, row += batch.stride) rows_[k] = row;

@@ -85,8 +85,7 @@ void GaussianChain::note_test(double x) {
 }
 
 void GaussianChain::persist(Archive& archive, Index dimension) {
-  if (dimension == 1 && archive.loading() && archive.has("tested")) tested_.emplace();
-  if (tested_) archive("tested", *tested_);
+  if (dimension == 1) archive("tested", tested_);
   position_.persist(archive, dimension);
   std::uint64_t refuted = revision_.value_or(0);
   if (archive.loading() ? !archive.has("refuted") : holds_ || !revision_) return;
