@@ -75,6 +75,7 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   const float* left = p.left + row * p.row_stride;
   const float* right = p.right + column;
 
+  HWY_UNROLL(4)
   for (Index k = p.depth; k > 0; --k, left += p.depth_stride, right += p.pitch) {
     Lanes terms[width];
     for (int j = 0; j < width; ++j) terms[j] = hn::LoadU(floats, right + j * lanes);
