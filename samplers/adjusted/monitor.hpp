@@ -24,7 +24,7 @@ class Monitor {
   void persist(Archive& archive, Index dimension);
 
  private:
-  enum Column { threshold, share_above, recent, excess, columns };
+  enum Column { threshold, compared, share_above, recent, excess, columns };
 
   Index seen_ = 0;
   Matrix sums_;  ///< A row for each coordinate.

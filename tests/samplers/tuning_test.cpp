@@ -129,6 +129,31 @@ TEST_CASE("the monitor notices one correlated coordinate, and nothing within wha
   CHECK(count < 5000);
 }
 
+TEST_CASE("the monitor notices a slow chain whose first draws were in a tail") {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    detail::Monitor monitor;
+    Rng rng(seed);
+    Vector x{{6.0}};
+    Index count = 0;
+    for (; count < 5000 && monitor.passes(x, 0.14); ++count)
+      x[0] = 0.9 * x[0] + 0.44 * rng.normal();
+    CHECK_LT(count, 5000);
+  }
+}
+
+TEST_CASE("the monitor passes independent draws that are skewed or have no mean") {
+  detail::Monitor monitor;
+  Rng rng(1);
+  Vector x(100);
+  Index count = 0;
+  for (bool passed = true; passed && count < 20'000; ++count) {
+    for (double& value : x.head(50)) value = rng.normal() / rng.normal();
+    for (double& value : x.tail(50)) value = std::exp(4 * rng.normal());
+    passed = monitor.passes(x, 0);
+  }
+  CHECK(count == 20'000);
+}
+
 TEST_CASE(
     "draws that turn out slower than the warm-up measured are a finding, and get more steps") {
   // The density widens with no change of revision, as if the chain had found a new region.
