@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -14,6 +15,11 @@ constexpr Index batch_size = 32;
 constexpr double online_momentum = 0.97;
 /// After annealing, the preconditioner gets this many rounds to settle.
 constexpr Index settling_rounds = 20;
+
+/// At this step, the directions that only the prior bends take a third of advance()'s bound.
+double online_step(Index dimension) {
+  return std::min(0.05, 0.1 / std::sqrt(static_cast<double>(dimension)));
+}
 
 }  // namespace
 
@@ -53,8 +59,7 @@ void OnlineChain::estimate_gradient(const Target& target, const Vector& x, Rng& 
 // there.
 std::optional<double> OnlineChain::advance(const Target& target, Index steps, Vector& x, Rng& rng) {
   const auto dimension = static_cast<double>(x.size());
-  // At this step, the directions that only the prior bends take a third of the bound.
-  const double step = std::min(0.05, 0.1 / std::sqrt(dimension));
+  const double step = online_step(x.size());
   const Vector scales = widths_.array() * (stiffness_ * shares_.array() + 1).rsqrt();
   const auto preconditioner = Preconditioner::diagonal(scales);
   Vector position = x;
@@ -95,6 +100,18 @@ std::optional<double> OnlineChain::advance(const Target& target, Index steps, Ve
   return temperature;
 }
 
+bool OnlineChain::is_stuck(Index dimension, Index steps) const {
+  constexpr Index first_wait = 16;
+  if (size_ > batch_size || idle_draws_ < first_wait ||
+      !std::has_single_bit(static_cast<std::uint64_t>(idle_draws_))) {
+    return false;
+  }
+  // The variance of a draw's move, as a share of the prior's.
+  const double travel =
+      2 * online_step(dimension) * square(static_cast<double>(steps)) / (1 + stiffness_);
+  return static_cast<double>(idle_draws_) * travel < 1;
+}
+
 void OnlineChain::draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng) {
   const Index budget = sampler.options().max_steps.value_or(annealing_steps);
   const Index steps = std::max<Index>(budget / 100, 2);
@@ -103,6 +120,8 @@ void OnlineChain::draw(const Langevin& sampler, const Target& target, Vector& x,
   const auto changes = static_cast<Index>(
       std::min<std::uint64_t>(target.potential().revision() - revision_, most_rounds));
   Index rounds = 1 + changes;
+  idle_draws_ = changes > 0 ? 0 : idle_draws_ + 1;
+  if (is_stuck(x.size(), steps)) target.potential().draw_prior(rng, x);
   if (last_draw_.size() != x.size() || last_draw_ != x || rounds > most_rounds) {
     anneal(target, {}, sampler.options(), x, rng);
     widths_ = prior_widths(target.potential(), rng);
@@ -145,6 +164,7 @@ void OnlineChain::persist(Archive& archive, Index dimension) {
   archive("size", size_);
   archive("revision", revision_);
   archive("spent", spent_);
+  if (archive.has("idle draws")) archive("idle draws", idle_draws_);
 }
 
 }  // namespace lapsrl::detail

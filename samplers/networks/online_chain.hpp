@@ -10,7 +10,8 @@ namespace lapsrl::detail {
 
 /// `auto` on a rugged potential that is `online`. One underdamped chain runs through all the draws,
 /// for a hundredth of the budget in each and as much again for each new observation. A chain with
-/// no draw to carry on from, or too much new data, is annealed instead.
+/// no draw to carry on from, or too much new data, is annealed instead. So is one that a few
+/// precise observations hold in place, as an arm with a poor draw would never get more.
 ///
 /// Gradients are SVRG's, about an anchor that outlasts the draws: it is renewed once the batches
 /// since have cost as much as all the data. The preconditioner keeps the heat of their noise,
@@ -25,6 +26,9 @@ class OnlineChain {
   /// were unstable, it returns nothing and leaves `x`.
   std::optional<double> advance(const Target& target, Index steps, Vector& x, Rng& rng);
   void estimate_gradient(const Target& target, const Vector& x, Rng& rng);
+  /// Whether the chain is too slow to have crossed the prior since its data last changed, asked
+  /// each time that wait has doubled.
+  bool is_stuck(Index dimension, Index steps) const;
   void move_anchor(const Target& target, const Vector& x);
   /// Adds the newest observations to the gradient at the anchor.
   void extend_anchor(const Target& target, const Vector& x);
@@ -40,6 +44,7 @@ class OnlineChain {
   Index size_ = 0;
   std::uint64_t revision_ = 0;
   Index spent_ = 0;
+  Index idle_draws_ = 0;  ///< Since the data last changed.
 
   UnderdampedIntegrator integrator_;
   std::vector<Index> batch_;

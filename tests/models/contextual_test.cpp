@@ -11,6 +11,7 @@
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
 
+#include "tests/support/average.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
 
@@ -256,6 +257,24 @@ TEST_CASE("neural_arms learns under little noise, far from 0, and after a far-ou
       CHECK_GE(right, 90);
     }
   }
+}
+
+TEST_CASE("a network's chain is not held in place by one precise observation") {
+  const EnvSpec spec = bandit(2, 1, false);
+  NeuralArms model(spec, {.hidden = {}, .noise_std = 1e-3, .reward_scale = 1});
+  Pull{{1.0, 0.0}, 0, 0.5}.teach(model);
+  // The second weight has its prior, N(0, 1).
+  testing::Average squared_moves;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    PosteriorSampler chains(AutoSampler(), Init::chained);
+    Rng rng(seed);
+    Vector x;
+    chains.draw(model.block(0), 1, rng, x);
+    const double first = x[1];
+    for (int k = 0; k < 20; ++k) chains.draw(model.block(0), 1, rng, x);
+    squared_moves.add(square(x[1] - first));
+  }
+  CHECK_MEAN(squared_moves, 2);
 }
 
 TEST_CASE("a point estimate follows a window that is replaced between two calls") {
