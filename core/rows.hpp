@@ -16,10 +16,10 @@ class Rows {
  public:
   /// Requires a positive length.
   explicit Rows(Index length) : length_(length), stride_(length) {}
-  /// Long rows are padded to a multiple of 32 bytes, as vectors load fastest from such addresses.
+  /// Long rows are padded with zeros to whole cache lines, as a load across two is slow.
   static Rows aligned(Index length) {
     Rows rows(length);
-    if (length > 16) rows.stride_ = (length + 3) / 4 * 4;
+    if (length > 16) rows.stride_ = (length + 7) / 8 * 8;
     return rows;
   }
 

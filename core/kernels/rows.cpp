@@ -204,9 +204,7 @@ HWY_INLINE void for_each_chunk(const RowBatch& batch, const Body& body) {
     body(shape, Chunk(batch, first), first);
 }
 
-}  // namespace
-
-double logistic_energy(const RowBatch& rows, const double* weights, double* gradient) {
+HWY_NOINLINE double logistic_sum(const RowBatch& rows, const double* weights, double* gradient) {
   alignas(64) double margins[row_chunk];
   LogisticLoss loss;
   for_each_chunk(rows, [&](const auto& shape, const Chunk& chunk, Index /*first*/) HWY_ATTR {
@@ -215,6 +213,27 @@ double logistic_energy(const RowBatch& rows, const double* weights, double* grad
     shape.combine(chunk.rows(), margins, chunk.count(), gradient);
   });
   return loss.total();
+}
+
+}  // namespace
+
+double logistic_energy(const RowBatch& rows, const double* weights, double* gradient) {
+  // A row's last vector would straddle two cache lines, which is slow. Where rows are
+  // short enough for that to matter, their padding is read instead, with weights of 0.
+  constexpr Index longest = 128;
+  constexpr Index lanes = lanes_of<Doubles>;
+  RowBatch padded = rows;
+  padded.features = (rows.features + lanes - 1) / lanes * lanes;
+  if (padded.features == rows.features || padded.features > std::min(rows.stride, longest))
+    return logistic_sum(rows, weights, gradient);
+  alignas(64) double padded_weights[longest];
+  alignas(64) double sums[longest];
+  std::fill(std::copy_n(weights, rows.features, padded_weights), padded_weights + padded.features,
+            0);
+  std::fill_n(sums, padded.features, 0);
+  const double energy = logistic_sum(padded, padded_weights, sums);
+  for (Index j = 0; j < rows.features; ++j) gradient[j] += sums[j];
+  return energy;
 }
 
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient) {

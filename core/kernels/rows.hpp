@@ -16,7 +16,7 @@ struct RowBatch {
 };
 
 /// With m = features . weights, each returns a sum over the rows and adds its gradient.
-/// The term is log(1 + exp(-m)).
+/// The term is log(1 + exp(-m)). Whatever lies between the rows must be finite.
 double logistic_energy(const RowBatch& rows, const double* weights, double* gradient);
 /// The term is (m - target)^2 / 2, where the target follows the features.
 double squared_energy(const RowBatch& rows, const double* weights, double* gradient);
