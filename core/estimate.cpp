@@ -25,8 +25,11 @@ double RunningMean::standard_error() const {
 
 Estimate RunningMean::estimate() const {
   if (count_ < 2) return {mean()};
-  const double margin = detail::student_critical(count_) * standard_error();
-  return {mean(), detail::finite_interval(mean() - margin, mean() + margin)};
+  const double error = standard_error();
+  // Values that cancel, as the differences of two equal scores do, leave a residue of rounding.
+  const double value = std::abs(mean()) < 1e-12 * error ? 0 : mean();
+  const double margin = detail::student_critical(count_) * error;
+  return {value, detail::finite_interval(value - margin, value + margin)};
 }
 
 Interval wilson_interval(double share, double count) {

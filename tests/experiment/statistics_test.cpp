@@ -29,6 +29,17 @@ TEST_CASE("five values give Student's interval, and one gives none") {
   CHECK(summarize(std::array{1e200, 3e200}).mean.interval);
 }
 
+TEST_CASE("values that cancel have a mean of exactly 0, in any unit") {
+  for (const double unit : {1.0, 0.1, 1e-30, 1e30}) {
+    std::vector<double> values{7, -3, 11, 2, -13, 5, -9};
+    for (double& value : values) value *= unit;
+    CHECK_EQ(summarize(values).mean.value, 0);
+    CHECK_EQ(paired_test(values).difference.value, 0);
+    values[0] += 7e-9 * unit;
+    CHECK_NEAR(summarize(values).mean.value / unit, 1e-9, 1e-14);
+  }
+}
+
 TEST_CASE("the middle of the values ignores their ends") {
   const Summary six = summarize(std::array{1e9, 2.0, 4.0, 8.0, 16.0, -1e9});
   CHECK_EQ(six.median.value, 6);
