@@ -22,7 +22,7 @@ void ArmScores::read_shared(const BanditModel& model, const ScoreGaussian& gauss
     moments_[k].mean += row.head.dot(gaussian.head_mean());
     for (Index j = 0; j < draws; ++j) shifts_(j, k) = row.head.dot(heads_[j]);
     for (const auto [weight, value] : std::span(row.tail).first(score_.shared)) {
-      const auto [mean, variance] = gaussian.tail()[weight];
+      const auto [mean, variance] = gaussian.tail(weight);
       moments_[k].mean += value * mean;
       Rng own(salt + weight);  // Each arm that has this weight finds the same draws.
       for (double& shift : shifts_.col(k)) shift += value * std::sqrt(variance) * own.normal();

@@ -114,7 +114,7 @@ std::vector<IdleOption> LaPsrl::idle_options(std::optional<Index> episodes) cons
 void LaPsrl::persist(Archive& archive) {
   persist_loop(archive, "lapsrl");
   archive("report", report_);
-  archive("sampler", sampler_, model());
+  if (!model().has_taken_over()) archive("sampler", sampler_, model());
   if (archive.loading()) follow_all();
 }
 

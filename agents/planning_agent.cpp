@@ -27,13 +27,11 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
       bandit_(dynamic_cast<BanditModel*>(&*model_)),
       is_greedy_(dynamic_cast<const Greedy*>(&*planner_) != nullptr),
       rng_(derive_seed(seed, 0, "agent")),
-      parameters_(model_->dimension()),
       warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())),
       best_of_(best_of) {
   detail::require_fit(*planner_, model_->example_world(),
                       fmt::format("the model {}", model_->name()));
   planner_->check_spec(model_->spec());
-  parameters_.setZero();
 }
 
 [[gnu::flatten]] void PlanningAgent::begin_episode() {
@@ -48,7 +46,8 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
 void PlanningAgent::plan() {
   time_ = 0;
   planned_ = false;
-  if (std::exchange(plan_lost_, false)) parameters_.setZero(model_->dimension());
+  if (std::exchange(plan_lost_, false) || parameters_.size() == 0)
+    parameters_.setZero(model_->dimension());
   if (episode_ <= warmup_episodes_) return;
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
@@ -141,16 +140,16 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
     archive("periods", periods_);
     archive("steps left", steps_left_, 0, periods_);
   }
-  if (archive.loading()) {
-    time_ = std::min(time_, spec.horizon);
-    parameters_.setZero(model_->dimension());
-  }
+  if (archive.loading()) time_ = std::min(time_, spec.horizon);
   if (plan_lost_ && !archive.loading()) return;
 
-  const std::string key = cache_key(planner_->name(), spec.horizon, parameters_.size());
+  const Index dimension = model_->dimension();
+  const std::string key = cache_key(planner_->name(), spec.horizon, dimension);
   const bool kept = archive.cache("plan", key, [&](Archive& cache) {
-    cache("parameters", parameters_, parameters_.size());
+    cache("parameters", parameters_);
     cache("planned", planned_);
+    cache.require(parameters_.size() == dimension || (parameters_.size() == 0 && !planned_),
+                  "the parameters have the wrong length");
     const bool in_episode = planned_ && (spec.continuing || time_ < spec.horizon);
     if (in_episode && cache.loading()) {
       planned_ = planner_->plan(model_->last_world(parameters_), spec);

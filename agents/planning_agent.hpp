@@ -58,7 +58,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
 
   const Model& model() const { return *model_; }
-  /// The parameters that this episode is planned on, unless choose_among() played it.
+  /// The parameters that this episode is planned on, unless choose_among() played it. Empty before
+  /// the first.
   const Vector& parameters() const { return parameters_; }
   /// The number of episodes begun.
   Index episode() const { return episode_; }

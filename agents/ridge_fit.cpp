@@ -38,10 +38,10 @@ void RidgeFit::Moments::persist(Archive& archive, Index features) {
   archive("scatter", scatter, features, features);
 }
 
-RidgeFit::RidgeFit(Index features, double ridge)
-    : ridge_(ridge), older_peak_(Vector::Zero(features)), weights_(older_peak_) {
-  older_.clear(features);
-  newer_.clear(features);
+RidgeFit::RidgeFit(Vector ridge)
+    : ridge_(std::move(ridge)), older_peak_(Vector::Zero(ridge_.size())), weights_(older_peak_) {
+  older_.clear(ridge_.size());
+  newer_.clear(ridge_.size());
 }
 
 void RidgeFit::add(const Features& features, double reward) {
@@ -75,7 +75,7 @@ void RidgeFit::solve() {
   for (double rounding = 1e-14; rounding < 10; rounding *= 100) {
     root_ = older_.scatter + newer_.scatter;
     root_.noalias() += weighted * gap.transpose();
-    root_.diagonal().array() += ridge_ + rounding * (root_.diagonal() + older_peak_).array();
+    root_.diagonal() += ridge_ + rounding * (root_.diagonal() + older_peak_);
     if (!factor_cholesky(root_)) continue;
     weights_ = older_.cross + newer_.cross + reward_gap * weighted;
     solve_cholesky(root_, weights_);

@@ -20,10 +20,16 @@ class RidgeFit {
     double variance = 0;
   };
 
-  /// Requires a positive `ridge`.
-  RidgeFit(Index features, double ridge);
+  /// Requires a positive penalty for each feature's squared weight.
+  explicit RidgeFit(Vector ridge);
+  void set_ridge(const Vector& ridge) {
+    ridge_ = ridge;
+    stale_ = true;
+  }
 
   Index count() const { return older_.count + newer_.count; }
+  /// Requires a predict() since the last change.
+  double mean_reward() const { return mean_reward_; }
 
   void add(const Features& features, double reward);
   /// Takes back the oldest observation, which these must be. Requires that there is one.
@@ -57,7 +63,7 @@ class RidgeFit {
   void solve();
   Prediction extrapolate(const Prediction& at_center, const Features& features);
 
-  double ridge_;
+  Vector ridge_;
   // Subtraction leaves rounding errors. So observations are only taken out of `older_` and only
   // added to `newer_`, which takes its place once it is empty: no error outlives two windows.
   Moments older_;

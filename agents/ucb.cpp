@@ -15,19 +15,31 @@ Ucb::Ucb(const EnvSpec& spec, const Options& options)
     : spec_(spec), options_(validated(options)), rng_(derive_seed(options.seed, 0, "agent")) {
   spec.require_bandit("ucb");
   spec.require_numbers("ucb");
-  if (!options_.noise_std) options_.noise_std = spec.required_noise_std();
+  if (!options_.noise_std) options_.noise_std = spec.noise_scale();
   if (spec.is_plain_bandit()) {
     if (options_.ridge) throw OptionError("ridge", "has no effect on a bandit without contexts");
     options_.exploration = options_.exploration.value_or(4);
   } else {
-    // With this ridge the fit is the posterior mean under that prior. A larger one than 1 would
-    // assume that the weights are small beside the noise, which only the user can know.
-    const double weight_scale = spec.prior ? (*spec.prior)->scale() : 1;
-    options_.ridge = options_.ridge.value_or(
-        std::clamp(square(*options_.noise_std / weight_scale), positive.low, 1.0));
     options_.exploration = options_.exploration.value_or(1);
   }
+  const bool has_prior = options_.ridge || (spec.contextual && spec.prior);
+  scales_ = Scales(spec, {.rewards = !spec.binary_rewards && !has_prior,
+                          .noise = !spec.binary_rewards && !options_.noise_std,
+                          .features = has_prior ? FeatureUnits::raw : FeatureUnits::standardized});
+  ridge_ = ridge();
   grow(spec.action_space.count());
+}
+
+// With this ridge the fit is the posterior mean under the prior. A larger one than 1 would assume
+// that the weights are small beside the noise, which only the user can know.
+Vector Ucb::ridge() const {
+  const RewardScales& rewards = scales_.rewards();
+  const double noise = options_.noise_std.value_or(rewards.noise(0));
+  const double weight = spec_.prior ? (*spec_.prior)->scale() : rewards.width();
+  const double penalty = options_.ridge.value_or(std::clamp(square(noise / weight), positive.low, 1.0));
+  return Vector::NullaryExpr(spec_.observation_space.dimension(), [&](Index j) {
+    return std::clamp(penalty / square(scales_.features().gain(j)), positive.low, positive.high);
+  });
 }
 
 void Ucb::grow(Index count) {
@@ -38,19 +50,30 @@ void Ucb::grow(Index count) {
         features, limits::table_entries));
   }
   while (spec_.action_space.count() < count) spec_.add_arm();
-  arms_.resize(count, detail::RidgeFit(features, options_.ridge.value_or(1)));
+  arms_.resize(count, detail::RidgeFit(ridge_));
   bounds_.resize(count);
 }
 
 double Ucb::width() const {
-  return *options_.noise_std *
-         std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls_)));
+  return std::sqrt(*options_.exploration * std::log1p(static_cast<double>(pulls_)));
+}
+
+double Ucb::noise(Index arm, double width) const {
+  if (options_.noise_std) return *options_.noise_std;
+  if (!spec_.binary_rewards) return scales_.rewards().noise(arm);
+  // That of the highest rate which the rewards allow, by Wilson's interval. At the mean rate, an arm
+  // that had never paid would seem certain.
+  const double rate = std::clamp(arms_[arm].mean_reward(), 0.0, 1.0);
+  const double doubt = square(width) / static_cast<double>(arms_[arm].count());
+  const double margin = std::sqrt(doubt * (rate * (1 - rate) + doubt / 4));
+  const double highest = std::min((rate + doubt / 2 + margin) / (1 + doubt), 0.5);
+  return std::sqrt(highest * (1 - highest));
 }
 
 double Ucb::bound(const Observation& context, Index arm, double width) {
   if (arms_[arm].count() == 0) return infinity;
   const auto [mean, variance] = arms_[arm].predict(context.vector());
-  return mean + width * std::sqrt(variance);
+  return mean + width * noise(arm, width) * std::sqrt(variance);
 }
 
 const Vector& Ucb::bounds(const Observation& observation) {
@@ -83,14 +106,35 @@ double Ucb::propensity(const Observation& observation, const Action& action, Ind
 void Ucb::check(const Observation& observation, const Action& action, const Step& step) const {
   constexpr double largest = 1e140;  // Sums of squares stay finite.
   spec_.check(observation, action, step);
+  scales_.check(step.reward);
+  scales_.check(observation);
   if (std::abs(step.reward) > largest || (observation.vector().array().abs() > largest).any()) {
     throw InputError(fmt::format("ucb takes no reward or feature over {}", largest));
   }
 }
 
+detail::Pull Ucb::follow_scales(const detail::Pull& pull) {
+  const auto& [context, arm, reward] = pull;
+  const bool is_due = scales_.add(context, reward);
+  if (scales_.unknown().noise) {
+    const double predicted = arms_[arm].count() > 0 ? arms_[arm].predict(context.vector()).mean
+                                                    : scales_.rewards().center();
+    scales_.add_error(arm, reward - predicted, pulls_);
+  }
+  if (is_due) {
+    scales_.renew(pulls_);
+    ridge_ = ridge();
+    for (detail::RidgeFit& fit : arms_) fit.set_ridge(ridge_);
+  }
+  return {scales_.features().winsorized(context), arm, scales_.rewards().winsorized(reward)};
+}
+
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
-  arms_[action.index()].add(observation.vector(), step.reward);
+  const detail::Pull given{observation, action.index(), step.reward};
+  const detail::Pull learned = follow_scales(given);
+  outliers_.add(given, learned);
+  arms_[learned.arm].add(learned.context.vector(), learned.reward);
   ++pulls_;
 }
 
@@ -100,7 +144,8 @@ void Ucb::forget(const Observation& observation, const Action& action, const Ste
   if (arm.count() == 0) {
     throw InputError(fmt::format("ucb has no pull of arm {} to forget", action.index()));
   }
-  arm.remove_oldest(observation.vector(), step.reward);
+  const detail::Pull learned = outliers_.take({observation, action.index(), step.reward});
+  arm.remove_oldest(learned.context.vector(), learned.reward);
   --pulls_;
 }
 
@@ -117,7 +162,14 @@ void Ucb::persist(Archive& archive) {
     ++found;
   });
   archive.require(found == std::ssize(arms_), "an arm has no fit");
+  if (archive.has("outliers")) archive("outliers", outliers_, ridge_.size());
+  archive.cache("scales", cache_key(options_, scales_.key()), [&](Archive& cache) {
+    cache("learned", scales_);
+    cache("ridge", ridge_, ridge_.size());
+    cache.require((ridge_.array() > 0).all(), "a ridge is not positive");
+  });
   if (!archive.loading()) return;
+  for (detail::RidgeFit& arm : arms_) arm.set_ridge(ridge_);
   pulls_ = 0;
   for (const detail::RidgeFit& arm : arms_)
     pulls_ = std::min(pulls_ + arm.count(), Archive::largest_count);

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include <lapsrl/agents/agent.hpp>
+#include <lapsrl/agents/replaced_outliers.hpp>
 #include <lapsrl/agents/ridge_fit.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/options.hpp>
+#include <lapsrl/models/scales/scales.hpp>
 
 namespace lapsrl {
 
@@ -19,13 +21,15 @@ struct UcbOptions {
 
   void fields(auto& field) {
     field("exploration", exploration, non_negative,
-          "c in the bound mean + sqrt(c log(t)) standard errors. On rewards of 0 or 1, 8 is UCB1. "
-          "Default: 4, or 1 with contexts.");
+          "c in the bound mean + sqrt(c log(t)) standard errors. With a noise_std of 0.5, 8 is "
+          "UCB1. Default: 4, or 1 with contexts.");
     field("noise_std", noise_std, positive,
-          "Scale of the reward noise. Default: the environment's, or 0.5 for rewards of 0 or 1.");
+          "Scale of the reward noise. Default: the environment's, or else learned. For rewards "
+          "of 0 or 1 it follows each arm's rate.");
     field("ridge", ridge, positive,
           "With contexts: the penalty on each squared weight. Default: the noise's variance over "
-          "that of the environment's prior, or over 1, but at most 1.");
+          "that of the environment's prior, but at most 1. Without such a prior, it is over the "
+          "square of the rewards' range, and for standardised features.");
   }
 };
 
@@ -35,7 +39,7 @@ class Ucb final : public Agent {
  public:
   using Options = UcbOptions;
 
-  /// Throws InputError unless the environment is a bandit whose noise scale is known or given.
+  /// Throws InputError unless the environment is a bandit.
   explicit Ucb(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
 
@@ -57,9 +61,14 @@ class Ucb final : public Agent {
 
  private:
   void check(const Observation& observation, const Action& action, const Step& step) const;
-  /// How many standard errors a bound lies above its mean, times the noise.
+  /// How many standard errors a bound lies above its mean.
   double width() const;
   double bound(const Observation& context, Index arm, double width);
+  /// Requires a prediction of the arm since its last change.
+  double noise(Index arm, double width) const;
+  Vector ridge() const;
+  /// Learns from a pull what is not stated, and returns it without outliers.
+  detail::Pull follow_scales(const detail::Pull& pull);
   /// Makes room for `count` arms in all.
   void grow(Index count);
 
@@ -67,6 +76,9 @@ class Ucb final : public Agent {
   Options options_;
   Rng rng_;
   std::vector<detail::RidgeFit> arms_;
+  Scales scales_;
+  Vector ridge_;
+  detail::ReplacedOutliers outliers_;
   Index pulls_ = 0;
   Vector bounds_;
 };

@@ -16,7 +16,7 @@ Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
       rng_(derive_seed(options.seed, 0, "agent")),
       time_(spec.horizon) {
   spec.require_tabular("ucrl2");
-  if (options.max_reward <= options.min_reward) {
+  if (options.max_reward.value_or(infinity) <= options.min_reward.value_or(-infinity)) {
     throw OptionError("max_reward", "must be above min_reward");
   }
   const Index states = spec.observation_space.count();
@@ -33,13 +33,25 @@ void Ucrl2::begin_episode() {
   time_ = 0;
 }
 
+double Ucrl2::reward_range() const {
+  const double low = std::min(options_.min_reward.value_or(infinity), seen_.low);
+  const double high = std::max(options_.max_reward.value_or(-infinity), seen_.high);
+  if (high > low) return high - low;
+  // While all rewards are equal, any length would do that rounding does not hide.
+  return high == low && high != 0 ? std::abs(high) : 1;
+}
+
 void Ucrl2::back_up(const Vector& later, Index time) {
   const Index states = spec_.observation_space.count();
   const double log_term = std::log(2 * static_cast<double>(spec_.action_space.count()) *
                                    (visits_.sum() + 1) / options_.delta);
-  const double most = std::max(options_.max_reward, seen_.high);
-  const double reward_width = (most - std::min(options_.min_reward, seen_.low)) *
-                              std::sqrt(3.5 * (log_term + std::log(static_cast<double>(states))));
+  const double reward_width =
+      reward_range() * std::sqrt(3.5 * (log_term + std::log(static_cast<double>(states))));
+  // The most that has been seen is no bound, or no pair could promise more than the best known.
+  const double most = options_.max_reward ? std::max(*options_.max_reward, seen_.high) : infinity;
+  const double untried = options_.max_reward ? most
+                         : visits_.sum() > 0 ? seen_.high + reward_width
+                                             : reward_width;
   const double radius = std::sqrt(14 * static_cast<double>(counts_.rows()) * log_term);
   const Vector shrink = options_.width_scale / visits_.array().max(1).sqrt();
 
@@ -48,7 +60,7 @@ void Ucrl2::back_up(const Vector& later, Index time) {
   std::ranges::sort(ascending, {}, [&](Index outcome) { return later[outcome]; });
   for (Index pair = 0; pair < visits_.size(); ++pair) {
     values_(pair, time) = visits_[pair] == 0
-                              ? most + later[ascending.back()]
+                              ? untried + later[ascending.back()]
                               : std::min(mean_rewards_[pair] + reward_width * shrink[pair], most) +
                                     best_expectation(pair, radius * shrink[pair], later, ascending);
   }
@@ -68,8 +80,7 @@ void Ucrl2::plan_endless() {
   // With a width_scale near 0, the best MDP can be periodic, or have several gains for ever.
   constexpr double damping = 0.9;
   constexpr int most_sweeps = 10'000;
-  const double accuracy =
-      (options_.max_reward - options_.min_reward) / std::sqrt(visits_.sum() + 1);
+  const double accuracy = reward_range() / std::sqrt(visits_.sum() + 1);
   Vector later = Vector::Zero(counts_.rows());
   Vector gains(later.size());
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {

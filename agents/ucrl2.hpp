@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include <lapsrl/agents/agent.hpp>
@@ -12,15 +13,18 @@ namespace lapsrl {
 struct Ucrl2Options {
   double delta = 0.05;
   double width_scale = 1;
-  double min_reward = 0;
-  double max_reward = 1;
+  std::optional<double> min_reward{};
+  std::optional<double> max_reward{};
   std::uint64_t seed = 0;  ///< In an experiment, the runner derives it.
 
   void fields(auto& field) {
     field("delta", delta, Range{positive.low, 1}, "Chance that a confidence set is wrong.");
     field("width_scale", width_scale, non_negative, "Factor on the widths of those sets.");
-    field("min_reward", min_reward, "Least reward. A lower one seen takes its place.");
-    field("max_reward", max_reward, "Most reward. A higher one seen takes its place.");
+    field("min_reward", min_reward, 
+          "Least reward. A lower one seen takes its place. Default: the least seen.");
+    field("max_reward", max_reward, 
+          "Most reward. A higher one seen takes its place. Default: the range ends at the most "
+          "seen, and bounds may lie above it.");
   }
 };
 
@@ -46,6 +50,8 @@ class Ucrl2 final : public Agent {
   double optimistic_value(Index state) const { return values_at(state, 0).maxCoeff(); }
 
  private:
+  /// The length of the range of the rewards, as stated or seen.
+  double reward_range() const;
   /// Overwrites column `time` of the values with the most that a step, and then `later`, can earn.
   void back_up(const Vector& later, Index time);
   void plan_episode();

@@ -23,6 +23,17 @@ void EnvSpec::require_numbers(std::string_view who) const {
                   who, std::ranges::max(categories)));
 }
 
+std::vector<ContextColumn> EnvSpec::context_columns() const {
+  const Index entries = observation_space.dimension();
+  Index covered = 0;
+  for (const ContextColumn& column : columns) covered += column.entries();
+  if (arm_features < 0 || arm_features > entries || (!columns.empty() && covered != entries) ||
+      (!categories.empty() && std::ssize(categories) != entries)) {
+    throw InputError("the spec's arm_features, categories or columns do not fit its observations");
+  }
+  return columns.empty() ? std::vector<ContextColumn>(entries) : columns;
+}
+
 void EnvSpec::check_codes(const Eigen::Ref<const Vector>& values) const {
   if (categories.empty()) return;
   auto count = categories.end() - values.size();
@@ -70,13 +81,7 @@ void EnvSpec::require_tabular(std::string_view who) const {
 
 std::optional<double> EnvSpec::noise_scale() const {
   if (noise) return (*noise)->scale();
-  if (binary_rewards) return 0.5;
   return {};
-}
-
-double EnvSpec::required_noise_std() const {
-  if (const std::optional<double> scale = noise_scale()) return *scale;
-  throw OptionError("noise_std", "is required, as the reward noise is not stated");
 }
 
 }  // namespace lapsrl

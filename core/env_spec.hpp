@@ -13,6 +13,18 @@
 
 namespace lapsrl {
 
+/// What is known of one column of a bandit's contexts.
+struct ContextColumn {
+  /// For a text with a 0/1 entry for each category, their number. Any other column is one entry.
+  Index one_hot = 0;
+  /// Whether a number has been given a centre of 0, and a size of about 1. Default priors learn
+  /// whichever it has not.
+  bool is_centered = false;
+  bool is_scaled = false;
+
+  Index entries() const { return std::max<Index>(one_hot, 1); }
+};
+
 /// What an agent may know of an environment. Models take their defaults from it.
 struct EnvSpec {
   Space observation_space{};
@@ -45,7 +57,7 @@ struct EnvSpec {
   std::optional<NetworkPrior> network{};
   /// Whether observations are the contexts of a bandit, which no action affects.
   bool contextual = false;
-  /// A typical reward of a bandit, on which default priors are centred.
+  /// A typical reward of a bandit, on which default priors are centred until there is data.
   double reward_mean = 0;
   /// Whether the state is never reset. An episode is then only a block of `horizon` steps, and
   /// agents seek the best average reward. Such a task cannot terminate.
@@ -56,6 +68,16 @@ struct EnvSpec {
   /// How many of a context's last entries describe an arm, alone or with the rest of the context.
   /// An Offer has them for each arm.
   Index arm_features = 0;
+  /// The columns that a context's entries come from, in their order. Empty if nothing is known.
+  std::vector<ContextColumn> columns{};
+
+  /// `columns`, or else one for each entry. Throws InputError if they, `categories` or
+  /// `arm_features` do not fit the observations.
+  std::vector<ContextColumn> context_columns() const;
+  /// Whether the column that begins at this entry is neither a code nor one-hot.
+  bool is_number(Index entry, const ContextColumn& column) const {
+    return column.one_hot == 0 && (categories.empty() || categories[entry] == 0);
+  }
 
   /// Whether this is a bandit, with contexts or without.
   bool is_bandit() const {
@@ -100,11 +122,8 @@ struct EnvSpec {
     return discrete_inputs.empty() ? action_space.clip(action) : discrete_inputs[action.index()];
   }
 
-  /// The scale of the noise, if that is public. Rewards of 0 or 1 have 0.5.
+  /// The scale of the noise, if that is public.
   std::optional<double> noise_scale() const;
-  /// The same as the default of an option `noise_std`, for which it throws OptionError if there is
-  /// none.
-  double required_noise_std() const;
 
   /// Throws InputError unless the transition fits the spaces and is finite.
   void check(const Observation& observation, const Action& action, const Step& step) const {

@@ -17,6 +17,8 @@ inline constexpr Range system_size{1, 200};
 inline constexpr double table_entries = 2e7;
 /// Of a continuing tabular MDP, whose plan takes time in their cube.
 inline constexpr Index continuing_states = 1000;
+/// Up to this many categories in all, each arm's weights for them are cheap to follow together.
+inline constexpr Index one_hot = 32;
 /// Of a Dirichlet distribution.
 inline constexpr Range concentration{1e-6, 1e9};
 inline constexpr Range steps{1, 1e15};

@@ -26,6 +26,19 @@ std::vector<Index> categories_of(const BanditProblem& problem) {
   return counts;
 }
 
+/// As EnvSpec::columns. A centre of 0 and a scale of 1 are the defaults, and so state nothing.
+std::vector<ContextColumn> context_columns_of(const BanditProblem& problem) {
+  std::vector<ContextColumn> columns;
+  for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
+    for (const FeatureEncoding::Source& source : encoding->sources()) {
+      columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
+                         .is_centered = source.center != 0,
+                         .is_scaled = source.scale != 1});
+    }
+  }
+  return columns;
+}
+
 void check_arm_features(const BanditProblem& problem, const EnvSpec& spec) {
   const Index count = problem.arm_encoding.size();
   if (count == 0 && problem.arm_features.empty()) return;
@@ -76,7 +89,8 @@ EnvSpec BanditProblem::spec() const {
                .binary_rewards = binary_rewards,
                .contextual = features > 0,
                .categories = categories_of(*this),
-               .arm_features = of_arms};
+               .arm_features = of_arms,
+               .columns = context_columns_of(*this)};
   check_arm_features(*this, spec);
   if (reward_mean) {
     if (binary_rewards) throw OptionError("reward_mean", "has no effect on rewards of 0 or 1");
@@ -87,10 +101,6 @@ EnvSpec BanditProblem::spec() const {
     if (binary_rewards) throw OptionError("noise_std", "has no effect on rewards of 0 or 1");
     positive.check("noise_std", *noise_std);
     spec.noise = Gaussian({.std = *noise_std});
-    // A prior that is too narrow would keep the first arm for good, and one that is too wide costs
-    // a pull for each parameter. Among several weights, it also costs precision.
-    const double width = std::min((features > 0 ? 1e4 : 1e9) * *noise_std, largest_option);
-    spec.prior = Gaussian({.mean = features > 0 ? 0 : reward_mean.value_or(0), .std = width});
   }
   return spec;
 }

@@ -19,8 +19,7 @@ struct BanditProblem {
   bool binary_rewards = false;
   /// The deviation of other rewards about their mean. Without it, agents learn that.
   std::optional<double> noise_std{};
-  /// A typical one of such rewards, on which default priors are centred. Give it if they are
-  /// thousands of deviations from 0.
+  /// A typical one of such rewards, on which default priors are centred until there is data.
   std::optional<double> reward_mean{};
   /// How the description of an arm becomes features, and those of each arm.
   FeatureEncoding arm_encoding{};

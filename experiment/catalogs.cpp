@@ -39,13 +39,15 @@ void put_takers_first(std::vector<std::string>& types, const ConfigNode& options
 
 }  // namespace
 
-std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact) {
+std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact,
+                          const ConfigNode& options) {
   std::vector<std::string> fitting;
   for (const auto& [type, suits] : registry.catalogs().default_models) {
     if (suits(spec)) fitting.push_back(type);
   }
   if (fitting.empty()) return {};
   put_general_last(fitting, spec);
+  put_takers_first(fitting, options, registry.catalogs().models, registry);
   if (!exact || fitting.size() == 1) return fitting.front();
   std::string refused;
   for (const std::string& type : fitting) {

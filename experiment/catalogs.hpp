@@ -59,8 +59,10 @@ struct Catalogs {
 };
 
 /// The type of the model that follows from `spec`, or empty. With `exact`, a later one that suits
-/// comes first if only it has an exact posterior, or if none has and it alone cannot be built.
-std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false);
+/// comes first if only it has an exact posterior, or if none has and it alone cannot be built. Those
+/// that have all of the `options` come before the others.
+std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false,
+                          const ConfigNode& options = {});
 
 /// The type of the first planner that accepts `world` and `spec` with its default options. Failing
 /// that, of the first that accepts `world`, whose error then says why; or empty. Those that

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/models/scales/feature_scales.hpp>
 
 namespace lapsrl {
 
@@ -31,5 +32,11 @@ class AffineFeatures {
  private:
   mutable Vector features_;
 };
+
+/// The units in which a regression under this prior, or under the default, wants its features.
+inline FeatureUnits regression_units(const std::optional<Distribution>& prior, bool intercept) {
+  if (prior) return FeatureUnits::raw;
+  return intercept ? FeatureUnits::standardized : FeatureUnits::scaled;
+}
 
 }  // namespace lapsrl

@@ -113,9 +113,8 @@ class ArmsModel : public IndependentArms<Arm> {
  private:
   static constexpr bool has_value = detail::HasValue<Arm, Eigen::Ref<const Vector>>;
 
-  void add(const Observation& observation, const Action& action, const Step& step) final {
+  void add(const Observation& /*observation*/, const Action& action, const Step& step) final {
     this->arm(action.index()).add(step.reward);
-    this->note_reward(observation, action, step);
   }
 
   ArmMeans values_;

@@ -3,8 +3,7 @@
 #include <optional>
 
 #include <lapsrl/core/belief.hpp>
-#include <lapsrl/models/model.hpp>
-#include <lapsrl/models/reward_scales.hpp>
+#include <lapsrl/models/scaled_model.hpp>
 #include <lapsrl/samplers/linear_scores.hpp>
 
 namespace lapsrl {
@@ -17,8 +16,8 @@ struct ArmScore {
 };
 
 /// A model of a bandit that can tell of one arm at a time, so that a decision need not touch the
-/// others. It can also learn the scale and the noise of its rewards.
-class BanditModel : public Model {
+/// others.
+class BanditModel : public ScaledModel {
  public:
   /// Whether all arms have one block. If not, arm i has block i.
   virtual bool shares_weights() const { return false; }
@@ -36,42 +35,14 @@ class BanditModel : public Model {
     return false;
   }
 
-  /// Null unless it learns them.
-  const RewardScales* learned_scales() const { return scales_ ? &*scales_ : nullptr; }
-  Index generation() const final { return generation_; }
-  void check_reward(double reward) const override;
-
  protected:
-  using Model::Model;
+  using ScaledModel::ScaledModel;
 
-  /// Has start_over() called now, and whenever the scales change. Requires no data, and values that
-  /// are mean rewards. The noise is learned for each block.
-  void learn_scales();
-  /// Drops all data, and takes on these scales. The transitions are then added again.
-  virtual void start_over(const RewardScales& /*scales*/) {}
-  /// To be called at the end of add(). A model that can say what it had `predicted` for the reward
-  /// must always do so, and its point estimate is then never needed.
-  void note_reward(const Observation& observation, const Action& action, const Step& step,
-                   std::optional<double> predicted = {}) {
-    if (is_learning()) [[unlikely]]
-      update_scales(observation, action, step, predicted);
+  Index noise_group(Index arm) const final { return block_of(arm); }
+  /// Requires values that are mean rewards.
+  double predict(const Observation& context, Index arm) override {
+    return arm_value(last_estimate(), context, arm);
   }
-  bool is_learning() const { return scales_ && !is_rebuilding_; }
-  void persist_state(Archive& archive) override;
-
- private:
-  void update_scales(const Observation& observation, const Action& action, const Step& step,
-                     std::optional<double> predicted);
-  double predict(const Observation& context, Index arm);
-  /// `newest` is null, or adds the transition that is not yet among the others.
-  void rebuild(const std::function<void()>& newest);
-
-  std::optional<RewardScales> scales_;
-  /// The point estimate when the scales were last due, and the arms that it knows.
-  Vector estimate_;
-  Index estimated_arms_ = 0;
-  Index generation_ = 0;
-  bool is_rebuilding_ = false;
 };
 
 }  // namespace lapsrl

@@ -30,7 +30,7 @@ class ContextualArmsModel : public IndependentArms<Arm> {
 
   double arm_value(const Vector& parameters, const Observation& context, Index i) final {
     const Index stride = this->block(0).constrained_size();
-    return this->block(i).value(parameters.segment(i * stride, stride), context);
+    return this->block(i).value(parameters.segment(i * stride, stride), this->scaled(context));
   }
 
   /// Each arm's mode. It is searched for again only when a small share of the data has changed.
@@ -49,9 +49,10 @@ class ContextualArmsModel : public IndependentArms<Arm> {
    public:
     const Vector& values(const Observation& context) const override {
       const Index stride = model->block(0).constrained_size();
+      const Observation& seen = model->scaled(context);
       values_.resize(parameters.size() / stride);
       for (Index i = 0; i < values_.size(); ++i) {
-        values_[i] = model->block(i).value(parameters.segment(i * stride, stride), context);
+        values_[i] = model->block(i).value(parameters.segment(i * stride, stride), seen);
       }
       return values_;
     }
@@ -65,7 +66,6 @@ class ContextualArmsModel : public IndependentArms<Arm> {
 
   void add(const Observation& observation, const Action& action, const Step& step) final {
     this->arm(action.index()).add(observation, step.reward);
-    this->note_reward(observation, action, step);
   }
 
   void persist_state(Archive& archive) final {

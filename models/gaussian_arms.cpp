@@ -32,18 +32,19 @@ GaussianArmsOptions resolve(const EnvSpec& spec, GaussianArmsOptions options) {
     throw OptionError("noise", "must be a distribution on the whole line");
   }
   if (!options.prior) options.prior = spec.prior;
-  if (!options.prior && states_noise(options)) {
-    options.prior = Gaussian(
-        {.mean = spec.reward_mean, .std = std::min(10 * noise_scale(options), largest_option)});
-  }
   return options;
 }
 
-/// `scales` stand in for the options that are empty.
+/// `rewards` stand in for the options that are empty.
 GaussianArm empty_arm(const GaussianArmsOptions& options,
-                      const RewardScales& scales = RewardScales(0), Index arm = 0) {
-  return {options.prior.value_or(Gaussian({.mean = scales.center(), .std = 3 * scales.width()})),
-          options.noise.value_or(Gaussian({.std = options.noise_std.value_or(scales.noise(arm))}))};
+                      const RewardScales& rewards = RewardScales(), Index arm = 0) {
+  const double width = states_noise(options)
+                           ? std::max(3 * rewards.extent().width(), 10 * noise_scale(options))
+                           : 3 * rewards.width();
+  return {
+      options.prior.value_or(
+          Gaussian({.mean = rewards.center(), .std = std::min(width, largest_option)})),
+      options.noise.value_or(Gaussian({.std = options.noise_std.value_or(rewards.noise(arm))}))};
 }
 
 }  // namespace
@@ -165,11 +166,11 @@ Regularity GaussianArm::regularity() const {
 GaussianArms::GaussianArms(const EnvSpec& spec, const Options& options)
     : ArmsModel("gaussian_arms", spec, empty_arm(resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {
-  if (!states_noise(options_)) learn_scales();
+  learn_scales({.rewards = !options_.prior, .noise = !states_noise(options_)});
 }
 
-void GaussianArms::start_over(const RewardScales& scales) {
-  replace_arms([&](Index i) { return empty_arm(options_, scales, i); });
+void GaussianArms::start_over() {
+  replace_arms([&](Index i) { return empty_arm(options_, scales().rewards(), i); });
 }
 
 std::optional<Belief> GaussianArms::exact_belief(const Observation& /*context*/, Index i) const {

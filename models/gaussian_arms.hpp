@@ -57,8 +57,8 @@ struct GaussianArmsOptions {
     field("noise", noise, "Any other reward noise, in place of `noise_std`.");
     field("prior", prior,
           "Of each arm's mean. Default: the one that the environment draws from, or else a "
-          "Gaussian at 0, ten times as wide as the noise. Where the noise is learned, it covers "
-          "the rewards so far.");
+          "Gaussian that covers the rewards so far, and is at least ten times as wide as a stated "
+          "noise.");
   }
 };
 
@@ -81,7 +81,7 @@ class GaussianArms final : public ArmsModel<GaussianArm>, public StatesRewardRea
   std::optional<Belief> exact_belief(const Observation& context, Index i) const override;
 
  private:
-  void start_over(const RewardScales& scales) override;
+  void start_over() override;
 
   Options options_;
 };

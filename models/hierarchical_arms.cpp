@@ -11,14 +11,8 @@ namespace {
 
 HierarchicalArmsOptions resolve(const EnvSpec& spec, HierarchicalArmsOptions options) {
   spec.require_plain_bandit("hierarchical_arms");
-  if (!options.noise_std) options.noise_std = spec.required_noise_std();
-  const double noise = *options.noise_std;
-  if (!options.mean_prior) {
-    options.mean_prior =
-        Gaussian({.mean = spec.reward_mean, .std = std::min(10 * noise, largest_option)});
-  }
-  if (!options.spread_prior) options.spread_prior = HalfCauchy({.scale = noise});
-  if ((*options.spread_prior)->support() == Support::real) {
+  if (!options.noise_std) options.noise_std = spec.noise_scale();
+  if (options.spread_prior && (*options.spread_prior)->support() == Support::real) {
     throw OptionError("spread_prior",
                       "must be a distribution on positive numbers, as half_cauchy is");
   }
@@ -27,8 +21,13 @@ HierarchicalArmsOptions resolve(const EnvSpec& spec, HierarchicalArmsOptions opt
 
 }  // namespace
 
-HierarchicalArms::Population::Population(Options resolved, Index count)
-    : options(std::move(resolved)), arms(count) {
+HierarchicalArms::Population::Population(Options stated, const RewardScales& scales, Index count)
+    : options(std::move(stated)), arms(count) {
+  const double noise = options.noise_std.value_or(scales.noise(0));
+  const double width = std::min(std::max(10 * noise, scales.extent().width()), largest_option);
+  options.noise_std = noise;
+  if (!options.mean_prior) options.mean_prior = Gaussian({.mean = scales.center(), .std = width});
+  if (!options.spread_prior) options.spread_prior = HalfCauchy({.scale = noise});
   declare();
 }
 
@@ -44,7 +43,20 @@ Var HierarchicalArms::Population::log_density(Parameters& parameters) const {
 }
 
 HierarchicalArms::HierarchicalArms(const EnvSpec& spec, const Options& options)
-    : Model(spec), population_(resolve(spec, validated(options)), spec.action_space.count()) {}
+    : ScaledModel(spec),
+      options_(resolve(spec, validated(options))),
+      population_(options_, RewardScales(), spec.action_space.count()) {
+  learn_scales({.rewards = !options_.mean_prior, .noise = !options_.noise_std});
+}
+
+void HierarchicalArms::start_over() {
+  population_ = Population(options_, scales().rewards(), spec().action_space.count());
+}
+
+double HierarchicalArms::predict(const Observation& /*context*/, Index arm) {
+  const auto [count, average] = population_.arms[arm];
+  return count > 0 ? average : scales().rewards().center();
+}
 
 const Potential& HierarchicalArms::block(Index i) const {
   if (i == 0) return population_;
@@ -64,7 +76,7 @@ const World& HierarchicalArms::world(const Vector& parameters) {
   values_.means.resize(std::ssize(population_.arms));
   for (Index i = 0; i < values_.means.size(); ++i) {
     const auto [count, average] = population_.arms[i];
-    const double shrinkage = 1 / (1 + count * square(spread / *options().noise_std));
+    const double shrinkage = 1 / (1 + count * square(spread / *population_.options.noise_std));
     values_.means[i] =
         average + shrinkage * (mean - average) + spread * std::sqrt(shrinkage) * parameters[2 + i];
   }

@@ -9,21 +9,9 @@ LinearArmsOptions resolve(const EnvSpec& spec, LinearArmsOptions options) {
   spec.require_bandit("linear_arms");
   spec.require_numbers("linear_arms");
   if (!options.noise_std) options.noise_std = spec.noise_scale();
-  if (!options.noise_std && !options.prior) options.prior = spec.prior;
-  // Without contexts, the one weight is the mean, and the spec's prior is centred itself.
-  const bool centred = spec.contextual && options.intercept && !options.prior;
-  if (!options.noise_std) {
-    if (!options.reward_mean && (options.prior || !options.intercept)) options.reward_mean = 0;
-    return options;
-  }
-  if (!options.reward_mean) options.reward_mean = centred ? spec.reward_mean : 0;
-  if (!options.prior) {
-    // Where rewards are binary, the environment's prior is of chances or of log odds.
-    options.prior = spec.binary_rewards
-                        ? Distribution()
-                        : spec.prior.value_or(
-                              Gaussian({.std = std::min(10 * *options.noise_std, largest_option)}));
-  }
+  // Where rewards are binary, the environment's prior is of chances or of log odds.
+  if (!options.prior && !spec.binary_rewards) options.prior = spec.prior;
+  if (!options.reward_mean && (options.prior || !options.intercept)) options.reward_mean = 0;
   return options;
 }
 
@@ -34,16 +22,18 @@ void check_linear_size(const EnvSpec& spec, Index arms, Index weights) {
                                     : "Use fewer features, or the agent lapsrl with neural_arms");
 }
 
-/// `scales` stand in for the options that are empty.
+/// `rewards` stand in for the options that are empty.
 LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options,
-                    const RewardScales& scales = RewardScales(0), Index arm = 0) {
+                    const RewardScales& rewards = RewardScales(), Index arm = 0) {
   const AffineFeatures features(spec, options.intercept);
   check_linear_size(spec, spec.action_space.count(), features.size());
-  const double width =
-      scales.width() + (options.reward_mean ? std::abs(scales.center() - *options.reward_mean) : 0);
+  const double center = options.reward_mean.value_or(rewards.center());
+  const double width = std::abs(rewards.center() - center) +
+                       (options.noise_std ? std::max(rewards.extent().width(), 10 * *options.noise_std)
+                                          : rewards.width());
   return {features, options.prior.value_or(Gaussian({.std = std::min(width, largest_option)})),
-          options.noise_std.value_or(scales.noise(arm)), spec.noise ? (*spec.noise)->mean() : 0,
-          options.reward_mean.value_or(scales.center())};
+          options.noise_std.value_or(rewards.noise(arm)), spec.noise ? (*spec.noise)->mean() : 0,
+          center};
 }
 
 }  // namespace
@@ -57,11 +47,13 @@ std::optional<Belief> LinearArm::belief(const Observation& context) const {
 LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("linear_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {
-  if (!options_.noise_std) learn_scales();
+  learn_scales({.rewards = !options_.prior,
+                .noise = !options_.noise_std,
+                .features = regression_units(options_.prior, options_.intercept)});
 }
 
-void LinearArms::start_over(const RewardScales& scales) {
-  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales, i); });
+void LinearArms::start_over() {
+  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i); });
 }
 
 RewardReach LinearArms::reward_reach(const Observation& context) const {

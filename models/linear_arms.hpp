@@ -45,16 +45,14 @@ struct LinearArmsOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's, 0.5 for rewards of 0 "
-          "or 1, or else learned.");
+          "Deviation of Gaussian reward noise. Default: the environment's, or else learned.");
     field("prior", prior,
-          "Of each weight. Default: N(0, 1) for rewards of 0 or 1; otherwise the one that the "
-          "environment draws from, or a Gaussian at 0, ten times as wide as the noise. Where the "
-          "noise is learned, it is as wide as the rewards' range.");
+          "Of each weight, on the features as they come. Default: the one that the environment "
+          "draws from. Otherwise the features are standardised, and it is as wide as the rewards' "
+          "range, or ten times a stated noise.");
     field("reward_mean", reward_mean,
-          "What the weights' prediction is added to. Default: 0 if there is a `prior` or no "
-          "intercept. Otherwise a log's mean reward, or where the noise is learned the middle of "
-          "the rewards' range.");
+          "What the weights' prediction is added to. Default: 0 if there is a prior or no "
+          "intercept, and otherwise the middle of the rewards' range.");
   }
 };
 
@@ -78,16 +76,16 @@ class LinearArms final : public ContextualArmsModel<LinearArm>, public StatesRew
   void point_estimate(Vector& parameters) const override;
   RewardReach reward_reach(const Observation& context) const override;
   std::optional<Belief> exact_belief(const Observation& context, Index i) const override {
-    return block(i).belief(context);
+    return block(i).belief(scaled(context));
   }
   bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
-    block(i).lay_out(block(i).features(context), score.row);
+    block(i).lay_out(block(i).features(scaled(context)), score.row);
     return true;
   }
 
  private:
   void append_arm() override;
-  void start_over(const RewardScales& scales) override;
+  void start_over() override;
 
   Options options_;
 };

@@ -6,16 +6,20 @@
 namespace lapsrl {
 namespace {
 
-Distribution prior_for(const EnvSpec& spec, const LogisticArmsOptions& options) {
+LogisticArmsOptions resolve(const EnvSpec& spec, LogisticArmsOptions options) {
   spec.require_bandit("logistic_arms");
   if (!spec.binary_rewards) {
     throw InputError(
         "logistic_arms needs rewards of 0 or 1, but this bandit does not have binary_rewards. "
         "linear_arms and neural_arms take any reward");
   }
-  if (options.prior) return *options.prior;
   // Without contexts, the environment's prior is of chances.
-  return spec.contextual && spec.prior ? *spec.prior : Gaussian({.std = 2.5});
+  if (!options.prior && spec.contextual) options.prior = spec.prior;
+  return options;
+}
+
+LogisticArm empty_arm(const EnvSpec& spec, const LogisticArmsOptions& options) {
+  return {AffineFeatures(spec, options.intercept), options.prior.value_or(Gaussian({.std = 2.5}))};
 }
 
 }  // namespace
@@ -32,9 +36,13 @@ void LogisticArm::add(const Observation& context, double reward) {
 }
 
 LogisticArms::LogisticArms(const EnvSpec& spec, const Options& options)
-    : ContextualArmsModel(
-          "logistic_arms", spec,
-          LogisticArm(AffineFeatures(spec, options.intercept), prior_for(spec, options))),
-      options_{options.intercept, block(0).prior_distribution()} {}
+    : ContextualArmsModel("logistic_arms", spec, empty_arm(spec, resolve(spec, options))),
+      options_(resolve(spec, options)) {
+  learn_scales({.features = regression_units(options_.prior, options_.intercept)});
+}
+
+void LogisticArms::start_over() {
+  replace_arms([&](Index /*arm*/) { return empty_arm(spec(), options_); });
+}
 
 }  // namespace lapsrl

@@ -35,8 +35,8 @@ struct LogisticArmsOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("prior", prior,
-          "Of each weight. Default: the one that the environment draws from, or N(0, 2.5^2), which "
-          "suits standardised features.");
+          "Of each weight, on the features as they come. Default: the one that the environment "
+          "draws from, or else N(0, 2.5^2) on standardised features.");
   }
 };
 
@@ -54,11 +54,13 @@ class LogisticArms final : public ContextualArmsModel<LogisticArm> {
   }
 
   bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
-    block(i).lay_out(block(i).features(context), score.row);
+    block(i).lay_out(block(i).features(scaled(context)), score.row);
     return true;
   }
 
  private:
+  void start_over() override;
+
   Options options_;
 };
 

@@ -68,14 +68,17 @@ void Model::persist(Archive& archive) {
   if (archive.loading() && log_.size() > 0) {
     throw InputError("the model has data already; load into a newly constructed agent");
   }
-  archive.same("model", name());
+  std::string saved_by;
+  if (archive.loading()) archive("model", saved_by);
+  has_taken_over_ = succeeds(saved_by);
+  if (!has_taken_over_) archive.same("model", name());
   for (Index added = archive.spaces(spec_); added > 0; --added) add_arm();
   archive.section("transitions", [&](Archive& transitions) {
     if (!transitions.loading()) return log_.save(transitions);
     log_.replay(transitions, [&](const Observation& observation, const Action& action,
                                  const Step& step) { observe(observation, action, step); });
   });
-  archive.section("state", [&](Archive& state) { persist_state(state); });
+  if (!has_taken_over_) archive.section("state", [&](Archive& state) { persist_state(state); });
 }
 
 }  // namespace lapsrl

@@ -24,7 +24,7 @@ class Model : public Posterior {
   void observe(const Observation& observation, const Action& action, const Step& step) {
     spec_.check(observation, action, step);
     check_reward(step.reward);
-    add(observation, action, step);
+    take(observation, action, step);
     log_.push_back(observation, action, step);
   }
   /// Throws the InputError with which observe() would refuse this reward, so that a LiveAgent can
@@ -46,8 +46,8 @@ class Model : public Posterior {
   /// Only a model whose worlds also depend on its data need override it.
   virtual const World& last_world(const Vector& parameters) { return world(parameters); }
 
-  /// A world drawn from the prior, to find out which planners fit.
-  const World& example_world();
+  /// A world to find out which planners fit. The default draws one from the prior.
+  virtual const World& example_world();
 
   virtual bool has_exact_posterior() const { return false; }
   /// Overwrites `parameters`, which has the right length, with a draw from the exact posterior.
@@ -70,6 +70,8 @@ class Model : public Posterior {
   /// Saves its transitions, or loads them through add_arm() and observe(), so a model needs no code
   /// to be saved. Loading requires a model with no data. See core/archive.hpp.
   void persist(Archive& archive);
+  /// Whether the last persist() loaded the data of another model, whose parameters mean nothing here.
+  bool has_taken_over() const { return has_taken_over_; }
 
  protected:
   explicit Model(EnvSpec spec) : spec_(std::move(spec)), log_(spec_) {}
@@ -87,10 +89,18 @@ class Model : public Posterior {
   /// Saves or loads, after the transitions, what they do not determine: the rounding and the
   /// revisions that forgotten data left, or trained weights. Most of it belongs in a cache.
   virtual void persist_state(Archive& /*archive*/) {}
+  /// Whether it is the default where the model of this name once was, and so opens that one's files.
+  virtual bool succeeds(std::string_view /*model*/) const { return false; }
 
  private:
+  /// Passes a transition on to add(), in the units that add() wants.
+  virtual void take(const Observation& observation, const Action& action, const Step& step) {
+    add(observation, action, step);
+  }
+
   EnvSpec spec_;
   detail::TransitionLog log_;
+  bool has_taken_over_ = false;
 };
 
 }  // namespace lapsrl

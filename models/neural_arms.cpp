@@ -16,17 +16,19 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
   }
   spec.require_numbers("neural_arms");
   const bool has_mean = options.reward_mean_given || options.reward_mean != 0;
-  if (!options.learn_noise) options.learn_noise = !options.noise_std && !spec.binary_rewards;
+  if (!options.learn_noise) options.learn_noise = !options.noise_std;
   if (!options.learn_scale)
     options.learn_scale = !options.reward_scale && !has_mean && !spec.binary_rewards;
-  if (!options.noise_std)
-    options.noise_std = *options.learn_noise ? spec.noise_scale() : spec.required_noise_std();
+  if (!options.noise_std) options.noise_std = spec.noise_scale();
+  // Rewards of 0 or 1 have at most this noise.
+  if (!options.noise_std && !*options.learn_noise && spec.binary_rewards) options.noise_std = 0.5;
+  if (!options.noise_std && !*options.learn_noise)
+    throw OptionError("noise_std", "is required, as it is not to be learned and none is stated");
   if (!has_mean) options.reward_mean = spec.reward_mean;
   options.reward_mean_given = true;
-  if (!options.reward_scale && options.noise_std) {
-    options.reward_scale =
-        spec.binary_rewards ? 1 : std::min(10 * *options.noise_std, largest_option);
-  }
+  if (!options.reward_scale && spec.binary_rewards) options.reward_scale = 1;
+  if (!options.reward_scale && options.noise_std)
+    options.reward_scale = std::min(10 * *options.noise_std, largest_option);
   if (!options.reward_scale && !*options.learn_scale)
     throw OptionError("reward_scale",
                       "is required, as it is not to be learned and no noise is stated");
@@ -50,7 +52,7 @@ double tamed(double feature) {
 }
 
 NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options,
-                    const RewardScales& scales = RewardScales(0), Index arm = 0) {
+                    const RewardScales& scales = RewardScales(), Index arm = 0) {
   const Index inputs = spec.observation_space.dimension();
   const NetworkShape shape{inputs, options.hidden, 1, options.activation};
   check_weights(spec.action_space.count() * Network(shape).parameter_count());
@@ -94,11 +96,13 @@ double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
     : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {
-  if (*options_.learn_noise || *options_.learn_scale) learn_scales();
+  learn_scales({.rewards = *options_.learn_scale,
+                .noise = *options_.learn_noise,
+                .features = FeatureUnits::standardized});
 }
 
-void NeuralArms::start_over(const RewardScales& scales) {
-  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales, i); });
+void NeuralArms::start_over() {
+  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i); });
 }
 
 RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {

@@ -53,8 +53,7 @@ struct NeuralArmsOptions {
           "of its fan-in.");
     field("noise_std", noise_std, positive,
           "Deviation of Gaussian reward noise, or with learn_noise the least. Default: the "
-          "environment's, or 0.5 for rewards of 0 "
-          "or 1.");
+          "environment's.");
     field("reward_scale", reward_scale, positive,
           "What the network's output is multiplied by: how far mean rewards lie from "
           "`reward_mean`, or with learn_scale the least. Default: 1 for rewards of 0 or 1, or else "
@@ -67,7 +66,7 @@ struct NeuralArmsOptions {
     reward_mean = mean.value_or(0);
     field("learn_noise", learn_noise,
           "Learn each arm's noise from its errors of prediction. Default: true, unless noise_std "
-          "is given or rewards are 0 or 1.");
+          "is given.");
     field("learn_scale", learn_scale,
           "Learn reward_scale and reward_mean from the rewards' range. Default: true, unless "
           "either is given or rewards are 0 or 1.");
@@ -75,8 +74,7 @@ struct NeuralArmsOptions {
 };
 
 /// Each arm's reward is a Bayesian neural network of the context, plus Gaussian noise. Features
-/// should be of order 1, as standardised ones are: the model does not scale them by its own data,
-/// which for a new arm says nothing. The parameters are each arm's network in turn.
+/// are standardised. The parameters are each arm's network in turn.
 class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRewardReach {
  public:
   using Options = NeuralArmsOptions;
@@ -88,7 +86,7 @@ class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRew
 
  private:
   void append_arm() override;
-  void start_over(const RewardScales& scales) override;
+  void start_over() override;
 
   Options options_;
 };

@@ -20,6 +20,9 @@ class NormalGammaPotential final : public Potential {
 
   void add(double value);
   const NormalGamma& exact_posterior() const { return posterior_; }
+  /// The mean of the observations, and the sum of their squared deviations from it.
+  double average() const { return anchor_ + average_; }
+  double scatter() const { return scatter_; }
 
   Index dimension() const override { return 2; }
   Index size() const override { return std::ssize(offsets_); }

@@ -17,7 +17,7 @@ class Scored : public Base, public LinearScores {
 
   std::optional<ScoreModel> score_model() const final {
     if (this->prior_precision() == 0) return {};
-    return ScoreModel{Base::link, is_narrow() ? this->dimension() : 0, this->prior_center(),
+    return ScoreModel{Base::link, head(), this->prior_center(),
                       1 / std::sqrt(this->prior_precision())};
   }
 
@@ -33,7 +33,7 @@ class Scored : public Base, public LinearScores {
 
   /// Overwrites the features of `row`.
   void lay_out(const Eigen::Ref<const Vector>& features, ScoreRow& row) const {
-    row.head = features.head(is_narrow() ? features.size() : 0);
+    row.head = features.head(head());
     row.tail.clear();
     for (Index j = row.head.size(); j < features.size(); ++j) {
       if (features[j] != 0) row.tail.push_back({j, features[j]});
@@ -41,7 +41,7 @@ class Scored : public Base, public LinearScores {
   }
 
  private:
-  bool is_narrow() const { return this->dimension() <= ScoreModel::longest_head; }
+  Index head() const { return std::min(this->dimension(), ScoreModel::longest_head); }
 };
 
 }  // namespace lapsrl::detail

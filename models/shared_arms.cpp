@@ -1,28 +1,30 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/models/detail/learned_spreads.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 
 namespace lapsrl {
 namespace {
 
-/// Products of two stay far from overflow.
-constexpr double largest_shared_feature = 1e30;
+/// The spreads are first learned from this many transitions.
+constexpr Index first_refit = 8;
+
+bool has_many_categories(const EnvSpec& spec) {
+  Index count = 0;
+  for (const ContextColumn& column : spec.columns) count += column.one_hot;
+  return count > limits::one_hot;
+}
 
 SharedArmsOptions resolve(const EnvSpec& spec, SharedArmsOptions options) {
-  constexpr Index most_products = 4096;
   spec.require_bandit("shared_arms");
-  const Index entries = spec.observation_space.dimension();
-  if (spec.arm_features < 0 || spec.arm_features > entries ||
-      (!spec.categories.empty() && std::ssize(spec.categories) != entries)) {
-    throw InputError("the spec's arm_features or categories do not fit its observations");
-  }
-  const Index products = spec.arm_features * (entries - spec.arm_features);
-  if (!options.interactions) options.interactions = products > 0 && products <= most_products;
-  if (*options.interactions && products == 0)
+  const bool has_products =
+      spec.arm_features > 0 && spec.arm_features < spec.observation_space.dimension();
+  if (!options.interactions) options.interactions = has_products;
+  if (*options.interactions && !has_products)
     throw OptionError("interactions", "needs features of both contexts and arms");
-  if (!options.own_std) options.own_std = spec.arm_features > 0 ? 0.5 : 2.5;
   if (!spec.binary_rewards) {
     if (!options.noise_std) options.noise_std = spec.noise_scale();
     return validated(options);
@@ -40,38 +42,77 @@ SharedArmsOptions resolve(const EnvSpec& spec, SharedArmsOptions options) {
 SharedArms::SharedArms(const EnvSpec& spec, const Options& options)
     : BanditModel(spec),
       options_(resolve(spec, validated(options))),
-      potential_(spec, {options_.shared_std, *options_.own_std, *options_.interactions}) {
-  if (spec.binary_rewards) return;
-  const bool is_given = options_.noise_std && options_.reward_scale && options_.reward_mean;
-  is_given ? start_over(RewardScales(0)) : learn_scales();
+      potential_(spec, *options_.interactions),
+      spreads_(detail::first_spreads(potential_.features(), options_)),
+      next_refit_(first_refit) {
+  const bool is_linear = !spec.binary_rewards;
+  learn_scales({.rewards = is_linear && !(options_.reward_scale && options_.reward_mean),
+                .noise = is_linear && !options_.noise_std,
+                .features = FeatureUnits::standardized});
 }
 
-void SharedArms::start_over(const RewardScales& scales) {
-  center_ = options_.reward_mean.value_or(scales.center());
-  scale_ = options_.reward_scale.value_or(scales.width() / 2);
-  noise_ = options_.noise_std.value_or(scales.noise(0));
-  potential_.start_over(scale_ / noise_);
+bool SharedArms::suits(const EnvSpec& spec) {
+  return spec.is_bandit() &&
+         (spec.arm_features > 0 || !spec.categories.empty() || has_many_categories(spec));
+}
+
+bool SharedArms::succeeds(std::string_view model) const {
+  return (model == "logistic_arms" || model == "linear_arms") && spec().arm_features == 0 &&
+         has_many_categories(spec());
+}
+
+void SharedArms::start_over() {
+  if (!spec().binary_rewards) {
+    const RewardScales& rewards = scales().rewards();
+    noise_ = options_.noise_std.value_or(rewards.noise(0));
+    center_ = options_.reward_mean.value_or(rewards.center());
+    scale_ = options_.reward_scale.value_or(
+        options_.noise_std ? std::max(rewards.extent().width() / 2, noise_) : rewards.width() / 2);
+  }
+  potential_.start_over(scale_ / noise_, spreads_);
   estimate_.reset();
+}
+
+// It takes a pass of expectation propagation, so it waits until the data has doubled.
+bool SharedArms::refit_prior() {
+  if ((options_.shared_std && options_.own_std) || scales().added() < next_refit_) return false;
+  const bool is_followed = estimate_.has_value();
+  detail::Spreads learned = detail::learn_spreads(potential_, estimate(), options_);
+  if (!is_followed) estimate_.reset();
+  next_refit_ = scales().added() + potential_.size();
+  if (!detail::spreads_differ(potential_.features(), learned)) return false;
+  spreads_ = std::move(learned);
+  return true;
+}
+
+void SharedArms::persist_prior(Archive& archive) {
+  const detail::SharedFeatures& features = potential_.features();
+  archive("next refit", next_refit_);
+  // Other options have other spreads, which are then learned again.
+  archive.cache("spreads", cache_key(options_), [&](Archive& cache) {
+    cache("by group", spreads_.by_group, features.groups());
+    cache("by arm", spreads_.by_arm);
+    const auto is_spread = [](const auto& values) {
+      return (values.array() >= 1e-6 && values.array() <= 1e4).all();
+    };
+    cache.require(is_spread(spreads_.by_group) && is_spread(spreads_.by_arm) &&
+                      (spreads_.by_arm.cols() == 0 ||
+                       spreads_.by_arm.rows() == features.groups() - features.first_own_group()),
+                  "the spreads are impossible");
+  });
 }
 
 void SharedArms::check_reward(double reward) const {
   const bool is_binary = spec().binary_rewards;
-  if (is_binary ? reward == 0 || reward == 1 : std::abs(reward) <= RewardScales::largest_reward)
-    return;
-  throw InputError(fmt::format(
-      "shared_arms needs rewards of {}, but got {}",
-      is_binary ? "0 or 1" : fmt::format("at most {} in size", RewardScales::largest_reward),
-      reward));
+  if (is_binary ? reward == 0 || reward == 1 : std::abs(reward) <= Scales::largest) return;
+  throw InputError(
+      fmt::format("shared_arms needs rewards of {}, but got {}",
+                  is_binary ? "0 or 1" : fmt::format("at most {} in size", Scales::largest), reward));
 }
 
 void SharedArms::add(const Observation& observation, const Action& action, const Step& step) {
-  spec().check_codes(observation.vector());
-  if ((observation.vector().array().abs() > largest_shared_feature).any())
-    throw InputError(fmt::format("shared_arms takes no feature over {}", largest_shared_feature));
-  const double predicted = is_learning() ? expected_reward(observation, action.index()) : 0;
   potential_.add(observation, action.index(), (step.reward - center_) / noise_);
   if (estimate_) estimate();
-  note_reward(observation, action, step, predicted);
 }
 
 void SharedArms::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,
@@ -81,7 +122,7 @@ void SharedArms::remove_oldest(const Observation& /*observation*/, const Action&
 }
 
 bool SharedArms::lay_out(const Observation& context, Index arm, ArmScore& score) const {
-  potential_.features().lay_out(context.vector().data(), arm, score);
+  potential_.features().lay_out(scaled(context).vector().data(), arm, score);
   return true;
 }
 
@@ -93,8 +134,8 @@ const World& SharedArms::world(const Vector& parameters) {
 
 const Vector& SharedArms::Values::values(const Observation& context) const {
   model->spec().check_codes(context.vector());
-  latest.resize(model->spec().action_space.count());
-  for (Index arm = 0; arm < latest.size(); ++arm)
+  latest.setZero(model->spec().action_space.count());
+  for (Index arm = 0; parameters.size() > 0 && arm < latest.size(); ++arm)
     latest[arm] = model->arm_value(parameters, context, arm);
   return latest;
 }

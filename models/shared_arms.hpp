@@ -8,7 +8,7 @@
 namespace lapsrl {
 
 struct SharedArmsOptions {
-  double shared_std = 1;
+  std::optional<double> shared_std{};
   std::optional<double> own_std{};
   std::optional<bool> interactions{};
   std::optional<double> noise_std{};
@@ -19,13 +19,13 @@ struct SharedArmsOptions {
     constexpr Range deviation{1e-6, 1e3};
     field("shared_std", shared_std, deviation,
           "Of the Gaussian prior on each weight that the arms share, in log odds or in units of "
-          "`reward_scale`.");
+          "`reward_scale`. Default: learned for each column.");
     field("own_std", own_std, deviation,
-          "How far an arm may differ from what its features tell, in the same units. Default: 0.5, "
-          "or 2.5 if arms have no features.");
+          "How far an arm may differ from what its features tell, in the same units. Default: "
+          "learned for each column and arm.");
     field("interactions", interactions,
           "Whether each feature of the context is multiplied by each of the arm's. Default: if "
-          "that makes at most 4,096 products.");
+          "both have features.");
     field("noise_std", noise_std, Range{1e-30, 1e30},
           "Deviation of Gaussian noise on rewards other than 0 or 1. Default: the environment's, "
           "or else learned.");
@@ -50,9 +50,8 @@ class SharedArms final : public BanditModel {
   /// Throws InputError unless the environment is a bandit.
   explicit SharedArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
-  static bool suits(const EnvSpec& spec) {
-    return spec.is_bandit() && (spec.arm_features > 0 || !spec.categories.empty());
-  }
+  /// Whether arms have features, or contexts have codes or over limits::one_hot categories.
+  static bool suits(const EnvSpec& spec);
 
   std::string_view name() const override { return "shared_arms"; }
   std::string_view default_sampler() const override { return "normal_approximation"; }
@@ -63,9 +62,11 @@ class SharedArms final : public BanditModel {
   void check_reward(double reward) const override;
 
   const World& world(const Vector& parameters) override;
+  /// It has no weights, of which there may be millions.
+  const World& example_world() override { return world({}); }
   /// The log odds, or the mean of any other reward.
   double arm_value(const Vector& parameters, const Observation& context, Index arm) override {
-    return center_ + scale_ * potential_.score(parameters, context, arm);
+    return center_ + scale_ * potential_.score(parameters, scaled(context), arm);
   }
   bool lay_out(const Observation& context, Index arm, ArmScore& score) const override;
 
@@ -87,13 +88,21 @@ class SharedArms final : public BanditModel {
   void remove_oldest(const Observation& observation, const Action& action,
                      const Step& step) override;
   void append_arm() override { potential_.add_arm(); }
-  void start_over(const RewardScales& scales) override;
+  void start_over() override;
+  double predict(const Observation& context, Index arm) override {
+    return expected_reward(context, arm);
+  }
+  bool refit_prior() override;
+  void persist_prior(Archive& archive) override;
+  bool succeeds(std::string_view model) const override;
   void persist_state(Archive& archive) override;
   /// Brings `estimate_` up to date.
   const ScoreGaussian& estimate() const;
 
   Options options_;
   detail::SharedPotential potential_;
+  detail::Spreads spreads_;
+  Index next_refit_ = 0;  ///< In transitions added.
   double center_ = 0;
   double scale_ = 1;
   double noise_ = 1;

@@ -1,86 +1,156 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <lapsrl/models/shared_features.hpp>
 
 namespace lapsrl::detail {
-namespace {
 
-/// In shared deviations. Base rates of a few in a thousand are common.
-constexpr double intercept_std = 2.5;
-
-Index wrapped(Index weight) {
-  return weight < SharedFeatures::longest_tail ? weight : weight % SharedFeatures::longest_tail;
-}
-
-}  // namespace
-
-SharedFeatures::SharedFeatures(const EnvSpec& spec, const Priors& priors) : priors_(priors) {
-  const Index entries = spec.observation_space.dimension();
-  arm_.first = entries - spec.arm_features;
-  dilution_ = 1 / std::sqrt(static_cast<double>(std::max<Index>(arm_.first, 1)));
-  // The arm's come first, as only they tell arms apart.
-  for (const auto& [side, end] : {std::pair(&arm_, entries), {&context_, arm_.first}}) {
-    for (Index j = side->first; j < end; ++j) {
-      const Index categories = spec.categories.empty() ? 0 : spec.categories[j];
-      const bool in_head = categories == 0 && head_ < longest_head;
-      side->slots.push_back({side->width, categories > 0, in_head ? head_++ : -1});
-      side->width = std::min(side->width + std::max<Index>(categories, 1), Index{1} << 40);
+SharedFeatures::SharedFeatures(const EnvSpec& spec, bool interactions)
+    : interactions_(interactions) {
+  const Index first_of_arm = spec.observation_space.dimension() - spec.arm_features;
+  Index entry = 0;
+  for (const ContextColumn& column : spec.context_columns()) {
+    Side& side = entry < first_of_arm ? context_ : arm_;
+    if (spec.is_number(entry, column)) {
+      side.numbers.push_back(entry);
+    } else {
+      side.texts.push_back({entry, column.one_hot});
     }
-    side->tail = own_;
-    if (std::ranges::count(side->slots, -1, &Slot::head) > 0) own_ += side->width;
+    entry += column.entries();
   }
-  if (!priors.interactions) return;
-  const Index count = std::min(context_.width, longest_tail) * std::min(arm_.width, longest_tail);
-  products_in_head_ = spec.categories.empty() && head_ + count <= longest_head;
-  Index& end = products_in_head_ ? head_ : own_;
-  products_ = std::exchange(end, end + count);
+  for (Side* side : {&context_, &arm_}) {
+    side->width = std::ssize(side->numbers);
+    for (Text& text : side->texts) {
+      text.start = side->width;
+      const Index categories = text.one_hot > 0 ? text.one_hot : spec.categories[text.entry];
+      side->width = std::min(side->width + std::min(categories, longest_tail), Index{1} << 30);
+    }
+  }
+  const auto columns = static_cast<double>(context_.numbers.size() + context_.texts.size());
+  dilution_ = 1 / std::sqrt(std::max(columns, 1.0));
+  const auto factors = [](const Side& own, const Side& other) {
+    const auto even_share = static_cast<Index>(std::sqrt(most_number_products));
+    const Index others = std::clamp<Index>(std::ssize(other.numbers), 1, even_share);
+    return std::min<Index>(std::ssize(own.numbers), most_number_products / others);
+  };
+  context_.factors = factors(context_, arm_);
+  arm_.factors = factors(arm_, context_);
+
+  Index next = 1;
+  const auto take = [&](Index count) { return std::exchange(next, next + count); };
+  context_.first_group = take(context_.parts());
+  arm_.first_group = take(arm_.parts());
+  first_product_group_ = take(interactions ? context_.parts() * arm_.parts() : 0);
+  first_own_group_ = next;
+  spreads_.by_group.setOnes(groups());
+
+  next = 1;
+  // The arm's come first, as only they tell arms apart.
+  for (Side* side : {&arm_, &context_}) side->first_number = take(std::ssize(side->numbers));
+  number_products_ = take(interactions ? context_.factors * arm_.factors : 0);
+  dense_ = next;
+  for (Side* side : {&arm_, &context_})
+    side->first_text = take(side->width - std::ssize(side->numbers));
+  const bool has_text = !context_.texts.empty() || !arm_.texts.empty();
+  text_products_ = take(interactions && has_text ? context_.width * arm_.width : 0);
+  own_ = next;
 }
 
 Index SharedFeatures::size(Index arms) const {
-  return head_ + std::min(own_ + arms * (1 + context_.width), longest_tail);
+  return std::min(own_ + arms * (1 + context_.width), head() + longest_tail);
 }
 
-void SharedFeatures::read(const Side& side, const double* context, ScoreRow& row) const {
-  side.present.clear();
-  const double* next = context + side.first;
-  for (const Slot& slot : side.slots) {
-    const double entry = *next++;
-    if (entry == 0) continue;
-    const auto [feature, value] = side.present.emplace_back(
-        slot.is_code ? ScoreRow::Entry{slot.start + static_cast<Index>(entry) - 1, 1}
-                     : ScoreRow::Entry{slot.start, entry});
-    if (slot.head >= 0) {
-      row.head[slot.head] = priors_.shared * value;
-    } else {
-      row.tail.push_back({wrapped(side.tail + feature), priors_.shared * value});
+bool SharedFeatures::is_dense(Index group) const {
+  return group == 0 || group == context_.first_group || group == arm_.first_group ||
+         (interactions_ && group == first_product_group_);
+}
+
+Index SharedFeatures::wrapped(Index weight) const {
+  return weight < head() + longest_tail ? weight : head() + (weight - head()) % longest_tail;
+}
+
+void SharedFeatures::Side::read(const double* context) const {
+  present.clear();
+  for (Index k = 0; k < std::ssize(numbers); ++k) {
+    if (context[numbers[k]] != 0) present.push_back({k, 0, context[numbers[k]]});
+  }
+  for (Index part = 1; part < parts(); ++part) {
+    const Text& text = texts[part - 1];
+    const double* values = context + text.entry;
+    if (text.one_hot == 0 && *values != 0)
+      present.push_back({text.start + (static_cast<Index>(*values) - 1) % longest_tail, part, 1});
+    for (Index k = 0; k < text.one_hot; ++k) {
+      if (values[k] != 0) present.push_back({text.start + k, part, values[k]});
     }
   }
+}
+
+const std::vector<SharedFeatures::Feature>& SharedFeatures::Side::fold() const {
+  if (factors == std::ssize(numbers)) return present;
+  folded.resize(factors);
+  for (Index k = 0; k < factors; ++k) folded[k] = {k, 0, 0};
+  for (const Feature& feature : present) {
+    if (feature.part == 0) {
+      folded[feature.number % factors].value += feature.value;
+    } else {
+      folded.push_back(feature);
+    }
+  }
+  std::erase_if(folded, [](const Feature& feature) { return feature.value == 0; });
+  return folded;
+}
+
+void SharedFeatures::for_each(const double* context, Index arm, auto visit, auto between) const {
+  visit(0, 0, 1.0);
+  for (const Side* side : {&arm_, &context_}) {
+    side->read(context);
+    for (const auto [number, part, value] : side->present) {
+      const Index first =
+          part == 0 ? side->first_number : side->first_text - std::ssize(side->numbers);
+      visit(first + number, side->first_group + part, value);
+    }
+  }
+  if (interactions_) {
+    const std::vector<Feature>& of_arm = arm_.fold();
+    for (const Feature& x : context_.fold()) {
+      for (const Feature& z : of_arm) {
+        const Index weight = x.part == 0 && z.part == 0
+                                 ? number_products_ + x.number * arm_.factors + z.number
+                                 : text_products_ + x.number * arm_.width + z.number;
+        visit(weight, first_product_group_ + x.part * arm_.parts() + z.part,
+              dilution_ * x.value * z.value);
+      }
+    }
+  }
+  between();
+  const Index own = own_ + arm * (1 + context_.width);
+  visit(own, first_own_group_, 1.0);
+  for (const auto [number, part, value] : context_.present)
+    visit(own + 1 + number, first_own_group_ + 1 + part, dilution_ * value);
 }
 
 void SharedFeatures::lay_out(const double* context, Index arm, ArmScore& score) const {
   ScoreRow& row = score.row;
-  row.head.setZero(head_);
-  row.head[0] = intercept_std * priors_.shared;
+  const Index first_in_tail = head();
+  row.head.setZero(first_in_tail);
   row.tail.clear();
-  read(arm_, context, row);
-  read(context_, context, row);
-  for (Index k = 0; priors_.interactions && k < std::ssize(context_.present); ++k) {
-    const Index first = products_ + wrapped(context_.present[k].weight) * wrapped(arm_.width);
-    const double factor = priors_.shared * dilution_ * context_.present[k].value;
-    for (const auto [feature, value] : arm_.present) {
-      if (products_in_head_) {
-        row.head[first + feature] = factor * value;
-      } else {
-        row.tail.push_back({wrapped(first + feature), factor * value});
-      }
+  const auto place = [&](Index weight, Index group, double value) {
+    if (weight < first_in_tail) {
+      row.head[weight] = spread(group, arm) * value;
+    } else {
+      row.tail.push_back({wrapped(weight) - first_in_tail, spread(group, arm) * value});
     }
-  }
-  score.shared = std::ssize(row.tail);
-  const Index own = own_ + arm * (1 + context_.width);
-  row.tail.push_back({wrapped(own), priors_.own});
-  for (const auto [feature, value] : context_.present)
-    row.tail.push_back({wrapped(own + 1 + feature), priors_.own * dilution_ * value});
+  };
+  for_each(context, arm, place, [&] { score.shared = std::ssize(row.tail); });
+}
+
+void SharedFeatures::list_uses(const double* context, Index arm, std::vector<Use>& uses) const {
+  uses.clear();
+  const auto note = [&](Index weight, Index group, double /*value*/) {
+    uses.push_back({wrapped(weight), group});
+  };
+  for_each(context, arm, note, [] {});
 }
 
 }  // namespace lapsrl::detail

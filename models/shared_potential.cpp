@@ -5,13 +5,14 @@
 
 namespace lapsrl::detail {
 
-SharedPotential::SharedPotential(const EnvSpec& spec, const SharedFeatures::Priors& priors)
-    : features_(spec, priors),
+SharedPotential::SharedPotential(const EnvSpec& spec, bool interactions)
+    : features_(spec, interactions),
       link_(spec.binary_rewards ? ScoreLink::logistic : ScoreLink::gaussian),
       arms_(spec.action_space.count()),
       rows_(spec.observation_space.dimension() + 2) {}
 
-void SharedPotential::start_over(double gain) {
+void SharedPotential::start_over(double gain, const Spreads& spreads) {
+  features_.set_spreads(spreads);
   gain_ = gain;
   rows_ = Rows(rows_.length());
 }
@@ -20,6 +21,12 @@ void SharedPotential::add(const Observation& context, Index arm, double target) 
   Eigen::Map<Vector> row = rows_.push_back();
   row.head(context.size()) = context.vector();
   row.tail(2) << static_cast<double>(arm), target;
+}
+
+Index SharedPotential::list_uses(Index i, std::vector<SharedFeatures::Use>& uses) const {
+  const auto arm = static_cast<Index>(rows_[i][rows_.length() - 2]);
+  features_.list_uses(rows_[i].data(), arm, uses);
+  return arm;
 }
 
 double SharedPotential::score(const Vector& weights, const Observation& context, Index arm) const {

@@ -5,14 +5,14 @@
 
 namespace lapsrl::detail {
 
-/// The posterior of SharedArms. It keeps contexts as they came, and lays them out when they are
+/// The posterior of SharedArms. It keeps contexts as they are given, and lays them out when they are
 /// read. Threads cannot share one.
 class SharedPotential final : public Potential, public LinearScores {
  public:
-  SharedPotential(const EnvSpec& spec, const SharedFeatures::Priors& priors);
+  SharedPotential(const EnvSpec& spec, bool interactions);
 
   /// Drops all rows. Under a Gaussian link, a target is then `gain` times the score, plus N(0, 1).
-  void start_over(double gain);
+  void start_over(double gain, const Spreads& spreads);
   /// Under a logistic link the target is 0 or 1.
   void add(const Observation& context, Index arm, double target);
   void remove_oldest() { rows_.pop_front(); }
@@ -20,6 +20,9 @@ class SharedPotential final : public Potential, public LinearScores {
   void persist(Archive& archive) { rows_.persist(archive); }
 
   const SharedFeatures& features() const { return features_; }
+  Index arms() const { return arms_; }
+  /// SharedFeatures::list_uses() for row i, whose arm it returns.
+  Index list_uses(Index i, std::vector<SharedFeatures::Use>& uses) const;
   double score(const Vector& weights, const Observation& context, Index arm) const;
 
   Index dimension() const override { return features_.size(arms_); }

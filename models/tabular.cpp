@@ -2,31 +2,64 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/models/detail/table_prior.hpp>
 #include <lapsrl/models/tabular.hpp>
 
 namespace lapsrl {
 namespace {
 
+/// A learned prior is kept while its scale and its noise are within this factor.
+constexpr double tolerated_prior_ratio = 1.5;
+
+double scale_of(const NormalGamma& prior) {
+  return std::sqrt(prior.rate / prior.shape / prior.count);
+}
+
 TabularOptions resolve(const EnvSpec& spec, TabularOptions options) {
   spec.require_tabular("the model tabular");
   const auto states = static_cast<double>(spec.observation_space.count());
   if (!options.concentration) options.concentration = spec.concentration.value_or(1 / states);
-  if (!options.reward_prior) options.reward_prior = spec.reward_prior.value_or(NormalGamma());
+  if (!options.reward_prior) options.reward_prior = spec.reward_prior;
   return validated(options);
 }
 
 }  // namespace
 
 Tabular::Tabular(const EnvSpec& spec, const Options& options)
-    : Model(spec),
+    : ScaledModel(spec),
       options_(resolve(spec, options)),
+      reward_prior_(options_.reward_prior.value_or(NormalGamma())),
       mdp_(spec.observation_space.count() + (spec.may_terminate ? 1 : 0),
            spec.action_space.count()),
       unseen_(*options_.concentration) {
-  const Index pairs = spec.observation_space.count() * mdp_.actions();
   mdp_.terminal.back() = spec.may_terminate;
-  weights_.resize(pairs);
-  rewards_.assign(pairs, detail::NormalGammaPotential(*options_.reward_prior));
+  if (spec.reward_function && !options_.reward_prior) known_rewards_.emplace(spec);
+  learn_scales({.rewards = !options_.reward_prior && !known_rewards_});
+}
+
+void Tabular::start_over() {
+  const Index pairs = spec().observation_space.count() * mdp_.actions();
+  weights_.assign(pairs, {});
+  rewards_.assign(pairs, detail::NormalGammaPotential(reward_prior_));
+  steps_ = ends_ = 0;
+}
+
+bool Tabular::refit_prior() {
+  const RewardScales& rewards = scales().rewards();
+  const auto horizon = static_cast<double>(spec().horizon);
+  // An end is worth 0 for each step that it cuts off.
+  const bool cuts_off = ends_ > 0 && spec().horizon > 1;
+  const NormalGamma learned = detail::learn_reward_prior(
+      rewards_, cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
+      rewards.width(),
+      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), horizon)
+                : horizon);
+  const bool is_kept = steps_ > 1 &&
+                       !is_far(scale_of(reward_prior_), scale_of(learned), tolerated_prior_ratio) &&
+                       !is_far(reward_prior_.rate, learned.rate, square(tolerated_prior_ratio)) &&
+                       std::abs(reward_prior_.mean - learned.mean) < scale_of(learned) / 4;
+  if (!is_kept) reward_prior_ = learned;
+  return !is_kept;
 }
 
 const Potential& Tabular::block(Index i) const {
@@ -40,39 +73,54 @@ void Tabular::add(const Observation& observation, const Action& action, const St
     throw InputError(fmt::format("the model tabular cannot explain a reward of {}", step.reward));
   }
   const Index pair = mdp_.pair(observation.index(), action.index());
-  const Index outcome = step.terminated ? mdp_.states() - 1 : step.observation.index();
+  const bool is_foretold = known_rewards_ && known_rewards_->ends(pair, step.observation.index());
+  const bool is_end = step.terminated && !is_foretold;
+  const Index outcome = is_end ? mdp_.states() - 1 : step.observation.index();
+  ++steps_;
+  ends_ += is_end ? 1 : 0;
   weights_[pair].resize(mdp_.states(), unseen_);
   weights_[pair][outcome].add();
-  rewards_[pair].add(step.reward);
+  if (!known_rewards_) {
+    rewards_[pair].add(step.reward);
+  } else if (is_end) {
+    known_rewards_->add_end(pair, step.reward);
+  }
 }
 
 const FiniteMdp& Tabular::world(const Vector& parameters) {
+  // An end is worth 0, so a chance of one would make exploring depend on where the rewards have
+  // their zero. Unless a prior was stated for them, there is none until an end has been seen.
+  const Index possible =
+      options_.reward_prior || ends_ > 0 ? mdp_.states() : spec().observation_space.count();
   for (Index pair = 0; pair < std::ssize(rewards_); ++pair) {
-    const auto log_weights = parameters.segment(pair * mdp_.states(), mdp_.states());
+    const auto log_weights = parameters.segment(pair * mdp_.states(), possible);
     const double largest = log_weights.maxCoeff();
     auto chances = mdp_.transitions.col(pair);
-    for (Index next = 0; next < mdp_.states(); ++next) {
+    chances[mdp_.states() - 1] = 0;
+    for (Index next = 0; next < possible; ++next) {
       // A chance near underflow has no effect, but would slow every product that it enters.
       const double relative = log_weights[next] - largest;
       chances[next] = relative < -300 ? 0 : std::exp(relative);
     }
     chances /= chances.sum();
     mdp_.rewards[pair] = parameters[outcomes() + 2 * pair];
+    if (known_rewards_) known_rewards_->apply(pair, mdp_);
   }
   return mdp_;
 }
 
 RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
+  if (!options_.reward_prior) return {};
   const NormalGamma& prior = *options_.reward_prior;
   const double noise = std::sqrt(prior.rate / prior.shape);
   // A mean is Student's t. At the default shape, one draw in 35 is four scales above its centre.
-  const double scale = noise / std::sqrt(prior.count);
+  const double scale = scale_of(prior);
   return {.low = prior.mean - 10 * scale,
           .high = prior.mean + 4 * scale,
           .finest = noise / 30,
           .remedy =
-              "Give a reward_prior whose `mean` is a typical reward, and whose `rate` is about the "
-              "square of the rewards' range."};
+              "Leave reward_prior out, or give one whose `mean` is a typical reward, and whose `rate` "
+              "is about the square of the rewards' range."};
 }
 
 double* Tabular::write_outcomes(double* out, auto value) const {

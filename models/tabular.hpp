@@ -6,9 +6,10 @@
 #include <lapsrl/core/finite_mdp.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/models/dirichlet_weight.hpp>
-#include <lapsrl/models/model.hpp>
 #include <lapsrl/models/normal_gamma_potential.hpp>
 #include <lapsrl/models/reward_reach.hpp>
+#include <lapsrl/models/scaled_model.hpp>
+#include <lapsrl/models/tabulated_rewards.hpp>
 
 namespace lapsrl {
 
@@ -22,17 +23,18 @@ struct TabularOptions {
           "environment draws from, or 1 / states.");
     field("reward_prior", reward_prior,
           "Of each reward's mean and precision. If left out, the one that the environment draws "
-          "from, or else the defaults, which suit rewards of about 1.");
+          "from, or else it is learned.");
   }
 };
 
 /// Each pair of a state and an action has a Dirichlet over its outcomes, and a Gaussian reward of
 /// unknown mean and precision. The outcomes are the next states and, if the environment may
-/// terminate, one more for that, which is a terminal state after all others in the world.
+/// terminate, one more for that, which is a terminal state after all others in the world. Where
+/// the spec has a reward function, that gives the rewards, unless the options have a prior for them.
 ///
 /// The parameters are the log weights of each pair's outcomes, and then each pair's mean reward and
 /// log precision. Pairs are in the order of FiniteMdp::pair().
-class Tabular final : public Model, public StatesRewardReach {
+class Tabular final : public ScaledModel, public StatesRewardReach {
  public:
   using Options = TabularOptions;
 
@@ -54,6 +56,8 @@ class Tabular final : public Model, public StatesRewardReach {
 
  private:
   void add(const Observation& observation, const Action& action, const Step& step) override;
+  void start_over() override;
+  bool refit_prior() override;
   /// Of all pairs together.
   Index outcomes() const { return std::ssize(weights_) * mdp_.states(); }
   const detail::DirichletWeight& weight(Index pair, Index outcome) const {
@@ -63,6 +67,10 @@ class Tabular final : public Model, public StatesRewardReach {
   double* write_outcomes(double* out, auto value) const;
 
   Options options_;
+  std::optional<detail::TabulatedRewards> known_rewards_;
+  NormalGamma reward_prior_;
+  Index steps_ = 0;
+  Index ends_ = 0;  ///< Those that `known_rewards_` did not foretell.
   FiniteMdp mdp_;
   detail::DirichletWeight unseen_;
   /// The outcomes of each pair. Empty until it is tried, while all are as `unseen_`.

@@ -50,7 +50,7 @@ const double* ScoreGaussian::pad(const double* values) const {
 void ScoreGaussian::reset(Index first) {
   mean_.setConstant(model_.head, model_.prior_mean);
   root_.resize(0);
-  tail_.clear();
+  tail_.reset({model_.prior_mean, square(model_.prior_std)});
   sites_.clear();
   starts_.assign(1, 0);
   first_ = cursor_ = first;
@@ -62,7 +62,7 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
   const Index first = scores.dropped();
   const Index size = potential.size();
   const Index tail_size = potential.dimension() - model_.head;
-  bool fits = !starts_.empty() && mean_.size() == model_.head && std::ssize(tail_) <= tail_size &&
+  bool fits = !starts_.empty() && mean_.size() == model_.head && tail_size_ <= tail_size &&
               first_ + rows() <= first + size;
   if (fits && first == first_ + 1 && rows() > 1) {
     if (watcher != nullptr) watcher->dropped(first_);
@@ -72,10 +72,10 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
     reset(first);
     if (watcher != nullptr) watcher->cleared();
   }
-  tail_.resize(tail_size, {model_.prior_mean, square(model_.prior_std)});
+  tail_size_ = tail_size;
 
   // A Gaussian likelihood of the head alone is its own site.
-  if (model_.link == ScoreLink::gaussian && tail_.empty()) revisits.count = 0;
+  if (model_.link == ScoreLink::gaussian && tail_size_ == 0) revisits.count = 0;
   // Under a window the posterior never settles.
   if (first > 0) revisits.settled_variance = 0;
   const auto revisit = [&] {
@@ -90,7 +90,7 @@ void ScoreGaussian::follow(const Potential& potential, const LinearScores& score
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    if (fit(rows() - 1, watcher) >= revisits.settled_variance || !tail_.empty()) revisit();
+    if (fit(rows() - 1, watcher) >= revisits.settled_variance || tail_size_ > 0) revisit();
   }
 }
 
@@ -126,7 +126,7 @@ double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
   auto cavity = cavities_.begin();
   for (const auto [weight, value] : row_.tail) {
     const Site matched = part(*cavity++, value);
-    tail_[weight] = times_site(tail_[weight], matched - *++site);
+    tail_.set(weight, times_site(tail_[weight], matched - *++site));
     *site = matched;
   }
   const Site matched = part(head_cavity, 1);
@@ -150,9 +150,9 @@ bool ScoreGaussian::drop_oldest() {
   multiply_head(head, Site() - *site);
   for (const auto [weight, value] : row_.tail) {
     const Site removal = Site() - *++site;
-    if (weight >= std::ssize(tail_) || narrowing(tail_[weight], removal) < least_remainder)
+    if (weight >= tail_size_ || narrowing(tail_[weight], removal) < least_remainder)
       return false;
-    tail_[weight] = times_site(tail_[weight], removal);
+    tail_.set(weight, times_site(tail_[weight], removal));
   }
   sites_.erase(sites_.begin(), ++site);
   starts_.pop_front();
@@ -185,10 +185,16 @@ Moments ScoreGaussian::head_score(const Vector& features) const {
 Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) const {
   Moments sum;
   for (const auto [weight, value] : entries) {
-    sum.mean += value * tail_[weight].mean;
-    sum.variance += square(value) * tail_[weight].variance;
+    const Moments own = tail_[weight];
+    sum.mean += value * own.mean;
+    sum.variance += square(value) * own.variance;
   }
   return sum;
+}
+
+Moments ScoreGaussian::marginal(Index weight) const {
+  if (weight >= mean_.size()) return tail_[weight - mean_.size()];
+  return head_score(Vector::Unit(mean_.size(), weight));
 }
 
 void ScoreGaussian::displace(const Vector& z, Vector& x) const {
@@ -203,7 +209,8 @@ void ScoreGaussian::displace(const Vector& z, Vector& x) const {
 
 void ScoreGaussian::mean(Vector& weights) const {
   weights.head(mean_.size()) = mean_;
-  std::ranges::transform(tail_, weights.begin() + mean_.size(), &Moments::mean);
+  weights.segment(mean_.size(), tail_size_).setConstant(model_.prior_mean);
+  tail_.for_each_moved([&](Index j, Moments own) { weights[mean_.size() + j] = own.mean; });
 }
 
 void ScoreGaussian::draw(double spread, Rng& rng, Vector& weights) const {
@@ -211,9 +218,10 @@ void ScoreGaussian::draw(double spread, Rng& rng, Vector& weights) const {
   rng.fill_normal(white_.data(), mean_.size());
   weights.head(mean_.size()) = mean_;
   displace(white_ *= spread, weights);
-  std::ranges::transform(tail_, weights.begin() + mean_.size(), [&](Moments weight) {
-    return weight.mean + spread * std::sqrt(weight.variance) * rng.normal();
-  });
+  for (Index j = 0; j < tail_size_; ++j) {
+    const auto [mean, variance] = tail_[j];
+    weights[mean_.size() + j] = mean + spread * std::sqrt(variance) * rng.normal();
+  }
 }
 
 void ScoreGaussian::persist(Archive& archive) {
@@ -233,23 +241,19 @@ void ScoreGaussian::persist(Archive& archive) {
                   "the root does not fit the mean");
   archive("prior mean", model_.prior_mean);
   archive("prior deviation", model_.prior_std, positive);
-  // Most of a long tail has never had data.
-  const Moments prior{model_.prior_mean, square(model_.prior_std)};
-  Index length = std::ssize(tail_);
   std::vector<Index> touched;
   std::vector<Moments> moved;
-  for (Index j = 0; j < length; ++j) {
-    if (tail_[j].mean == prior.mean && tail_[j].variance == prior.variance) continue;
+  tail_.for_each_moved([&](Index j, Moments own) {
     touched.push_back(j);
-    moved.push_back(tail_[j]);
-  }
-  archive("tail length", length, 0, longest_saved_tail);
-  archive("touched", touched, 0, length - 1);
+    moved.push_back(own);
+  });
+  archive("tail length", tail_size_, 0, longest_saved_tail);
+  archive("touched", touched, 0, tail_size_ - 1);
   pairs("tail", moved);
   archive.require(touched.size() == moved.size(), "the tail's weights differ in number");
   if (archive.loading()) {
-    tail_.assign(length, prior);
-    for (std::size_t k = 0; k < touched.size(); ++k) tail_[touched[k]] = moved[k];
+    tail_.reset({model_.prior_mean, square(model_.prior_std)});
+    for (std::size_t k = 0; k < touched.size(); ++k) tail_.set(touched[k], moved[k]);
   }
   pairs("sites", sites_);
   std::vector<Index> starts(starts_.begin(), starts_.end());

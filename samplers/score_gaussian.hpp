@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <lapsrl/samplers/linear_scores.hpp>
+#include <lapsrl/samplers/sparse_moments.hpp>
 
 namespace lapsrl {
 
@@ -65,8 +66,10 @@ class ScoreGaussian {
     const Moments rest = tail_score(row.tail);
     return {head.mean + rest.mean, head.variance + rest.variance};
   }
-  /// Of each weight after the head.
-  const std::vector<Moments>& tail() const { return tail_; }
+  /// Of one weight, counted from the first of the head.
+  Moments marginal(Index weight) const;
+  /// Of one weight, counted from the first after the head.
+  Moments tail(Index weight) const { return tail_[weight]; }
 
   /// Each overwrites `weights`, which has the right length.
   void mean(Vector& weights) const;
@@ -94,7 +97,8 @@ class ScoreGaussian {
   Vector mean_;
   /// The upper triangle S, as core/kernels/triangle.hpp lays it out. Empty until there is data.
   Vector root_;
-  std::vector<Moments> tail_;
+  detail::SparseMoments tail_;
+  Index tail_size_ = 0;
   /// For each observation, the head's site and then one for each entry of its tail.
   std::deque<Site> sites_;
   /// Where each observation's sites begin, and where the last one's end, counting dropped ones.

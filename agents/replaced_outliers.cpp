@@ -1,0 +1,30 @@
+#include <algorithm>
+#include <utility>
+
+#include <lapsrl/agents/replaced_outliers.hpp>
+#include <lapsrl/core/archive.hpp>
+
+namespace lapsrl::detail {
+
+Pull ReplacedOutliers::take(const Pull& given) {
+  const auto found = std::ranges::find(pulls_, given, &Entry::given);
+  if (found == pulls_.end()) return given;
+  Pull learned = std::move(found->learned);
+  pulls_.erase(found);
+  return learned;
+}
+
+void ReplacedOutliers::Entry::persist(Archive& archive, Index features) {
+  archive("arm", given.arm);
+  archive("context", given.context, features);
+  archive("reward", given.reward);
+  archive("learned context", learned.context, features);
+  archive("learned reward", learned.reward);
+  learned.arm = given.arm;
+}
+
+void ReplacedOutliers::persist(Archive& archive, Index features) {
+  archive("pulls", pulls_, features);
+}
+
+}  // namespace lapsrl::detail

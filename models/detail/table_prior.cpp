@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <lapsrl/core/detail/quantiles.hpp>
+#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/models/detail/table_prior.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+// Both were chosen on river swims, deep seas, frozen lakes, a cliff and noisy tables together.
+
+/// An untried pair may pay this many times what is at stake in a whole episode. At 1, some runs
+/// never cross a deep sea. From 4, states that cannot be reached lure for too long.
+constexpr double prize_in_episodes = 3;
+/// A pair whose first rewards were all alike may yet pay a prize, so its noise counts as at least
+/// this share of the prior's scale.
+constexpr double least_noise_share = 0.15;
+
+}  // namespace
+
+// A prior as wide as the rewards seen would never promise a prize that pays for the way to it. So
+// it is as wide as an episode's worth of them: an agent that settles for a small reward in every
+// step widens its own prior, and one that earns a rare prize does not.
+NormalGamma learn_reward_prior(std::span<const NormalGammaPotential> pairs, double highest,
+                               double width, double episode_length) {
+  std::vector<double> means;
+  double variances = 0;
+  double repeated = 0;
+  for (const NormalGammaPotential& pair : pairs) {
+    if (pair.size() > 0) means.push_back(pair.average());
+    if (pair.size() < 2) continue;
+    variances += pair.scatter() / static_cast<double>(pair.size() - 1);
+    ++repeated;
+  }
+  const double typical = middle_of(means);
+  // Only what lies above counts, as a cliff says nothing of the size of a prize.
+  const double headroom =
+      highest - typical > 1e-9 * width && !is_double_rounding(highest - typical, highest)
+          ? highest - typical
+          : width;
+  double steps = 0;
+  double stakes = 0;
+  for (const NormalGammaPotential& pair : pairs) {
+    const auto visits = static_cast<double>(pair.size());
+    steps += visits;
+    stakes += visits * std::min(std::abs(pair.average() - typical), headroom);
+  }
+  const double scale = std::max(headroom, prize_in_episodes * episode_length * stakes / steps);
+  const double variance =
+      std::max(variances / std::max(repeated, 1.0), square(least_noise_share * scale));
+  return {.mean = typical,
+          .count = std::min(variance / square(scale), 1.0),
+          .shape = 1,
+          .rate = variance};
+}
+
+}  // namespace lapsrl::detail

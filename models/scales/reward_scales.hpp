@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include <lapsrl/models/scales/running_scale.hpp>
+
+namespace lapsrl {
+
+/// Where rewards lie and how noisy they are, as learned from the rewards themselves. The values
+/// change only in renew(), and only by enough to be worth building a model anew.
+class RewardScales {
+ public:
+  /// Until the first reward, they are taken to lie within 1 of `center`.
+  explicit RewardScales(double center = 0, Index horizon = 1)
+      : horizon_(horizon), used_{.low = center, .high = center} {}
+
+  /// The range of the rewards that are no outliers, and its middle.
+  const ValueRange& extent() const { return used_; }
+  double center() const { return (used_.low + used_.high) / 2; }
+  /// The length of that range. While that is 0, all actions seem as good, and it is arbitrary.
+  double width() const;
+  /// The deviation of the rewards of one arm, or group of arms, about what was predicted for them.
+  double noise(Index group) const { return group < noise_.size() ? noise_[group] : width() / 2; }
+
+  /// What a model learns in place of `reward`. A low outlier counts as the lowest of the others, so
+  /// it cannot bury an action. A high one counts as the fence, so the action is tried again.
+  double winsorized(double reward) const {
+    return reward < used_.low_fence ? used_.low : std::min(reward, used_.high_fence);
+  }
+
+  /// Returns whether the reward changes the range so much that renew() should not wait.
+  bool add(double reward);
+  /// `error` is the last reward less a prediction that was made without it. Old errors fade, within
+  /// about the `held` rewards that are not forgotten.
+  void add_error(Index group, double error, Index held);
+  /// Forgets the rewards, but neither the errors nor the values in use.
+  void clear() { seen_ = {}; }
+  /// Requires a reward. Returns whether the values have changed.
+  bool renew();
+
+  void persist(Archive& archive);
+
+ private:
+  ValueRange measure() const;
+  Vector measure_noise(double width) const;
+
+  Index horizon_;
+  ValueRange used_;
+  Vector noise_;
+
+  RunningScale seen_;
+  ValueRange latest_;  ///< As measured when a reward last left it.
+  std::vector<double> counts_;
+  std::vector<double> mean_squares_;
+};
+
+}  // namespace lapsrl

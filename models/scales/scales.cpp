@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/scales/scales.hpp>
+
+namespace lapsrl {
+namespace {
+
+/// A context with an outlier counts as this many. Were it urgent, each of many heavy-tailed features
+/// would have the model built anew.
+constexpr Index outlier_haste = 64;
+
+}  // namespace
+
+Scales::Scales(const EnvSpec& spec, UnknownScales unknown)
+    : unknown_{unknown.rewards || unknown.noise, unknown.noise, unknown.features},
+      rewards_(spec.reward_mean, spec.is_bandit() ? 1 : spec.horizon),
+      features_(spec, unknown.features) {}
+
+void Scales::check(double reward) const {
+  if (!unknown_.rewards || std::abs(reward) <= largest) return;
+  throw InputError(fmt::format("the reward {} is over {} in size, so its scale cannot be learned",
+                               reward, largest));
+}
+
+void Scales::check(const Observation& context) const {
+  if (unknown_.features == FeatureUnits::raw || (context.vector().array().abs() <= largest).all())
+    return;
+  throw InputError(
+      fmt::format("a feature is over {} in size, so its scale cannot be learned", largest));
+}
+
+Index Scales::follow(const Observation& context, double reward) {
+  const Index haste = features_.add(context) ? outlier_haste : 1;
+  return unknown_.rewards && rewards_.add(reward) ? wait_ : haste;
+}
+
+bool Scales::add(const Observation& context, double reward) {
+  ++added_;
+  wait_ = std::max<Index>(wait_ - follow(context, reward), 0);
+  return wait_ == 0;
+}
+
+bool Scales::renew(Index held) {
+  wait_ = 1 + held / 4;
+  const bool has_new_units = features_.renew();
+  return (unknown_.rewards && rewards_.renew()) || has_new_units;
+}
+
+void Scales::persist(Archive& archive) {
+  archive("rewards", rewards_);
+  archive("features", features_);
+  archive("added", added_);
+  archive("wait", wait_);
+}
+
+std::string Scales::key() const {
+  return cache_key(unknown_.rewards, unknown_.noise, unknown_.features);
+}
+
+}  // namespace lapsrl
