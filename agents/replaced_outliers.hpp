@@ -19,12 +19,15 @@ struct Pull {
   friend bool operator==(const Pull&, const Pull&) = default;
 };
 
-/// The few pulls that went into an agent's sums with an outlier replaced, so that it can forget the
-/// same that it learned.
+/// The few pulls that went into an agent's sums with an outlier replaced, or that may yet turn out to
+/// have one, so that it can forget the same that it learned.
 class ReplacedOutliers {
  public:
-  void add(const Pull& given, const Pull& learned) {
-    if (given != learned) pulls_.push_back({given, learned});
+  void add(const Pull& given, const Pull& learned) { pulls_.push_back({given, learned}); }
+  Index size() const { return std::ssize(pulls_); }
+  /// Has `learn(given)` return anew what is learned of each, from the oldest on.
+  void relearn(auto learn) {
+    for (Entry& entry : pulls_) entry.learned = learn(entry.given);
   }
   /// What was learned for `given`, which is being forgotten.
   Pull take(const Pull& given);

@@ -113,7 +113,7 @@ void Ucb::check(const Observation& observation, const Action& action, const Step
   }
 }
 
-detail::Pull Ucb::follow_scales(const detail::Pull& pull) {
+void Ucb::follow_scales(const detail::Pull& pull) {
   const auto& [context, arm, reward] = pull;
   const bool is_due = scales_.add(context, reward);
   if (scales_.unknown().noise) {
@@ -126,16 +126,28 @@ detail::Pull Ucb::follow_scales(const detail::Pull& pull) {
     ridge_ = ridge();
     for (detail::RidgeFit& fit : arms_) fit.set_ridge(ridge_);
   }
-  return {scales_.features().winsorized(context), arm, scales_.rewards().winsorized(reward)};
+}
+
+detail::Pull Ucb::learn(const detail::Pull& pull) {
+  detail::Pull learned{scales_.features().winsorized(pull.context), pull.arm,
+                       scales_.rewards().winsorized(pull.reward)};
+  arms_[pull.arm].add(learned.context.vector(), learned.reward);
+  return learned;
 }
 
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
   const detail::Pull given{observation, action.index(), step.reward};
-  const detail::Pull learned = follow_scales(given);
-  outliers_.add(given, learned);
-  arms_[learned.arm].add(learned.context.vector(), learned.reward);
+  follow_scales(given);
+  const detail::Pull learned = learn(given);
   ++pulls_;
+  // An outlier among the first pulls cannot be told as it comes, so they are learned once more.
+  constexpr Index first_pulls = 16;
+  const bool has_all = outliers_.size() + 1 == pulls_ && scales_.added() <= first_pulls;
+  if (has_all || learned != given) outliers_.add(given, learned);
+  if (!has_all || scales_.added() < first_pulls) return;
+  arms_.assign(arms_.size(), detail::RidgeFit(ridge_));
+  outliers_.relearn([&](const detail::Pull& pull) { return learn(pull); });
 }
 
 void Ucb::forget(const Observation& observation, const Action& action, const Step& step) {

@@ -67,8 +67,9 @@ class Ucb final : public Agent {
   /// Requires a prediction of the arm since its last change.
   double noise(Index arm, double width) const;
   Vector ridge() const;
-  /// Learns from a pull what is not stated, and returns it without outliers.
-  detail::Pull follow_scales(const detail::Pull& pull);
+  void follow_scales(const detail::Pull& pull);
+  /// Adds a pull to its arm without outliers, and returns it in that form.
+  detail::Pull learn(const detail::Pull& pull);
   /// Makes room for `count` arms in all.
   void grow(Index count);
 

@@ -3,21 +3,18 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/linear_dynamics.hpp>
 
 namespace lapsrl {
 namespace {
 
-/// A likelihood needs some noise. This much also covers mild nonlinearity.
-constexpr double assumed_noise = 0.01;
-
-/// The deviation that a covariance gives one coordinate. A coordinate without noise gets a small
-/// share of the largest.
-double marginal_noise(const Matrix& covariance, Index i) {
-  if (covariance(i, i) > 0) return std::sqrt(covariance(i, i));
-  const double largest = covariance.diagonal().maxCoeff();
-  return assumed_noise * (largest > 0 ? std::sqrt(largest) : 1);
-}
+/// A likelihood needs some noise. This share of a coordinate's size also covers mild nonlinearity.
+constexpr double assumed_noise = 0.03;
+/// The model is kept while each size is within this factor.
+constexpr double tolerated_size_ratio = 2;
+constexpr Range size_range{1e-30, 1e30};
 
 }  // namespace
 
@@ -27,7 +24,7 @@ bool LinearDynamics::suits(const EnvSpec& spec) {
 }
 
 LinearDynamics::LinearDynamics(const EnvSpec& spec, const Options& options)
-    : Model(spec), options_(validated(options)) {
+    : ScaledModel(spec), options_(validated(options)) {
   if (!suits(spec)) {
     throw InputError(fmt::format(
         "linear_dynamics needs vectors as states and inputs, and a quadratic cost, but this "
@@ -41,32 +38,77 @@ LinearDynamics::LinearDynamics(const EnvSpec& spec, const Options& options)
   system_.check();
   features_.resize(states + inputs);
 
-  if (!options_.prior) options_.prior = spec.prior.value_or(Distribution());
-  if (!options_.noise_std && !spec.noise_covariance) {
-    options_.noise_std = spec.noise_scale().value_or(assumed_noise);
+  sizes_.setOnes(states + inputs);
+  world_units_ = sizes_;
+
+  if (!options_.prior) options_.prior = spec.prior;
+  if (!options_.noise_std && !spec.noise_covariance) options_.noise_std = spec.noise_scale();
+  const bool states_noise =
+      options_.noise_std || (spec.noise_covariance && spec.noise_covariance->diagonal().minCoeff() > 0);
+  learn_scales({.others = !options_.prior || !states_noise});
+}
+
+double LinearDynamics::noise_of(Index state) const {
+  if (options_.noise_std) return *options_.noise_std;
+  const double variance = spec().noise_covariance ? (*spec().noise_covariance)(state, state) : 0;
+  return variance > 0 ? std::sqrt(variance) : assumed_noise * sizes_[state];
+}
+
+void LinearDynamics::start_over() {
+  seen_.assign(sizes_.size(), {});
+  units_ = options_.prior ? Vector::Ones(sizes_.size()) : sizes_;
+  rows_.clear();
+  for (Index i = 0; i < system_.states(); ++i)
+    rows_.emplace_back(sizes_.size(), options_.prior.value_or(Gaussian({.std = sizes_[i]})), noise_of(i));
+}
+
+bool LinearDynamics::refit_prior() {
+  // A state that ran away is no outlier to a linear system, but says nothing of its usual size.
+  constexpr double reach = 3;
+  Vector measured = sizes_;
+  bool differs = false;
+  for (Index j = 0; j < sizes_.size() && seen_[j].count() > 0; ++j) {
+    const ValueRange range = seen_[j].extent(reach);
+    const double size = std::hypot(range.center, range.deviation);
+    if (size > 0) measured[j] = std::clamp(size, size_range.low, size_range.high);
+    differs = differs || is_far(sizes_[j], measured[j], tolerated_size_ratio);
   }
-  for (Index i = 0; i < states; ++i) {
-    rows_.emplace_back(
-        features_.size(), *options_.prior,
-        options_.noise_std ? *options_.noise_std : marginal_noise(*spec.noise_covariance, i));
-  }
+  // The first sizes are made up, and would leave a trace of the units.
+  if (!differs && rows_[0].size() > 1) return false;
+  sizes_ = measured;
+  return true;
+}
+
+void LinearDynamics::persist_prior(Archive& archive) {
+  archive("world units", world_units_, sizes_.size());
+  archive.require((world_units_.array() >= size_range.low).all(), "a unit is not positive");
 }
 
 void LinearDynamics::add(const Observation& observation, const Action& action, const Step& step) {
   if (step.diverged) return;
   features_.head(system_.states()) = observation.vector();
   features_.tail(system_.inputs()) = spec().input(action).vector();
+  regressors_ = features_.cwiseQuotient(units_);
   for (Index i = 0; i < blocks(); ++i) {
-    if (rows_[i].can_add(features_, step.observation[i])) continue;
+    if (rows_[i].can_add(regressors_, step.observation[i])) continue;
     throw InputError("linear_dynamics cannot explain a state or input this far beyond its noise");
   }
-  for (Index i = 0; i < blocks(); ++i) rows_[i].add(features_, step.observation[i]);
+  for (Index i = 0; i < blocks(); ++i) rows_[i].add(regressors_, step.observation[i]);
+  if (!scales().unknown().any()) return;
+  for (Index j = 0; j < features_.size(); ++j) seen_[j].add(features_[j]);
 }
 
 const LinearSystem& LinearDynamics::world(const Vector& parameters) {
+  world_units_ = units_;
+  return last_world(parameters);
+}
+
+const LinearSystem& LinearDynamics::last_world(const Vector& parameters) {
   const Eigen::Map<const Matrix> transposed(parameters.data(), features_.size(), blocks());
   system_.A = transposed.topRows(system_.states()).transpose();
   system_.B = transposed.bottomRows(system_.inputs()).transpose();
+  system_.A.array().rowwise() /= world_units_.head(system_.states()).transpose().array();
+  system_.B.array().rowwise() /= world_units_.tail(system_.inputs()).transpose().array();
   return system_;
 }
 

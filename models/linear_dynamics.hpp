@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/model.hpp>
+#include <lapsrl/models/scaled_model.hpp>
 
 namespace lapsrl {
 
@@ -15,17 +15,18 @@ struct LinearDynamicsOptions {
   void fields(auto& field) {
     field("noise_std", noise_std, positive,
           "Deviation of the Gaussian noise on each coordinate of the next state. Default: the "
-          "environment's, or 0.01 where it has none.");
-    field(
-        "prior", prior, any_value,
-        "Of each entry of A and B. Default: the one that the environment draws from, or N(0, 1).");
+          "environment's, or where it has none 3% of that coordinate's size.");
+    field("prior", prior, any_value,
+          "Of each entry of A and B. Default: the one that the environment draws from, or else "
+          "N(0, 1) in units of the sizes that the states and inputs have had.");
   }
 };
 
 /// x' = Ax + Bu + noise, under the environment's known quadratic cost. The parameters are the rows
-/// of [A B], one after another, and each row is a block. It skips a step that diverged, whose state
+/// of [A B], one after another, and each row is a block. Under the default prior, each column is
+/// multiplied by the size of its state or input. It skips a step that diverged, whose state
 /// may have been cut off.
-class LinearDynamics final : public Model {
+class LinearDynamics final : public ScaledModel {
  public:
   using Options = LinearDynamicsOptions;
 
@@ -39,6 +40,7 @@ class LinearDynamics final : public Model {
   Index blocks() const override { return std::ssize(rows_); }
   const LinearPotential& block(Index i) const override { return rows_[i]; }
   const LinearSystem& world(const Vector& parameters) override;
+  const LinearSystem& last_world(const Vector& parameters) override;
 
   bool has_exact_posterior() const override { return rows_[0].has_exact_posterior(); }
   void draw_exact(Rng& rng, Vector& parameters) const override;
@@ -51,11 +53,21 @@ class LinearDynamics final : public Model {
 
  private:
   void add(const Observation& observation, const Action& action, const Step& step) override;
+  void start_over() override;
+  bool refit_prior() override;
+  void persist_prior(Archive& archive) override;
+  double noise_of(Index state) const;
 
   Options options_;
   std::vector<LinearPotential> rows_;
   LinearSystem system_;
   Vector features_;
+  Vector regressors_;
+  // Of each state and input.
+  std::vector<RunningScale> seen_;
+  Vector sizes_;        ///< The root mean square, or 1 until it has been other than 0.
+  Vector units_;        ///< What it is divided by in the regressions.
+  Vector world_units_;  ///< The same at the last world().
 };
 
 }  // namespace lapsrl

@@ -6,7 +6,7 @@ namespace lapsrl {
 void ScaledModel::learn_scales(UnknownScales unknown) {
   scales_ = Scales(spec(), unknown);
   scales_.check(spec().reward_mean);
-  is_learning_ = unknown.rewards || unknown.noise || unknown.features != FeatureUnits::raw;
+  is_learning_ = unknown.any();
   start_over();
 }
 

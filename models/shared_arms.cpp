@@ -43,7 +43,7 @@ SharedArms::SharedArms(const EnvSpec& spec, const Options& options)
     : BanditModel(spec),
       options_(resolve(spec, validated(options))),
       potential_(spec, *options_.interactions),
-      spreads_(detail::first_spreads(potential_.features(), options_)),
+      spreads_(detail::first_spreads(potential_, options_)),
       next_refit_(first_refit) {
   const bool is_linear = !spec.binary_rewards;
   learn_scales({.rewards = is_linear && !(options_.reward_scale && options_.reward_mean),

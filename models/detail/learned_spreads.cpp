@@ -34,11 +34,12 @@ Curve evidence_of(Moments posterior, double present) {
   return (square(posterior.mean / posterior.variance) * variance / narrowing - narrowing.log()) / 2;
 }
 
-/// The geometric mean of a spread's posterior, under a half-Cauchy hyperprior of this scale.
+/// The root of the posterior mean of a squared spread, which is what a new weight's variance is. The
+/// hyperprior is half of Student's t with three degrees of freedom and the deviation `scale`.
 double estimate_spread(const Curve& evidence, double scale) {
   const Curve ratio = spread_grid() / scale;
-  const Curve mass = (evidence - evidence.maxCoeff()).exp() * ratio / (1 + ratio.square());
-  return std::exp((mass * spread_grid().log()).sum() / mass.sum());
+  const Curve mass = (evidence - evidence.maxCoeff()).exp() * ratio / (1 + ratio.square()).square();
+  return std::sqrt((mass * spread_grid().square()).sum() / mass.sum());
 }
 
 std::optional<double> stated_spread(const SharedFeatures& features,
@@ -48,11 +49,13 @@ std::optional<double> stated_spread(const SharedFeatures& features,
 }
 
 /// Exploring a weight pays only if it is used again, and its data says nothing of the spread until
-/// then. So the hyperprior starts narrow, and widens with the `rows` for each weight. Beside arms'
-/// features, an arm's own weights are the smaller part.
-double hyperprior_scale(const SharedFeatures& features, Index group, double rows) {
-  const bool is_own = group >= features.first_own_group();
-  const double full = !is_own ? 1 : features.has_arm_features() ? 0.5 : 2.5;
+/// then. So the hyperprior starts narrow, and widens with the `rows` for each weight. An arm's own
+/// weights may be large only in log odds, and where no features of the arms explain them.
+double hyperprior_scale(const SharedPotential& potential, Index group, double rows) {
+  const SharedFeatures& features = potential.features();
+  const bool may_be_large =
+      potential.score_model()->link == ScoreLink::logistic && !features.has_arm_features();
+  const double full = group < features.first_own_group() ? 1 : may_be_large ? 2.5 : 0.5;
   return full * std::max(std::sqrt(rows / (rows + ample_rows)), least_share);
 }
 
@@ -92,14 +95,15 @@ struct Survey {
 
 }  // namespace
 
-Spreads first_spreads(const SharedFeatures& features, const SharedArmsOptions& options) {
+Spreads first_spreads(const SharedPotential& potential, const SharedArmsOptions& options) {
+  const SharedFeatures& features = potential.features();
   Spreads spreads{Vector(features.groups())};
   for (Index group = 0; group < features.groups(); ++group) {
     const bool is_dense =
         features.is_dense(group < features.first_own_group() ? group : features.shared_twin(group));
     spreads.by_group[group] =
         stated_spread(features, options, group)
-            .value_or(hyperprior_scale(features, group, is_dense ? ample_rows : 0));
+            .value_or(hyperprior_scale(potential, group, is_dense ? ample_rows : 0));
   }
   return spreads;
 }
@@ -117,7 +121,7 @@ Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit
     const double rows = is_own ? survey.groups[features.shared_twin(number)].repeats() /
                                      static_cast<double>(potential.arms())
                                : group.repeats();
-    const double scale = hyperprior_scale(features, number, rows);
+    const double scale = hyperprior_scale(potential, number, rows);
     const std::optional<double> stated = stated_spread(features, options, number);
     const double pooled = stated ? *stated : estimate_spread(group.evidence, scale);
     spreads.by_group[number] = pooled;

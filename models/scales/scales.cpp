@@ -16,9 +16,11 @@ constexpr Index outlier_haste = 64;
 }  // namespace
 
 Scales::Scales(const EnvSpec& spec, UnknownScales unknown)
-    : unknown_{unknown.rewards || unknown.noise, unknown.noise, unknown.features},
+    : unknown_(unknown),
       rewards_(spec.reward_mean, spec.is_bandit() ? 1 : spec.horizon),
-      features_(spec, unknown.features) {}
+      features_(spec, unknown.features) {
+  unknown_.rewards = unknown.rewards || unknown.noise;
+}
 
 void Scales::check(double reward) const {
   if (!unknown_.rewards || std::abs(reward) <= largest) return;
@@ -58,7 +60,7 @@ void Scales::persist(Archive& archive) {
 }
 
 std::string Scales::key() const {
-  return cache_key(unknown_.rewards, unknown_.noise, unknown_.features);
+  return cache_key(unknown_.rewards, unknown_.noise, unknown_.features, unknown_.others);
 }
 
 }  // namespace lapsrl

@@ -10,6 +10,10 @@ struct UnknownScales {
   bool rewards = false;  ///< Where they lie.
   bool noise = false;    ///< Of the rewards. It implies the above.
   FeatureUnits features = FeatureUnits::raw;
+  /// Something that a model measures itself, whenever the others would be.
+  bool others = false;
+
+  bool any() const { return rewards || noise || features != FeatureUnits::raw || others; }
 };
 
 /// The scales of a task's rewards and features, and when to measure them again.

@@ -125,7 +125,7 @@ TEST_CASE("an agent whose draws are all unstabilisable redraws a bounded number 
 TEST_CASE("UCRL2's optimistic value has the widths of Jaksch et al.") {
   // State 0 is tried n times: it pays 0.2 and stays. State 1 is never tried, and so may pay 1.
   constexpr double n = 10'000;
-  Ucrl2 agent(TabularMdp({.states = 2, .actions = 1, .horizon = 2}).spec());
+  Ucrl2 agent(TabularMdp({.states = 2, .actions = 1, .horizon = 2}).spec(), {.min_reward = 0, .max_reward = 1});
   for (int k = 0; k < n; ++k) agent.observe(0, 0, {.observation = 0, .reward = 0.2});
   agent.begin_episode();
   const double reward = 0.2 + std::sqrt(7 * std::log(2 * 2 * (n + 1) / 0.05) / (2 * n));
@@ -136,7 +136,7 @@ TEST_CASE("UCRL2's optimistic value has the widths of Jaksch et al.") {
 
 TEST_CASE("UCRL2 stays optimistic on RiverSwim, and learns it") {
   RiverSwim env;
-  Ucrl2 agent(env.spec(), {.seed = 1});
+  Ucrl2 agent(env.spec(), {.min_reward = 0, .max_reward = 1, .seed = 1});
   for (int episode = 0; episode < 4000; ++episode) {
     const double optimum = play(env, agent).optimal_value;
     REQUIRE(agent.optimistic_value(0) >= optimum);
@@ -147,7 +147,7 @@ TEST_CASE("UCRL2 stays optimistic on RiverSwim, and learns it") {
 
 TEST_CASE("UCRL2 learns a termination and no time limit, and widens its range of rewards") {
   const EnvSpec spec = TabularMdp({.states = 3, .actions = 1, .terminal_states = {2}}).spec();
-  Ucrl2 agent(spec, {.width_scale = 0});
+  Ucrl2 agent(spec, {.width_scale = 0, .max_reward = 1});
   agent.observe(0, 0, {.observation = 0, .reward = 5, .truncated = true});
   agent.observe(1, 0, {.observation = 2, .reward = 5, .terminated = true});
   CHECK_FAILS(agent.act(0), "begin_episode");
@@ -155,5 +155,5 @@ TEST_CASE("UCRL2 learns a termination and no time limit, and widens its range of
   CHECK(agent.optimistic_value(0) == 50);
   CHECK(agent.optimistic_value(1) == 5);
   CHECK_FAILS(Ucrl2(Lqr().spec()), "ucrl2 needs discrete states and actions");
-  CHECK_FAILS(Ucrl2(spec, {.min_reward = 1}), "max_reward: must be above");
+  CHECK_FAILS(Ucrl2(spec, {.min_reward = 1, .max_reward = 1}), "max_reward: must be above");
 }

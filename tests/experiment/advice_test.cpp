@@ -127,7 +127,7 @@ TEST_CASE("a misspelling is refused before anything is built") {
               "Did you mean 'chained'");
 }
 
-TEST_CASE("a prior that misses the rewards' scale draws a warning, whose remedy works") {
+TEST_CASE("a stated prior that misses the rewards' scale draws a warning, whose remedy works") {
   const auto config = [](double unit, const std::string& model) {
     return fmt::format(
         "{{runs: 10, episodes: 100, agents: [psrl, random], model: {{{}}}, env: {{type: "
@@ -138,10 +138,11 @@ TEST_CASE("a prior that misses the rewards' scale draws a warning, whose remedy 
     const Results results = run_experiment(loaded.experiment);
     return results.agents[0].score->mean.value / results.agents[1].score->mean.value;
   };
-  const LoadedExperiment usual = loaded_from(config(1, ""));
+  const LoadedExperiment usual = loaded_from(config(1, "reward_prior: {}"));
   CHECK(usual.warnings.empty());
   for (const double unit : {1000.0, 0.001}) {
-    CHECK_CONTAINS(loaded_from(config(unit, "")).warnings.at(0), "whose `rate`");
+    CHECK(loaded_from(config(unit, "")).warnings.empty());
+    CHECK_CONTAINS(loaded_from(config(unit, "reward_prior: {}")).warnings.at(0), "whose `rate`");
     const LoadedExperiment mended =
         loaded_from(config(unit, fmt::format("reward_prior: {{rate: {}}}", unit * unit)));
     CHECK(mended.warnings.empty());
@@ -149,15 +150,18 @@ TEST_CASE("a prior that misses the rewards' scale draws a warning, whose remedy 
   }
   for (const char* env : {"{type: gaussian_bandit, means: [-1e5, -100001]}",
                           "{type: linear_bandit, weights: [[1, 1e4], [2, 1e4]]}"}) {
-    CHECK_CONTAINS(loaded_from(fmt::format("{{env: {}, agents: [psrl]}}", env)).warnings.at(0),
-                   "its prior");
+    CHECK(loaded_from(fmt::format("{{env: {}, agents: [psrl]}}", env)).warnings.empty());
+    CHECK_CONTAINS(
+        loaded_from(fmt::format("{{env: {}, model: {{prior: gaussian}}, agents: [psrl]}}", env))
+            .warnings.at(0),
+        "its prior");
   }
   for (const char* rest :
-       {"env: {type: gaussian_bandit, means: [30, 31, 32]}",
+       {"env: {type: gaussian_bandit, means: [30, 31, 32]}, model: {prior: {type: gaussian, std: 10}}",
         "env: {type: gaussian_bandit, means: [1000, 1001]}, model: {prior: student_t}",
         "env: {type: gaussian_bandit, prior: {type: gaussian, mean: 1000}}, model: {prior: "
         "gaussian}",
-        "env: {type: tabular_mdp, rewards: [[-100, -100], [-100, -99]]}"}) {
+        "env: {type: tabular_mdp, rewards: [[-100, -100], [-100, -99]]}, model: {reward_prior: {}}"}) {
     INFO(std::string(rest));
     CHECK(loaded_from(fmt::format("{{{}, agents: [lapsrl]}}", rest)).warnings.size() == 1);
   }

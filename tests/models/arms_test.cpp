@@ -67,12 +67,13 @@ TEST_CASE("defaults come from public facts, and never from the means") {
   const auto prior_of = [](const GaussianBanditOptions& options) {
     return *GaussianArms(GaussianBandit(options).spec()).options().prior->gaussian();
   };
-  CHECK(prior_of({.means = {{1000.0, 7.0}}, .noise_std = 2}).std == 20);
-  CHECK(prior_of({.means = {{1000.0, 7.0}}, .noise_std = 2}).mean == 0);
+  const GaussianArms fixed(GaussianBandit({.means = {{1000.0, 7.0}}, .noise_std = 2}).spec());
+  CHECK(fixed.block(0).prior_distribution()->scale() == 20);
+  CHECK(fixed.block(0).prior_distribution()->mean() == 0);
   CHECK(prior_of({.prior = Gaussian({4, 3})}).mean == 4);
-  CHECK(GaussianArms(BernoulliBandit().spec(), {.prior = Gaussian()}).options().noise_std == 0.5);
-  CHECK(GaussianArms(one_arm()).learned_scales() != nullptr);
-  CHECK(GaussianArms(one_arm(), {.noise_std = 1}).learned_scales() == nullptr);
+  CHECK(GaussianArms(BernoulliBandit().spec(), {.prior = Gaussian()}).scales().unknown().noise);
+  CHECK(GaussianArms(one_arm()).scales().unknown().noise);
+  CHECK_FALSE(GaussianArms(one_arm(), {.noise_std = 1}).scales().unknown().noise);
 }
 
 TEST_CASE("the mean of the noise is no part of an arm's mean") {

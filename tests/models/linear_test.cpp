@@ -252,7 +252,7 @@ TEST_CASE("linear dynamics takes its defaults from what is public") {
   CHECK(drawn.default_warmup_episodes() == 3);
   const LinearDynamics uneven(Lqr({.noise_covariance = Matrix{{4, 0}, {0, 0}}}).spec());
   CHECK(uneven.block(0).noise_std() == 2);
-  CHECK(uneven.block(1).noise_std() == 0.02);
+  CHECK(uneven.block(1).noise_std() == 0.03);
   CHECK(LinearDynamics(Lqr({.states = 20, .inputs = 10}).spec()).default_warmup_episodes() == 15);
   CHECK_FAILS(LinearDynamics(RiverSwim().spec()), "linear_dynamics needs");
 }
