@@ -35,7 +35,7 @@ class ContextualArmsModel : public IndependentArms<Arm> {
 
   /// Each arm's mode. It is searched for again only when a small share of the data has changed.
   void point_estimate(Vector& parameters) const override {
-    if (std::exchange(modes_generation_, this->generation()) != this->generation()) modes_.clear();
+    drop_stale_modes();
     modes_.resize(this->blocks());
     const Index stride = this->block(0).constrained_size();
     for (Index i = 0; i < this->blocks(); ++i) {
@@ -70,8 +70,12 @@ class ContextualArmsModel : public IndependentArms<Arm> {
 
   void persist_state(Archive& archive) final {
     IndependentArms<Arm>::persist_state(archive);
+    drop_stale_modes();
     archive.cache("modes", "", [&](Archive& cache) { cache("arms", modes_); });
-    modes_generation_ = this->generation();
+  }
+
+  void drop_stale_modes() const {
+    if (std::exchange(modes_generation_, this->generation()) != this->generation()) modes_.clear();
   }
 
   Values values_;

@@ -72,7 +72,8 @@ void ScaledModel::persist_state(Archive& archive) {
     cache("learned", scales_);
     cache("estimate", estimate_);
     cache("arms", estimated_arms_, 0, spec().action_space.count());
-    cache.require(estimated_arms_ < spec().action_space.count() || estimate_.size() == dimension(),
+    const bool is_whole = estimated_arms_ > 0 && estimated_arms_ == spec().action_space.count();
+    cache.require(!is_whole || estimate_.size() == dimension(),
                   "the estimate has the wrong length");
     persist_prior(cache);
   });

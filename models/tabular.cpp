@@ -23,6 +23,12 @@ TabularOptions resolve(const EnvSpec& spec, TabularOptions options) {
   return validated(options);
 }
 
+/// No state that can be reached is further away.
+Index longest_way(const EnvSpec& spec) {
+  const Index states = spec.observation_space.count();
+  return spec.continuing ? states : std::min(spec.horizon, states);
+}
+
 }  // namespace
 
 Tabular::Tabular(const EnvSpec& spec, const Options& options)
@@ -34,7 +40,8 @@ Tabular::Tabular(const EnvSpec& spec, const Options& options)
       unseen_(*options_.concentration) {
   mdp_.terminal.back() = spec.may_terminate;
   if (spec.reward_function && !options_.reward_prior) known_rewards_.emplace(spec);
-  learn_scales({.rewards = !options_.reward_prior && !known_rewards_});
+  learn_scales({.rewards = !options_.reward_prior && !known_rewards_,
+ .steps_to_prize = longest_way(spec)});
 }
 
 void Tabular::start_over() {
@@ -46,14 +53,14 @@ void Tabular::start_over() {
 
 bool Tabular::refit_prior() {
   const RewardScales& rewards = scales().rewards();
-  const auto horizon = static_cast<double>(spec().horizon);
+  const auto way = static_cast<double>(longest_way(spec()));
   // An end is worth 0 for each step that it cuts off.
   const bool cuts_off = ends_ > 0 && spec().horizon > 1;
   const NormalGamma learned = detail::learn_reward_prior(
       rewards_, cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
       rewards.width(),
-      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), horizon)
-                : horizon);
+      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), way)
+                : way);
   const bool is_kept = steps_ > 1 &&
                        !is_far(scale_of(reward_prior_), scale_of(learned), tolerated_prior_ratio) &&
                        !is_far(reward_prior_.rate, learned.rate, square(tolerated_prior_ratio)) &&

@@ -12,20 +12,20 @@ namespace {
 
 // Both were chosen on river swims, deep seas, frozen lakes, a cliff and noisy tables together.
 
-/// An untried pair may pay this many times what is at stake in a whole episode. At 1, some runs
-/// never cross a deep sea. From 4, states that cannot be reached lure for too long.
-constexpr double prize_in_episodes = 3;
+/// An untried pair may pay this many times what is at stake on the way to it. At 1, some runs never
+/// cross a deep sea. A wider prior lures for longer towards states that cannot be reached.
+constexpr double prize_in_stakes = 4;
 /// A pair whose first rewards were all alike may yet pay a prize, so its noise counts as at least
 /// this share of the prior's scale.
-constexpr double least_noise_share = 0.15;
+constexpr double least_noise_share = 0.12;
 
 }  // namespace
 
 // A prior as wide as the rewards seen would never promise a prize that pays for the way to it. So
-// it is as wide as an episode's worth of them: an agent that settles for a small reward in every
+// it is as wide as all of them on that way: an agent that settles for a small reward in every
 // step widens its own prior, and one that earns a rare prize does not.
 NormalGamma learn_reward_prior(std::span<const NormalGammaPotential> pairs, double highest,
-                               double width, double episode_length) {
+                               double width, double way) {
   std::vector<double> means;
   double variances = 0;
   double repeated = 0;
@@ -48,7 +48,7 @@ NormalGamma learn_reward_prior(std::span<const NormalGammaPotential> pairs, doub
     steps += visits;
     stakes += visits * std::min(std::abs(pair.average() - typical), headroom);
   }
-  const double scale = std::max(headroom, prize_in_episodes * episode_length * stakes / steps);
+  const double scale = std::max(headroom, prize_in_stakes * way * stakes / steps);
   const double variance =
       std::max(variances / std::max(repeated, 1.0), square(least_noise_share * scale));
   return {.mean = typical,

@@ -10,9 +10,10 @@ namespace {
 
 /// Keeps the ratio of any reward to a width, and its square, finite.
 constexpr double least_width = 1e-29;
-/// A scale that is off by less than this factor is kept.
-constexpr double tolerated_ratio = 1.2;
-/// One that is off by more than this is renewed at once.
+/// A width is kept while it is within this factor, unless the noise, which follows it, is learned.
+constexpr double tolerated_width_ratio = 2;
+constexpr double tolerated_noise_ratio = 1.2;
+/// A width that is off by more than this is measured at once.
 constexpr double urgent_ratio = 1.5;
 
 double positive_width(const ValueRange& extent) {
@@ -27,10 +28,10 @@ double RewardScales::width() const { return positive_width(used_); }
 
 // A glitch at the fence takes pulls in proportion to its height to refute. So a fence that rises as
 // the root of the rewards' number costs the order of regret that is unavoidable anyway, and in the
-// end lets any prize through. In an MDP, a prize must be able to outweigh a whole episode's costs.
+// end lets any prize through. In an MDP, a prize must be able to outweigh the costs on the way to it.
 ValueRange RewardScales::measure() const {
   const double reach = 2 + std::sqrt(static_cast<double>(seen_.count())) / 16;
-  return seen_.extent(reach * static_cast<double>(horizon_));
+  return seen_.extent(reach * static_cast<double>(steps_to_prize_));
 }
 
 bool RewardScales::add(double reward) {
@@ -80,12 +81,13 @@ bool RewardScales::renew() {
   const bool had_outlier = seen_.has_outlier(used_);
   const bool has_outlier = seen_.has_outlier(latest_);
   bool differs = had_outlier != has_outlier ||
-                 is_far(used_.width(), latest_.width(), tolerated_ratio) ||
+                 is_far(used_.width(), latest_.width(),
+ counts_.empty() ? tolerated_width_ratio : tolerated_noise_ratio) ||
                  std::abs((latest_.low + latest_.high) / 2 - center()) > latest_.width() / 4;
   differs = differs || (has_outlier && is_far(used_.high_fence - used_.low,
                                               latest_.high_fence - latest_.low, urgent_ratio));
   for (Index k = 0; k < noises.size(); ++k)
-    differs = differs || is_far(noise(k), noises[k], tolerated_ratio);
+    differs = differs || is_far(noise(k), noises[k], tolerated_noise_ratio);
   if (differs) {
     used_ = latest_;
     noise_ = std::move(noises);

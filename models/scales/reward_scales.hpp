@@ -11,8 +11,8 @@ namespace lapsrl {
 class RewardScales {
  public:
   /// Until the first reward, they are taken to lie within 1 of `center`.
-  explicit RewardScales(double center = 0, Index horizon = 1)
-      : horizon_(horizon), used_{.low = center, .high = center} {}
+  explicit RewardScales(double center = 0, Index steps_to_prize = 1)
+      : steps_to_prize_(steps_to_prize), used_{.low = center, .high = center} {}
 
   /// The range of the rewards that are no outliers, and its middle.
   const ValueRange& extent() const { return used_; }
@@ -44,7 +44,7 @@ class RewardScales {
   ValueRange measure() const;
   Vector measure_noise(double width) const;
 
-  Index horizon_;
+  Index steps_to_prize_;
   ValueRange used_;
   Vector noise_;
 

@@ -17,7 +17,7 @@ constexpr Index outlier_haste = 64;
 
 Scales::Scales(const EnvSpec& spec, UnknownScales unknown)
     : unknown_(unknown),
-      rewards_(spec.reward_mean, spec.is_bandit() ? 1 : spec.horizon),
+      rewards_(spec.reward_mean, unknown.steps_to_prize),
       features_(spec, unknown.features) {
   unknown_.rewards = unknown.rewards || unknown.noise;
 }

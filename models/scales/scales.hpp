@@ -12,6 +12,8 @@ struct UnknownScales {
   FeatureUnits features = FeatureUnits::raw;
   /// Something that a model measures itself, whenever the others would be.
   bool others = false;
+  /// How many steps' rewards a prize may have to outweigh.
+  Index steps_to_prize = 1;
 
   bool any() const { return rewards || noise || features != FeatureUnits::raw || others; }
 };

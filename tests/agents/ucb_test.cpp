@@ -145,7 +145,9 @@ TEST_CASE("ucb refuses an option without effect, and a bad context") {
   Ucb agent(visitors());
   CHECK_FAILS(agent.act({1.0}), "entries");
   const Pull huge{{1e200, 1, 0, 0}};
-  CHECK_FAILS(agent.observe(huge.context, 0, huge.step()), "no reward or feature over");
+  CHECK_FAILS(agent.observe(huge.context, 0, huge.step()), "a feature is over");
+  Ucb raw(visitors(), {.ridge = 1});
+  CHECK_FAILS(raw.observe(huge.context, 0, huge.step()), "no reward or feature over");
 }
 
 TEST_CASE("a restored LinUCB continues exactly, with the arms that it had gained") {

@@ -209,7 +209,9 @@ TEST_CASE("parts at the top serve the agents that have none, and warn if none do
 
 TEST_CASE("a prior that rules out the best arm is warned of") {
   CHECK(load_experiment(parse_yaml(std::string(clean))).warnings.empty());
-  CHECK_CONTAINS(load_experiment(parse_yaml(with("[0.0, 0.1]", "[100, 101]"))).warnings.at(0),
+  const std::string far = "env: {type: gaussian_bandit, means: [100, 101]}\nagents: [psrl]\n";
+  CHECK(load_experiment(parse_yaml(far)).warnings.empty());
+  CHECK_CONTAINS(load_experiment(parse_yaml(far + "model: {prior: gaussian}")).warnings.at(0),
                  "rules out the best rewards");
 }
 

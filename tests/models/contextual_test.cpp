@@ -20,11 +20,13 @@ using namespace lapsrl::testing;
 
 namespace {
 
+/// Its features are said to be standardised, so no model scales them.
 EnvSpec bandit(Index features, Index arms, bool binary = true) {
   return {.observation_space = features > 0 ? Space::unbounded(features) : Space(),
           .action_space = Space::discrete(arms),
           .binary_rewards = binary,
-          .contextual = features > 0};
+          .contextual = features > 0,
+.columns = std::vector(features, ContextColumn{.is_centered = true, .is_scaled = true})};
 }
 
 struct Pull {
@@ -47,13 +49,14 @@ Vector gradient_at(const Potential& potential, const Vector& x) {
 }
 
 /// Calls `test` with a function that makes each model that can forget, for a number of arms.
+/// Nothing is left for them to learn but their parameters.
 void for_each_model(auto test) {
-  test([](Index arms) { return GaussianArms(bandit(0, arms)); });
+  test([](Index arms) { return GaussianArms(bandit(0, arms), {.noise_std = 0.5, .prior = Gaussian()}); });
   test([](Index arms) { return BernoulliArms(bandit(0, arms)); });
-  test([](Index arms) { return LinearArms(bandit(3, arms)); });
-  test([](Index arms) { return LinearArms(bandit(3, arms), {.prior = StudentT()}); });
+  test([](Index arms) { return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = Gaussian()}); });
+  test([](Index arms) { return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = StudentT()}); });
   test([](Index arms) { return LogisticArms(bandit(3, arms)); });
-  test([](Index arms) { return NeuralArms(bandit(3, arms), {.hidden = {4}}); });
+  test([](Index arms) { return NeuralArms(bandit(3, arms), {.hidden = {4}, .noise_std = 0.5}); });
 }
 
 void check_same_posterior(const Model& found, const Model& expected, Rng& rng) {
@@ -162,8 +165,8 @@ TEST_CASE("a forgotten outlier leaves no rounding error behind") {
     model.forget(outlier.context, outlier.arm, outlier.step());
     check_same_posterior(model, fresh, rng);
   };
-  test([] { return GaussianArms(bandit(0, 1, false), {.noise_std = 1}); });
-  test([] { return LinearArms(bandit(2, 1, false), {.noise_std = 1}); });
+  test([] { return GaussianArms(bandit(0, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})}); });
+  test([] { return LinearArms(bandit(2, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})}); });
 }
 
 TEST_CASE("an added arm is as if it had been there, and never pulled") {

@@ -174,7 +174,7 @@ TEST_CASE("a regression states only what is true of it, and refuses bad rows") {
 TEST_CASE("draws of [A B] follow the exact posterior on closed-loop data") {
   // Under u = -Kx the data say nothing of two directions, and much of the other two.
   Lqr env({.states = 2, .noise_std = 0.1, .horizon = 400});
-  LinearDynamics model(env.spec());
+  LinearDynamics model(env.spec(), {.prior = Gaussian()});
   Matrix precision = Matrix::Identity(4, 4);
   Matrix moments = Matrix::Zero(4, 2);
   Step step = {.observation = env.reset(1)};

@@ -188,7 +188,9 @@ TEST_CASE("the tabular model refuses what it cannot explain") {
   CHECK_FAILS(Tabular(GaussianBandit().spec()), "needs discrete states and actions");
   Tabular model(RiverSwim().spec());
   CHECK_FAILS(model.observe(0, 0, {.observation = 1, .terminated = true}), "may_terminate");
-  CHECK_FAILS(model.observe(0, 0, {.observation = 1, .reward = 1e200}), "a reward of 1e+200");
+  CHECK_FAILS(model.observe(0, 0, {.observation = 1, .reward = 1e200}), "the reward 1e+200");
+  Tabular stated(RiverSwim().spec(), {.reward_prior = NormalGamma()});
+  CHECK_FAILS(stated.observe(0, 0, {.observation = 1, .reward = 1e200}), "a reward of 1e+200");
   CHECK(model.block(1).size() == 0);
 }
 
