@@ -15,7 +15,7 @@ dependencies:
   - yaml-cpp>=0.7
   - fmt>=9
   - cli11>=2
-  - libhwy
-  - xxhash
-  - nanoflann>=1.4
+  - libhwy>=1.0
+  - xxhash>=0.8
+  - nanoflann>=1.4.2
   - doctest

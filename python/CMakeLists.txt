@@ -1,7 +1,11 @@
 # The module lapsrl._lapsrl. pip builds it, by pyproject.toml.
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+# Without a version, since nanobind 3 refuses a request for 2.5.
 find_package(nanobind CONFIG REQUIRED)
+if(nanobind_VERSION VERSION_LESS 2.5)
+  message(FATAL_ERROR "lapsrl needs nanobind 2.5 or newer (found ${nanobind_VERSION})")
+endif()
 
 nanobind_add_module(_lapsrl NB_SUPPRESS_WARNINGS)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bindings/*.cpp)

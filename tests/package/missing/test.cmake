@@ -2,11 +2,14 @@
 
 file(WRITE ${scratch}/old/hwy-config.cmake "")
 file(WRITE ${scratch}/old/hwy-config-version.cmake "set(PACKAGE_VERSION 0.17)")
+file(WRITE ${scratch}/old/nanoflann.hpp "#define NANOFLANN_VERSION 0x132\n")
 run(FAIL ${configure} -S ${root} -B ${scratch}/build -Dhwy_DIR=${scratch}/old
+    -DLAPSRL_NANOFLANN_INCLUDE_DIR=${scratch}/old
     -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON -DCMAKE_DISABLE_FIND_PACKAGE_doctest=ON)
 expect("${printed}" "hwy 1.0 or newer \\(found 0.17\\)")
-expect("${printed}" "apt-get install libfmt-dev libhwy-dev doctest-dev conda")
-expect("${printed}" "conda install -c conda-forge fmt libhwy doctest sudo")
+expect("${printed}" "nanoflann 1.4.2 or newer \\(found 1.3.2\\)")
+expect("${printed}" "apt-get install libfmt-dev libhwy-dev libnanoflann-dev doctest-dev conda")
+expect("${printed}" "conda install -c conda-forge fmt libhwy nanoflann doctest sudo")
 
 # scripts/setup, with nothing on its path but the commands made here.
 find_program(bash bash REQUIRED)
