@@ -71,7 +71,9 @@ const ConfigNode& ConfigNode::at(std::string_view step) const {
 
 ConfigNode& ConfigNode::set(std::string_view child_key, ConfigNode child) {
   child.key = child_key;
-  if (ConfigNode* old = find(child_key)) return *old = std::move(child);
+  ConfigNode* old = find(child_key);
+  child.key_kind = old != nullptr ? old->key_kind : Kind::text;
+  if (old != nullptr) return *old = std::move(child);
   return children.emplace_back(std::move(child));
 }
 

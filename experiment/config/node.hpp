@@ -20,8 +20,8 @@ struct Origin {
 struct ConfigNode {
   enum class Kind {
     null,
-    plain,  ///< A scalar as the user typed it, or a number or a boolean to be written.
-    text,   ///< A scalar to be written as text, in quotes if need be.
+    plain,  ///< A scalar that is the number or the boolean that it spells, if it spells one.
+    text,   ///< A scalar that is text whatever it spells, and is in quotes if need be.
     file,   ///< Text that is the absolute path of an input file.
     list,
     map,
@@ -33,6 +33,7 @@ struct ConfigNode {
   std::string key{};                   ///< Under which the parent map holds it.
   std::string place{};                 ///< Its dotted path from the root, for messages.
   Origin origin{};
+  Kind key_kind = Kind::text;  ///< Or `plain`, if the key is a number or a boolean.
 
   static ConfigNode text(std::string value) {
     return {.kind = Kind::text, .value = std::move(value)};

@@ -13,10 +13,8 @@
 namespace lapsrl::detail {
 namespace {
 
-/// The node's text without outer spaces, and without underscores between digits.
-std::string digits(const ConfigNode& node, std::string_view expected) {
-  if (!node.is_scalar()) refuse_kind(node, expected);
-  const std::string& text = node.value;
+/// `text` without outer spaces, and without underscores between digits.
+std::string digits(const std::string& text) {
   const auto is_digit = [&](std::size_t i) { return text[i] >= '0' && text[i] <= '9'; };
   std::string kept;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -43,13 +41,37 @@ std::string in_decimal(std::string text) {
   return text.substr(0, sign) + std::to_string(value);
 }
 
+/// The node's text as parse_number() takes it.
+std::string numeral(const ConfigNode& node, std::string_view expected) {
+  if (!node.is_scalar()) refuse_kind(node, expected);
+  return in_decimal(digits(node.value));
+}
+
+std::string in_lower_case(std::string word) {
+  for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return word;
+}
+
+std::optional<bool> parse_bool(const std::string& text) {
+  const std::string word = in_lower_case(text);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return {};
+}
+
 template <class Integer>
-Integer read_whole(const ConfigNode& node, std::string_view expected) {
-  const std::string text = in_decimal(digits(node, expected));
+std::optional<Integer> parse_integer(const std::string& text) {
   Integer exact = 0;
   const char* first = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   const auto [end, error] = std::from_chars(first, text.data() + text.size(), exact);
   if (error == std::errc() && end == text.data() + text.size()) return exact;
+  return {};
+}
+
+template <class Integer>
+Integer read_whole(const ConfigNode& node, std::string_view expected) {
+  const std::string text = numeral(node, expected);
+  if (const auto exact = parse_integer<Integer>(text)) return *exact;
 
   const std::optional<double> value = parse_number(text);
   using Limits = std::numeric_limits<Integer>;
@@ -73,15 +95,12 @@ void refuse_kind(const ConfigNode& node, std::string_view expected) {
 }
 
 bool read_bool(const ConfigNode& node) {
-  std::string word = node.value;
-  for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
+  if (const auto flag = parse_bool(node.value)) return *flag;
   refuse_kind(node, "true or false");
 }
 
 double read_double(const ConfigNode& node) {
-  if (const auto value = parse_number(in_decimal(digits(node, "a number")))) return *value;
+  if (const auto value = parse_number(numeral(node, "a number"))) return *value;
   const bool has_comma = node.value.find(',') != std::string::npos;
   refuse_kind(node, has_comma ? "a number with a decimal point, not a comma" : "a finite number");
 }
@@ -117,6 +136,21 @@ std::size_t read_choice(const ConfigNode& node, std::span<const std::string> val
   if (found != valid.end()) return found - valid.begin();
   throw ConfigError(
       node, fmt::format("unknown {} {}. {}", what, quote(node.value), suggest(node.value, valid)));
+}
+
+std::optional<Literal> literal_of(const std::string& text) {
+  using Limits = std::numeric_limits<double>;
+  if (const auto flag = parse_bool(text)) return *flag;
+  const std::string word = in_lower_case(text);
+  if (word == ".inf" || word == "+.inf") return Limits::infinity();
+  if (word == "-.inf") return -Limits::infinity();
+  if (word == ".nan") return Limits::quiet_NaN();
+  if (text.find(' ') != std::string::npos) return {};
+  const std::string decimal = in_decimal(digits(text));
+  if (const auto whole = parse_integer<std::int64_t>(decimal)) return *whole;
+  if (const auto whole = parse_integer<std::uint64_t>(decimal)) return *whole;
+  if (const auto number = parse_number(decimal)) return *number;
+  return {};
 }
 
 ConfigNode number_node(double value) {

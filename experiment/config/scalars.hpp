@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include <lapsrl/experiment/config/node.hpp>
 
@@ -24,6 +26,10 @@ std::filesystem::path read_path(const ConfigNode& node);
 /// The position of the node's word in `valid`. `what` names it in messages.
 std::size_t read_choice(const ConfigNode& node, std::span<const std::string> valid,
                         std::string_view what);
+
+using Literal = std::variant<bool, std::int64_t, std::uint64_t, double>;
+/// What `text` stands for without quotes, unless that is text. `.inf` and `.nan` are numbers.
+std::optional<Literal> literal_of(const std::string& text);
 
 /// Throws ConfigError saying that `node` is not `expected`.
 [[noreturn]] void refuse_kind(const ConfigNode& node, std::string_view expected);

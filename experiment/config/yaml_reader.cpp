@@ -16,6 +16,7 @@
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/data/detail/text_file.hpp>
 #include <lapsrl/experiment/config/detail/quotes.hpp>
+#include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 
 namespace lapsrl {
@@ -55,12 +56,15 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     finish({.origin = origin(mark)}, anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     if (const std::string fault = detail::quote_fault(text_, mark.pos); !fault.empty()) {
       fail(mark, fault);
     }
-    finish({.kind = ConfigNode::Kind::plain,
+    // yaml-cpp gives the tag "!" to a scalar in quotes.
+    const bool is_quoted_literal =
+        (tag == "!" || tag == "tag:yaml.org,2002:str") && detail::literal_of(value);
+    finish({.kind = is_quoted_literal ? ConfigNode::Kind::text : ConfigNode::Kind::plain,
             .value = with_whole_characters(value),
             .origin = origin(mark)},
            anchor);
@@ -170,6 +174,7 @@ class TreeBuilder final : public YAML::EventHandler {
                                          quote(key.value), first->second, key.origin.line));
     }
     node.key = key.value;
+    node.key_kind = detail::literal_of(key.value) ? key.kind : ConfigNode::Kind::text;
     node.origin = key.origin;
     map.node.children.push_back(std::move(node));
   }
@@ -195,7 +200,8 @@ void check_lines(const std::string& text, Origin origin) {
       throw ConfigError(origin, "", "this line is indented with a tab; YAML needs spaces");
     }
     if (line.starts_with("```")) throw ConfigError(origin, "", "remove this Markdown fence");
-    // Tags mean nothing here, and yaml-cpp would copy the directive's text for every use.
+    // No tag of a user's means anything here, and yaml-cpp would copy the directive's text for
+    // every use.
     if (line.starts_with("%TAG")) throw ConfigError(origin, "", "remove this %TAG directive");
     const std::string_view code = std::string_view(line).substr(0, line.find_first_of("#'\""));
     if (code.find("\u00A0") != std::string_view::npos) {

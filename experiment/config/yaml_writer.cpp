@@ -4,6 +4,7 @@
 #include <yaml-cpp/emitter.h>
 
 #include <lapsrl/experiment/config/detail/quotes.hpp>
+#include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 
 namespace lapsrl {
@@ -22,22 +23,15 @@ bool is_bare_word(std::string_view text) {
          std::ranges::find(special, lower) == special.end();
 }
 
-bool is_bare_number(std::string_view text) {
-  return text.find_first_of("0123456789") <= 1 &&
-         text.find_first_not_of("0123456789+-.eE_") == std::string_view::npos;
-}
-
-bool is_bare(const ConfigNode& scalar) {
-  const bool literal =
-      is_bare_number(scalar.value) || scalar.value == "true" || scalar.value == "false";
-  return (scalar.kind == ConfigNode::Kind::plain && literal) || is_bare_word(scalar.value);
+bool is_bare(const std::string& text, ConfigNode::Kind kind) {
+  return (kind == ConfigNode::Kind::plain && detail::literal_of(text)) || is_bare_word(text);
 }
 
 /// About how long `node` is on one line, with its key.
 std::size_t flow_width(const ConfigNode& node) {
   std::size_t width = node.key.empty() ? 0 : node.key.size() + 2;
   if (node.is_null()) return width + 4;
-  if (node.is_scalar()) return width + node.value.size() + (is_bare(node) ? 0 : 2);
+  if (node.is_scalar()) return width + node.value.size() + (is_bare(node.value, node.kind) ? 0 : 2);
   for (const ConfigNode& child : node.children) width += flow_width(child) + 2;
   return width;
 }
@@ -56,12 +50,12 @@ void emit(YAML::Emitter& out, const ConfigNode& node, bool one_line, std::size_t
   if (node.is_null()) {
     out << YAML::LowerNull << YAML::Null;
   } else if (node.is_scalar()) {
-    emit_text(out, node.value, is_bare(node));
+    emit_text(out, node.value, is_bare(node.value, node.kind));
   } else {
     out << (one_line ? YAML::Flow : YAML::Block)
         << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
     for (const ConfigNode& child : node.children) {
-      if (node.is_map()) emit_text(out, child.key, is_bare_word(child.key));
+      if (node.is_map()) emit_text(out, child.key, is_bare(child.key, child.key_kind));
       emit(out, child, one_line || fits_line(child, indent), indent + 2);
     }
     out << (node.is_map() ? YAML::EndMap : YAML::EndSeq);
