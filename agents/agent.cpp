@@ -49,6 +49,10 @@ void Agent::forget(const Observation& /*observation*/, const Action& /*action*/,
   throw InputError("this agent cannot forget data");
 }
 
+void Agent::reseed(std::uint64_t /*seed*/) {
+  throw InputError("this agent cannot take a new seed, as it does not override Agent::reseed");
+}
+
 void Agent::persist(Archive& /*archive*/) {
   throw InputError("this agent cannot be saved or loaded, as it does not override Agent::persist");
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/offer.hpp>
 #include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/samplers/report.hpp>
@@ -64,6 +65,8 @@ class Agent {
   /// Throws the InputError with which observe() would refuse this reward, so that a batch can be
   /// checked before any of it is learned.
   virtual void check_reward(double /*reward*/) const {}
+  /// Throws InputError for a batch that, once learned, would leave the agent unable to decide.
+  virtual void check_rewards(const ArmRewards& /*batch*/) const {}
 
   /// Adds an arm after the others, between episodes. The default throws InputError.
   virtual void add_arm();
@@ -72,6 +75,10 @@ class Agent {
   /// Takes back the oldest observe() that still counts, and is given its arguments again. The
   /// default throws InputError.
   virtual void forget(const Observation& observation, const Action& action, const Step& step);
+
+  /// Turns its random stream into another, which follows from that one and `seed`. So copies of an
+  /// agent that are given different seeds choose independently. The default throws InputError.
+  virtual void reseed(std::uint64_t seed);
 
   /// Saves its state, or loads it into a newly constructed agent; see core/archive.hpp. It should
   /// begin with `archive.same("agent", its name)`. Callers use save_agent() and load_agent(), as an

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <mutex>
-#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <lapsrl/agents/detail/live_arms.hpp>
+#include <lapsrl/agents/detail/pending_decisions.hpp>
 #include <lapsrl/agents/detail/retention.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/archive.hpp>
@@ -31,12 +30,6 @@ BanditProblem with_codes(BanditProblem problem, bool wanted) {
 }  // namespace
 
 struct LiveAgent::State {
-  /// A decision that awaits its reward.
-  struct Choice {
-    Observation context;
-    Index action = 0;
-  };
-
   State(BanditProblem given, Recipe maker, const Options& chosen)
       : given_encoding(given.encoding),
         arms(with_codes(std::move(given), chosen.sparse.value_or(false))),
@@ -77,15 +70,13 @@ struct LiveAgent::State {
 
   /// Requires the lock.
   Decision decide(Observation context, const Offer& offer, const DecideOptions& wanted) {
-    if (next_id + 1 == 0) throw InputError("there are no ids left");
     const auto [position, propensity] = agent->choose_among(
         context, offer, wanted.propensity ? std::optional(wanted.propensity_draws) : std::nullopt);
     if (position < 0 || position >= offer.size())
       throw Error("the agent chose an action that is not one of the arms");
     const Index arm = offer.arms[position];
     offer.show(position, context);
-    pending.emplace_hint(pending.end(), next_id, Choice{std::move(context), arm});
-    return {next_id++, arm, problem().arms[arm], propensity};
+    return {pending.add({std::move(context), arm}), arm, problem().arms[arm], propensity};
   }
 
   /// `whose` and `number` name the reward in a message. Requires the lock.
@@ -105,52 +96,43 @@ struct LiveAgent::State {
     }
   }
 
-  void check_pending(DecisionId id) const {
-    if (pending.contains(id)) return;
-    throw InputError(id == 0 || id >= next_id
-                         ? fmt::format("the id {} is unknown: no decision has been given it", id)
-                         : fmt::format("the id {} is not pending: its reward has been learned "
-                                       "already, or it was discarded or skipped",
-                                       id));
+  ArmReward reward_of(const Feedback& feedback) const {
+    const auto& [context, action] = pending.at(feedback.id);
+    return {context, action, feedback.reward};
   }
 
-  void learn(DecisionId id, double reward) {
-    const auto found = pending.find(id);
-    retention.learn(*agent, found->second.context, found->second.action, reward);
-    pending.erase(found);
+  /// Requires the lock, and distinct ids.
+  void learn(std::span<const Feedback> batch) {
+    for (const auto [id, reward] : batch) {
+      check_reward(reward, "the id", id);
+      spec.observation_space.check_magnitude(pending.at(id).context, "the decision's context");
+    }
+    agent->check_rewards({std::ssize(batch), [&](Index k) { return reward_of(batch[k]); }});
+    for (const auto [id, reward] : batch) {
+      const auto& [context, action] = pending.at(id);
+      retention.learn(*agent, context, action, reward);
+      pending.erase(id);
+    }
+    catch_up(std::ssize(batch));
   }
 
   /// It draws every arm several times, which a few rewards are not worth.
   void catch_up(Index rewards) {
-    if (rewards >= std::max<Index>(100, std::ssize(problem().arms))) agent->catch_up();
+    if (rewards < std::max<Index>(100, std::ssize(problem().arms))) return;
+    try {
+      agent->catch_up();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The rewards are learned. The work is left to the next decision, which reports its fault.
+    }
   }
 
   /// All but what the constructor is given.
   void persist(Archive& archive) {
-    archive("next_id", next_id);
-    archive.require(next_id > 0, "the next id is 0");
-    persist_pending(archive);
+    pending.persist(archive, spec.observation_space.dimension(), std::ssize(problem().arms),
+                    [&](const Observation& context) { spec.check_codes(context.vector()); });
     arms.persist(archive);
     retention.persist(archive, std::ssize(problem().arms));
     archive("agent", *agent);
-  }
-
-  void persist_pending(Archive& archive) {
-    auto saved = pending.begin();
-    archive.list("pending", std::ssize(pending), [&](Archive& items, std::string_view name, Index) {
-      DecisionId id = 0;
-      Choice choice;
-      if (!archive.loading()) std::tie(id, choice) = *saved++;
-      items.section(name, [&](Archive& item) {
-        item("id", id);
-        item("context", choice.context, spec.observation_space.dimension());
-        item("action", choice.action, 0, std::ssize(problem().arms) - 1);
-      });
-      if (!archive.loading()) return;
-      check_features(choice.context);
-      archive.require(id > 0 && id < next_id && pending.emplace(id, choice).second,
-                      "a pending id is repeated or was never given");
-    });
   }
 
   /// As the caller has it, which may be before sources were made sparse.
@@ -163,8 +145,7 @@ struct LiveAgent::State {
   Recipe recipe;
   Owned<Agent> agent;
   detail::Retention retention;
-  std::map<DecisionId, Choice> pending;
-  DecisionId next_id = 1;
+  detail::PendingDecisions pending;
 
   std::mutex lock;
   std::mutex saving;  ///< Keeps an older state from replacing a newer file.
@@ -202,10 +183,9 @@ Decision LiveAgent::decide_among(const std::vector<Candidate>& eligible, const R
 }
 
 void LiveAgent::learn(DecisionId id, double reward) {
+  const Feedback feedback{id, reward};
   const std::scoped_lock held(state_->lock);
-  state_->check_reward(reward, "the id", id);
-  state_->check_pending(id);
-  state_->learn(id, reward);
+  state_->learn({&feedback, 1});
 }
 
 void LiveAgent::learn(std::span<const Feedback> batch) {
@@ -219,12 +199,7 @@ void LiveAgent::learn(std::span<const Feedback> batch) {
   }
 
   const std::scoped_lock held(state.lock);
-  for (const auto [id, reward] : batch) {
-    state.check_reward(reward, "the id", id);
-    state.check_pending(id);
-  }
-  for (const auto [id, reward] : batch) state.learn(id, reward);
-  state.catch_up(std::ssize(batch));
+  state.learn(batch);
 }
 
 void LiveAgent::learn(const DecisionLog& log) {
@@ -260,28 +235,35 @@ void LiveAgent::learn(const DecisionLog& log) {
     throw InputError(fmt::format("the log has the arm {}, which the agent has not. {}", quote(arm),
                                  suggest(arm, own.arms)));
   }
-  for (Index row = 0; row < log.rows(); ++row)
-    state.retention.learn(*state.agent, context(row), actions[log.actions[row]], log.rewards[row]);
+  const auto logged_reward = [&](Index row) -> ArmReward {
+    return {context(row), actions[log.actions[row]], log.rewards[row]};
+  };
+  state.agent->check_rewards({log.rows(), logged_reward});
+  for (Index row = 0; row < log.rows(); ++row) {
+    const auto [seen, arm, reward] = logged_reward(row);
+    state.retention.learn(*state.agent, seen, arm, reward);
+  }
   state.catch_up(log.rows());
 }
 
 void LiveAgent::discard(DecisionId id) {
   const std::scoped_lock held(state_->lock);
-  state_->check_pending(id);
   state_->pending.erase(id);
 }
 
 std::vector<DecisionId> LiveAgent::pending() const {
   const std::scoped_lock held(state_->lock);
-  std::vector<DecisionId> ids;
-  ids.reserve(state_->pending.size());
-  for (const auto& [id, choice] : state_->pending) ids.push_back(id);
-  return ids;
+  return state_->pending.ids();
 }
 
 void LiveAgent::skip_ids_to(DecisionId id) {
   const std::scoped_lock held(state_->lock);
-  state_->next_id = std::max(state_->next_id, id);
+  state_->pending.skip_to(id);
+}
+
+void LiveAgent::reseed(std::uint64_t seed) {
+  const std::scoped_lock held(state_->lock);
+  state_->agent->reseed(seed);
 }
 
 Index LiveAgent::add_arm(std::string name) { return add_arm(std::move(name), {}); }

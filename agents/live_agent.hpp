@@ -20,7 +20,9 @@ namespace lapsrl {
 using DecisionId = std::uint64_t;
 
 struct Decision {
-  DecisionId id = 0;  ///< Counts up from 1. Give it back with the reward.
+  /// Give it back with the reward. It is under 2^53, so a double holds it, and no other decision
+  /// has it: not one of a copy of this agent, from a file or a fork, or of another agent.
+  DecisionId id = 0;
   Index action = 0;
   std::string arm{};  ///< The action's name.
   /// The chance of this action in this context, if it was asked for.
@@ -116,7 +118,7 @@ class LiveAgent {
 
   /// Learns a decision's reward, at any time after it and in any order. Throws InputError for an id
   /// that is not pending, and for a reward that is not finite, is not 0 or 1 where they are binary,
-  /// or fails Agent::check_reward().
+  /// or fails Agent::check_reward() or Agent::check_rewards().
   void learn(DecisionId id, double reward);
   /// Learns all of a batch, or none of it.
   void learn(std::span<const Feedback> batch);
@@ -129,9 +131,11 @@ class LiveAgent {
   void discard(DecisionId id);
   /// The decisions that await a reward, oldest first.
   std::vector<DecisionId> pending() const;
-  /// Makes `id` the next, unless that is later already. After loading an old file, this keeps the
-  /// ids that were given out since it was saved from being used twice.
+  /// Makes `id` the next, unless that is later already. Ids do not repeat without this.
   void skip_ids_to(DecisionId id);
+  /// Gives a copy of an agent, from a file or a fork, random choices of its own. Throws InputError
+  /// unless the agent inside has Agent::reseed(), as the built-in ones do.
+  void reseed(std::uint64_t seed);
 
   /// Adds an arm that starts from the prior, and returns its action. Throws InputError if the name
   /// is taken, the description does not fit the problem's `arm_encoding`, or the agent cannot.

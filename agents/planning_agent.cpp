@@ -97,6 +97,10 @@ Action PlanningAgent::act(const Observation& observation) {
 
 void PlanningAgent::observe(const Observation& observation, const Action& action,
                             const Step& step) {
+  if (const Space& space = model_->spec().observation_space; observation.size() > 0) {
+    space.check_magnitude(observation, "the observation");
+    if (!step.diverged) space.check_magnitude(step.observation, "the next observation");
+  }
   model_->observe(observation, action, step);
   data_changed(action);
 }

@@ -46,6 +46,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   void observe(const Observation& observation, const Action& action, const Step& step) final;
   PredictionReport prediction_report() const final { return model_->prediction_report(); }
   void check_reward(double reward) const final { model_->check_reward(reward); }
+  void check_rewards(const ArmRewards& batch) const final { model_->check_rewards(batch); }
+  void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
 
   double propensity(const Observation& observation, const Action& action, Index draws) override;
   void add_arm() final;

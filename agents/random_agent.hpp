@@ -38,6 +38,7 @@ class RandomAgent final : public Agent {
   bool can_forget() const override { return true; }
   void forget(const Observation& /*observation*/, const Action& /*action*/,
               const Step& /*step*/) override {}
+  void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
   void persist(Archive& archive) override;
 
  private:

@@ -54,6 +54,7 @@ class Ucb final : public Agent {
   bool can_forget() const override { return true; }
   void forget(const Observation& observation, const Action& action, const Step& step) override;
 
+  void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
   void persist(Archive& archive) override;
 
   /// Each arm's bound, which is infinite before its first pull. Lasts until the next call.

@@ -44,6 +44,7 @@ class Ucrl2 final : public Agent {
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
+  void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
   void persist(Archive& archive) override;
 
   /// The most that an episode from `state` earns in any MDP within this episode's confidence sets.

@@ -19,6 +19,9 @@ inline constexpr double table_entries = 2e7;
 inline constexpr Index continuing_states = 1000;
 /// Up to this many categories in all, each arm's weights for them are cheap to follow together.
 inline constexpr Index one_hot = 32;
+/// Of an entry of an observation, unless its space declares more. Every integer of 64 bits is
+/// within it, such as a time in nanoseconds. The square of a larger one overflows a float.
+inline constexpr double observed_value = 0x1p64;
 /// Of a Dirichlet distribution.
 inline constexpr Range concentration{1e-6, 1e9};
 inline constexpr Range steps{1, 1e15};

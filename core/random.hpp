@@ -29,6 +29,9 @@ class Rng {
   /// reaches.
   static Rng from_state(const State& state);
 
+  /// An independent stream that follows from this one and `seed`.
+  Rng branch(std::uint64_t seed) const { return Rng(derive_seed(seed, Rng(*this)(), "branch")); }
+
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return ~result_type{0}; }
 

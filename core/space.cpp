@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/space.hpp>
 
@@ -11,7 +13,7 @@ namespace lapsrl {
 
 Space Space::discrete(Index count) {
   if (count < 1) throw InputError(fmt::format("a discrete space of {} elements is empty", count));
-  Space space = box(Vector::Zero(1), Vector::Constant(1, static_cast<double>(count - 1)));
+  Space space = whole_box(Vector::Zero(1), Vector::Constant(1, static_cast<double>(count - 1)));
   space.count_ = count;
   return space;
 }
@@ -31,14 +33,37 @@ Space Space::box(Vector low, Vector high) {
   return space;
 }
 
+Space Space::whole_box(Vector low, Vector high) {
+  Space space = box(std::move(low), std::move(high));
+  for (const Vector* bound : {&space.low_, &space.high_}) {
+    if (!bound->allFinite() || *bound != bound->array().round().matrix())
+      throw InputError("a box of whole numbers needs whole and finite bounds");
+  }
+  space.is_whole_ = true;
+  return space;
+}
+
 Space Space::unbounded(Index dimension) {
   if (dimension < 0) throw InputError(fmt::format("a box cannot have {} axes", dimension));
   return box(Vector::Constant(dimension, -infinity), Vector::Constant(dimension, infinity));
 }
 
+void Space::check_magnitude(const Point& point, std::string_view what) const {
+  for (Index i = 0; i < std::min(point.size(), dimension()); ++i) {
+    const double size = std::abs(point[i]);
+    if (size <= limits::observed_value || !std::isfinite(size)) continue;
+    const double bound = std::max(std::abs(low_[i]), std::abs(high_[i]));
+    if (std::isfinite(bound) && size <= bound) continue;
+    throw InputError(
+        fmt::format("entry {} of {} is {}, but must be at most {:.2} in size, or within "
+                    "finite bounds of its space",
+                    i, what, point[i], limits::observed_value));
+  }
+}
+
 Point Space::clip(const Point& point) const {
   Point inside = point.vector().cwiseMax(low_).cwiseMin(high_);
-  if (is_discrete()) inside[0] = std::round(inside[0]);
+  for (Index i = 0; is_whole_ && i < inside.size(); ++i) inside[i] = std::round(inside[i]);
   return inside;
 }
 
@@ -46,7 +71,9 @@ Point Space::sample(Rng& rng) const {
   if (is_discrete()) return rng.index(count_);
   Point point = low_;
   for (Index i = 0; i < dimension(); ++i) {
-    if (std::isfinite(low_[i])) {
+    if (is_whole_) {
+      point[i] = std::min(high_[i], std::floor(rng.uniform(low_[i], high_[i] + 1)));
+    } else if (std::isfinite(low_[i])) {
       point[i] = std::isfinite(high_[i]) ? rng.uniform(low_[i], high_[i])
                                          : low_[i] + std::abs(rng.normal());
     } else {

@@ -18,10 +18,14 @@ class Space {
   static Space discrete(Index count);
   /// The vectors between `low` and `high`, whose entries may be infinite.
   static Space box(Vector low, Vector high);
+  /// The vectors of whole numbers between `low` and `high`, which must be whole and finite.
+  static Space whole_box(Vector low, Vector high);
   /// All vectors of this length.
   static Space unbounded(Index dimension);
 
   bool is_discrete() const { return count_ > 0; }
+  /// Whether its points are whole numbers, as those of a discrete space are.
+  bool is_whole() const { return is_whole_; }
   /// The number of elements of a discrete space; 0 for a box.
   Index count() const { return count_; }
   /// The length of its points.
@@ -36,6 +40,10 @@ class Space {
   void check(const Point& point, std::string_view what) const {
     if (!has_form(point)) refuse(point, what);
   }
+
+  /// Throws InputError for an entry that is over limits::observed_value in size, and that no finite
+  /// bound allows for. Other faults are left to check().
+  void check_magnitude(const Point& point, std::string_view what) const;
 
   /// The nearest point inside the space.
   Point clip(const Point& point) const;
@@ -60,6 +68,7 @@ class Space {
   [[noreturn]] void refuse(const Point& point, std::string_view what) const;
 
   Index count_ = 0;
+  bool is_whole_ = false;
   Vector low_;
   Vector high_;
 };

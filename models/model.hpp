@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/core/world.hpp>
@@ -30,6 +31,8 @@ class Model : public Posterior {
   /// Throws the InputError with which observe() would refuse this reward, so that a LiveAgent can
   /// check a batch before it learns any of it.
   virtual void check_reward(double /*reward*/) const {}
+  /// Throws InputError for a bandit's batch that would leave the model without a posterior.
+  virtual void check_rewards(const ArmRewards& /*batch*/) const {}
 
   virtual bool can_forget() const { return false; }
   /// Takes back the oldest observe() that still counts, and is given its arguments again. Throws

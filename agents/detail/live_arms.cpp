@@ -12,12 +12,12 @@ namespace lapsrl::detail {
 
 void check_live_features(const FeatureEncoding& encoding,
                          const Eigen::Ref<const Vector>& features) {
-  if (features.cwiseAbs().sum() <= largest_live_value) return;
+  if (features.cwiseAbs().sum() <= limits::observed_value) return;
   for (Index j = 0; j < features.size(); ++j) {
-    if (std::abs(features[j]) <= largest_live_value) continue;
-    throw InputError(fmt::format("the feature {} is {}, but must be finite and at most {} in size",
-                                 quote(encoding.feature_names()[j]), features[j],
-                                 largest_live_value));
+    if (std::abs(features[j]) <= limits::observed_value) continue;
+    throw InputError(
+        fmt::format("the feature {} is {}, but must be finite and at most {:.2} in size",
+                    quote(encoding.feature_names()[j]), features[j], limits::observed_value));
   }
 }
 

@@ -7,10 +7,11 @@
 
 namespace lapsrl::detail {
 
-/// No built-in agent refuses a feature of this size, so a checked batch is learned whole.
+/// No built-in agent overflows on a reward of this size, so a checked batch is learned whole.
 inline constexpr double largest_live_value = 1e30;
 
-/// Throws InputError for one of an encoding's features that is larger, or not finite.
+/// Throws InputError for one of an encoding's features that is over limits::observed_value in size,
+/// or not finite.
 void check_live_features(const FeatureEncoding& encoding, const Eigen::Ref<const Vector>& features);
 
 /// The arms of a LiveAgent by name, and the offers that are made of them. Whatever throws

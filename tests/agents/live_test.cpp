@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <lapsrl/agents/epsilon_greedy.hpp>
 #include <lapsrl/agents/lapsrl.hpp>
 #include <lapsrl/agents/live_agent.hpp>
@@ -11,6 +13,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/forgery.hpp"
 #include "tests/support/play.hpp"
 
 using namespace lapsrl;
@@ -71,6 +74,15 @@ std::string state_of(const LiveAgent& agent) {
   return read_bytes(folder.path() / "agent");
 }
 
+/// Its file with zeros for the ids, which no two agents share.
+std::string state_but_ids(const LiveAgent& agent) {
+  std::string bytes = state_of(agent);
+  for (const SavedEntry& entry : entries_of(bytes)) {
+    if (entry.name == "id" || entry.name == "next_id") detail::put_word(0, &bytes[entry.content]);
+  }
+  return resealed(bytes);
+}
+
 /// Arm "a" has paid `first` and arm "b" `second`, in turn, `times` each.
 DecisionLog plain_log(const BanditProblem& problem, int times, double first, double second) {
   DecisionLog log{.problem = problem, .contexts = Matrix(2 * times, 0)};
@@ -93,7 +105,6 @@ TEST_CASE("a live agent learns from rewards that come late, in batches and in re
     for (int k = 0; k < 30; ++k) {
       const Visit visit(rng);
       const Decision decision = agent.decide(visit.record());
-      CHECK_EQ(decision.id, 30 * batch + k + 1);
       CHECK_FALSE(decision.propensity);
       rewards.insert(rewards.begin(), {decision.id, visit.reward(decision, rng)});
     }
@@ -110,22 +121,26 @@ TEST_CASE("a call that is refused changes nothing") {
   LiveAgent agent(shop());
   const Record context{{"hour", 9}, {"day", "work"}};
   for (int k = 0; k < 4; ++k) agent.decide(context);
-  agent.learn(1, 1);
-  agent.discard(2);
+  const std::vector<DecisionId> ids = agent.pending();
+  const auto named = [&](int k, const char* rest) {
+    return fmt::format("the id {} {}", ids[k], rest);
+  };
+  agent.learn(ids[0], 1);
+  agent.discard(ids[1]);
   const std::string before = state_of(agent);
 
-  CHECK_FAILS(agent.learn(0, 1), "the id 0 is unknown");
-  CHECK_FAILS(agent.learn(5, 1), "the id 5 is unknown");
-  CHECK_FAILS(agent.learn(1, 1), "the id 1 is not pending");
-  CHECK_FAILS(agent.discard(2), "the id 2 is not pending");
-  CHECK_FAILS(agent.learn(3, nan_value), "the reward of the id 3 is nan");
-  CHECK_FAILS(agent.learn(3, 0.5), "must be 0 or 1");
-  CHECK_FAILS((agent.learn({{3, 1}, {4, 0}, {3, 1}})), "the id 3 is repeated");
-  CHECK_FAILS((agent.learn({{3, 1}, {9, 0}})), "the id 9 is unknown");
-  CHECK_FAILS((agent.learn({{3, 1}, {4, nan_value}})), "the id 4 is nan");
+  CHECK_FAILS(agent.learn(0, 1), "the id 0 is not pending");
+  CHECK_FAILS(agent.learn(ids[3] + 1, 1), "is unknown to this agent");
+  CHECK_FAILS(agent.learn(ids[0], 1), named(0, "is not pending"));
+  CHECK_FAILS(agent.discard(ids[1]), named(1, "is not pending"));
+  CHECK_FAILS(agent.learn(ids[2], nan_value), "the reward of " + named(2, "is nan"));
+  CHECK_FAILS(agent.learn(ids[2], 0.5), "must be 0 or 1");
+  CHECK_FAILS((agent.learn({{ids[2], 1}, {ids[3], 0}, {ids[2], 1}})), named(2, "is repeated"));
+  CHECK_FAILS((agent.learn({{ids[2], 1}, {9, 0}})), "the id 9 is not pending");
+  CHECK_FAILS((agent.learn({{ids[2], 1}, {ids[3], nan_value}})), named(3, "is nan"));
   CHECK_FAILS((agent.decide({{"hour", 9}})), "day");
   CHECK_FAILS((agent.decide({{"hour", nan_value}, {"day", "work"}})), "hour");
-  CHECK_FAILS((agent.decide({{"hour", 1e40}, {"day", "work"}})), "the feature 'hour'");
+  CHECK_FAILS((agent.decide({{"hour", 1e20}, {"day", "work"}})), "the feature 'hour'");
   CHECK_FAILS(agent.decide_encoded(Vector::Zero(2)), "has 2 features, but the problem has 3");
   CHECK_FAILS((agent.decide(context, {.propensity_draws = -1})), "propensity_draws");
   CHECK_FAILS(agent.add_arm("tea"), "'tea' twice");
@@ -267,7 +282,7 @@ TEST_CASE("a live agent that is saved and loaded midway decides as one that neve
     stopped.save(folder.path() / "shop");
     stopped = LiveAgent::load(folder.path() / "shop", make);
   }
-  CHECK(state_of(stopped) == state_of(steady));
+  CHECK(state_but_ids(stopped) == state_but_ids(steady));
 }
 
 TEST_CASE("a live agent's file needs the factory that made it, unless there was none") {
@@ -279,8 +294,9 @@ TEST_CASE("a live agent's file needs the factory that made it, unless there was 
   LiveAgent loaded = LiveAgent::load(path);
   CHECK(loaded.problem().encoding == shop().encoding);
   CHECK_EQ(loaded.pending(), std::vector{id});
-  loaded.skip_ids_to(1000);
-  CHECK_EQ(loaded.decide({{"hour", 9}, {"day", "rest"}}).id, 1000);
+  constexpr DecisionId far = DecisionId{1} << 60;
+  loaded.skip_ids_to(far);
+  CHECK_EQ(loaded.decide({{"hour", 9}, {"day", "rest"}}).id, far);
   CHECK_FAILS(loaded.learn(500, 1), "not pending");
 
   const auto exact = [](const EnvSpec& spec, std::uint64_t) {

@@ -43,6 +43,7 @@ TEST_CASE("threads can share a live agent, through every call that it has") {
       agent.add_arm(std::to_string(k));
       agent.learn(log);
       agent.skip_ids_to(2);
+      agent.reseed(k);
       agent.save(path);
       CHECK_GE(LiveAgent::load(path).problem().arms.size(), 3);
       CHECK_LE(agent.pending().size(), ids.size());
