@@ -68,6 +68,9 @@ struct EnvSpec {
   /// How many of a context's last entries describe an arm, alone or with the rest of the context.
   /// An Offer has them for each arm.
   Index arm_features = 0;
+  /// A promise that `reward_function` marks every end of the task. Without it, a model learns the
+  /// ends that the function misses.
+  bool reward_function_marks_ends = false;
   /// The columns that a context's entries come from, in their order. Empty if nothing is known.
   std::vector<ContextColumn> columns{};
 

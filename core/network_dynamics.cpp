@@ -1,4 +1,5 @@
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/network_dynamics.hpp>
 
 namespace lapsrl {
@@ -69,9 +70,18 @@ void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) c
     batch.next_states.col(j) =
         batch.next_states.col(j).cwiseMax(states_.low()[j]).cwiseMin(states_.high()[j]);
   }
-  if (reward_) return reward_(batch);
-  batch.rewards = outputs_.col(dimension);
-  if (outputs_.cols() > dimension + 1) batch.terminated = outputs_.col(dimension + 1).array() > 0.5;
+  if (reward_) {
+    batch.terminated.setZero(batch.states.rows());
+    reward_(batch);
+    if (batch.rewards.hasNaN() && batch.next_states.allFinite())
+      throw InputError("the reward function gives NaN");
+    if (!uses_learned_ends_) return;
+    batch.terminated = batch.terminated || outputs_.col(dimension + 1).array() > 0.5;
+  } else {
+    batch.rewards = outputs_.col(dimension);
+    if (outputs_.cols() == dimension + 1) return;
+    batch.terminated = outputs_.col(dimension + 1).array() > 0.5;
+  }
   for (Index j = 0; limits_ && j < dimension; ++j) {
     const auto reached = batch.next_states.col(j).array();
     batch.terminated =

@@ -50,8 +50,8 @@ struct AnglePair {
 };
 
 /// Dynamics in which a network maps (state, action) to the change of the state, which then is
-/// clipped to its space. Without a reward function, the next output is the reward, and if there
-/// is one more, the task terminates where that is over 1/2. Threads cannot share one.
+/// clipped to its space. The next output is the reward, unless there is a reward function. If
+/// there is one more, the task may terminate where that is over 1/2. Threads cannot share one.
 class NetworkDynamics final : public Dynamics, public NoisyDynamics {
  public:
   /// With a count of `discrete_actions`, the network has an input for each, which is 1 for the one
@@ -73,12 +73,17 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   Index noise_dimension() const override { return noise_.size(); }
   void simulate_with(Transitions& batch, const Matrix& normals) const override;
 
-  /// Where the network gives rewards, the task also ends on leaving this box.
-  void end_outside(std::optional<Space> limits) { limits_ = std::move(limits); }
+  /// Lets the network's last output end the task even beside a reward function, and so does leaving
+  /// this box.
+  void use_learned_ends(std::optional<Space> limits) {
+    uses_learned_ends_ = true;
+    limits_ = std::move(limits);
+  }
 
  private:
   void turn(const AnglePair& pair, Transitions& batch) const;
 
+  bool uses_learned_ends_ = false;
   std::optional<Space> limits_;
   mutable ScaledNetwork model_;
   mutable Matrix inputs_;

@@ -84,7 +84,7 @@ Point Acrobot::state_of(const Observation& observation) const {
 
 Point Acrobot::initial_state(Rng& rng) const {
   Point state = Vector(4);
-  for (Index j = 0; j < state.size(); ++j) state[j] = rng.uniform(-0.1, 0.1);
+  for (Index j = 0; j < state.size(); ++j) state[j] = draw_between(rng, -0.1, 0.1);
   return state;
 }
 

@@ -81,7 +81,7 @@ bool CartPole::has_failed(const State& state) {
 }
 
 Observation CartPole::start(Rng& rng) {
-  for (double& entry : state_) entry = rng.uniform(-0.05, 0.05);
+  for (double& entry : state_) entry = draw_between(rng, -0.05, 0.05);
   return as_point(state_);
 }
 

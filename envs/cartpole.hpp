@@ -45,6 +45,7 @@ class CartPole final : public Environment, private GroundTruth {
   static bool has_failed(const State& state);
 
   const GroundTruth* ground_truth() const override { return this; }
+  std::vector<std::string> reset_option_names() const override { return {"low", "high"}; }
 
  private:
   Observation start(Rng& rng) override;

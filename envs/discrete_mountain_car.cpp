@@ -30,6 +30,8 @@ Step DiscreteMountainCar::move(Point& state, const Action& action) const {
   return {.reward = -1, .terminated = is_at_flag(state[0], state[1])};
 }
 
-Point DiscreteMountainCar::initial_state(Rng& rng) const { return {rng.uniform(-0.6, -0.4), 0}; }
+Point DiscreteMountainCar::initial_state(Rng& rng) const {
+  return {draw_between(rng, -0.6, -0.4), 0};
+}
 
 }  // namespace lapsrl

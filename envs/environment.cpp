@@ -1,11 +1,16 @@
+#include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/environment.hpp>
 
 namespace lapsrl {
 
 EnvSpec detail::published(EnvSpec spec, bool publish_reward) {
+  spec.reward_function_marks_ends = publish_reward;
   if (publish_reward) return spec;
   spec.reward_function = nullptr;
   spec.cost.reset();
@@ -23,10 +28,11 @@ Observation Environment::reset(std::optional<std::uint64_t> seed) {
   running_ = false;
   if (seed) carried_.reset();
   if (seed || !seeded_) [[unlikely]] {
-    Rng instance_rng(derive_seed(seed.value_or(0), 0, "instance"));
+    instance_seed_ = seed.value_or(0);
+    Rng instance_rng(derive_seed(instance_seed_, 0, "instance"));
     draw_instance(instance_rng);
-    start_rng_ = Rng(derive_seed(seed.value_or(0), 0, "starts"));
-    step_rng_ = Rng(derive_seed(seed.value_or(0), 0, "steps"));
+    start_rng_ = Rng(derive_seed(instance_seed_, 0, "starts"));
+    step_rng_ = Rng(derive_seed(instance_seed_, 0, "steps"));
     seeded_ = true;
   }
   Observation observation = carried_ ? *carried_ : start(start_rng_);
@@ -35,6 +41,38 @@ Observation Environment::reset(std::optional<std::uint64_t> seed) {
   time_ = 0;
   running_ = true;
   return observation;
+}
+
+Observation Environment::reset(std::optional<std::uint64_t> seed, ResetOptions options) {
+  const std::vector<std::string> names = reset_option_names();
+  for (const auto& [name, value] : options) {
+    if (std::ranges::count(names, name) == 0) {
+      throw InputError(fmt::format("this environment's reset has no option {}. {}", quote(name),
+                                   names.empty() ? "It has none" : suggest(name, names)));
+    }
+    Range().check(name, value);
+  }
+  reset_options_ = std::move(options);
+  try {
+    Observation observation = reset(seed);
+    reset_options_.clear();
+    return observation;
+  } catch (...) {
+    reset_options_.clear();
+    throw;
+  }
+}
+
+double Environment::reset_option(std::string_view name, double fallback) const {
+  const auto given = reset_options_.find(name);
+  return given != reset_options_.end() ? given->second : fallback;
+}
+
+double Environment::draw_between(Rng& rng, double low, double high) const {
+  const double from = reset_option("low", low);
+  const double to = reset_option("high", high);
+  if (from > to) throw OptionError("low", fmt::format("is {}, over the `high` of {}", from, to));
+  return rng.uniform(from, to);
 }
 
 Step Environment::step(const Action& action) {

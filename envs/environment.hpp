@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <lapsrl/core/ground_truth.hpp>
@@ -30,6 +32,9 @@ EnvSpec published(EnvSpec spec, bool publish_reward);
 
 }  // namespace detail
 
+/// What one episode's start is drawn from, by the names that Gymnasium's `reset(options=...)` has.
+using ResetOptions = std::map<std::string, double, std::less<>>;
+
 /// The Gym contract. To add an environment, implement start() and advance(): this class keeps the
 /// random streams, applies the horizon and checks what goes in and out.
 class Environment {
@@ -42,6 +47,10 @@ class Environment {
   /// its hidden parameters are drawn again. A first reset without a seed uses 0.
   /// A continuing task goes on where it is, unless there is a seed or its state has run away.
   Observation reset(std::optional<std::uint64_t> seed = {});
+  /// The same, with options for this episode's start. Throws InputError for one that is not among
+  /// reset_option_names(), or is not finite.
+  Observation reset(std::optional<std::uint64_t> seed, ResetOptions options);
+  virtual std::vector<std::string> reset_option_names() const { return {}; }
 
   /// Throws InputError before a reset, after the episode's end, and for an action that has the
   /// wrong length, is not finite or is outside a discrete space.
@@ -69,6 +78,13 @@ class Environment {
     if (!seeded_) throw InputError("call reset() before asking for an optimal value or a gap");
   }
 
+  /// That of the last reset that had one.
+  std::uint64_t instance_seed() const { return instance_seed_; }
+  /// For start(): this reset's option, or else `fallback`.
+  double reset_option(std::string_view name, double fallback) const;
+  /// For start(): a uniform draw between the options `low` and `high`, which have these defaults.
+  double draw_between(Rng& rng, double low, double high) const;
+
   /// Draws the hidden parameters, if there are any to draw.
   virtual void draw_instance(Rng& /*rng*/) {}
   /// Sets the first state of an episode. Its stream is apart from that of advance(), so that all
@@ -82,6 +98,8 @@ class Environment {
   Rng start_rng_{0};
   Rng step_rng_{0};
   std::optional<Observation> carried_;  ///< Where a continuing task is.
+  ResetOptions reset_options_;          ///< Empty but during a reset.
+  std::uint64_t instance_seed_ = 0;
   Index time_ = 0;
   bool seeded_ = false;
   bool running_ = false;

@@ -52,6 +52,8 @@ Step MountainCar::move(Point& state, const Action& action) const {
   return step;
 }
 
-Point MountainCar::initial_state(Rng& rng) const { return {rounded(rng.uniform(-0.6, -0.4)), 0}; }
+Point MountainCar::initial_state(Rng& rng) const {
+  return {rounded(draw_between(rng, -0.6, -0.4)), 0};
+}
 
 }  // namespace lapsrl

@@ -24,6 +24,7 @@ class MountainCar final : public Simulation {
   explicit MountainCar(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;
+  std::vector<std::string> reset_option_names() const override { return {"low", "high"}; }
 
  private:
   Point initial_state(Rng& rng) const override;

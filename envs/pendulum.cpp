@@ -62,6 +62,10 @@ Point Pendulum::state_of(const Observation& observation) const {
   return {std::atan2(observation[1], observation[0]), observation[2]};
 }
 
-Point Pendulum::initial_state(Rng& rng) const { return {rng.uniform(-pi, pi), rng.uniform(-1, 1)}; }
+Point Pendulum::initial_state(Rng& rng) const {
+  const double angle = reset_option("x_init", pi);
+  const double speed = reset_option("y_init", 1);
+  return {rng.uniform(-angle, angle), rng.uniform(-speed, speed)};
+}
 
 }  // namespace lapsrl

@@ -25,6 +25,7 @@ class Pendulum final : public Simulation {
   Step move(Point& state, const Action& action) const override;
   Observation observation_of(const Point& state) const override;
   Point state_of(const Observation& observation) const override;
+  std::vector<std::string> reset_option_names() const override { return {"x_init", "y_init"}; }
 
  private:
   Point initial_state(Rng& rng) const override;

@@ -47,9 +47,14 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
   return options;
 }
 
+bool learns_ends(const EnvSpec& spec) {
+  return spec.may_terminate && !(spec.reward_function && spec.reward_function_marks_ends);
+}
+
 NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
   const Index states = spec.observation_space.dimension();
-  const Index extra = spec.reward_function ? 0 : spec.may_terminate ? 2 : 1;
+  // The end comes after the reward, whose output is idle beside a reward function.
+  const Index extra = learns_ends(spec) ? 2 : spec.reward_function ? 0 : 1;
   NetworkPotentialOptions potential{
       .shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
                 *options.hidden, states + extra, *options.activation},
@@ -96,11 +101,13 @@ const World& NetworkModel::last_world(const Vector& parameters) {
                     spec().action_space.count(), residual_deviations(planned_).head(states),
                     network_.angles(planned_.parametrization));
   const NetworkShape& shape = network_.options().shape;
-  if (planned_.size > 0 && shape.outputs == states + 2) {
+  if (planned_.size > 0 && learns_ends(spec())) {
     const auto data = network_.data().leftCols(planned_.size);
-    dynamics_->end_outside(detail::find_survival_limits(
-        data.topRows(states) + data.middleRows(shape.inputs, states),
-        data.row(shape.inputs + states), data.row(shape.inputs + states + 1)));
+    if (const Vector ends = data.bottomRows(1).transpose(); ends.any()) {
+      dynamics_->use_learned_ends(
+          detail::find_survival_limits(data.topRows(states) + data.middleRows(shape.inputs, states),
+                                       Vector::Map(rewards_.data(), planned_.size), ends));
+    }
   }
   return *dynamics_;
 }
@@ -128,7 +135,10 @@ void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& ne
 }
 
 void NetworkModel::persist_state(Archive& archive) {
-  archive("network", network_);
+  // Scalings that were saved for fewer outputs give way to those that the transitions have made.
+  const bool is_widened = spec().reward_function && learns_ends(spec());
+  const char* name = is_widened ? "network with ends" : "network";
+  if (archive.has(name)) archive(name, network_);
   if (archive.has("predictions")) archive("predictions", predictions_);
   if (archive.loading()) {
     planned_ = earlier_ = {};
@@ -176,6 +186,16 @@ void NetworkModel::test_predictions() {
   }
 }
 
+bool NetworkModel::is_marked_as_end(const Observation& observation, const Action& action,
+                                    const Step& step) const {
+  if (!spec().reward_function) return false;
+  Transitions one{observation.vector().transpose(), action.vector().transpose()};
+  one.prepare_outcomes();
+  one.next_states = step.observation.vector().transpose();
+  spec().reward_function(one);
+  return one.terminated[0];
+}
+
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
   const NetworkShape& shape = network_.options().shape;
   const Action applied = spec().action_space.clip(action);
@@ -187,8 +207,12 @@ void NetworkModel::add(const Observation& observation, const Action& action, con
     inputs.tail(applied.size()) = applied.vector();
   }
   Vector targets(observation.size() + 2);
-  targets << step.observation.vector() - observation.vector(), step.reward, step.terminated ? 1 : 0;
+  const bool is_end_to_learn =
+      step.terminated && learns_ends(spec()) && !is_marked_as_end(observation, applied, step);
+  targets << step.observation.vector() - observation.vector(),
+      spec().reward_function ? 0 : step.reward, is_end_to_learn ? 1 : 0;
   network_.add(inputs, targets.head(shape.outputs));
+  rewards_.push_back(step.reward);
   // As in a Gibbs sampler, the noise follows the last draw, and the next draw follows the noise.
   if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1)
     network_.set_noise(learned_noise_ = residual_deviations(planned_));

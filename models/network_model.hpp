@@ -49,7 +49,7 @@ struct NetworkModelOptions {
 
 /// What the models of dynamics by a network share. The network maps an observation and an action
 /// to the change of the observation. Where the environment publishes no reward function, it also
-/// learns the reward and, if the task can end, whether it does.
+/// learns the reward. If the task can end, it learns the ends that no such function marks.
 class NetworkModel : public Model {
  public:
   using Options = NetworkModelOptions;
@@ -95,11 +95,15 @@ class NetworkModel : public Model {
   }
   /// Enters in the report how the last two plans' networks predict the newest transition.
   void test_predictions();
+  /// Whether the reward function says that this transition ends the task.
+  bool is_marked_as_end(const Observation& observation, const Action& action,
+                        const Step& step) const;
   void persist_state(Archive& archive) final;
 
   std::string name_;
   Options options_;
   NetworkPotential network_;
+  std::vector<double> rewards_;  ///< Of each transition.
   std::optional<NetworkDynamics> dynamics_;
   std::uint64_t seed_ = 0;  ///< Of the training. It is hashed from the data, so runs differ.
   mutable Weights trained_;
