@@ -101,7 +101,7 @@ int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> words;
   words.reserve(arguments.size());
   for (const nb::bytes& argument : arguments) words.push_back(argument.c_str());
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return run_cli(static_cast<int>(words.size()), words.data(), registry);
 }
 

@@ -1,6 +1,6 @@
 #include "components.hpp"
 
-#include <lapsrl/models/contextual_arms.hpp>
+#include "likelihood_arms.hpp"
 
 namespace lapsrl::python {
 namespace {
@@ -11,15 +11,16 @@ Space space_of(nb::handle codec) {
   if (const auto count = nb::cast<Index>(codec.attr("count")); count > 0)
     return Space::discrete(count);
   Vector low = vector_from(codec.attr("low"));
-  return low.size() > 0 ? Space::box(std::move(low), vector_from(codec.attr("high"))) : Space();
+  if (low.size() == 0) return {};
+  const auto make = nb::cast<bool>(codec.attr("is_whole")) ? Space::whole_box : Space::box;
+  return make(std::move(low), vector_from(codec.attr("high")));
 }
 
-RewardFunction reward_function_of(const Held& task) {
-  return [task](Transitions& batch) {
-    task.use([&](nb::handle own) {
-      const nb::object both =
-          own.attr("rewards")(array_of_rows(batch.states), array_of_rows(batch.actions),
-                              array_of_rows(batch.next_states));
+RewardFunction reward_function_of(const Held& reward) {
+  return [reward](Transitions& batch) {
+    reward.use([&](nb::handle own) {
+      const nb::object both = own(array_of_rows(batch.states), array_of_rows(batch.actions),
+                                  array_of_rows(batch.next_states));
       batch.rewards = vector_from(both[0]);
       batch.terminated = vector_from(both[1]).array() != 0;
     });
@@ -28,23 +29,45 @@ RewardFunction reward_function_of(const Held& task) {
 
 class PythonEnvironment : public Environment {
  public:
-  PythonEnvironment(EnvSpec spec, Held task)
-      : Environment(std::move(spec)), task_(std::move(task)) {}
+  using Options = ObjectOptions;
+
+  /// Of an OpenTask.
+  PythonEnvironment(const Held& task, const std::shared_ptr<Host>& host)
+      : Environment(task.use([&](nb::handle own) { return spec_of_task(own, host); })),
+        task_(task) {}
+
+  const Offer* current_offer() const override { return offer_ ? &*offer_ : nullptr; }
+
+ protected:
+  const Held& task() const { return task_; }
 
  private:
-  Observation start(Rng& rng) override {
-    return task_.use([&](nb::handle task) { return vector_from(task.attr("start")(rng() >> 32)); });
+  void draw_instance(Rng& /*rng*/) override { next_seed_ = instance_seed(); }
+
+  Observation start(Rng& /*rng*/) override {
+    return task_.use([&](nb::handle task) {
+      const nb::object start = task.attr("start")(std::exchange(next_seed_, std::nullopt));
+      offer_.reset();
+      if (!start[1].is_none()) {
+        auto arms = nb::cast<std::vector<Index>>(start[1]);
+        const bool is_complete = std::ssize(arms) == spec().action_space.count();
+        offer_ = offer_of(std::move(arms), vector_from(start[2]), is_complete);
+      }
+      return vector_from(start[0]);
+    });
   }
 
   Step advance(const Action& action, Rng& /*rng*/) override {
     return task_.use([&](nb::handle task) -> Step {
       const nb::object step = task.attr("advance")(array_of(action.vector()));
       return {vector_from(step[0]), nb::cast<double>(step[1]), nb::cast<bool>(step[2]),
-              nb::cast<bool>(step[3])};
+              nb::cast<bool>(step[3]), nb::cast<bool>(step[4])};
     });
   }
 
   Held task_;
+  std::optional<std::uint64_t> next_seed_;  ///< Only the reset that begins an instance has one.
+  std::optional<Offer> offer_;
 };
 
 struct GymnasiumOptions {
@@ -52,6 +75,7 @@ struct GymnasiumOptions {
   ConfigNode kwargs = ConfigNode::map();
   std::optional<Index> horizon{};
   std::optional<std::string> reward{};
+  ObjectOptions object{};
 
   void fields(auto& field) {
     field("id", id, "As gymnasium.make() takes it, such as Pendulum-v1. Required.");
@@ -60,25 +84,36 @@ struct GymnasiumOptions {
           "The most steps in an episode. Default: its time limit.");
     field("reward", reward,
           "A reward function to tell agents, as MODULE:NAME. Default: they learn it.");
+    object.fields(field);
   }
 };
 
 class GymnasiumEnvironment final : public PythonEnvironment {
  public:
   using Options = GymnasiumOptions;
-  using PythonEnvironment::PythonEnvironment;
-};
 
-/// Of the Task that `open(opener)` gives.
-template <class Kind>
-std::unique_ptr<Kind> open_task(const Held& opener, const std::shared_ptr<Host>& host, auto open) {
-  const Held task = opener.make(open);
-  return std::make_unique<Kind>(task.use([&](nb::handle own) { return spec_of_task(own, host); }),
-                                task);
-}
+  GymnasiumEnvironment(const Held& opener, Options options, const std::shared_ptr<Host>& host)
+      : PythonEnvironment(opener.make([&](nb::handle open) {
+          return open(options.id, object_of(options.kwargs), options.horizon, options.reward);
+        }),
+                          host),
+        options_(std::move(options)) {}
+
+  Options options() const {
+    Options filled = options_;
+    filled.object.fingerprint =
+        task().use([](nb::handle own) { return nb::cast<std::string>(own.attr("fingerprint")()); });
+    return filled;
+  }
+
+ private:
+  Options options_;
+};
 
 class PythonAgent final : public Agent {
  public:
+  using Options = ObjectOptions;
+
   explicit PythonAgent(Held agent) : agent_(std::move(agent)) {}
 
   void begin_episode() override {
@@ -117,8 +152,9 @@ EnvSpec spec_of_task(nb::handle task, const std::shared_ptr<Host>& host) {
   spec.contextual = spec.horizon == 1 && spec.action_space.is_discrete() &&
                     !spec.observation_space.is_discrete() && spec.observation_space.dimension() > 0;
   spec.binary_rewards = nb::cast<bool>(task.attr("binary_rewards"));
-  if (!task.attr("reward").is_none())
-    spec.reward_function = reward_function_of({host, nb::borrow(task)});
+  spec.arm_features = nb::cast<Index>(task.attr("arm_features"));
+  if (const nb::object reward = task.attr("reward"); !reward.is_none())
+    spec.reward_function = reward_function_of({host, reward});
   return spec;
 }
 
@@ -156,24 +192,22 @@ double BatchPotential::value(const Eigen::Ref<const Vector>& parameters,
 }
 
 Registry registry_with(const Extras& extras, const std::shared_ptr<Host>& host) {
-  using PythonArms = ContextualArmsModel<BatchPotential>;
   Registry registry = Registry::builtin();
-  const Held tasks(host, nb::module_::import_("lapsrl._tasks"));
+  const nb::dict values;
+  const Held opener(host, nb::module_::import_("lapsrl._open_tasks").attr("Opener")(values));
   registry.add_environment_from<GymnasiumEnvironment>(
       "gymnasium", "Any environment that Gymnasium can make.",
-      [tasks, host](const GymnasiumOptions& options) {
-        return open_task<GymnasiumEnvironment>(tasks, host, [&](nb::handle module) {
-          return module.attr("open_id")(options.id, object_of(options.kwargs), options.horizon,
-                                        options.reward);
-        });
+      [opener, host](const GymnasiumOptions& options) {
+        return std::make_unique<GymnasiumEnvironment>(opener, options, host);
       });
   for (const auto& [kind, type, object] : extras) {
     const Held held(host, object);
     const std::string summary = "Written in Python.";
     if (kind == "env") {
       registry.add_environment_from<PythonEnvironment>(
-          type, summary, [held, host](NoOptions /*none*/) {
-            return open_task<PythonEnvironment>(held, host, [](nb::handle open) { return open(); });
+          type, summary, [held, host](const ObjectOptions& /*options*/) {
+            return std::make_unique<PythonEnvironment>(
+                held.make([](nb::handle open) { return open(); }), host);
           });
     } else if (kind == "agent") {
       registry.add_agent_from<PythonAgent>(
@@ -181,10 +215,13 @@ Registry registry_with(const Extras& extras, const std::shared_ptr<Host>& host) 
             return std::make_unique<PythonAgent>(
                 held.make([&](nb::handle make) { return make(EnvSpec(spec), seed); }));
           });
+    } else if (kind == "value") {
+      values[type.c_str()] = object;
     } else {
-      registry.add_model_from<PythonArms>(
-          type, summary, [arm = BatchPotential(object, host)](const EnvSpec& spec) {
-            return std::make_unique<PythonArms>("python_arms", spec, arm);
+      registry.add_model_from<LikelihoodArms>(
+          type, summary, [held, arm = BatchPotential(object, host)](const EnvSpec& spec) {
+            held.use([&](nb::handle own) { own.attr("check_sharing")(spec.arm_features); });
+            return std::make_unique<LikelihoodArms>(spec, arm);
           });
     }
   }

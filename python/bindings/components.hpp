@@ -9,8 +9,19 @@
 
 namespace lapsrl::python {
 
-/// The kind, the type's name and the adapter of each Python object in a config.
+/// The kind, the type's name and the adapter of each Python object in a config. The kind "value" is
+/// an argument of gymnasium.make() that YAML cannot hold.
 using Extras = std::vector<std::tuple<std::string, std::string, nb::object>>;
+
+/// Of the type that stands for a Python object.
+struct ObjectOptions {
+  std::optional<std::string> fingerprint{};
+
+  void fields(auto& field) {
+    field("fingerprint", fingerprint,
+          "Of the Python code and values, by which a results folder knows them. It is filled in.");
+  }
+};
 
 /// The built-in components, the environment `gymnasium`, and these. Requires the GIL.
 Registry registry_with(const Extras& extras, const std::shared_ptr<Host>& host);

@@ -13,7 +13,7 @@ void Host::give_up() {
 void Host::watch(const std::function<void()>& work) {
   std::future<void> done = std::async(std::launch::async, work);
   const auto has_ended = [&] {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return done.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
   };
   while (!has_ended()) {
@@ -23,13 +23,23 @@ void Host::watch(const std::function<void()>& work) {
       give_up();
     }
   }
+  try {
+    const WithoutGil released;  // This joins the thread, which may need the GIL to end.
+    done.get();
+  } catch (...) {
+    give_up();
+  }
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
-  done.get();
 }
 
 Held::Held(std::shared_ptr<Host> host, nb::object object)
     : host_(std::move(host)), object_(new nb::object(std::move(object)), [](nb::object* done) {
-        const nb::gil_scoped_acquire held;
+        const WithGil held;
+        try {
+          Py_XDECREF(done->release().ptr());  // This may run Python code.
+        } catch (...) {
+          sleep_if_ended();
+        }
         delete done;
       }) {}
 

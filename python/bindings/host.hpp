@@ -10,6 +10,7 @@
 
 #include <lapsrl/experiment/parallel.hpp>
 
+#include "gil.hpp"
 #include "values.hpp"
 
 namespace lapsrl::python {
@@ -29,14 +30,21 @@ class Host {
   /// Returns `work()`, which runs with the GIL, from any thread that is without it.
   auto call(auto work) {
     if (stop_) throw Interrupted();
-    const nb::gil_scoped_acquire held;
+    const WithGil held;
     try {
       return work();
     } catch (const nb::python_error& error) {
       if (failure_ == Failure::fails_run) throw Error(error.what());
-      if (failure_ == Failure::ends_call) throw;
+      if (failure_ == Failure::ends_call) {
+        // The library may get over a std::exception, and must not get over a KeyboardInterrupt.
+        if (!error.matches(PyExc_Exception)) throw std::nested_exception();
+        throw;
+      }
       give_up();
       throw Interrupted();
+    } catch (...) {
+      sleep_if_ended();
+      throw;
     }
   }
 

@@ -1,3 +1,4 @@
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 #include <lapsrl/experiment/live.hpp>
@@ -8,7 +9,15 @@ namespace lapsrl::python {
 namespace {
 
 using Source = FeatureEncoding::Source;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+/// The digits of a whole number that a double might round, such as an id of 64 bits.
+std::optional<std::string> exact_digits(nb::handle value, double rounded) {
+  if (std::abs(rounded) < 0x1p53 || !std::isfinite(rounded) || PyFloat_Check(value.ptr()) != 0)
+    return {};
+  const nb::int_ whole(value);
+  if (!whole.equal(value)) return {};
+  return nb::str(whole).c_str();
+}
 
 Record record_of(const nb::dict& fields) {
   Record record;
@@ -16,14 +25,41 @@ Record record_of(const nb::dict& fields) {
     const nb::str name(key);
     if (double number = 0; nb::isinstance<nb::str>(value)) {
       record.add(name.c_str(), nb::cast<std::string>(value));
-    } else if (nb::try_cast(value, number)) {
-      record.add(name.c_str(), number);
-    } else {
+    } else if (!nb::try_cast(value, number)) {
       throw InputError(std::string("the feature '") + name.c_str() +
                        "' is neither a number nor a text");
+    } else if (const auto digits = exact_digits(value, number)) {
+      record.add(name.c_str(), *digits);
+    } else {
+      record.add(name.c_str(), number);
     }
   }
   return record;
+}
+
+/// A problem pickles as it is saved with an agent.
+constexpr std::string_view problem_kind = "a problem";
+
+nb::bytes problem_state(BanditProblem problem) {
+  const std::string bytes =
+      Archive::to_bytes(problem_kind, [&](Archive& archive) { problem.persist(archive); });
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+void restore_problem(BanditProblem* self, const nb::bytes& state) {
+  BanditProblem problem;
+  Archive::from_bytes({state.c_str(), state.size()}, problem_kind,
+                      [&](Archive& archive) { problem.persist(archive); });
+  new (self) BanditProblem(std::move(problem));
+}
+
+/// Makes an aggregate pickle as these, which are all its fields in order.
+template <class Kind, class... Fields>
+void pickle_fields(nb::class_<Kind> type, Fields Kind::*... fields) {
+  type.def("__getstate__", [=](const Kind& self) { return std::tuple(self.*fields...); })
+      .def("__setstate__", [](Kind* self, const std::tuple<Fields...>& state) {
+        std::apply([&](const Fields&... values) { new (self) Kind{values...}; }, state);
+      });
 }
 
 void build_problem(BanditProblem* self, const std::vector<std::pair<std::string, nb::dict>>& arms,
@@ -46,19 +82,25 @@ void build_problem(BanditProblem* self, const std::vector<std::pair<std::string,
 void bind_problem(nb::module_& module) {
   using namespace nb::literals;
   const Source plain;
-  nb::class_<Source>(module, "Feature",
-                     "A number, which becomes (x - center) / scale, or a text, which has "
-                     "categories or is hashed to buckets.")
-      .def(nb::init<std::string, std::vector<std::string>, double, double, bool, Index>(), "name"_a,
-           "categories"_a = plain.categories, nb::kw_only(), "center"_a = plain.center,
-           "scale"_a = plain.scale, "sparse"_a = plain.sparse, "buckets"_a = plain.buckets)
-      .def_ro("name", &Source::name)
-      .def_ro("categories", &Source::categories)
-      .def_ro("center", &Source::center)
-      .def_ro("scale", &Source::scale);
+  auto feature =
+      nb::class_<Source>(module, "Feature",
+                         "A number, which becomes (x - center) / scale, or a text, which has "
+                         "categories or is hashed to buckets.")
+          .def(nb::init<std::string, std::vector<std::string>, double, double, bool, Index>(),
+               "name"_a, "categories"_a = plain.categories, nb::kw_only(),
+               "center"_a = plain.center, "scale"_a = plain.scale, "sparse"_a = plain.sparse,
+               "buckets"_a = plain.buckets)
+          .def_ro("name", &Source::name)
+          .def_ro("categories", &Source::categories)
+          .def_ro("center", &Source::center)
+          .def_ro("scale", &Source::scale);
+  pickle_fields(feature, &Source::name, &Source::categories, &Source::center, &Source::scale,
+                &Source::sparse, &Source::buckets);
   nb::class_<BanditProblem>(module, "Problem")
       .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a, "pair_features"_a,
            "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(), "reward_mean"_a.none())
+      .def("__getstate__", problem_state)
+      .def("__setstate__", restore_problem)
       .def_ro("arms", &BanditProblem::arms)
       .def_prop_ro("context",
                    [](const BanditProblem& problem) { return problem.encoding.sources(); });
@@ -118,22 +160,23 @@ Decision decide_for(LiveAgent& agent, const nb::dict& context,
   std::vector<Candidate> candidates;
   for (std::size_t k = 0; eligible && k < eligible->size(); ++k)
     candidates.emplace_back((*eligible)[k].first, record_of((*eligible)[k].second));
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return eligible ? agent.decide_among(candidates, record, options) : agent.decide(record, options);
 }
 
 void bind_live_agent(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<Decision>(module, "Decision",
-                       "An arm that was chosen. Give its id back with the reward.")
-      .def_ro("id", &Decision::id)
-      .def_ro("action", &Decision::action)
-      .def_ro("arm", &Decision::arm)
-      .def_ro("propensity", &Decision::propensity)
-      .def("__repr__", [](const Decision& own) {
-        return nb::str("Decision(id={}, action={}, arm={!r}, propensity={})")
-            .format(own.id, own.action, own.arm, own.propensity);
-      });
+  auto decision = nb::class_<Decision>(module, "Decision",
+                                       "An arm that was chosen. Give its id back with the reward.")
+                      .def_ro("id", &Decision::id)
+                      .def_ro("action", &Decision::action)
+                      .def_ro("arm", &Decision::arm)
+                      .def_ro("propensity", &Decision::propensity)
+                      .def("__repr__", [](const Decision& own) {
+                        return nb::str("Decision(id={}, action={}, arm={!r}, propensity={})")
+                            .format(own.id, own.action, own.arm, own.propensity);
+                      });
+  pickle_fields(decision, &Decision::id, &Decision::action, &Decision::arm, &Decision::propensity);
   nb::class_<DecideOptions>(module, "DecideOptions")
       .def("__init__", [](DecideOptions* self, const std::string& options) {
         new (self) DecideOptions(options_of<DecideOptions>(options, "decide"));
@@ -146,7 +189,7 @@ void bind_live_agent(nb::module_& module) {
                   [registry_for](const BanditProblem& problem, const std::string& agent,
                                  const Extras& extras, const std::string& options) {
                     const Registry registry = registry_for(extras);
-                    const nb::gil_scoped_release released;
+                    const WithoutGil released;
                     return make_live_agent(problem, agent,
                                            options_of<LiveAgentOptions>(options, "LiveAgent"),
                                            registry);
@@ -154,7 +197,7 @@ void bind_live_agent(nb::module_& module) {
       .def_static("load",
                   [registry_for](const std::filesystem::path& path, const Extras& extras) {
                     const Registry registry = registry_for(extras);
-                    const nb::gil_scoped_release released;
+                    const WithoutGil released;
                     return load_live_agent(path, registry);
                   })
       .def("decide", decide_for, "context"_a, "eligible"_a.none(), "options"_a)
@@ -172,7 +215,7 @@ void bind_live_agent(nb::module_& module) {
       .def("add_arm",
            [](LiveAgent& agent, const std::string& name, const nb::dict& description) {
              const Record record = record_of(description);
-             const nb::gil_scoped_release released;
+             const WithoutGil released;
              return agent.add_arm(name, record);
            })
       .def(
@@ -182,6 +225,7 @@ void bind_live_agent(nb::module_& module) {
       .def("discard", &LiveAgent::discard, Unlocked())
       .def("pending", &LiveAgent::pending, Unlocked())
       .def("skip_ids_to", &LiveAgent::skip_ids_to, Unlocked())
+      .def("reseed", &LiveAgent::reseed, Unlocked())
       .def("problem", &LiveAgent::problem, Unlocked())
       .def("learned", &LiveAgent::learned, Unlocked())
       .def(

@@ -18,7 +18,7 @@ class Exclusive {
       throw Error("this object is in use, by another thread or by the caller of this callback");
     const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> turn(
         &is_busy_, [](std::atomic<bool>* flag) { *flag = false; });
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return work(*component_);
   }
 
@@ -27,7 +27,19 @@ class Exclusive {
   std::atomic<bool> is_busy_ = false;
 };
 
-using BoundEnvironment = Exclusive<Environment>;
+void list_files(const ConfigNode& node, std::vector<std::filesystem::path>& files) {
+  if (node.kind == ConfigNode::Kind::file && !node.value.empty()) files.emplace_back(node.value);
+  for (const ConfigNode& child : node.children) list_files(child, files);
+}
+
+struct BoundEnvironment : Exclusive<Environment> {
+  explicit BoundEnvironment(detail::Catalog<Environment>::Prepared prepared)
+      : Exclusive(std::move(prepared.example)) {
+    list_files(prepared.resolved, files);
+  }
+
+  std::vector<std::filesystem::path> files;  ///< Those that it has read.
+};
 
 struct BoundAgent : Exclusive<Agent> {
   BoundAgent(Owned<Agent> agent, const ConfiguredAgent& configured)
@@ -42,6 +54,7 @@ struct BoundAgent : Exclusive<Agent> {
 void bind_spec(nb::module_& module) {
   nb::class_<Space>(module, "Space")
       .def_prop_ro("count", &Space::count)
+      .def_prop_ro("is_whole", &Space::is_whole)
       .def_prop_ro(
           "low", [](const Space& space) { return array_of(space.low()); }, nb::rv_policy::move)
       .def_prop_ro(
@@ -49,7 +62,9 @@ void bind_spec(nb::module_& module) {
   nb::class_<EnvSpec>(module, "Spec")
       .def_ro("observation_space", &EnvSpec::observation_space)
       .def_ro("action_space", &EnvSpec::action_space)
-      .def_ro("horizon", &EnvSpec::horizon);
+      .def_ro("horizon", &EnvSpec::horizon)
+      .def_ro("continuing", &EnvSpec::continuing)
+      .def_ro("arm_features", &EnvSpec::arm_features);
 }
 
 void bind_environment(nb::module_& module) {
@@ -57,12 +72,11 @@ void bind_environment(nb::module_& module) {
       .def("__init__",
            [](BoundEnvironment* self, const std::string& config) {
              const Registry& registry = Registry::builtin();
-             const nb::gil_scoped_release released;
-             new (self)
-                 BoundEnvironment(registry.catalogs()
-                                      .environments.prepare(parse_yaml(config, "env"), registry)
-                                      .example);
+             const WithoutGil released;
+             new (self) BoundEnvironment(
+                 registry.catalogs().environments.prepare(parse_yaml(config, "env"), registry));
            })
+      .def_ro("files", &BoundEnvironment::files)
       .def("spec",
            [](BoundEnvironment& self) {
              return self.use([](Environment& env) { return env.spec(); });
@@ -73,16 +87,18 @@ void bind_environment(nb::module_& module) {
            })
       .def(
           "reset",
-          [](BoundEnvironment& self, std::optional<std::uint64_t> seed) {
-            return array_of(self.use([&](Environment& env) { return env.reset(seed); }).vector());
+          [](BoundEnvironment& self, std::optional<std::uint64_t> seed,
+             const ResetOptions& options) {
+            return array_of(
+                self.use([&](Environment& env) { return env.reset(seed, options); }).vector());
           },
-          nb::arg("seed").none())
+          nb::arg("seed").none(), nb::arg("options"))
       .def("step",
            [](BoundEnvironment& self, const Numbers& given) {
              const Action action = vector_of(given);
              const Step step = self.use([&](Environment& env) { return env.step(action); });
              return std::tuple(array_of(step.observation.vector()), step.reward, step.terminated,
-                               step.truncated);
+                               step.truncated, step.diverged);
            })
       .def("offer",
            [](BoundEnvironment& self) -> std::optional<std::pair<std::vector<Index>, Array>> {
@@ -100,7 +116,7 @@ void build_agent(BoundAgent* self, nb::handle task, const std::string& config, c
   const auto host = std::make_shared<Host>(Host::Failure::ends_call);
   const EnvSpec spec = spec_of_task(task, host);
   const Registry registry = registry_with(extras, host);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   const ConfiguredAgent configured = configure_agent(parse_yaml(config, "agent"), spec, registry);
   Owned<Agent> agent = configured.entry.make(spec, seed);
   if (saved) detail::load_into(*agent, *saved);
@@ -125,14 +141,7 @@ void bind_agent(nb::module_& module) {
            [](BoundAgent& self, const Numbers& given, std::vector<Index> arms,
               const Numbers& features, bool is_complete) {
              Observation context = vector_of(given);
-             const Index count = std::ssize(arms);
-             const Vector flat = vector_of(features);
-             if (count > 0 && flat.size() % count != 0)
-               throw InputError("each arm needs a row of features");
-             const Offer offer{
-                 std::move(arms),
-                 count > 0 ? Matrix(flat.reshaped(flat.size() / count, count)) : Matrix(),
-                 is_complete};
+             const Offer offer = offer_of(std::move(arms), vector_of(features), is_complete);
              const Index position = self.use(
                  [&](Agent& agent) { return agent.choose_among(context, offer, {}).position; });
              offer.show(position, context);
@@ -144,7 +153,15 @@ void bind_agent(nb::module_& module) {
              const Observation observation = vector_of(before);
              const Action action = vector_of(taken);
              const Step step{vector_of(after), reward, terminated, truncated};
-             self.use([&](Agent& agent) { agent.observe(observation, action, step); });
+             self.use([&](Agent& agent) {
+               agent.check_rewards(
+                   {1, [&](Index) { return ArmReward{observation, action.index(), reward}; }});
+               agent.observe(observation, action, step);
+             });
+           })
+      .def("reseed",
+           [](BoundAgent& self, std::uint64_t seed) {
+             self.use([&](Agent& agent) { agent.reseed(seed); });
            })
       .def("sampler_warnings",
            [](BoundAgent& self) {

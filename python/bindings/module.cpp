@@ -46,6 +46,12 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
                     nb::steal(PyUnicode_DecodeUTF8(text.data(),
                                                    static_cast<Py_ssize_t>(text.size()), "replace"))
                         .ptr());
+  } catch (const std::nested_exception& wrapper) {
+    try {
+      wrapper.rethrow_nested();
+    } catch (nb::python_error& error) {
+      error.restore();
+    }
   }
 }
 
@@ -57,6 +63,7 @@ NB_MODULE(_lapsrl, module) {
   using namespace lapsrl;
   using namespace lapsrl::python;
   nb::set_leak_warnings(false);  // A callback that refers to its own agent keeps both alive.
+  watch_for_exit();
   nb::register_exception_translator(translate_error);
   module.def("version", [] { return std::string(version()); });
   module.def("components", describe_components);

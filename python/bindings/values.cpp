@@ -9,6 +9,12 @@ Array owned_array(Vector values, std::initializer_list<std::size_t> shape) {
   return {held->data(), shape, owner};
 }
 
+nb::object scalar_of(const std::string& text, ConfigNode::Kind kind) {
+  const auto literal = kind == ConfigNode::Kind::plain ? detail::literal_of(text) : std::nullopt;
+  return literal ? std::visit([](auto value) { return nb::cast(value); }, *literal)
+                 : nb::cast(text);
+}
+
 }  // namespace
 
 Vector vector_of(const Numbers& numbers) {
@@ -24,26 +30,27 @@ Array array_of_rows(const Matrix& values) {
                                                           static_cast<std::size_t>(values.cols())});
 }
 
+Offer offer_of(std::vector<Index> arms, const Vector& features, bool is_complete) {
+  const Index count = std::ssize(arms);
+  if (count == 0) return {};
+  if (features.size() % count != 0) throw InputError("each arm needs a row of features");
+  return {std::move(arms), features.reshaped(features.size() / count, count), is_complete};
+}
+
 nb::object object_of(const ConfigNode& node) {
   if (node.is_null()) return nb::none();
   if (node.is_map()) {
     nb::dict map;
-    for (const ConfigNode& child : node.children) map[nb::cast(child.key)] = object_of(child);
-    return std::move(map);
+    for (const ConfigNode& child : node.children)
+      map[scalar_of(child.key, child.key_kind)] = object_of(child);
+    return map;
   }
   if (node.is_list()) {
     nb::list list;
     for (const ConfigNode& child : node.children) list.append(object_of(child));
-    return std::move(list);
+    return list;
   }
-  if (node.kind != ConfigNode::Kind::plain) return nb::cast(node.value);
-  if (node.value == "true" || node.value == "false") return nb::cast(node.value == "true");
-  try {
-    const bool is_whole = node.value.find_first_not_of("+-0123456789") == std::string::npos;
-    return is_whole ? nb::cast(detail::read_integer(node)) : nb::cast(detail::read_double(node));
-  } catch (const ConfigError&) {
-    return nb::cast(node.value);
-  }
+  return scalar_of(node.value, node.kind);
 }
 
 }  // namespace lapsrl::python

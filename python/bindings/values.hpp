@@ -32,7 +32,10 @@ Vector vector_of(const Numbers& numbers);
 Array array_of(const Eigen::Ref<const Vector>& values);
 Array array_of_rows(const Matrix& values);
 
-/// Dictionaries, lists and scalars. What a user typed is a bool or a number if it spells one.
+/// `features` has a row for each arm, in C's order. Throws InputError if it cannot.
+Offer offer_of(std::vector<Index> arms, const Vector& features, bool is_complete);
+
+/// Dictionaries, lists and scalars. A scalar without quotes is a bool or a number if it spells one.
 nb::object object_of(const ConfigNode& node);
 
 /// Options from their map as JSON, which is YAML too.

@@ -8,8 +8,9 @@ import numpy as np
 
 from . import _lapsrl
 from ._extras import Extras
-from ._tasks import AnyEnv, Description, RewardFunction, Task
-from ._values import AnyPath, Array, flat, saved_bytes, scratch_file, to_json, warn
+from ._rewards import RewardFunction
+from ._tasks import AnyEnv, Description, Task
+from ._values import AnyPath, Array, checked_seed, flat, saved_bytes, scratch_file, to_json, warn
 
 
 class Agent:
@@ -23,12 +24,12 @@ class Agent:
         seed: int,
         saved: Path | None,
     ) -> None:
-        if not 0 <= seed < 2**64:
-            raise ValueError("seed: must be from 0 to 2^64 - 1")
         self._task = task
         self._extras = extras
-        self._own = _lapsrl.Agent(task, config, extras, seed, saved)
+        self._own = _lapsrl.Agent(task, config, extras, checked_seed(seed), saved)
         self._has_warned = False
+        # The last observation that it was shown, and its numbers then.
+        self._shown: tuple[Any, Array] | None = None
 
     @property
     def config(self) -> str:
@@ -37,11 +38,23 @@ class Agent:
 
     def begin_episode(self) -> None:
         """Call it after each reset. Posterior sampling makes its draw here."""
+        self._shown = None
         self._own.begin_episode()
+
+    def _remember(self, observation: Any) -> Array:
+        """An environment may hand out its own array, and change it in the next step."""
+        point = self._task.observations.encode(observation).copy()
+        self._shown = observation, point
+        return point
+
+    def _recall(self, observation: Any) -> Array:
+        if self._shown is not None and self._shown[0] is observation:
+            return self._shown[1]
+        return self._task.observations.encode(observation)
 
     def act(self, observation: Any) -> Any:
         """An element of the environment's action space."""
-        return self._task.actions.decode(self._own.act(self._task.observations.encode(observation)))
+        return self._task.actions.decode(self._own.act(self._remember(observation)))
 
     def choose_among(
         self, observation: Any, arms: Sequence[int], arm_features: Any = ()
@@ -54,7 +67,7 @@ class Agent:
         actions, observations = self._task.actions, self._task.observations
         numbers = [int(actions.encode(arm)[0]) for arm in arms]
         arm, seen = self._own.choose_among(
-            observations.encode(observation),
+            self._remember(observation),
             numbers,
             flat(arm_features),
             len(numbers) == actions.count,
@@ -73,20 +86,23 @@ class Agent:
         terminated: bool,
         truncated: bool,
     ) -> None:
-        """Learns from a step."""
-        encode = self._task.observations.encode
-        self._own.observe(
-            encode(observation),
-            self._task.actions.encode(action),
-            float(reward),
-            encode(next_observation),
-            *self._task.ends(terminated, truncated),
-        )
+        """Learns from a step. An observation that `act` was given counts as it was then."""
+        task = self._task
+        before, taken = self._recall(observation), task.actions.encode(action)
+        after = task.observations.encode(next_observation).copy()
+        self._own.observe(before, taken, float(reward), after, *task.ends(terminated, truncated))
+        self._shown = None if terminated or truncated else (next_observation, after)
+        if task.reward is not None:
+            task.reward.compare(before, taken, after, float(reward))
         if (terminated or truncated) and not self._has_warned:
             doubts = self._own.sampler_warnings()
             self._has_warned = bool(doubts)
             if doubts:
                 warn(doubts)
+
+    def reseed(self, seed: int) -> None:
+        """Gives a copy, from a file, a pickle or a fork, random choices of its own."""
+        self._own.reseed(checked_seed(seed))
 
     def save(self, path: AnyPath) -> None:
         """Writes the file that `make_agent(..., load=path)` and C++'s `load_agent` read."""

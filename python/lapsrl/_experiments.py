@@ -19,6 +19,9 @@ class Figure:
     svg: str = field(repr=False)
 
     def save(self, path: AnyPath) -> None:
+        """Writes SVG, and refuses a name that promises another format."""
+        if (suffix := Path(path).suffix).lower() not in ("", ".svg"):
+            raise ValueError(f"a figure is saved as SVG, so its name cannot end in {suffix}")
         Path(path).write_text(self.svg, encoding="utf-8")
 
     def _repr_svg_(self) -> str:
@@ -91,9 +94,10 @@ def run(
     config: A dictionary or a YAML file. In a dictionary, `env` may be a Gymnasium environment, a
         function that makes one, or a `Task`; a `model` may be a `Likelihood`; and an agent's `type`
         may be a class or function of `(observation_space, action_space, seed)`.
-    out: A results folder. The runs that it has are kept, so a second call resumes.
+    out: A results folder. The runs that it has are kept, so a second call resumes. It is
+        refused if a Python object has changed, or cannot be identified.
     """
-    extras = Extras()
+    extras = Extras(fingerprints=out is not None)
     text, file = (
         (to_json(extras.config(config)), None)
         if isinstance(config, Mapping)

@@ -7,15 +7,17 @@ from typing import Any
 
 import gymnasium
 
-from . import _lapsrl
+from . import _arguments, _lapsrl
+from ._fingerprints import fingerprint
 from ._likelihood import Likelihood
+from ._open_tasks import OpenTask, fingerprint_of
 from ._spaces import Codec
-from ._tasks import OpenTask, Task
+from ._tasks import Task
 from ._values import Array
 
 
 def _name_of(thing: Any) -> str:
-    """The same in every process, so that results can be resumed, and shows what it is made of."""
+    """The same in every process, as files hold it, and shows what it is made of."""
     if isinstance(thing, functools.partial):
         arguments = [*map(repr, thing.args), *(f"{k}={v!r}" for k, v in thing.keywords.items())]
         return re.sub(r" at 0x\w+", "", f"{_name_of(thing.func)}({', '.join(arguments)})")
@@ -56,15 +58,15 @@ class _OwnAgent:
             )
 
 
-def _open(task: Task) -> OpenTask:
-    return OpenTask(task.with_own_env())
-
-
 class Extras:
-    """Replaces objects by the names of types, and lists those types for the bindings."""
+    """Replaces objects by the names of types, and lists those types for the bindings.
 
-    def __init__(self) -> None:
+    fingerprints: Whether each also gets its fingerprint, as a results folder needs.
+    """
+
+    def __init__(self, *, fingerprints: bool = False) -> None:
         self.types: list[tuple[str, str, object]] = []
+        self._fingerprints = fingerprints
 
     def _add(self, kind: str, thing: Any, adapter: object) -> str:
         name = f"python:{_name_of(thing)}"
@@ -73,14 +75,25 @@ class Extras:
         self.types.append((kind, name, adapter))
         return name
 
+    def _entry(self, kind: str, thing: Any, adapter: object) -> dict[str, Any]:
+        entry = {"type": self._add(kind, thing, adapter)}
+        if self._fingerprints:
+            entry["fingerprint"] = fingerprint_of(thing) if kind == "env" else fingerprint(thing)
+        return entry
+
+    def _argument(self, value: Any) -> Any:
+        return _arguments.encode(value, lambda thing: self._add("value", thing, thing))
+
     def env(self, entry: Any) -> Any:
+        if isinstance(entry, Mapping) and isinstance(entry.get("kwargs"), Mapping):
+            return {**entry, "kwargs": self._argument(dict(entry["kwargs"]))}
         if isinstance(entry, str | Mapping) or entry is None:
             return entry
         task = entry if isinstance(entry, Task) else Task(entry)
-        return self._add("env", task, functools.partial(_open, task))
+        return self._entry("env", task, functools.partial(OpenTask, task))
 
     def model(self, entry: Any) -> Any:
-        return self._add("model", entry, entry) if isinstance(entry, Likelihood) else entry
+        return self._entry("model", entry, entry) if isinstance(entry, Likelihood) else entry
 
     def agent(self, entry: Any) -> Any:
         if callable(entry):
@@ -90,16 +103,31 @@ class Extras:
         entry = dict(entry)
         if callable(make := entry.get("type")):
             entry.setdefault("name", _name_of(make))
-            entry["type"] = self._add("agent", make, functools.partial(_OwnAgent, make))
+            entry |= self._entry("agent", make, functools.partial(_OwnAgent, make))
         if "model" in entry:
             entry["model"] = self.model(entry["model"])
         return entry
 
+    def _sweep(self, sweep: Any) -> Any:
+        if isinstance(sweep, list | tuple):
+            return [self.config(point) if isinstance(point, Mapping) else point for point in sweep]
+        if not isinstance(sweep, Mapping):
+            return sweep
+        axes = dict(sweep)
+        for key, values in axes.items():
+            if not isinstance(values, list | tuple):
+                continue
+            if key == "env":
+                axes[key] = [self.env(value) for value in values]
+            elif str(key).startswith("env.kwargs"):
+                axes[key] = [self._argument(value) for value in values]
+        return axes
+
     def config(self, config: Mapping[str, Any]) -> dict[str, Any]:
         own = dict(config)
-        for key, replace in (("env", self.env), ("model", self.model)):
-            if key in own:
-                own[key] = replace(own[key])
         if isinstance(own.get("agents"), list | tuple):
             own["agents"] = [self.agent(entry) for entry in own["agents"]]
+        for key, replace in (("model", self.model), ("env", self.env), ("sweep", self._sweep)):
+            if key in own:
+                own[key] = replace(own[key])
         return own

@@ -40,6 +40,8 @@ class Likelihood:
     value: For an arm, `value(parameters, context)` is its mean reward, or anything that rises with
         that. A single parameter is its own value by default.
     log_concave: A promise that the posterior has one mode, which saves the search for others.
+    shared: Where arms have features, it must be False, to say that each arm is to have its own
+        parameters all the same.
     """
 
     def __init__(
@@ -49,15 +51,25 @@ class Likelihood:
         value: Callable[[Array, Array], Any] | None = None,
         *,
         log_concave: bool = False,
+        shared: bool | None = None,
     ) -> None:
         self.log_likelihood = log_likelihood
         self.priors = list(priors)
         self.value = value
         self.log_concave = bool(log_concave)
+        self.shared = shared
 
     @property
     def priors_json(self) -> str:
         return to_json(self.priors)
+
+    def check_sharing(self, arm_features: int) -> None:
+        if self.shared or (arm_features > 0 and self.shared is None):
+            raise ValueError(
+                "a Likelihood cannot share its parameters between arms, so no arm would learn from "
+                "the features of another. Use the model shared_arms, or pass shared=False to give "
+                "each arm its own"
+            )
 
     def at(self, parameters: Array, *data: Any) -> tuple[float, Array]:
         return value_and_gradient(self.log_likelihood(parameters, *data), len(parameters))

@@ -1,5 +1,6 @@
 """A bandit's agent for a service."""
 
+import copy
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from ._lapsrl import Decision, Feature
 from ._likelihood import Likelihood
 from ._logs import Log
 from ._options import takes_options
-from ._values import AnyPath, saved_bytes, scratch_file, to_json
+from ._values import AnyPath, checked_seed, saved_bytes, scratch_file, to_json
 
 Record = Mapping[str, float | str]
 Arms = Iterable[str] | Mapping[str, Record]
@@ -110,8 +111,12 @@ class LiveAgent:
         self._own.discard(id)
 
     def skip_ids_to(self, id: int) -> None:
-        """After loading an old file, keeps ids that were given out since from being used twice."""
+        """Makes `id` the next, unless that is later already. Ids do not repeat without this."""
         self._own.skip_ids_to(id)
+
+    def reseed(self, seed: int) -> None:
+        """Gives a copy, from a file, a pickle or a fork, random choices of its own."""
+        self._own.reseed(checked_seed(seed))
 
     def add_arm(self, name: str, description: Record | None = None) -> int:
         """Returns the new arm's action."""
@@ -147,11 +152,23 @@ class LiveAgent:
         self._own.save(Path(path))
 
     @classmethod
-    def load(cls, path: AnyPath, model: Likelihood | None = None) -> "LiveAgent":
-        """A file cannot hold a `model` that is written in Python, so give that again."""
+    def load(
+        cls, path: AnyPath, model: Likelihood | None = None, *, seed: int | None = None
+    ) -> "LiveAgent":
+        """Opens what `save` wrote.
+
+        model: A file cannot hold one that is written in Python, so give that again.
+        seed: A worker's own, as for `reseed`. Default: it chooses as the saved agent would have.
+        """
         extras = Extras()
-        extras.model(model)
-        return cls._from_file(Path(path), extras.types)
+        if model is not None:
+            model = copy.copy(model)
+            model.shared = bool(model.shared)  # That was settled when the agent was made.
+            extras.model(model)
+        agent = cls._from_file(Path(path), extras.types)
+        if seed is not None:
+            agent.reseed(seed)
+        return agent
 
     @classmethod
     def _from_file(cls, path: Path, extras: list[tuple[str, str, object]]) -> "LiveAgent":

@@ -19,6 +19,7 @@ class Codec:
         self.space = space
         self.empty = empty
         self.count = 0
+        self.is_whole = False
         self.low: Array = np.zeros(0)
         self.high: Array = np.zeros(0)
         if empty:
@@ -31,6 +32,7 @@ class Codec:
             raise ValueError(f"the space {space} cannot be flattened to a vector")
         self.low = np.where(flat(box.low) < -_UNBOUNDED, -np.inf, flat(box.low))
         self.high = np.where(flat(box.high) > _UNBOUNDED, np.inf, flat(box.high))
+        self.is_whole = isinstance(space, spaces.Box) and not np.issubdtype(box.dtype, np.floating)
 
     @classmethod
     def of_own(cls, space: _lapsrl.Space) -> "Codec":
@@ -38,6 +40,9 @@ class Codec:
             return cls(spaces.Discrete(space.count))
         if space.low.size == 0:
             return cls(spaces.Discrete(1), empty=True)
+        if space.is_whole:  # The largest int64 has no double.
+            low, high = np.clip([space.low, space.high], -(2**62), 2**62).astype(np.int64)
+            return cls(spaces.Box(low, high, dtype=np.int64))
         return cls(spaces.Box(space.low, space.high, dtype=np.float64))
 
     def encode(self, element: Any) -> Array:
@@ -55,14 +60,15 @@ class Codec:
         if isinstance(space, spaces.Discrete):
             return space.start + (0 if self.empty else int(point[0]))
         assert isinstance(space, spaces.Box)
-        if not np.issubdtype(space.dtype, np.floating):
+        if self.is_whole:
             point = np.rint(point)
         return np.clip(point.reshape(space.shape), space.low, space.high).astype(space.dtype)
 
     def decode_rows(self, points: Array) -> Any:
         """A batch as a reward function takes it. Any other space than those two stays flat."""
         if isinstance(self.space, spaces.Discrete):
-            return points[:, 0].astype(np.int64) + self.space.start
+            numbers = np.zeros(len(points)) if self.empty else points[:, 0]
+            return numbers.astype(np.int64) + self.space.start
         if isinstance(self.space, spaces.Box):
             return points.reshape(len(points), *self.space.shape)
         return points

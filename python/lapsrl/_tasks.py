@@ -1,25 +1,18 @@
 """What agents are told of a Gymnasium environment."""
 
-import copy
-import pkgutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium import spaces, wrappers
 
 from . import _lapsrl
-from ._envs import Environment
+from ._envs import INERT_WRAPPERS, Environment
+from ._rewards import KnownReward, RewardFunction
 from ._spaces import Codec
-from ._values import Array, flat
 
 AnyEnv = gymnasium.Env[Any, Any]
-RewardFunction = Callable[[Any, Any, Any], Any]
-
-# These change nothing that an agent sees.
-_INERT = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.RecordEpisodeStatistics)
 
 
 @dataclass(frozen=True)
@@ -29,8 +22,8 @@ class Task:
     env: A Gymnasium environment, or a function that makes one.
     horizon: The most steps in an episode. Default: its time limit.
     reward: `reward(observations, actions, next_observations)` for a batch along the first axis. It
-        returns the rewards, or for a task that can end `(rewards, terminated)`. Default: agents
-        learn both.
+        returns the rewards, or `(rewards, terminated)`. Agents learn the ends that it does not
+        mark. Default: they learn the rewards too.
     binary_rewards: Whether every reward is 0 or 1, which a bandit's models make use of.
     """
 
@@ -39,15 +32,13 @@ class Task:
     reward: RewardFunction | None = None
     binary_rewards: bool = False
 
-    def with_own_env(self) -> "Task":
-        """The same with an environment that nothing else uses."""
-        return replace(self, env=self.env() if callable(self.env) else copy.deepcopy(self.env))
 
-
-def _layers(env: AnyEnv) -> Iterator[AnyEnv]:
+def layers(env: AnyEnv) -> Iterator[AnyEnv]:
+    """Its wrappers from the outside in, and then what they wrap."""
     while isinstance(env, gymnasium.Wrapper):
         yield env
         env = env.env
+    yield env
 
 
 class Description:
@@ -58,28 +49,41 @@ class Description:
             raise ValueError(f"{env!r} is not a Gymnasium environment")
         if not isinstance(env.action_space, spaces.Box | spaces.Discrete):
             raise ValueError(f"actions must be a Box or Discrete, but are {env.action_space}")
-        self.reward = task.reward
         self.binary_rewards = task.binary_rewards
         self.actions = Codec(env.action_space)
         is_single = (
             isinstance(env.observation_space, spaces.Discrete) and env.observation_space.n == 1
         )
         self.observations = Codec(env.observation_space, empty=bool(is_single))
-
-        # A built-in environment, as long as it is itself, tells agents all that it does in C++.
-        is_plain = task == Task(task.env) and all(isinstance(w, _INERT) for w in _layers(env))
-        config = env.unwrapped.config if type(env.unwrapped) is Environment else None
-        self._own_config: str | None = config if is_plain else None
-        limits = [w._max_episode_steps for w in _layers(env) if isinstance(w, wrappers.TimeLimit)]
-        if config is not None:
-            own = _lapsrl.Environment(config).spec()
-            limits.append(own.horizon)
-            if is_plain:
-                self.observations = Codec.of_own(own.observation_space)
+        self._own_config: str | None = None
+        self.has_offers = self.is_continuing = False
+        self.arm_features = 0
+        limits = [w._max_episode_steps for w in layers(env) if isinstance(w, wrappers.TimeLimit)]
+        if isinstance(env.unwrapped, Environment):
+            limits.append(env.unwrapped._own.spec().horizon)
         horizon = task.horizon if task.horizon is not None else min(limits, default=None)
         if horizon is None:
             raise ValueError("the environment has no time limit, so give it a `horizon`")
         self.horizon = int(horizon)
+        if isinstance(env.unwrapped, Environment):
+            self._describe_built_in(task, env, env.unwrapped, min(limits))
+        self.reward: KnownReward | None = None
+        if task.reward is not None:
+            self.reward = KnownReward(task.reward, self.observations, self.actions)
+
+    def _describe_built_in(self, task: Task, env: AnyEnv, core: Environment, limit: int) -> None:
+        """As long as it is itself, it tells agents all that it does in C++."""
+        own = core._own.spec()
+        self.has_offers = env.action_space == core.action_space
+        if self.has_offers and env.observation_space == core.observation_space:
+            self.arm_features = own.arm_features
+        harmless = (*INERT_WRAPPERS, wrappers.TimeLimit, Environment)
+        is_itself = all(type(layer) in harmless for layer in layers(env))
+        is_told_more = task.reward is not None or task.binary_rewards
+        if is_itself and not is_told_more and self.horizon == limit == own.horizon:
+            self._own_config = core.config
+            self.observations = Codec.of_own(own.observation_space)
+            self.is_continuing = own.continuing
 
     @property
     def own_spec(self) -> _lapsrl.Spec | None:
@@ -90,52 +94,3 @@ class Description:
         if self._own_config is not None and self.horizon == 1:
             return False, True
         return bool(terminated), bool(truncated)
-
-    def rewards(self, states: Array, actions: Array, following: Array) -> tuple[Array, Array]:
-        assert self.reward is not None
-        seen = self.observations.decode_rows
-        given = self.reward(seen(states), self.actions.decode_rows(actions), seen(following))
-        rewards, ends = given if isinstance(given, tuple) else (given, np.zeros(len(states)))
-        both = flat(rewards), flat(ends)
-        if any(len(part) != len(states) for part in both):
-            raise ValueError(
-                f"the reward function must give a value for each of {len(states)} rows"
-            )
-        return both
-
-
-class OpenTask(Description):
-    """A task whose environment the library plays."""
-
-    def __init__(self, task: Task) -> None:
-        assert not callable(task.env)
-        self._env = task.env
-        super().__init__(task, self._env)
-
-    def start(self, seed: int) -> Array:
-        return self.observations.encode(self._env.reset(seed=seed)[0])
-
-    def advance(self, action: Array) -> tuple[Array, float, bool, bool]:
-        following, reward, terminated, truncated, _ = self._env.step(self.actions.decode(action))
-        return (
-            self.observations.encode(following),
-            float(reward),
-            *self.ends(terminated, truncated),
-        )
-
-    def __del__(self) -> None:
-        if isinstance(self._env, gymnasium.Env):
-            self._env.close()
-
-
-def open_id(name: str, kwargs: Any, horizon: int | None, reward: str | None) -> OpenTask:
-    """The environment `gymnasium` of a config."""
-    if not name or not isinstance(kwargs, dict):
-        raise ValueError("env: the type gymnasium needs an `id`, and any `kwargs` as a map")
-    if horizon is not None:
-        kwargs = {**kwargs, "max_episode_steps": horizon}
-    try:
-        env = gymnasium.make(name, **kwargs)
-    except gymnasium.error.Error as error:
-        raise ValueError(f"env.id: {error}") from error
-    return OpenTask(Task(env, reward=None if reward is None else pkgutil.resolve_name(reward)))

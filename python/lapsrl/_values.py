@@ -10,6 +10,8 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -42,20 +44,28 @@ def flat(values: Any) -> Array:
 
 
 def to_json(config: Any) -> str:
-    """JSON is YAML, so the library reads it as it reads any config."""
+    """JSON, but with YAML's infinities and keys that keep their types. The library reads YAML."""
+    if isinstance(config, float) and not math.isfinite(config):
+        return ".nan" if math.isnan(config) else ".inf" if config > 0 else "-.inf"
+    if config is None or isinstance(config, str | int | float):
+        return json.dumps(config, ensure_ascii=False)
+    if isinstance(config, Mapping):
+        return f"{{{', '.join(f'{to_json(k)}: {to_json(v)}' for k, v in config.items())}}}"
+    if isinstance(config, list | tuple | range):
+        return f"[{', '.join(map(to_json, config))}]"
+    if isinstance(config, os.PathLike):
+        return to_json(os.fspath(config))
+    if isinstance(config, Decimal | Fraction):
+        return to_json(float(config))
+    if hasattr(config, "tolist"):
+        return to_json(config.tolist())
+    raise ValueError(f"a config cannot hold {config!r}")
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        if isinstance(value, Mapping):
-            return dict(value)
-        if isinstance(value, range):
-            return list(value)
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        raise ValueError(f"a config cannot hold {value!r}")
 
-    return json.dumps(config, default=plain, ensure_ascii=False)
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < 2**64:
+        raise ValueError("seed: must be from 0 to 2^64 - 1")
+    return seed
 
 
 def columns_of(table: str, texts: Iterable[str] = ()) -> Columns:

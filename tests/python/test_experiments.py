@@ -49,6 +49,7 @@ def test_a_config_gives_the_commands_curves(text, tmp_path):
 def test_own_agents_stand_beside_the_built_in_ones_and_resume(tmp_path):
     best = {"type": functools.partial(Always, arm=1), "name": "=007"}
     config = {**BANDIT, "agents": ["psrl", Always, best]}
+    Always.made = 0
     first = lapsrl.run(config, tmp_path, jobs=3)
     assert first.summary["agent"] == ["psrl", "Always", "=007"]
     assert first.summary["regret_mean"][1:] == [20, 0]
@@ -75,17 +76,20 @@ def test_an_environment_may_be_an_object_a_function_or_an_id():
 
 def test_an_exception_comes_out_as_itself_and_is_not_stored(tmp_path):
     class Broken(Always):
+        def __init__(self, *_):
+            self.arm = 0
+
         def observe(self, *step):
-            if is_broken:
+            if (tmp_path / "broken").exists():
                 raise ZeroDivisionError("mine")
 
-    is_broken = True
+    (tmp_path / "broken").touch()
     config = {**BANDIT, "agents": [Broken]}
     with pytest.raises(ZeroDivisionError, match="mine") as caught:
-        lapsrl.run(config, tmp_path, jobs=4)
+        lapsrl.run(config, tmp_path / "out", jobs=4)
     assert traceback.extract_tb(caught.tb)[-1].name == "observe"
-    is_broken = False
-    assert lapsrl.run(config, tmp_path).summary["runs"] == [4]
+    (tmp_path / "broken").unlink()
+    assert lapsrl.run(config, tmp_path / "out").summary["runs"] == [4]
 
 
 def test_ctrl_c_stops_a_run_that_never_calls_python():
@@ -118,3 +122,11 @@ def test_keywords_defaults_and_help_are_the_librarys():
     assert inspect.signature(lapsrl.agents.epsilon_greedy).parameters["epsilon"].default == 0.1
     with pytest.raises(TypeError, match="epsilom"):
         lapsrl.agents.epsilon_greedy(epsilom=0.2)
+
+
+def test_a_figure_is_not_saved_under_another_formats_name(tmp_path):
+    figure = lapsrl.run({**BANDIT, "agents": ["random"]}).figures["regret"]
+    with pytest.raises(ValueError, match="saved as SVG"):
+        figure.save(tmp_path / "x.pdf")
+    figure.save(tmp_path / "x.SVG")
+    assert [path.name for path in tmp_path.iterdir()] == ["x.SVG"]

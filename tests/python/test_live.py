@@ -1,6 +1,10 @@
+import json
+import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from pathlib import Path
 
 import lapsrl
@@ -82,4 +86,58 @@ def test_threads_share_an_agent_whose_model_is_python():
         return decision.id
 
     with ThreadPoolExecutor(8) as pool:
-        assert sorted(pool.map(serve, range(200))) == list(range(1, 201))
+        assert len(set(pool.map(serve, range(200)))) == agent.learned == 200
+
+
+def test_no_id_is_given_out_twice_by_pickles_or_forks():
+    agent = lapsrl.LiveAgent(lapsrl.Problem(["a", "b"]))
+    ids = [agent.decide().id]
+    ids += [pickle.loads(pickle.dumps(agent)).decide().id for _ in range(2)]
+    for _ in range(2):
+        reading, writing = os.pipe()
+        if (child := os.fork()) == 0:
+            os.write(writing, json.dumps(agent.decide().id).encode())
+            os._exit(0)
+        os.waitpid(child, 0)
+        os.close(writing)
+        with os.fdopen(reading) as pipe:
+            ids.append(json.load(pipe))
+    ids.append(agent.decide().id)
+    assert len(set(map(float, ids))) == 6
+    assert [int(float(id)) for id in ids] == ids
+
+
+def test_a_worker_loads_with_its_own_seed(tmp_path):
+    lapsrl.LiveAgent(lapsrl.Problem(["a", "b"])).save(tmp_path / "agent")
+
+    def choices(seed):
+        agent = lapsrl.LiveAgent.load(tmp_path / "agent", seed=seed)
+        return [agent.decide().arm for _ in range(64)]
+
+    assert choices(1) == choices(1) != choices(2)
+
+
+@pytest.mark.parametrize("kind", [int, np.int64, np.uint64, Decimal])
+def test_whole_numbers_past_a_doubles_digits_stay_apart(kind):
+    problem = lapsrl.Problem(["a"], [lapsrl.Feature("user", [str(2**60), str(2**60 + 1)]), "x"])
+    agent = lapsrl.LiveAgent(problem)
+    agent.decide({"user": kind(2**60 + 1), "x": kind(2**60)})
+    with pytest.raises(ValueError, match=f"'{2**60 + 2}' is not a known category"):
+        agent.decide({"user": kind(2**60 + 2), "x": Decimal("1.5")})
+
+
+def test_problems_features_and_decisions_pickle():
+    def copied(thing):
+        return pickle.loads(pickle.dumps(thing))
+
+    hour = copied(lapsrl.Feature("hour", center=12, scale=4))
+    assert (hour.name, hour.center, hour.scale) == ("hour", 12, 4)
+    context = [hour, copied(lapsrl.Feature("user", buckets=50))]
+    problem = lapsrl.Problem({"a": {"z": 1}, "b": {"z": 2}}, context, arm_features=["z"])
+    agents = [lapsrl.LiveAgent(each) for each in (problem, copied(problem))]
+    agents.append(lapsrl.LiveAgent(copied(agents[0].problem)))
+    visit = {"hour": 9, "user": "u"}
+    choices = [[agent.decide(visit).arm for _ in range(30)] for agent in agents]
+    assert choices == [choices[0]] * 3
+    decision = agents[0].decide(visit, propensity=True)
+    assert repr(copied(decision)) == repr(decision)

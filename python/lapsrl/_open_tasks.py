@@ -1,0 +1,117 @@
+"""Gymnasium environments that the library plays."""
+
+import copy
+import functools
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+from gymnasium.utils import EzPickle
+
+from . import _arguments
+from ._envs import Environment
+from ._fingerprints import fingerprint
+from ._tasks import AnyEnv, Description, Task, layers
+from ._values import Array, flat
+
+
+def _copy_of(env: AnyEnv) -> AnyEnv:
+    """With all that was changed since it was made, which the copy of an EzPickle would lose."""
+    rebuilt = [layer for layer in layers(env) if isinstance(layer, EzPickle)]
+    copies: dict[int, Any] = {id(layer): object.__new__(type(layer)) for layer in rebuilt}
+    try:
+        for layer in rebuilt:
+            vars(copies[id(layer)]).update(copy.deepcopy(vars(layer), copies))
+        return copy.deepcopy(env, copies)
+    except (TypeError, copy.Error) as error:
+        raise ValueError(
+            f"env: each run needs its own copy of {env}, which cannot be copied ({error}). "
+            "Give a function that makes it"
+        ) from error
+
+
+def _own_env(task: Task) -> AnyEnv:
+    env = task.env() if callable(task.env) else _copy_of(task.env)
+    if not isinstance(env, gymnasium.Env):
+        raise ValueError(f"{env!r} is not a Gymnasium environment")
+    return env
+
+
+def fingerprint_of(task: Task) -> str:
+    """Of the task as it is given, and of the environment that a run finds after its first reset."""
+    if not callable(task.env):
+        with _own_env(task) as env:
+            env.reset(seed=0)
+            return fingerprint(replace(task, env=env))
+    given = fingerprint(task)  # Before a call can change the function's closure.
+    states = []
+    for _ in range(2):
+        with _own_env(task) as env:
+            env.reset(seed=0)
+            states.append(fingerprint(env))
+            kinds = fingerprint([type(layer) for layer in layers(env)])
+    # If what the function makes differs every time, only its classes tell anything more.
+    return f"{given} {states[0] if states[0] == states[1] else kinds}"
+
+
+class OpenTask(Description):
+    """A task with an environment that nothing else uses."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._env = _own_env(task)
+        super().__init__(task, self._env)
+        self._is_built_in = isinstance(self._env.unwrapped, Environment)
+        self._observation = flat(())
+
+    def fingerprint(self) -> str:
+        return fingerprint_of(self._task)
+
+    def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array]:
+        """The observation, the arms on offer and their features."""
+        if seed is not None and not self._is_built_in:
+            seed >>= 32  # Many generators take no more.
+        observation, info = self._env.reset(seed=seed)
+        self._observation = self.observations.encode(observation).copy()
+        arms = info["arms"].tolist() if self.has_offers and "arms" in info else None
+        return self._observation, arms, flat(info["arm_features"] if self.arm_features else ())
+
+    def advance(self, action: Array) -> tuple[Array, float, bool, bool, bool]:
+        """The fields of a C++ `Step`."""
+        seen, reward, terminated, truncated, info = self._env.step(self.actions.decode(action))
+        before, self._observation = self._observation, self.observations.encode(seen).copy()
+        if self.reward is not None:
+            self.reward.compare(before, action, self._observation, float(reward))
+        diverged = self._is_built_in and info.get("diverged", False)
+        if self.is_continuing and (terminated or truncated) and not diverged:
+            self._env.reset()  # The library goes on without one.
+        return self._observation, float(reward), *self.ends(terminated, truncated), diverged
+
+    def __del__(self) -> None:
+        if isinstance(env := getattr(self, "_env", None), gymnasium.Env):
+            env.close()
+
+
+def _make_by_id(name: str, kwargs: dict[str, Any]) -> AnyEnv:
+    try:
+        return gymnasium.make(name, **copy.deepcopy(kwargs))
+    except gymnasium.error.Error as error:
+        raise ValueError(f"env.id: {error}") from error
+
+
+class Opener:
+    """Opens the environment `gymnasium` of a config, whose `kwargs` may name these `objects`."""
+
+    def __init__(self, objects: Mapping[str, Any]) -> None:
+        self._objects = objects
+
+    def __call__(self, name: str, kwargs: Any, horizon: int | None, reward: str | None) -> OpenTask:
+        kwargs = _arguments.decode(kwargs, self._objects)
+        if not name or not isinstance(kwargs, dict):
+            raise ValueError("env: the type gymnasium needs an `id`, and any `kwargs` as a map")
+        if horizon is not None:
+            kwargs["max_episode_steps"] = horizon
+        make = functools.partial(_make_by_id, name, kwargs)
+        return OpenTask(Task(make, reward=None if reward is None else pkgutil.resolve_name(reward)))
