@@ -8,7 +8,9 @@ namespace lapsrl::python {
 void bind_loop(nb::module_& module);
 /// Experiments, sampling and the command.
 void bind_commands(nb::module_& module);
-/// Problems, logs, live agents and offline evaluation.
+/// Problems and live agents.
 void bind_live(nb::module_& module);
+/// Logs and offline evaluation.
+void bind_logs(nb::module_& module);
 
 }  // namespace lapsrl::python

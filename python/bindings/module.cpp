@@ -77,4 +77,5 @@ NB_MODULE(_lapsrl, module) {
   bind_loop(module);
   bind_commands(module);
   bind_live(module);
+  bind_logs(module);
 }
