@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/data/decision_log.hpp>
@@ -57,6 +58,11 @@ std::string detail::policy_fault(const DecisionLog& log, const LoggedPolicy& pol
   if (!log.eligible.empty() && chances(log.eligible[row]).sum() < total - 1e-9)
     return subject + quote(policy.name) + " go to an arm that is not eligible";
   return {};
+}
+
+double DecisionLog::propensity(Index row) const {
+  if (!propensities.empty()) return propensities[row];
+  return 1 / static_cast<double>(eligible.empty() ? problem.arms.size() : eligible[row].size());
 }
 
 Observation DecisionLog::context(Index row) const {
@@ -116,6 +122,25 @@ void DecisionLog::check() const {
   } catch (const InputError& error) {
     throw InputError(fmt::format("decision {} of the log, from 0: {}", row, error.what()));
   }
+}
+
+void LoggedPolicy::persist(Archive& archive) {
+  archive("name", name);
+  archive("chances", chances);
+}
+
+void DecisionLog::persist(Archive& archive) {
+  archive("problem", problem);
+  archive("contexts", contexts);
+  archive("actions", actions);
+  archive("rewards", rewards);
+  archive("propensities", propensities);
+  archive("warnings", warnings);
+  archive("likely_propensity", likely_propensity);
+  archive("eligible", eligible);
+  archive("pair_features", pair_features);
+  archive("policies", policies);
+  if (archive.loading()) check();
 }
 
 }  // namespace lapsrl

@@ -74,6 +74,8 @@ struct DecisionLogOptions {
 struct LoggedPolicy {
   std::string name{};
   Matrix chances{};  ///< A row for each decision, and a column for each arm.
+
+  void persist(Archive& archive);
 };
 
 /// Past decisions of a bandit, oldest first.
@@ -97,6 +99,8 @@ struct DecisionLog {
   std::vector<LoggedPolicy> policies{};
 
   Index rows() const { return std::ssize(actions); }
+  /// Without propensities, each arm on offer is taken to have had the same.
+  double propensity(Index row) const;
   /// With the features of the chosen arm, if arms have any.
   Observation context(Index row) const;
   /// Overwrites `offer` with a decision's.
@@ -109,6 +113,9 @@ struct DecisionLog {
   /// For a log that was put together by hand. Throws InputError unless the lengths agree and each
   /// value fits the problem.
   void check() const;
+
+  /// Saves or restores it.
+  void persist(Archive& archive);
 };
 
 /// Reads a log and learns its problem: the arms are the actions that occur, and every other column

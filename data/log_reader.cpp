@@ -12,6 +12,7 @@
 #include <lapsrl/data/detail/csv_cells.hpp>
 #include <lapsrl/data/detail/log_arms.hpp>
 #include <lapsrl/data/detail/log_faults.hpp>
+#include <lapsrl/data/detail/log_frames.hpp>
 #include <lapsrl/data/detail/missing.hpp>
 #include <lapsrl/data/detail/name_index.hpp>
 
@@ -41,16 +42,15 @@ bool resembles_propensities(const Column& column) {
 
 class LogReader {
  public:
-  /// `known` is the problem, or null if it is to be learned.
-  LogReader(const DecisionLogOptions& options, const BanditProblem* known)
-      : options_(validated(options)), known_(known) {}
+  LogReader(const DecisionLogOptions& options, detail::LogFrames frames, const BanditProblem* known)
+      : options_(validated(options)), frames_(std::move(frames)), known_(known) {}
 
   DecisionLog read() && {
     read_columns();
     if (known_ != nullptr) {
       log_.problem = *known_;
     } else if (options_.items) {
-      std::ranges::copy(detail::read_items(options_, log_.problem),
+      std::ranges::copy(detail::read_items(options_, std::move(frames_.items), log_.problem),
                         std::back_inserter(table_.warnings));
     } else {
       log_.problem.arms = learn_arms();
@@ -79,18 +79,35 @@ class LogReader {
     table_.warnings.push_back(fmt::format("{}: {}", table_.source, note));
   }
 
+  /// Null if the log is a file, or has no such column.
+  const detail::FrameColumn* frame_column(std::string_view name) const {
+    if (!frames_.log) return nullptr;
+    const auto found = std::ranges::find(
+        frames_.log->columns, name,
+        [](const detail::FrameColumn& column) -> std::string_view { return column.cells.name; });
+    return found == frames_.log->columns.end() ? nullptr : &*found;
+  }
+
   /// Leaves complete rows: the features in the table, and the other columns apart.
   void read_columns() {
-    if (options_.path.empty()) throw InputError("the log needs a `path` to a CSV file");
+    if (!frames_.log && options_.path.empty())
+      throw InputError("the log needs a `path` to a CSV file");
+    const detail::FrameColumn* actions = frame_column(options_.action);
+    are_arms_text_ = lists(options_.csv.categorical, options_.action) ||
+                     (actions != nullptr && !actions->is_numeric);
     CsvOptions csv = options_.csv;
     // As text, a name keeps its spelling even if it is a number.
     csv.categorical.push_back(options_.action);
     if (options_.eligible) csv.categorical.push_back(*options_.eligible);
     std::ranges::copy(options_.sparse, std::back_inserter(csv.categorical));
     for (const auto& source : sources()) {
-      if (source.is_text()) csv.categorical.push_back(source.name);
+      // A float has no spelling to keep, and is encoded as it is in a live context.
+      const detail::FrameColumn* given = frame_column(source.name);
+      const bool is_floats = given != nullptr && !given->cells.is_text();
+      if (source.is_text() && !is_floats) csv.categorical.push_back(source.name);
     }
-    table_ = read_table(options_.path, csv);
+    table_ = frames_.log ? detail::frame_table(std::move(*frames_.log), csv)
+                         : read_table(options_.path, csv);
 
     std::vector<std::string> names = {options_.action, options_.reward};
     const std::optional<std::string> propensity = propensity_column();
@@ -220,7 +237,7 @@ class LogReader {
                       table_.source, quote(action_.name), names.size(), limits::categories));
     }
     const auto is_number = [](const std::string& name) { return spelt_number(name).has_value(); };
-    if (lists(options_.csv.categorical, action_.name)) return names;
+    if (are_arms_text_) return names;
     refuse_stray_word();
     if (!std::ranges::all_of(names, is_number)) return names;
     std::map<double, std::string> by_value;
@@ -240,7 +257,7 @@ class LogReader {
   }
 
   void read_actions() {
-    const detail::ArmFinder arms(log_.problem.arms, lists(options_.csv.categorical, action_.name));
+    const detail::ArmFinder arms(log_.problem.arms, are_arms_text_);
     std::vector<Index> arm_of(action_.categories.size(), -1);
     for (Index row = 0; row < table_.rows(); ++row) {
       Index& arm = arm_of[static_cast<std::size_t>(action_.values[row])];
@@ -317,7 +334,9 @@ class LogReader {
   }
 
   DecisionLogOptions options_;
+  detail::LogFrames frames_;
   const BanditProblem* known_;
+  bool are_arms_text_ = false;  ///< Even those that spell numbers.
   Table table_;
   Column action_;
   Column reward_;
@@ -328,13 +347,11 @@ class LogReader {
 
 }  // namespace
 
-DecisionLog read_decision_log(const DecisionLogOptions& options) {
-  return LogReader(options, nullptr).read();
-}
-
-DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditProblem& problem) {
-  const auto refuse_if = [](bool given, const char* key) {
-    if (given) throw OptionError(key, "has no effect on the log of a problem that is given");
+DecisionLog detail::read_log(const DecisionLogOptions& options, LogFrames frames,
+                             const BanditProblem* known) {
+  const auto refuse_if = [&](bool given, const char* key) {
+    if (given && known != nullptr)
+      throw OptionError(key, "has no effect on the log of a problem that is given");
   };
   refuse_if(options.standardize.has_value(), "standardize");
   refuse_if(options.binary_rewards.has_value(), "binary_rewards");
@@ -342,7 +359,15 @@ DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditPro
   refuse_if(!options.sparse.empty(), "sparse");
   refuse_if(options.items.has_value(), "items");
   refuse_if(!options.pairs.empty(), "pairs");
-  return LogReader(options, &problem).read();
+  return LogReader(options, std::move(frames), known).read();
+}
+
+DecisionLog read_decision_log(const DecisionLogOptions& options) {
+  return detail::read_log(options, {}, nullptr);
+}
+
+DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditProblem& problem) {
+  return detail::read_log(options, {}, &problem);
 }
 
 }  // namespace lapsrl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <initializer_list>
 #include <string>
@@ -10,15 +11,26 @@
 
 namespace lapsrl {
 
+namespace limits {
+/// From here on, a double holds only some integers.
+inline constexpr double exact_integers = 0x1p53;
+}  // namespace limits
+
 /// One context by names: `Record{{"age", 31}, {"country", "se"}}`. It owns its texts.
 class Record {
  public:
   struct Field {
-    /// A bool counts as 1 or 0.
-    template <class Number>
-      requires(std::is_arithmetic_v<Number> && !std::same_as<Number, char>)
-    Field(std::string_view field_name, Number number)
+    Field(std::string_view field_name, std::floating_point auto number)
         : name(field_name), value(static_cast<double>(number)) {}
+    /// A bool counts as 1 or 0. An integer that is too long for a double is kept as its digits, so
+    /// that ids stay apart.
+    template <std::integral Integer>
+      requires(!std::same_as<Integer, char>)
+    Field(std::string_view field_name, Integer integer)
+        : name(field_name), value(static_cast<double>(integer)) {
+      if (std::abs(static_cast<double>(integer)) >= limits::exact_integers)
+        value = std::to_string(integer);
+    }
     Field(std::string_view field_name, std::string_view text)
         : name(field_name), value(std::in_place_type<std::string>, text) {}
 

@@ -20,16 +20,21 @@ void keep_rows(std::vector<T>& values, const std::vector<bool>& kept) {
   values.resize(count);
 }
 
-void drop_unused_categories(Column& column) {
-  std::vector<bool> used(column.categories.size());
-  for (const double code : column.values) used[static_cast<std::size_t>(code)] = true;
+}  // namespace
+
+void Column::drop_unused_categories() {
+  if (!is_text()) return;
+  std::vector<bool> used(categories.size());
+  for (const double code : values) {
+    if (!std::isnan(code)) used[static_cast<std::size_t>(code)] = true;
+  }
   std::vector<Index> new_code(used.size());
   std::exclusive_scan(used.begin(), used.end(), new_code.begin(), Index{0});
-  for (double& code : column.values) code = new_code[static_cast<std::size_t>(code)];
-  keep_rows(column.categories, used);
+  for (double& code : values) {
+    if (!std::isnan(code)) code = new_code[static_cast<std::size_t>(code)];
+  }
+  keep_rows(categories, used);
 }
-
-}  // namespace
 
 std::string Column::text(Index row) const {
   return is_text() ? categories[static_cast<std::size_t>(values[row])] : format_number(values[row]);
@@ -50,6 +55,12 @@ Index Table::find(std::string_view name) const {
   throw InputError(fmt::format(
       "{}: no column is named {}. {}", source, quote(name),
       unsplit ? "If spaces separate the cells, set `delimiter: space`." : suggest(name, names)));
+}
+
+std::set<std::string> Table::spellings(const std::vector<std::string>& names) const {
+  std::set<std::string> found;
+  for (const std::string& name : names) found.insert(columns[find(name)].name);
+  return found;
 }
 
 Column Table::take(std::string_view name) {
@@ -73,7 +84,7 @@ void Table::drop_incomplete_rows() {
   keep_rows(file_rows, complete);
   for (Column& column : columns) {
     keep_rows(column.values, complete);
-    if (column.is_text()) drop_unused_categories(column);
+    column.drop_unused_categories();
   }
 }
 

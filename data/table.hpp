@@ -49,8 +49,8 @@ struct CsvOptions {
     field("ignore", ignore, "Columns to leave out.");
     field("missing_values", missing_values, "What means the same as an empty cell.");
     field("encoding", encoding,
-          "A name from `iconv --list`, such as SHIFT_JIS. Default: UTF-8, UTF-16 or Windows-1252, "
-          "detected.");
+          "A name from `iconv --list`, such as WINDOWS-1252. Default: that of the byte-order mark, "
+          "or else UTF-8.");
   }
 };
 
@@ -66,6 +66,8 @@ struct Column {
   bool is_missing(Index row) const { return std::isnan(values[row]); }
   /// A cell that is not missing, as text.
   std::string text(Index row) const;
+  /// Removes each category that no cell has.
+  void drop_unused_categories();
 };
 
 /// Named columns of equal length.
@@ -86,6 +88,9 @@ struct Table {
   /// The position of the column called `name`, or else of the only one that differs from it in
   /// case alone. Throws InputError, with the nearest spelling, if there is none.
   Index find(std::string_view name) const;
+
+  /// The names of the columns that find() gives for these.
+  std::set<std::string> spellings(const std::vector<std::string>& names) const;
 
   /// Removes the column that find() gives, and returns it.
   Column take(std::string_view name);

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/data/detail/categories.hpp>
 #include <lapsrl/data/detail/csv_cells.hpp>
 #include <lapsrl/data/detail/csv_rows.hpp>
 #include <lapsrl/data/detail/text_file.hpp>
@@ -50,6 +51,8 @@ struct MarkNotes {
 struct ColumnNotes {
   std::size_t position = 0;  ///< Among the cells of a row.
   bool declared_text = false;
+  bool has_rounded_integer = false;
+  bool has_long_ids = false;
   Sightings numbers;
   Sightings words;
   Index words_like_numbers = 0;
@@ -68,7 +71,8 @@ struct ColumnNotes {
     // Labels such as 0 and "spam" are two categories, not numbers with a stray word.
     const auto is_label = [](const Sightings& kind) { return kind.count > 1 && kind.all_equal; };
     const Index numeric = numbers.count + words_like_numbers;
-    return declared_text || (is_label(numbers) && is_label(words) && words_like_numbers == 0) ||
+    return declared_text || has_long_ids ||
+           (is_label(numbers) && is_label(words) && words_like_numbers == 0) ||
            2 * numeric < numbers.count + words.count;
   }
 };
@@ -157,10 +161,7 @@ class TableReader {
     for (const std::string& name : options_.categorical) {
       notes_[table_.find(name)].declared_text = true;
     }
-    std::set<std::string> ignored;
-    for (const std::string& name : options_.ignore) {
-      ignored.insert(table_.columns[table_.find(name)].name);
-    }
+    const std::set<std::string> ignored = table_.spellings(options_.ignore);
     std::vector<Column> columns;
     std::vector<ColumnNotes> notes;
     std::map<std::string, std::size_t> positions;
@@ -226,6 +227,10 @@ class TableReader {
       }
     }
     if (table_.rows() == 0) fail("there are no rows below the header in row {}", header_row_);
+    for (std::size_t j = 0; j < notes_.size(); ++j) {
+      notes_[j].has_long_ids = notes_[j].has_rounded_integer && notes_[j].words.count == 0 &&
+                               are_long_ids(table_.columns[j].values);
+    }
   }
 
   double read_number(std::string_view cell, Index row, ColumnNotes& notes) const {
@@ -244,6 +249,7 @@ class TableReader {
       return notes.code_of(cell);
     }
     notes.numbers.add(row, cell);
+    notes.has_rounded_integer = notes.has_rounded_integer || is_rounded_integer(cell, *value);
     const auto at = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
     if (at != cell.end()) {
       MarkNotes& mark = *at == '.' ? notes.point : notes.comma;
@@ -282,10 +288,7 @@ class TableReader {
       fail("{}: {} is a number only with `decimal: {}`", word->place, quote(word->text),
            choices(mark)[static_cast<int>(mark)]);
     }
-    fail(
-        "{}: {} is not a number. Correct it, add it to `missing_values`, or list the column "
-        "under `categorical` or `ignore`",
-        word->place, quote(word->text));
+    refuse_stray_word(fmt::format("{}: {}", table_.source, word->place), word->text);
   }
 
   void check_decimal_marks() const {
@@ -327,30 +330,12 @@ class TableReader {
       const std::string& name = table_.columns[j].name;
       if (notes_[j].declared_text) table_.declared_text.insert(name);
       if (!notes_[j].missing_marks.empty()) table_.missing_marks[name] = notes_[j].missing_marks;
-      if (notes_[j].is_text()) sort_categories(table_.columns[j], notes_[j].codes);
-    }
-  }
-
-  /// Replaces codes in order of appearance, so that the order of the rows does not matter.
-  void sort_categories(Column& column, const std::unordered_map<std::string, double>& codes) {
-    std::vector<std::pair<std::string, double>> entries(codes.begin(), codes.end());
-    std::ranges::sort(entries);
-    std::vector<double> sorted(codes.size());
-    for (auto& [category, code] : entries) {
-      sorted[static_cast<std::size_t>(code)] = column.categories.size();
-      column.categories.push_back(std::move(category));
-    }
-    for (double& code : column.values) {
-      if (!std::isnan(code)) code = sorted[static_cast<std::size_t>(code)];
-    }
-    if (codes.size() > most_early_codes) return;  // Too many to become features.
-    std::unordered_map<std::string, std::string_view> spellings;
-    for (const std::string& category : column.categories) {
-      const auto [other, is_new] = spellings.emplace(skeleton(category), category);
-      if (is_new) continue;
-      warn(fmt::format("column {}: {} and {} look alike, but are two categories",
-                       quote(column.name), quote(other->second), quote(category)));
-      break;
+      if (!notes_[j].is_text()) continue;
+      std::vector<std::string>& categories = table_.columns[j].categories;
+      categories.resize(notes_[j].codes.size());
+      for (const auto& [text, code] : notes_[j].codes)
+        categories[static_cast<std::size_t>(code)] = text;
+      sort_categories(table_, table_.columns[j]);
     }
   }
 
@@ -377,7 +362,7 @@ Table read_table(const std::filesystem::path& path, const CsvOptions& options) {
                           .line = "row",
                           .remedy =
                               "Save the file as UTF-8, or name the one it has as `encoding`, such "
-                              "as SHIFT_JIS or MACINTOSH"};
+                              "as WINDOWS-1252, ISO-8859-2 or GB18030"};
   return parse_table(read_text_file(path, limits::table_bytes, decoding), path.string(), options);
 }
 

@@ -5,20 +5,20 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/lookalikes.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 
 namespace lapsrl {
 namespace {
 
-/// Levenshtein's distance, ignoring case.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto fold = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+/// Levenshtein's distance.
+std::size_t edit_distance(std::u32string_view a, std::u32string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
+  for (const char32_t letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replace = diagonal + (fold(letter) == fold(b[j - 1]) ? 0 : 1);
+      const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
       diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
     }
   }
@@ -51,11 +51,21 @@ std::string quote(std::string_view text) {
 std::string suggest(std::string_view word, std::span<const std::string> valid) {
   constexpr std::size_t most_listed = 30;
   if (valid.empty()) return "None is expected here.";
-  word = word.substr(0, 100);
-  const std::string& nearest = *std::ranges::min_element(
-      valid, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
-  const bool close = 2 * edit_distance(word, nearest) <= std::max(word.size(), nearest.size());
-  return fmt::format("{}Valid: {}{}", close ? "Did you mean " + quote(nearest) + "? " : "",
+  const auto looks = [](std::string_view name) {
+    constexpr std::size_t most_compared = 100;
+    return detail::appearance(name).substr(0, most_compared);
+  };
+  const std::u32string seen = looks(word);
+  const auto distance = [&](const std::string& name) { return edit_distance(seen, looks(name)); };
+  std::vector<std::size_t> distances(valid.size());
+  std::ranges::transform(valid, distances.begin(), distance);
+  const auto least = std::ranges::min_element(distances);
+  const std::string& nearest = valid[least - distances.begin()];
+  const bool close = 2 * *least <= std::max(seen.size(), looks(nearest).size());
+  return fmt::format("{}Valid: {}{}",
+                     close ? fmt::format("Did you mean {}?{} ", quote(nearest),
+                                         detail::hidden_difference(word, nearest))
+                           : "",
                      join(valid.first(std::min(valid.size(), most_listed))),
                      valid.size() > most_listed ? ", ..." : ".");
 }

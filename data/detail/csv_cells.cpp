@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include <fmt/format.h>
+
 #include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/data/detail/csv_cells.hpp>
 
 namespace lapsrl::detail {
@@ -82,27 +85,11 @@ bool resembles_number(std::string_view cell) {
   return has_digit && cell.empty();
 }
 
-std::string skeleton(std::string_view text) {
-  if (text.ends_with('.')) text.remove_suffix(1);
-  std::string bones;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    // U+FF00 to U+FF5F are ASCII at full width.
-    if (const std::string_view start = text.substr(i, 2);
-        (start == "\xEF\xBC" || start == "\xEF\xBD") && i + 2 < text.size()) {
-      const int ascii = ' ' + (start[1] == '\xBD' ? 0x40 : 0) + (text[i + 2] & 0x3F);
-      if (ascii <= '~') {
-        bones += static_cast<char>(ascii);
-        i += 2;
-        continue;
-      }
-    }
-    const bool is_letter = text[i] == '\xC3' || text[i] == '\xC4' || text[i] == '\xC5';
-    const bool is_accent = text[i] == '\xCC' && !bones.empty();  // U+0300 to U+033F
-    if (is_accent) bones.pop_back();
-    bones += is_letter || is_accent ? '*' : text[i];
-    if (is_letter || is_accent) ++i;
-  }
-  return lower_case(bones);
+void refuse_stray_word(std::string_view place, std::string_view cell) {
+  throw InputError(
+      fmt::format("{}: {} is not a number. Correct it, add it to `missing_values`, or list the "
+                  "column under `categorical` or `ignore`",
+                  place, quote(cell)));
 }
 
 std::string lower_case(std::string_view text) {

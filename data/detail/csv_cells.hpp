@@ -45,10 +45,8 @@ bool could_be_grouped(std::string_view number);
 /// Whether `cell` is meant as a number, readable or not: 1.5, but also $1,200, (3) or 45%.
 bool resembles_number(std::string_view cell);
 
-/// What spellings of one word share: `text` in lower case and at normal width, with no full stop at
-/// the end, and with a star for each accented Latin letter, whether it is stored as one character
-/// or two.
-std::string skeleton(std::string_view text);
+/// Throws the InputError for a word in a column of numbers.
+[[noreturn]] void refuse_stray_word(std::string_view place, std::string_view cell);
 
 /// `text` with its ASCII letters in lower case.
 std::string lower_case(std::string_view text);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 #include <iconv.h>
 
@@ -27,16 +27,20 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
-/// `before` is the text up to the fault.
-[[noreturn]] void refuse_line(std::string before, std::string_view problem,
-                              const Decoding& decoding) {
-  unify_line_ends(before);
-  throw InputError(fmt::format("{} {} {}. {}", decoding.line, 1 + std::ranges::count(before, '\n'),
-                               problem, decoding.remedy));
+/// That of the byte-order mark, or UTF-8 if there is none.
+const char* marked_encoding(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  // The mark of UTF-32LE begins with that of UTF-16LE.
+  for (const auto& [mark, encoding] : {std::pair("\xFF\xFE\0\0"sv, "UTF-32LE"),
+                                       {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                       {"\xFF\xFE"sv, "UTF-16LE"},
+                                       {"\xFE\xFF"sv, "UTF-16BE"}}) {
+    if (bytes.starts_with(mark)) return encoding;
+  }
+  return "UTF-8";
 }
 
-std::string to_utf8(std::string& bytes, const std::string& encoding, std::string_view problem,
-                    const Decoding& decoding) {
+std::string to_utf8(std::string bytes, const std::string& encoding, const Decoding& decoding) {
   // No name is the locale's encoding to iconv, and a slash would let it drop what it cannot read.
   const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
   iconv_t opened = is_name ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
@@ -61,75 +65,25 @@ std::string to_utf8(std::string& bytes, const std::string& encoding, std::string
         iconv(converter.get(), done ? nullptr : &next, &left, &end, &free) == SIZE_MAX &&
         errno != E2BIG;
     text.append(room.data(), end);
-    if (failed) refuse_line(std::move(text), problem, decoding);
+    if (!failed) continue;
+    unify_line_ends(text);
+    throw InputError(fmt::format("{} {} is not {}. {}", decoding.line,
+                                 1 + std::ranges::count(text, '\n'), encoding, decoding.remedy));
   }
   return text;
-}
-
-/// The lines that are not all ASCII, by whether they are UTF-8.
-struct Utf8Census {
-  explicit Utf8Census(std::string_view bytes) {
-    namespace utf = boost::locale::utf;
-    const auto is_ascii = [](unsigned char c) { return c < 0x80; };
-    for (auto next = bytes.begin();
-         (next = std::find_if_not(next, bytes.end(), is_ascii)) != bytes.end();) {
-      const std::size_t start = next - bytes.begin();
-      const auto end =
-          std::find_if(next, bytes.end(), [](char c) { return c == '\n' || c == '\r'; });
-      bool whole = true;
-      while (whole && next != end)
-        whole = utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, end));
-      // Windows-1252 is UTF-8 by chance where a capital meets a sign, but hardly with these two.
-      certain =
-          certain ||
-          (whole && bytes.substr(start, end - bytes.begin() - start).find_first_of("\xC3\xE2") !=
-                        bytes.npos);
-      if (!whole && invalid == 0) first_invalid = start;
-      ++(whole ? valid : invalid);
-      next = end;
-    }
-  }
-
-  std::size_t valid = 0;
-  std::size_t invalid = 0;
-  bool certain = false;           ///< Whether one of the valid lines is so by no chance.
-  std::size_t first_invalid = 0;  ///< A byte in that line.
-};
-
-std::string guess_to_utf8(std::string bytes, bool marked_utf8, const Decoding& decoding) {
-  // Without a byte-order mark, UTF-16 shows in the zero half of its first character.
-  const bool two = bytes.size() >= 2;
-  const bool little =
-      bytes.starts_with("\xFF\xFE") || (two && bytes[0] != '\0' && bytes[1] == '\0');
-  const bool big = bytes.starts_with("\xFE\xFF") || (two && bytes[0] == '\0' && bytes[1] != '\0');
-  if (little || big) {
-    return to_utf8(bytes, little ? "UTF-16LE" : "UTF-16BE",
-                   "is damaged, in a file that looks like UTF-16", decoding);
-  }
-  if (bytes.find('\0') != std::string::npos) detail::refuse_binary(decoding);
-  const Utf8Census census(bytes);
-  if (census.invalid == 0) return bytes;
-  if (marked_utf8 || census.certain || census.valid >= census.invalid) {
-    refuse_line(bytes.substr(0, census.first_invalid),
-                "is not UTF-8, as other parts of the file are",
-                {.line = decoding.line, .remedy = "Correct it, and save the file as UTF-8"});
-  }
-  return to_utf8(bytes, "WINDOWS-1252", "is neither UTF-8 nor Windows-1252", decoding);
 }
 
 }  // namespace
 
 void detail::refuse_binary(const Decoding& decoding) {
-  throw InputError(
-      fmt::format("the file is binary, not text, or else is UTF-32. {}", decoding.remedy));
+  throw InputError(fmt::format(
+      "the file is binary, not text, or is UTF-16 or UTF-32 with no byte-order mark. {}",
+      decoding.remedy));
 }
 
 std::string decode_text(std::string bytes, const Decoding& decoding) {
-  const bool marked_utf8 = bytes.starts_with(utf8_mark);
-  if (marked_utf8) bytes.erase(0, utf8_mark.size());
-  std::string text = decoding.encoding ? to_utf8(bytes, *decoding.encoding,
-                                                 "is not " + quote(*decoding.encoding), decoding)
-                                       : guess_to_utf8(std::move(bytes), marked_utf8, decoding);
+  const std::string encoding = decoding.encoding.value_or(marked_encoding(bytes));
+  std::string text = to_utf8(std::move(bytes), encoding, decoding);
   if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   if (text.find('\0') != std::string::npos) detail::refuse_binary(decoding);
   if (text.find('\r') != std::string::npos) unify_line_ends(text);

@@ -7,7 +7,7 @@
 namespace lapsrl {
 
 struct Decoding {
-  /// A name that iconv knows. By default UTF-8 or UTF-16, and failing those Windows-1252.
+  /// A name that iconv knows. By default that of the byte-order mark, or else UTF-8.
   std::optional<std::string> encoding{};
   /// What a message calls a line, and what it advises for one that cannot be decoded.
   std::string_view line = "line";
@@ -15,7 +15,7 @@ struct Decoding {
 };
 
 /// `bytes` as UTF-8 with "\n" line ends and no byte-order mark. Throws InputError for binary data,
-/// and for text that is not in the encoding or would be garbled.
+/// and for text that is not in the encoding.
 std::string decode_text(std::string bytes, const Decoding& decoding = {});
 
 namespace detail {

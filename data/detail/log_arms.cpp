@@ -49,13 +49,14 @@ Index ArmFinder::find(const std::string& name, const std::function<std::string()
                   suggest(name, *arms_)));
 }
 
-std::vector<std::string> read_items(const DecisionLogOptions& options, BanditProblem& problem) {
+std::vector<std::string> read_items(const DecisionLogOptions& options, std::optional<Frame> frame,
+                                    BanditProblem& problem) {
   const ItemsOptions& items = *options.items;
-  if (items.path.empty()) throw InputError("the items need a `path` to a CSV file");
+  if (!frame && items.path.empty()) throw InputError("the items need a `path` to a CSV file");
   const std::string key = items.key.value_or(options.action);
   CsvOptions csv = items.csv;
   csv.categorical.push_back(key);
-  Table table = read_table(items.path, csv);
+  Table table = frame ? frame_table(std::move(*frame), csv) : read_table(items.path, csv);
   const Column names = table.take(key);
   std::vector<bool> seen(names.categories.size());
   for (Index row = 0; row < table.rows(); ++row) {
@@ -79,8 +80,12 @@ std::vector<std::string> read_items(const DecisionLogOptions& options, BanditPro
 
 std::vector<std::string> listed_arms(std::string_view cell) {
   std::vector<std::string> names;
-  boost::split(names, cell, [](char c) { return c == '|'; });
-  for (std::string& name : names) boost::trim_if(name, [](char c) { return c == ' '; });
+  if (cell.starts_with(list_item_mark)) {
+    boost::split(names, cell, [](char c) { return c == list_item_mark; });
+  } else {
+    boost::split(names, cell, [](char c) { return c == '|'; });
+    for (std::string& name : names) boost::trim_if(name, [](char c) { return c == ' '; });
+  }
   std::erase(names, "");
   return names;
 }

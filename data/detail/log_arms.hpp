@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <lapsrl/data/decision_log.hpp>
+#include <lapsrl/data/detail/frame.hpp>
 #include <lapsrl/data/detail/name_index.hpp>
 
 namespace lapsrl::detail {
@@ -27,10 +28,12 @@ class ArmFinder {
   bool text_;
 };
 
-/// Sets the problem's arms and their features. Returns the file's warnings.
-std::vector<std::string> read_items(const DecisionLogOptions& options, BanditProblem& problem);
+/// Sets the problem's arms and their features, from `frame` or else the file. Returns its
+/// warnings.
+std::vector<std::string> read_items(const DecisionLogOptions& options, std::optional<Frame> frame,
+                                    BanditProblem& problem);
 
-/// The names in a cell of eligible arms.
+/// The names in a cell of eligible arms, which is a list or has vertical bars.
 std::vector<std::string> listed_arms(std::string_view cell);
 
 // Each fills in its part of a log that has its arms and actions, in this order. The last two take

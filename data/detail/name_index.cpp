@@ -1,11 +1,12 @@
 #include <lapsrl/data/detail/csv_cells.hpp>
 #include <lapsrl/data/detail/name_index.hpp>
+#include <lapsrl/data/record.hpp>
 
 namespace lapsrl::detail {
 
 std::optional<double> spelt_number(std::string_view name) {
   const std::optional<double> number = parse_cell(name, {});
-  return number && std::abs(*number) < 0x1p53 ? number : std::nullopt;
+  return number && std::abs(*number) < limits::exact_integers ? number : std::nullopt;
 }
 
 NameIndex::NameIndex(std::span<const std::string> names) {

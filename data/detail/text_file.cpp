@@ -66,10 +66,10 @@ std::string read_text_bytes(const std::filesystem::path& path, std::uintmax_t ma
   for (std::array<char, 65536> room{};;) {
     const std::string_view chunk = input.read(room);
     if (chunk.empty()) break;
-    // A pipe or a device has no size to ask for, and may never end. In every encoding that is
-    // guessed, three zero bytes in a row hold a NUL.
-    if (!decoding.encoding && chunk.find(std::string_view("\0\0\0", 3)) != chunk.npos)
-      detail::refuse_binary(decoding);
+    // A pipe or a device has no size to ask for, and may never end. In any encoding, this many zero
+    // bytes in a row hold a NUL.
+    constexpr std::array<char, 8> zeros{};
+    if (chunk.find(zeros.data(), 0, zeros.size()) != chunk.npos) detail::refuse_binary(decoding);
     const std::size_t size = bytes.size() + chunk.size();
     check_size(size);
     // Doubling near the limit would hold it twice over.

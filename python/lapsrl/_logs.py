@@ -2,18 +2,38 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from . import _lapsrl
 from ._extras import Extras
+from ._frames import FrameColumn, categorical_names, frame_columns
 from ._options import takes_options
-from ._values import Columns, columns_of, scratch_file, to_json, warn
+from ._values import Columns, columns_of, to_json, warn
+
+_LIST_OPTIONS = ("categorical", "ignore", "missing_values", "sparse", "pairs", "policies")
+
+
+def _table(
+    source: Any, options: Mapping[str, Any], label: str
+) -> tuple[dict[str, Any], list[FrameColumn] | None]:
+    """The options for reading a file or a data frame, and the columns if it is a frame."""
+    own = {
+        key: [value] if key in _LIST_OPTIONS and isinstance(value, str) else value
+        for key, value in options.items()
+        if key != "path"
+    }
+    if isinstance(source, str | os.PathLike):
+        return {**own, "path": source}, None
+    if not hasattr(source, "iloc") or source.ndim != 2:
+        raise ValueError(f"{label} must be a path or a pandas data frame")
+    own["categorical"] = [*own.get("categorical", ()), *categorical_names(source)]
+    # A frame marks its own gaps, so a text such as "NA" is a category.
+    return {"missing_values": [], **own}, frame_columns(source)
 
 
 class Log:
-    """Past decisions of a bandit."""
+    """Past decisions of a bandit. It pickles."""
 
     @takes_options("log")
     def __init__(self, path: Any, problem: _lapsrl.Problem | None = None, **options: Any) -> None:
@@ -21,41 +41,16 @@ class Log:
 
         problem: That of an agent which is to learn the log. Default: learned from the log.
 
-        Messages number a frame's rows as a file's, so its first is row 2.
+        A frame's types decide what is a number, and its `eligible` column may hold lists. Messages
+        number its rows as a file's, so its first is row 2.
         """
-        labels: dict[str, str] = {}
-        with ExitStack() as files:
-
-            def located(source: Any, own: Mapping[str, Any], label: str) -> Any:
-                if isinstance(source, str | os.PathLike):
-                    return {**own, "path": source}
-                if not hasattr(source, "to_csv"):
-                    raise ValueError(f"{label} must be a path or a pandas data frame")
-                file = files.enter_context(scratch_file(source.to_csv(index=False).encode()))
-                labels[str(file)] = label
-                texts = [
-                    str(name)
-                    for name, dtype in source.dtypes.items()
-                    if dtype.kind in "OSUT" and name not in own.get("ignore", ())
-                ]
-                form = {"delimiter": "comma", "decimal": "point", "header_row": 1}
-                listed = [*own.get("categorical", ()), *texts]
-                return {"missing_values": [], **own, **form, "categorical": listed, "path": file}
-
-            def relabelled(message: str) -> str:
-                for file, label in labels.items():
-                    message = message.replace(file, label)
-                return message
-
-            items = options.get("items")
-            if items is not None:
-                own = items if isinstance(items, Mapping) else {"path": items}
-                options["items"] = located(own.get("path"), own, "the items")
-            try:
-                self._own = _lapsrl.Log(to_json(located(path, options, "the log")), problem)
-            except ValueError as error:
-                raise ValueError(relabelled(str(error))) from None
-        warn(map(relabelled, self._own.warnings))
+        options, columns = _table(path, options, "the log")
+        item_columns = None
+        if (items := options.get("items")) is not None:
+            own = items if isinstance(items, Mapping) else {"path": items}
+            options["items"], item_columns = _table(own.get("path"), own, "the items")
+        self._own = _lapsrl.Log(to_json(options), columns, item_columns, problem)
+        warn(self._own.warnings)
 
     @property
     def problem(self) -> _lapsrl.Problem:
@@ -64,6 +59,12 @@ class Log:
 
     def __len__(self) -> int:
         return len(self._own)
+
+    def __getstate__(self) -> bytes:
+        return self._own.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._own = _lapsrl.Log.from_bytes(state)
 
 
 @dataclass(frozen=True, repr=False)

@@ -33,7 +33,7 @@ TEST_CASE("a file reads the same however it was saved") {
       "a,\tcity,\ty\n1.5,\tZürich,\t1\n-2000,\tOslo,\t0\n",
       "\"a\",\"city\",\"y\"\n\"1,5\", \"Zürich\" ,\"1\"\n\"-2000\",\"Oslo\",\"0\"\n",
       "\uFEFFa,city,y\r\n1.5,Zürich,1\r\n-2000,Oslo,0\r\n",
-      "a,city,y\r1.5,Z\xFCrich,1\r-2000,Oslo,0\r",
+      "a,city,y\r1.5,Zürich,1\r-2000,Oslo,0\r",
       testing::utf16(u"\uFEFFa;city;y\n1,5;Zürich;1\n-2000;Oslo;0\n", true),
       testing::utf16(u"\uFEFFa\tcity\ty\r\n1.5\tZürich\t1\r\n-2000\tOslo\t0\r\n"),
       "\n a , city , Y \n\n 1.5\u00A0, Zürich , 1 \n  \n,,\n-2000,Oslo,0\n,,\n\n",

@@ -24,12 +24,25 @@ std::vector<std::string> warnings_about(const std::string& text, const CsvOption
 
 }  // namespace
 
-TEST_CASE("bytes that Windows-1252 lacks ask for an encoding, which then reads them") {
-  const std::string japanese = "kind,y\n\x8D\x81,1\n\x8F\x81,2\n";
-  CHECK_FAILS(table_of(japanese), "row 2 is neither UTF-8 nor Windows-1252");
-  CHECK_FAILS(table_of(japanese), "`encoding`");
-  CHECK(table_of(japanese, {.encoding = "SHIFT_JIS"}).columns[0].categories ==
-        std::vector<std::string>{"潤", "香"});
+TEST_CASE("text that is not UTF-8 asks for its encoding, which then reads it") {
+  struct Sample {
+    const char* encoding;
+    const char* bytes;
+    const char* text;
+  };
+  for (const auto& [encoding, bytes, text] :
+       {Sample{"WINDOWS-1252", "Malm\xF6 \x80", "Malmö €"}, Sample{"SHIFT_JIS", "\x8D\x81", "香"},
+        Sample{"ISO-8859-2",
+               "\xA3\xF3"
+               "d\xBC",
+               "Łódź"},
+        Sample{"GB18030", "\xB1\xB1\xBE\xA9", "北京"}}) {
+    CAPTURE(encoding);
+    const std::string file = fmt::format("town,y\r\nOslo,1\r\n{},2\r\n", bytes);
+    CHECK_FAILS(table_of(file), "row 3 is not UTF-8");
+    CHECK_FAILS(table_of(file), "`encoding`");
+    CHECK(table_of(file, {.encoding = encoding}).columns[0].text(1) == text);
+  }
   const Table mac = table_of("kind,y\rm\x8Fre,1\rm\x90re,2\r", {.encoding = "MACINTOSH"});
   CHECK(mac.columns[0].categories == std::vector<std::string>{"mère", "mêre"});
   CHECK(table_of(std::string("y\0\0\0\n\0\0\0"
@@ -39,20 +52,70 @@ TEST_CASE("bytes that Windows-1252 lacks ask for an encoding, which then reads t
             .columns[0]
             .values[0] == 7);
 
-  CHECK_FAILS(table_of("y\n1\n\xE9\n", {.encoding = "UTF-8"}), "row 3 is not 'UTF-8'");
+  CHECK_FAILS(table_of("y\n1\n\xE9\n", {.encoding = "UTF-8"}), "row 3 is not UTF-8");
   for (const char* name : {"klingon", "", "UTF-8//IGNORE"}) {
     CHECK_FAILS(table_of("y\n1\n", {.encoding = name}), "is unknown");
   }
 }
 
-TEST_CASE("Latin-1 rows in a UTF-8 file are an error, and a file that is all Windows-1252 is not") {
-  CHECK_FAILS(table_of("\xEF\xBB\xBFtown,y\nOslo,1\nMalm\xF6,2\nUme\xE5,3\n"),
-              "row 3 is not UTF-8");
-  CHECK_FAILS(table_of("town,y\nMalmö,1\nUmeå,2\nMalm\xF6,3\n"), "row 4 is not UTF-8");
-  CHECK_FAILS(table_of("town,y\ncafé,1\ncaf\xE9,2\ncaf\xE9,3\n"), "row 3 is not UTF-8");
-  // The first of these rows is also valid UTF-8, by chance.
-  CHECK(table_of("name,y\nCAF\xC9\x92S,1\nMalm\xF6,2\nUme\xE5,3\n").columns[0].categories[0] ==
-        "CAFÉ’S");
+TEST_CASE("a byte-order mark gives the encoding, and without one UTF-16 is not guessed") {
+  using namespace std::string_view_literals;
+  for (const std::string_view file :
+       {"\xFF\xFE\0\0y\0\0\0\n\0\0\0\x37\0\0\0"sv, "\0\0\xFE\xFF\0\0\0y\0\0\0\n\0\0\0\x37"sv}) {
+    CHECK(table_of(file).take("y").values == std::vector{7.0});
+  }
+  CHECK_FAILS(table_of("\uFEFFtown,y\nOslo,1\nMalm\xF6,2\n"), "row 3 is not UTF-8");
+  CHECK_FAILS(table_of(utf16(u"y\n7\n")), "`encoding`");
+  CHECK(table_of(utf16(u"y\n7\n"), {.encoding = "UTF-16LE"}).take("y").values == std::vector{7.0});
+}
+
+TEST_CASE("names that look alike are told apart by their cause and their code points") {
+  struct Pair {
+    std::string given;
+    std::string known;
+    const char* cause;
+  };
+  for (const auto& [given, known, cause] :
+       {Pair{"Cafe\u0301", "Caf\u00E9",
+             "character 4, the first has U+0065 U+0301 and the second U+00E9"},
+        Pair{"\u00E9", "e\u0301", "Unicode normalisation"},
+        Pair{"Vie\u0323\u0302t", "Vi\u1EC7t", "Unicode normalisation"},
+        Pair{"\u1112\u1161\u11AB\u1100\u116E\u11A8", "\uD55C\uAD6D", "Unicode normalisation"},
+        Pair{"\u30CF\u309A", "\u30D1", "Unicode normalisation"},
+        Pair{"tea\u200B", "tea", "an invisible character"},
+        Pair{"ice\u00A0tea", "ice tea", "white space"},
+        Pair{"\uFF21\uFF22", "AB", "U+FF21 U+FF22"}}) {
+    CAPTURE(known);
+    const FeatureEncoding encoding{{.name = "x", .categories = {"other", "\uC11C\uC6B8", known}}};
+    CHECK_FAILS(encoding.encode({{"x", given}}), fmt::format("Did you mean '{}'?", known));
+    CHECK_FAILS(encoding.encode({{"x", given}}), cause);
+    CHECK_FAILS(table_of(known + ",y\n1,2\n").find(given), cause);
+    CHECK_CONTAINS(table_of(fmt::format("x,y\n{},1\n{},2\n", given, known)).warnings.at(0),
+                   "two categories. They differ");
+  }
+  CHECK_FAILS(table_of("pay,y\n1,2\n").find("p\u0430y"), "U+0430 and the second U+0061");
+  CHECK_FAILS(table_of("pay,y\n1,2\n").find("pey"), "Did you mean 'pay'? Valid");
+}
+
+TEST_CASE("integer ids past 2^53 stay apart, and times in nanoseconds stay numbers") {
+  constexpr std::int64_t large = std::int64_t{1} << 60;
+  std::string file = "user,time\n";
+  for (std::int64_t row = 0; row < 30; ++row)
+    file += fmt::format("{},{}\n", large + row % 3, large + row * 1'000'003);
+  const Table table = table_of(file);
+  REQUIRE(table.columns[0].categories.size() == 3);
+  CHECK_FALSE(table.columns[1].is_text());
+
+  const FeatureEncoding listed{{.name = "user", .categories = table.columns[0].categories}};
+  CHECK((listed.encode({{"user", large + 1}}) == Vector{{0.0, 1.0, 0.0}}));
+  const FeatureEncoding hashed{{.name = "user", .buckets = 100'000}};
+  const auto bucket = [&](auto id) { return hashed.encode({{"user", id}})[0]; };
+  CHECK(bucket(large + 1) == bucket("1152921504606846977"));
+  CHECK(bucket(~std::uint64_t{0}) == bucket("18446744073709551615"));
+  // Saved agents depend on a small integer hashing as its double does.
+  for (const std::int64_t id : {std::int64_t{0}, std::int64_t{-7}, (std::int64_t{1} << 53) - 1})
+    CHECK(bucket(id) == bucket(static_cast<double>(id)));
+  CHECK(FeatureEncoding{{.name = "x"}}.encode({{"x", large}})[0] == 0x1p60);
 }
 
 TEST_CASE("a header that is one cell short is read as R reads it") {

@@ -54,18 +54,16 @@ TEST_CASE("other spellings of one config read as it does") {
   for (const char c : clean) windows += c == '\n' ? "\r\n" : std::string(1, c);
   CHECK(resolved(windows) == expected);
   CHECK(resolved(with("seed: 1", "seed: 010")) == resolved(with("seed: 1", "seed: 10")));
-  CHECK(resolved(with("exact", "caf\xE9 \x80")) == resolved(with("exact", "café €")));
+  CHECK_FAILS(resolved(with("exact", "caf\xE9")), "is not UTF-8. Save the file as UTF-8");
 }
 
-TEST_CASE("UTF-16 reads as UTF-8 does, in both byte orders, with or without a mark") {
-  const std::string expected = resolved(clean);
-  for (const std::u16string mark : {u"", u"\uFEFF"}) {
-    for (const bool big_endian : {false, true}) {
-      const std::u16string text = mark + std::u16string(clean.begin(), clean.end());
-      CHECK(resolved(utf16(text, big_endian)) == expected);
-      const ConfigNode wide = parse_yaml(decode_text(utf16(mark + u"a: é日😀\r\n", big_endian)));
-      CHECK(wide.at("a").value == "é日😀");
-    }
+TEST_CASE("UTF-16 with a byte-order mark reads as UTF-8 does, in both byte orders") {
+  const std::u16string text(clean.begin(), clean.end());
+  for (const bool big_endian : {false, true}) {
+    CHECK(resolved(utf16(u"\uFEFF" + text, big_endian)) == resolved(clean));
+    const ConfigNode wide = parse_yaml(decode_text(utf16(u"\uFEFFa: é日😀\r\n", big_endian)));
+    CHECK(wide.at("a").value == "é日😀");
+    CHECK_FAILS(resolved(utf16(text, big_endian)), "no byte-order mark. Save the file as UTF-8");
   }
 }
 
