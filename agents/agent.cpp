@@ -33,6 +33,13 @@ ArmChoice Agent::choose_among(const Observation& context, const Offer& offer,
           propensity(context, action, *draws > 0 ? *draws : usual_propensity_draws)};
 }
 
+void Agent::fill_probabilities(const Observation& context, const Offer& offer,
+                               Vector& probabilities) {
+  const Index position = choose_among(context, offer, {}).position;
+  if (position < 0 || position >= offer.size()) throw Error("the agent chose no arm of the offer");
+  probabilities = Vector::Unit(offer.size(), position);
+}
+
 double Agent::propensity(const Observation& observation, const Action& action, Index draws) {
   Index hits = 1;
   for (Index k = 0; k < draws; ++k) {

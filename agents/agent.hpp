@@ -54,6 +54,12 @@ class Agent {
   virtual ArmChoice choose_among(const Observation& context, const Offer& offer,
                                  std::optional<Index> draws);
 
+  /// Plays a whole episode as choose_among() does, and overwrites `probabilities` with that of each
+  /// arm of the offer. Offline evaluation then learns from every row. The default gives 1 to the
+  /// arm that choose_among() draws, which is right on average.
+  virtual void fill_probabilities(const Observation& context, const Offer& offer,
+                                  Vector& probabilities);
+
   /// Does now the work that much new data would leave to the next decisions.
   virtual void catch_up() {}
 

@@ -38,16 +38,28 @@ ArmChoice EpsilonGreedy::choose_among(const Observation& context, const Offer& o
                                       std::optional<Index> draws) {
   if (!plays_offers()) return Agent::choose_among(context, offer, draws);
   ArmChoice choice = play_offer(context, offer, {});
-  const double epsilon = episode() <= warmup_episodes() ? 1 : options_.epsilon;
+  const double epsilon = random_share();
   if (epsilon == 1 || rng().uniform() < epsilon) choice.position = rng().index(offer.size());
-  if (!draws) return choice;
-  choice.propensity = epsilon / static_cast<double>(offer.size());
-  const Vector& values = offered_values();
-  if (epsilon < 1 && values[choice.position] == values.maxCoeff()) {
-    const auto ties = (values.array() == values[choice.position]).count();
-    *choice.propensity += (1 - epsilon) / static_cast<double>(ties);
-  }
+  if (draws) choice.propensity = offered_probabilities(offer.size())[choice.position];
   return choice;
+}
+
+void EpsilonGreedy::fill_probabilities(const Observation& context, const Offer& offer,
+                                       Vector& probabilities) {
+  if (!plays_offers()) return Agent::fill_probabilities(context, offer, probabilities);
+  play_offer(context, offer, {});
+  probabilities = offered_probabilities(offer.size());
+}
+
+Vector EpsilonGreedy::offered_probabilities(Index arms) const {
+  const double epsilon = random_share();
+  Vector probabilities = Vector::Constant(arms, epsilon / static_cast<double>(arms));
+  if (epsilon == 1) return probabilities;
+  const Vector& values = offered_values();
+  const auto is_best = values.array() == values.maxCoeff();
+  probabilities.array() +=
+      (1 - epsilon) / static_cast<double>(is_best.count()) * is_best.cast<double>();
+  return probabilities;
 }
 
 void EpsilonGreedy::persist(Archive& archive) {

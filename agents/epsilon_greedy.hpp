@@ -31,10 +31,16 @@ class EpsilonGreedy final : public PlanningAgent {
   double propensity(const Observation& observation, const Action& action, Index draws) override;
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
+  void fill_probabilities(const Observation& context, const Offer& offer,
+                          Vector& probabilities) override;
   void persist(Archive& archive) override;
 
  private:
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
+  /// The probability that this episode's arm is a random one.
+  double random_share() const { return episode() <= warmup_episodes() ? 1 : options_.epsilon; }
+  /// Those of the `arms` of the offer that was just played.
+  Vector offered_probabilities(Index arms) const;
 
   Options options_;
   Action planned_;  ///< What the last act() would have given without exploring.

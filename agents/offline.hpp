@@ -16,7 +16,7 @@
 namespace lapsrl {
 
 struct OfflineOptions {
-  /// Of the rejection sampling. Under one seed, all agents meet the same random numbers.
+  /// Of replay's choice of rows. Under one seed, all agents meet the same random numbers.
   std::uint64_t seed = 0;
   bool learn = true;
   double train_share = 0;
@@ -45,8 +45,8 @@ struct OfflineOptions {
 struct OfflineResult {
   /// The rows that were scored.
   Index rows = 0;
-  /// Those in which the agent chose the logged action. They have the weight 1 / propensity, and the
-  /// others 0.
+  /// Those with a positive weight, which is the agent's probability of the logged action over the
+  /// propensity; see Agent::fill_probabilities().
   Index matches = 0;
   /// The matches that rejection sampling kept.
   Index replayed = 0;
@@ -82,11 +82,11 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options = {});
 
 /// Plays each row of `log` as an episode of `agent`, which must be built for log.problem.spec().
 /// The agent keeps what it learns. A log without propensities is taken to be uniformly random.
+/// One that is sorted by action or by reward is played in a random order, with a warning.
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
                                const OfflineOptions& options = {});
 
-/// The same for `log.policies[policy]`. A row is a match if the policy gives the logged action a
-/// chance, and its weight is that chance over the propensity.
+/// The same for `log.policies[policy]`.
 OfflineResult evaluate_policy(const DecisionLog& log, Index policy,
                               const OfflineOptions& options = {});
 

@@ -29,6 +29,11 @@ class RandomAgent final : public Agent {
     offer.check(spec_, context);
     return choose_uniformly(offer, draws.has_value(), rng_);
   }
+  void fill_probabilities(const Observation& context, const Offer& offer,
+                          Vector& probabilities) override {
+    offer.check(spec_, context);
+    probabilities.setConstant(offer.size(), 1 / static_cast<double>(offer.size()));
+  }
   double propensity(const Observation& /*observation*/, const Action& /*action*/,
                     Index /*draws*/) override {
     spec_.require_bandit("a propensity");

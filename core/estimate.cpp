@@ -33,7 +33,7 @@ Estimate RunningMean::estimate() const {
 }
 
 Interval wilson_interval(double share, double count) {
-  constexpr double z = 1.959963984540054;
+  constexpr double z = detail::normal_critical;
   const double successes = share * count;
   const double center = (successes + z * z / 2) / (count + z * z);
   const double margin = z * std::sqrt(successes * (1 - share) + z * z / 4) / (count + z * z);

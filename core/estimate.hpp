@@ -46,6 +46,9 @@ class RunningMean {
 
 namespace detail {
 
+/// How many deviations a 95% interval of a Gaussian reaches from its mean.
+inline constexpr double normal_critical = 1.959963984540054;
+
 /// The interval from `low` to `high`, unless an end is not finite.
 std::optional<Interval> finite_interval(double low, double high);
 

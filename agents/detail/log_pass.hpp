@@ -10,29 +10,33 @@ namespace lapsrl::detail {
 
 Index training_rows(const DecisionLog& log, const OfflineOptions& options);
 
-/// Throws InputError if the actions from row `first` on were plainly not chosen uniformly among the
+/// Throws InputError if the actions of these rows were plainly not chosen uniformly among the
 /// eligible ones.
-void check_uniform(const DecisionLog& log, Index first);
+void check_uniform(const DecisionLog& log, std::span<const Index> rows);
 
 /// What is being evaluated.
 struct Contestant {
-  /// Overwrites `chances` with one for each arm of the offer.
-  std::function<void(Index row, const Observation& context, const Offer& offer, Vector& chances)>
+  /// Overwrites `probabilities` with one for each arm of the offer.
+  std::function<void(Index row, const Observation& context, const Offer& offer,
+                     Vector& probabilities)>
       choose;
-  std::function<void(Index row, const Step& step)> learn;
+  /// Empty for a policy that never changes.
+  std::function<void(Index row, const Step& step)> learn{};
 };
 
 /// What the scored rows leave.
 struct Pass {
-  std::span<const double> rewards{};
-  std::vector<double> weights{};
-  RunningMean replayed{};
-  RunningMean doubly_robust{};
+  Eigen::ArrayXd rewards{};
+  Eigen::ArrayXd weights{};
+  Eigen::ArrayXd doubly_robust{};  ///< Each row's term.
+  std::vector<double> replayed{};  ///< The rewards of the kept rows.
   Index matches_under_floor = 0;
   /// For each arm, how often the policy chose it less the weight of its matches. Near 0 by right.
   std::vector<double> uncovered{};
 };
 
-Pass play_log(const Contestant& contestant, const DecisionLog& log, const OfflineOptions& options);
+/// `rows` are all of the log's, in the order in which they are played.
+Pass play_log(const Contestant& contestant, const DecisionLog& log, std::span<const Index> rows,
+              const OfflineOptions& options);
 
 }  // namespace lapsrl::detail

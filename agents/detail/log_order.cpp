@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <lapsrl/agents/detail/log_order.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/core/random.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Whether the action changes far less often than both its propensities and the arms' shares imply.
+/// The first spares a policy that learns, whose long runs have high propensities, and the second a
+/// log whose propensities are wrong.
+bool is_sorted_by_action(const DecisionLog& log) {
+  std::vector<double> counts(log.problem.arms.size());
+  double changes = 0;
+  double by_propensities = 0;
+  for (Index row = 1; row < log.rows(); ++row) {
+    ++counts[log.actions[row]];
+    if (log.actions[row] != log.actions[row - 1]) {
+      ++changes;
+    } else {
+      // A repeat of probability p stands for (1 - p) / p changes. The cap keeps luck out.
+      by_propensities += std::min(1 / log.propensity(row) - 1, 1.0);
+    }
+  }
+  const auto pairs = static_cast<double>(log.rows() - 1);
+  double by_shares = 0;
+  for (const double count : counts) by_shares += count * (1 - count / pairs);
+  // With two even arms, which is the worst case, chance gives this lead in one log of 40,000.
+  constexpr double lead = 20;
+  return 2 * changes + lead < std::min(by_propensities, by_shares);
+}
+
+/// Whether the ranks of successive rewards are closely correlated, by von Neumann's ratio.
+bool is_sorted_by_reward(const DecisionLog& log) {
+  // A trend or a season stays well under this correlation, and chance is four deviations from it.
+  constexpr double correlation = 0.75;
+  constexpr Index fewest_rows = 30;
+  if (log.rows() < fewest_rows) return false;
+  std::vector<double> sorted = log.rewards;
+  std::ranges::sort(sorted);
+  double scatter = 0;
+  double steps = 0;
+  double previous = 0;
+  for (Index row = 0; row < log.rows(); ++row) {
+    const auto ties = std::ranges::equal_range(sorted, log.rewards[row]);
+    // The rewards below it less those above, which is its rank about the middle.
+    const auto rank =
+        static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end()));
+    scatter += square(rank);
+    if (row > 0) steps += square(rank - previous);
+    previous = rank;
+  }
+  return steps < 2 * (1 - correlation) * scatter;
+}
+
+}  // namespace
+
+RowOrder playing_order(const DecisionLog& log, std::uint64_t seed) {
+  std::vector<std::string> keys;
+  if (is_sorted_by_action(log)) keys.emplace_back("action");
+  if (is_sorted_by_reward(log)) keys.emplace_back("reward");
+  RowOrder order{.rows = std::vector<Index>(log.rows()), .sorted_by = join(keys, " and ")};
+  std::iota(order.rows.begin(), order.rows.end(), 0);
+  if (keys.empty()) return order;
+  Rng rng(derive_seed(seed, 0, "order"));
+  for (Index last = log.rows() - 1; last > 0; --last)
+    std::swap(order.rows[last], order.rows[rng.index(last + 1)]);
+  return order;
+}
+
+}  // namespace lapsrl::detail
