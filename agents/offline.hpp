@@ -82,7 +82,7 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options = {});
 
 /// Plays each row of `log` as an episode of `agent`, which must be built for log.problem.spec().
 /// The agent keeps what it learns. A log without propensities is taken to be uniformly random.
-/// One that is sorted by action or by reward is played in a random order, with a warning.
+/// One that is sorted by action, reward or propensity is played in a random order, with a warning.
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
                                const OfflineOptions& options = {});
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include <lapsrl/agents/detail/log_order.hpp>
@@ -34,20 +35,20 @@ bool is_sorted_by_action(const DecisionLog& log) {
   return 2 * changes + lead < std::min(by_propensities, by_shares);
 }
 
-/// Whether the ranks of successive rewards are closely correlated, by von Neumann's ratio.
-bool is_sorted_by_reward(const DecisionLog& log) {
+/// Whether the ranks of successive values are closely correlated, by von Neumann's ratio.
+bool has_correlated_ranks(const std::vector<double>& values) {
   // A trend or a season stays well under this correlation, and chance is four deviations from it.
   constexpr double correlation = 0.75;
   constexpr Index fewest_rows = 30;
-  if (log.rows() < fewest_rows) return false;
-  std::vector<double> sorted = log.rewards;
+  if (std::ssize(values) < fewest_rows) return false;
+  std::vector<double> sorted = values;
   std::ranges::sort(sorted);
   double scatter = 0;
   double steps = 0;
   double previous = 0;
-  for (Index row = 0; row < log.rows(); ++row) {
-    const auto ties = std::ranges::equal_range(sorted, log.rewards[row]);
-    // The rewards below it less those above, which is its rank about the middle.
+  for (Index row = 0; row < std::ssize(values); ++row) {
+    const auto ties = std::ranges::equal_range(sorted, values[row]);
+    // The values below it less those above, which is its rank about the middle.
     const auto rank =
         static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end()));
     scatter += square(rank);
@@ -57,12 +58,25 @@ bool is_sorted_by_reward(const DecisionLog& log) {
   return steps < 2 * (1 - correlation) * scatter;
 }
 
+/// Those of a policy that learns may rise slowly too, but its exploring breaks their order. Those
+/// of a uniform one only fall as arms are added.
+bool is_sorted_by_propensity(const DecisionLog& log) {
+  const std::vector<double>& values = log.propensities;
+  const auto is_uniform = [](double propensity) {
+    constexpr double rounding = 0.01;
+    return std::abs(propensity * std::round(1 / propensity) - 1) < rounding;
+  };
+  return (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater())) &&
+         !std::ranges::all_of(values, is_uniform) && has_correlated_ranks(values);
+}
+
 }  // namespace
 
 RowOrder playing_order(const DecisionLog& log, std::uint64_t seed) {
   std::vector<std::string> keys;
   if (is_sorted_by_action(log)) keys.emplace_back("action");
-  if (is_sorted_by_reward(log)) keys.emplace_back("reward");
+  if (has_correlated_ranks(log.rewards)) keys.emplace_back("reward");
+  if (keys.empty() && is_sorted_by_propensity(log)) keys.emplace_back("propensity");
   RowOrder order{.rows = std::vector<Index>(log.rows()), .sorted_by = join(keys, " and ")};
   std::iota(order.rows.begin(), order.rows.end(), 0);
   if (keys.empty()) return order;

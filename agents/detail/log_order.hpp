@@ -16,8 +16,9 @@ struct RowOrder {
   std::string sorted_by{};
 };
 
-/// The log's own order, or a random one if it is sorted by action or by reward. There a row's place
-/// gives its outcome away, so whatever learns from earlier rows would be scored wrongly.
+/// The log's own order, or a random one if it is sorted by action, reward or propensity. There a
+/// row's place gives its outcome away, so whatever learns from earlier rows would be scored
+/// wrongly.
 RowOrder playing_order(const DecisionLog& log, std::uint64_t seed);
 
 }  // namespace lapsrl::detail

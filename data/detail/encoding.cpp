@@ -52,8 +52,10 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const Decodi
   }
   const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened,
                                                                                     iconv_close);
+  // UTF-8 comes out as it went in, so a large file need not be held twice.
+  const bool is_unchanged = encoding == "UTF-8";
   std::string text;
-  text.reserve(bytes.size());
+  if (!is_unchanged) text.reserve(bytes.size());
   char* next = bytes.data();
   std::array<char, 65536> room{};
   std::size_t left = bytes.size();
@@ -64,13 +66,14 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const Decodi
     const bool failed =
         iconv(converter.get(), done ? nullptr : &next, &left, &end, &free) == SIZE_MAX &&
         errno != E2BIG;
-    text.append(room.data(), end);
+    if (!is_unchanged) text.append(room.data(), end);
     if (!failed) continue;
+    if (is_unchanged) text.assign(bytes.data(), next);
     unify_line_ends(text);
     throw InputError(fmt::format("{} {} is not {}. {}", decoding.line,
                                  1 + std::ranges::count(text, '\n'), encoding, decoding.remedy));
   }
-  return text;
+  return std::move(is_unchanged ? bytes : text);
 }
 
 }  // namespace

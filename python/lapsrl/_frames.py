@@ -1,6 +1,7 @@
 """The columns of a pandas data frame, as the library takes them."""
 
 import numbers
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -41,9 +42,9 @@ def _object_column(name: str, series: Any) -> FrameColumn:
     return FrameColumn(name, values, list(codes), 2 * sum(map(_is_number, cells)) >= len(cells))
 
 
-def _column(name: str, series: Any) -> FrameColumn:
+def _column(name: str, series: Any, is_known: bool) -> FrameColumn:
     kind = series.dtype.kind
-    if kind == "f":
+    if kind == "f" or (kind == "b" and is_known):
         return FrameColumn(name, flat(series.to_numpy(np.float64, na_value=np.nan)), [], True)
     if kind == "O" and series.dtype.name not in ("category", "str", "string"):
         return _object_column(name, series)
@@ -52,8 +53,9 @@ def _column(name: str, series: Any) -> FrameColumn:
     return FrameColumn(name, np.where(codes < 0, np.nan, codes), texts, kind in "iu")
 
 
-def frame_columns(frame: Any) -> list[FrameColumn]:
-    return [_column(str(name), series) for name, series in frame.items()]
+def frame_columns(frame: Any, known: Collection[str]) -> list[FrameColumn]:
+    """A bool is a word, as in a file, but for a `known` feature 1 or 0, as in a live context."""
+    return [_column(str(name), series, str(name) in known) for name, series in frame.items()]
 
 
 def categorical_names(frame: Any) -> list[str]:

@@ -1,7 +1,7 @@
 """Logs of decisions, and offline evaluation."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ _LIST_OPTIONS = ("categorical", "ignore", "missing_values", "sparse", "pairs", "
 
 
 def _table(
-    source: Any, options: Mapping[str, Any], label: str
+    source: Any, options: Mapping[str, Any], label: str, known: Collection[str] = ()
 ) -> tuple[dict[str, Any], list[FrameColumn] | None]:
     """The options for reading a file or a data frame, and the columns if it is a frame."""
     own = {
@@ -29,7 +29,7 @@ def _table(
         raise ValueError(f"{label} must be a path or a pandas data frame")
     own["categorical"] = [*own.get("categorical", ()), *categorical_names(source)]
     # A frame marks its own gaps, so a text such as "NA" is a category.
-    return {"missing_values": [], **own}, frame_columns(source)
+    return {"missing_values": [], **own}, frame_columns(source, known)
 
 
 class Log:
@@ -44,7 +44,8 @@ class Log:
         A frame's types decide what is a number, and its `eligible` column may hold lists. Messages
         number its rows as a file's, so its first is row 2.
         """
-        options, columns = _table(path, options, "the log")
+        known = set() if problem is None else {feature.name for feature in problem.context}
+        options, columns = _table(path, options, "the log", known)
         item_columns = None
         if (items := options.get("items")) is not None:
             own = items if isinstance(items, Mapping) else {"path": items}

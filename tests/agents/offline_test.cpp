@@ -299,6 +299,18 @@ TEST_CASE("a sorted log is played in a random order, and the warning names the o
   }
 }
 
+TEST_CASE("a log that is sorted by propensity is named too, unless its policy was uniform") {
+  DecisionLog log = make_log({{{0.8, 0.1, 0.1}, {0.1, 0.1, 0.8}}}, 3000, 1);
+  log = sorted_log(log, [&](Index row) { return log.propensities[row]; });
+  auto agent = best_policy();
+  const OfflineResult result = evaluate_offline(agent, log, {.train_share = 0.5});
+  CHECK_CONTAINS(all_warnings(result), "by propensity");
+  CHECK_NEAR(result.self_normalized->value, best_value,
+             4 * 0.5 / std::sqrt(result.effective_sample_size));
+  std::ranges::replace(log.propensities, 0.8, 0.5);
+  CHECK(all_warnings(evaluate_offline(agent, log)).find("sorted") == std::string::npos);
+}
+
 TEST_CASE("the log of a policy that learns, under rewards that drift, is not taken for sorted") {
   DecisionLog log{.problem = {.arms = {"a", "b"}}, .contexts = Matrix(4000, 0)};
   Rng rng(1);

@@ -96,6 +96,12 @@ def test_long_ids_stay_apart_and_meet_their_buckets():
         assert [agent.decide({"user": str(int(user))}).arm for user in users] == ["a", "b"]
 
 
+def test_bools_fit_a_known_problem_as_in_a_live_context():
+    frame = small_frame(member=[True, False] * 2, new=pandas.array([True] * 4, "boolean"))
+    problem = lapsrl.Problem(["a", "b"], ["member", lapsrl.Feature("new", ["false", "true"])])
+    assert len(lapsrl.Log(frame, problem)) == 4
+
+
 def test_texts_are_kept_to_the_byte_whatever_the_options_for_files():
     texts = ["a\rb", "a\nb", " a", "Łódź"]
     frame = small_frame(note=texts)
