@@ -73,8 +73,8 @@ FeatureEncoding detail::learn_encoding(Table& table, const SparseColumns& sparse
                       subject, count, table.rows()));
     } else if (count > 2 && are_quantities(column.categories)) {
       table.warnings.push_back(
-          fmt::format("{} has values such as {}, which are read as categories. Remove the unit if "
-                      "they are numbers, or list it under `categorical` if not",
+          fmt::format("{} has values such as {}, which are read as categories. Remove the unit or "
+                      "the text type if they are numbers, or list it under `categorical` if not",
                       subject, quote(column.categories[0])));
     } else if (is_serial(column)) {
       table.warnings.push_back(

@@ -40,7 +40,8 @@ class PassEstimator {
   void add_weighted(OfflineResult& result) const {
     const Eigen::ArrayXd& rewards = pass_.rewards;
     result.mean_weight = pass_.weights.mean();
-    const Eigen::ArrayXd weights = pass_.weights / result.mean_weight;
+    Eigen::ArrayXd weights = pass_.weights / pass_.weights.maxCoeff();  // Their mean may underflow.
+    weights /= weights.mean();
     const double count = static_cast<double>(result.rows) / typical_size(weights);
     result.effective_sample_size = count;
 
@@ -58,8 +59,8 @@ class PassEstimator {
     };
     const double weight = typical_size(pass_.weights);
     result.doubly_robust = unbiased(pass_.doubly_robust, weight * jump);
-    // IPW also errs by the value times the error of the mean weight.
-    result.ipw = unbiased(pass_.weights * rewards, weight * jump + (weight - 1) * value);
+    // IPW's variance also has the term value^2 * (weight - 1), which adds its slope.
+    result.ipw = unbiased(pass_.weights * rewards, weight * jump + 2 * value * (weight - 1));
     // By the delta method, the error of the ratio is the mean of these terms.
     result.self_normalized =
         bounded(estimate(value, weights * (rewards - value), typical_size(weights) * jump));

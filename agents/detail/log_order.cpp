@@ -37,10 +37,11 @@ bool is_sorted_by_action(const DecisionLog& log) {
 
 /// Whether the ranks of successive values are closely correlated, by von Neumann's ratio.
 bool has_correlated_ranks(const std::vector<double>& values) {
-  // A trend or a season stays well under this correlation, and chance is four deviations from it.
+  // A trend or a season stays well under this correlation.
   constexpr double correlation = 0.75;
-  constexpr Index fewest_rows = 30;
-  if (std::ssize(values) < fewest_rows) return false;
+  // The scatter, over the square of the count, of 30 distinct values or of 10 rare ones. Fewer may
+  // be in order by chance, or be the first mistakes of a policy that learns.
+  constexpr double least_scatter = 10;
   std::vector<double> sorted = values;
   std::ranges::sort(sorted);
   double scatter = 0;
@@ -55,18 +56,24 @@ bool has_correlated_ranks(const std::vector<double>& values) {
     if (row > 0) steps += square(rank - previous);
     previous = rank;
   }
-  return steps < 2 * (1 - correlation) * scatter;
+  return scatter > least_scatter * square(static_cast<double>(values.size())) &&
+         steps < 2 * (1 - correlation) * scatter;
 }
 
-/// Those of a policy that learns may rise slowly too, but its exploring breaks their order. Those
-/// of a uniform one only fall as arms are added.
+/// Those of a policy that learns rise too, but only until it explores. Those of a uniform one fall
+/// as arms are added.
 bool is_sorted_by_propensity(const DecisionLog& log) {
   const std::vector<double>& values = log.propensities;
   const auto is_uniform = [](double propensity) {
     constexpr double rounding = 0.01;
     return std::abs(propensity * std::round(1 / propensity) - 1) < rounding;
   };
-  return (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater())) &&
+  // A policy that is expected to choose another arm this often is all but sure to do so.
+  constexpr double enough_exploring = 20;
+  const double exploring =
+      static_cast<double>(values.size()) - std::reduce(values.begin(), values.end());
+  return exploring > enough_exploring &&
+         (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater())) &&
          !std::ranges::all_of(values, is_uniform) && has_correlated_ranks(values);
 }
 
