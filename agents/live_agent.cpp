@@ -12,6 +12,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/files.hpp>
+#include <lapsrl/core/limits.hpp>
 
 namespace lapsrl {
 namespace {
@@ -22,17 +23,20 @@ LiveAgentOptions sparse_by_default(LiveAgentOptions options) {
   return options;
 }
 
-BanditProblem with_codes(BanditProblem problem, bool wanted) {
-  if (wanted) problem.encoding = problem.encoding.sparse_over(limits::categories);
+/// Texts of over `most` categories become codes.
+BanditProblem with_codes(BanditProblem problem, const LiveAgentOptions& options, Index most) {
+  if (options.sparse.value_or(false)) problem.encoding = problem.encoding.sparse_over(most);
   return problem;
 }
 
 }  // namespace
 
 struct LiveAgent::State {
-  State(BanditProblem given, Recipe maker, const Options& chosen)
+  State(BanditProblem given, Recipe maker, const Options& chosen, Index most = limits::one_hot)
       : given_encoding(given.encoding),
-        arms(with_codes(std::move(given), chosen.sparse.value_or(false))),
+        shown_encoding(with_codes({.encoding = given.encoding}, chosen, limits::categories).encoding),
+        most_one_hot(most),
+        arms(with_codes(std::move(given), chosen, most)),
         encoding(problem().encoding),
         spec(problem().spec()),
         options(validated(chosen)),
@@ -46,10 +50,11 @@ struct LiveAgent::State {
   /// The observation that has these features of a context, and zeros for an arm's.
   Observation observation(const Vector& features) const {
     if (features.size() != encoding.size()) {
-      if (features.size() == given_encoding.size())
-        return observation(encoding.compact(given_encoding, features));
+      for (const FeatureEncoding* wider : {&given_encoding, &shown_encoding}) {
+        if (features.size() == wider->size()) return observation(encoding.compact(*wider, features));
+      }
       throw InputError(fmt::format("the context has {} features, but the problem has {}",
-                                   features.size(), encoding.size()));
+                                   features.size(), shown_encoding.size()));
     }
     Observation seen = Vector::Zero(spec.observation_space.dimension());
     if (features.size() > 0) std::copy_n(features.data(), features.size(), &seen[0]);
@@ -137,6 +142,9 @@ struct LiveAgent::State {
 
   /// As the caller has it, which may be before sources were made sparse.
   FeatureEncoding given_encoding;
+  /// As problem() has it, with the codes that a file would be read with.
+  FeatureEncoding shown_encoding;
+  Index most_one_hot;  ///< Of a text, in what the agent sees.
   detail::LiveArms arms;
   // These two never change, so they need no lock. The spec has only the first arms.
   FeatureEncoding encoding;
@@ -209,7 +217,7 @@ void LiveAgent::learn(const DecisionLog& log) {
   const BanditProblem& own = state.problem();
   const FeatureEncoding& logged = log.problem.encoding;
   const bool is_dense = logged.sources() != own.encoding.sources();
-  if ((is_dense && logged.sparse_over(limits::categories).sources() != own.encoding.sources()) ||
+  if ((is_dense && logged.sparse_over(state.most_one_hot).sources() != own.encoding.sources()) ||
       log.problem.arm_encoding.sources() != own.arm_encoding.sources() ||
       log.problem.pair_encoding.sources() != own.pair_encoding.sources()) {
     throw InputError(
@@ -288,7 +296,9 @@ std::vector<std::string> LiveAgent::active_arms() const {
 
 BanditProblem LiveAgent::problem() const {
   const std::scoped_lock held(state_->lock);
-  return state_->problem();
+  BanditProblem shown = state_->problem();
+  shown.encoding = state_->shown_encoding;
+  return shown;
 }
 
 Index LiveAgent::learned() const {
@@ -305,13 +315,14 @@ namespace {
 
 /// What a State is constructed from.
 void persist_setup(Archive& archive, BanditProblem& problem, LiveAgentOptions& options,
-                   LiveAgent::Recipe& recipe) {
+                   LiveAgent::Recipe& recipe, Index& most_one_hot) {
   archive("problem", problem);
   archive("window", options.window);
   archive("seed", options.seed);
   archive("discount", options.discount);
   archive("recipe", recipe.text);
   archive("sparse", options.sparse);
+  if (archive.has("most one-hot")) archive("most one-hot", most_one_hot, 1, limits::categories);
 }
 
 }  // namespace
@@ -323,7 +334,7 @@ void LiveAgent::save(const std::filesystem::path& path) const {
     const std::scoped_lock held(state.lock);
     BanditProblem problem = state.problem();
     problem.encoding = state.given_encoding;
-    persist_setup(archive, problem, state.options, state.recipe);
+    persist_setup(archive, problem, state.options, state.recipe, state.most_one_hot);
     state.persist(archive);
   });
   write_atomically(path, bytes);
@@ -350,9 +361,10 @@ LiveAgent LiveAgent::load(const std::filesystem::path& path,
     BanditProblem problem;
     Options options;
     Recipe recipe;
-    persist_setup(archive, problem, options, recipe);
+    Index most_one_hot = limits::categories;  // In a file that does not say.
+    persist_setup(archive, problem, options, recipe, most_one_hot);
     recipe.make = find(recipe.text);
-    state = std::make_unique<State>(std::move(problem), recipe, options);
+    state = std::make_unique<State>(std::move(problem), recipe, options, most_one_hot);
     state->persist(archive);
   });
   return LiveAgent(std::move(state));

@@ -71,7 +71,7 @@ struct LiveAgentOptions {
           "In place of `window`: about the factor by which each new reward lessens the weight of "
           "the others.");
     field("sparse", sparse,
-          "Whether a text of over 1,000 categories becomes one code. Default: if the model is "
+          "Whether a text of over 32 categories becomes one code. Default: if the model is "
           "known to be shared_arms.");
   }
 };

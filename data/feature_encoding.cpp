@@ -337,6 +337,7 @@ void FeatureEncoding::standardize(Matrix& features) {
     column = (column - center) / scale;
     source.center += center * source.scale;
     source.scale *= scale;
+    source.is_measured = true;
   }
   layout_ = std::make_shared<const Layout>(std::move(changed));
 }
@@ -352,6 +353,7 @@ void FeatureEncoding::persist(Archive& archive) {
       item("scale", source.scale);
       if (item.has("sparse")) item("sparse", source.sparse);
       if (item.has("buckets")) item("buckets", source.buckets);
+      if (item.has("measured")) item("measured", source.is_measured);
     });
   });
   bool zeros = unknown_ == UnknownCategory::zeros;

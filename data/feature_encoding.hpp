@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <lapsrl/core/linalg.hpp>
@@ -38,11 +39,18 @@ class FeatureEncoding {
     bool sparse = false;
     /// In place of `categories`: any text is hashed to one of this many codes.
     Index buckets = 0;
+    /// Whether the centre and the scale come from standardize(), and not from a user. One wild
+    /// value may have set them, so default priors still learn their own.
+    bool is_measured = false;
 
     bool is_text() const { return !categories.empty() || buckets > 0; }
     /// How many codes it has, or 0 if its features are numbers.
     Index codes() const { return sparse && buckets == 0 ? std::ssize(categories) : buckets; }
-    friend bool operator==(const Source&, const Source&) = default;
+    /// Whether they give the same features.
+    friend bool operator==(const Source& a, const Source& b) {
+      return std::tie(a.name, a.categories, a.center, a.scale, a.sparse, a.buckets) ==
+             std::tie(b.name, b.categories, b.center, b.scale, b.sparse, b.buckets);
+    }
   };
 
   /// With no source, and so no feature.

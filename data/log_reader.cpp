@@ -300,28 +300,6 @@ class LogReader {
     RunningMean mean;
     for (const double value : log_.rewards) mean.add(value);
     problem.reward_mean = mean.mean();
-    if (!problem.noise_std) estimate_noise();
-  }
-
-  /// The rewards' deviation about their arms' means. What the contexts explain counts as noise,
-  /// which errs towards exploring.
-  void estimate_noise() {
-    std::vector<double> counts(log_.problem.arms.size());
-    std::vector<double> means(counts.size());
-    double scatter = 0;
-    for (Index row = 0; row < log_.rows(); ++row) {
-      const Index arm = log_.actions[row];
-      const double surprise = log_.rewards[row] - means[arm];
-      means[arm] += surprise / ++counts[arm];
-      scatter += surprise * (log_.rewards[row] - means[arm]);
-    }
-    const auto freedom =
-        static_cast<double>(log_.rows() - std::ssize(counts) + std::ranges::count(counts, 0));
-    const double deviation = std::sqrt(scatter / std::max(freedom, 1.0));
-    const double size =
-        std::abs(std::ranges::max(means, {}, [](double mean) { return std::abs(mean); }));
-    if (deviation < positive.low || detail::is_double_rounding(deviation, size)) return;
-    log_.problem.noise_std = std::min(deviation, positive.high);
   }
 
   void read_propensities() {

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <lapsrl/core/limits.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
@@ -23,7 +24,7 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
                           const LiveAgentOptions& options, const Registry& registry) {
   const ConfigNode written = parse_yaml(agent, "agent");
   BanditProblem seen = problem;
-  seen.encoding = problem.encoding.sparse_over(limits::categories);
+  seen.encoding = problem.encoding.sparse_over(limits::one_hot);
   LiveAgentOptions chosen = options;
   if (!chosen.sparse)
     chosen.sparse =

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -56,8 +57,10 @@ std::vector<KnownRewards> known_rewards(const DecisionLog& log) {
   if (log.contexts.cols() == 0) return {{{}, *mean, *mean, infinity}};
   std::vector<KnownRewards> known = {
       {Vector(log.contexts.colwise().mean().transpose()), *mean, *mean, infinity}};
+  const auto rewards = Eigen::ArrayXd::Map(log.rewards.data(), log.rows());
+  const double noise = log.problem.noise_std.value_or(std::sqrt((rewards - *mean).square().mean()));
   for (Index row = 0; row < std::min(log.rows(), sampled_rows); ++row) {
-    const double at_least = log.rewards[row] - 5 * log.problem.noise_std.value_or(0);
+    const double at_least = log.rewards[row] - 5 * noise;
     known.push_back({log.context(row), at_least, -infinity, infinity});
   }
   return known;

@@ -1,7 +1,7 @@
-#include <lapsrl/core/archive.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 #include "bindings.hpp"
+#include "pickling.hpp"
 
 namespace lapsrl::python {
 namespace {
@@ -33,31 +33,6 @@ Record record_of(const nb::dict& fields) {
     }
   }
   return record;
-}
-
-/// A problem pickles as it is saved with an agent.
-constexpr std::string_view problem_kind = "a problem";
-
-nb::bytes problem_state(BanditProblem problem) {
-  const std::string bytes =
-      Archive::to_bytes(problem_kind, [&](Archive& archive) { problem.persist(archive); });
-  return nb::bytes(bytes.data(), bytes.size());
-}
-
-void restore_problem(BanditProblem* self, const nb::bytes& state) {
-  BanditProblem problem;
-  Archive::from_bytes({state.c_str(), state.size()}, problem_kind,
-                      [&](Archive& archive) { problem.persist(archive); });
-  new (self) BanditProblem(std::move(problem));
-}
-
-/// Makes an aggregate pickle as these, which are all its fields in order.
-template <class Kind, class... Fields>
-void pickle_fields(nb::class_<Kind> type, Fields Kind::*... fields) {
-  type.def("__getstate__", [=](const Kind& self) { return std::tuple(self.*fields...); })
-      .def("__setstate__", [](Kind* self, const std::tuple<Fields...>& state) {
-        std::apply([&](const Fields&... values) { new (self) Kind{values...}; }, state);
-      });
 }
 
 void build_problem(BanditProblem* self, const std::vector<std::pair<std::string, nb::dict>>& arms,
@@ -93,15 +68,14 @@ void bind_problem(nb::module_& module) {
           .def_ro("center", &Source::center)
           .def_ro("scale", &Source::scale);
   pickle_fields(feature, &Source::name, &Source::categories, &Source::center, &Source::scale,
-                &Source::sparse, &Source::buckets);
-  nb::class_<BanditProblem>(module, "Problem")
+                &Source::sparse, &Source::buckets, &Source::is_measured);
+  auto problem = nb::class_<BanditProblem>(module, "Problem")
       .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a, "pair_features"_a,
            "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(), "reward_mean"_a.none())
-      .def("__getstate__", problem_state)
-      .def("__setstate__", restore_problem)
       .def_ro("arms", &BanditProblem::arms)
       .def_prop_ro("context",
-                   [](const BanditProblem& problem) { return problem.encoding.sources(); });
+                   [](const BanditProblem& own) { return own.encoding.sources(); });
+  pickle_persisted(problem, "a problem");
 }
 
 Decision decide_for(LiveAgent& agent, const nb::dict& context,

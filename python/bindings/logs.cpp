@@ -1,14 +1,12 @@
-#include <lapsrl/core/archive.hpp>
 #include <lapsrl/data/detail/log_frames.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 
 #include "bindings.hpp"
+#include "pickling.hpp"
 
 namespace lapsrl::python {
 namespace {
-
-constexpr std::string_view log_kind = "a log";
 
 /// The name, the values and the categories of each detail::FrameColumn, and whether it is numeric.
 using FrameColumns = std::vector<std::tuple<std::string, Numbers, std::vector<std::string>, bool>>;
@@ -28,22 +26,9 @@ void build_log(DecisionLog* self, const std::string& options, std::optional<Fram
                std::optional<FrameColumns> items, const BanditProblem* problem) {
   detail::LogFrames frames{frame_of("the log", std::move(log)),
                            frame_of("the items", std::move(items))};
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   new (self) DecisionLog(
       detail::read_log(options_of<DecisionLogOptions>(options, "log"), std::move(frames), problem));
-}
-
-nb::bytes log_to_bytes(DecisionLog& log) {
-  const std::string bytes =
-      Archive::to_bytes(log_kind, [&](Archive& archive) { log.persist(archive); });
-  return nb::bytes(bytes.data(), bytes.size());
-}
-
-DecisionLog log_from_bytes(const nb::bytes& bytes) {
-  DecisionLog log;
-  Archive::from_bytes({bytes.c_str(), bytes.size()}, log_kind,
-                      [&](Archive& archive) { log.persist(archive); });
-  return log;
 }
 
 /// The summary as CSV and as text, and the warnings.
@@ -78,15 +63,14 @@ std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& l
 
 void bind_logs(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<DecisionLog>(module, "Log")
+  auto type = nb::class_<DecisionLog>(module, "Log")
       .def("__init__", build_log, "options"_a, "log"_a.none(), "items"_a.none(), "problem"_a.none())
-      .def("to_bytes", log_to_bytes)
-      .def_static("from_bytes", log_from_bytes)
       .def_ro("problem", &DecisionLog::problem)
       .def_ro("warnings", &DecisionLog::warnings)
       .def_prop_ro("has_propensities",
                    [](const DecisionLog& log) { return !log.propensities.empty(); })
       .def("__len__", &DecisionLog::rows);
+  pickle_persisted(type, "a log");
   module.def("evaluate", evaluate_log);
 }
 

@@ -61,12 +61,6 @@ class Log:
     def __len__(self) -> int:
         return len(self._own)
 
-    def __getstate__(self) -> bytes:
-        return self._own.to_bytes()
-
-    def __setstate__(self, state: bytes) -> None:
-        self._own = _lapsrl.Log.from_bytes(state)
-
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:

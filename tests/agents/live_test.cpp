@@ -152,7 +152,8 @@ TEST_CASE("a call that is refused changes nothing") {
   CHECK_FAILS(plain.learn(plain_log({.arms = {"a", "c"}}, 1, 0, 1)), "the arm 'c'");
   CHECK_EQ(plain.learned(), 0);
   LiveAgent unscaled({.arms = {"a"}});
-  CHECK_FAILS(unscaled.learn(unscaled.decide().id, 9e29), "cannot learn the scale");
+  unscaled.learn(unscaled.decide().id, 9e29);
+  CHECK_FAILS(unscaled.learn(unscaled.decide().id, 2e30), "at most 1e+30");
 }
 
 TEST_CASE("a propensity is the chance of the action") {

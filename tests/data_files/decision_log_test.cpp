@@ -45,7 +45,7 @@ TEST_CASE("a log's options shape the problem that is learned") {
   CHECK(read_log(file).propensities.empty());
   CHECK_FALSE(read_log(file, {.binary_rewards = false}).problem.binary_rewards);
   CHECK(read_log(file, {.noise_std = 2}).problem.spec().noise_scale() == 2);
-  CHECK(read_log("action,reward\na,10\nb,50\na,14\nb,50\n").problem.noise_std == 2);
+  CHECK_FALSE(read_log("action,reward\na,10\nb,50\na,14\nb,50\n").problem.noise_std);
   CHECK_FAILS(read_log(file, {.binary_rewards = true, .noise_std = 2}), "noise_std: has no effect");
   const DecisionLog plain = read_log("Action,Reward,Propensity\na,0.5,0.1\nb,1,0.9\n");
   CHECK(plain.problem.spec().is_plain_bandit());

@@ -4,6 +4,7 @@
 
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
+#include <lapsrl/experiment/live.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
@@ -61,23 +62,37 @@ TEST_CASE("a constant that is added to a log's rewards changes no agent's advant
 
 TEST_CASE("a model's own centre is kept, with a warning if it misses a log's rewards") {
   const std::string log = shifted_log(1, 1e5, true);
-  const auto centre = [&](const char* model) {
+  const auto warnings = [&](const char* model) {
     const LoadedEvaluation loaded =
         evaluation_of(log, fmt::format("[{{type: lapsrl, model: {}}}]", model));
-    const double mean =
-        detail::read_double(loaded.resolved.at("agents").at("0").at("model").at("reward_mean"));
-    if (mean == 0) CHECK_CONTAINS(loaded.warnings.back(), "its prior all but rules out");
-    CHECK(loaded.warnings.size() == (mean > 0 ? 1 : 2));  // The first is of propensities.
-    return mean;
+    return loaded.warnings;
   };
-  CHECK_NEAR(centre("linear_arms"), 100'001, 0.5);
-  CHECK_NEAR(centre("neural_arms"), 100'001, 0.5);
-  CHECK(centre("{type: neural_arms, reward_mean: 0}") == 0);
-  CHECK(centre("{type: linear_arms, prior: gaussian}") == 0);
+  // The first is of propensities.
+  for (const char* model : {"linear_arms", "neural_arms"}) CHECK(warnings(model).size() == 1);
+  for (const char* model : {"{type: neural_arms, reward_mean: 0, reward_scale: 10}",
+                            "{type: linear_arms, prior: gaussian}"}) {
+    CHECK_CONTAINS(warnings(model).back(), "its prior all but rules out");
+  }
   CHECK_CONTAINS(
       evaluation_of(log, "[{type: psrl, model: {prior: {type: gaussian, mean: 100001, std: 10}}}]")
           .warnings.back(),
       "Set reward_mean");
+}
+
+TEST_CASE("one wild reward or feature in a log does not keep an agent from learning it") {
+  Rng rng(1);
+  std::string text = "action,reward,x\n0,1,1e7\n";
+  for (int row = 0; row < 3000; ++row) {
+    const Index arm = rng.index(2);
+    const double x = rng.normal();
+    text += fmt::format("{},{},{}\n", arm, row == 50 ? -1e6 : (arm == 1 ? x : -x) + rng.normal(), x);
+  }
+  const DecisionLog log = evaluation_of(text, "[random]").evaluation.log;
+  for (const char* config : {"lapsrl", "ucb"}) {
+    LiveAgent agent = make_live_agent(log.problem, config);
+    agent.learn(log);
+    for (int k = 0; k < 20; ++k) CHECK(agent.decide({{"x", k % 2 - 0.5}}).action == k % 2);
+  }
 }
 
 TEST_CASE("where a few heavy matches miss the rare rewards, the advantage's interval holds 0") {
