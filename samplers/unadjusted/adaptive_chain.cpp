@@ -9,6 +9,7 @@
 #include <lapsrl/samplers/measure/barriers.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
+#include <lapsrl/samplers/unadjusted/gradient_noise.hpp>
 
 namespace lapsrl::detail {
 

@@ -9,9 +9,7 @@
 // e = c h / (2 c - 1) after only c / h steps.
 
 #include <cmath>
-#include <numeric>
 
-#include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
 
 namespace lapsrl::detail {
@@ -63,14 +61,15 @@ class AdaptivePlanner {
   }
 
   /// SARAH's error is a random walk that lasts until the next full gradient, and shifts the draw
-  /// by its own size. A step h adds 2 h noise / B to its variance. It gets a third of the bias.
+  /// by its size over the curvature. A step h adds 2 h noise / B to its variance. It gets a third
+  /// of the bias.
   Plan sarah() const {
     const double allowed = excess_ / 3;
     Plan plan = timed(excess_ - allowed, 0);
     const auto steps = static_cast<double>(plan.steps);
     const double mean_step = duration(plan) / steps;
     // The most steps between full gradients, per observation in a batch.
-    const double lasting = allowed / (2 * mean_step * given_.noise + 1e-300);
+    const double lasting = allowed * given_.flattest / (2 * mean_step * given_.noise + 1e-300);
     // This batch balances n / m for the full gradients against 2 B for the differences.
     const double balanced = std::min(std::sqrt(size_ / (2 * lasting)), steps / lasting);
     const double wanted = options_.inner_steps ? std::min(inner_or(0), steps) / lasting
@@ -170,45 +169,6 @@ class AdaptivePlanner {
 };
 
 }  // namespace
-
-double measure_gradient_noise(const Target& target, const Mode& mode, Estimator estimator,
-                              Rng& rng) {
-  // The groups cover the data, so that a few observations of high leverage cannot be missed.
-  const Index size = target.size();
-  const Index groups = std::min<Index>(size, 32);
-  if (groups < 2) return 0;
-  std::vector<Index> order(size);
-  std::iota(order.begin(), order.end(), 0);
-  // Not std::shuffle, whose result differs between standard libraries.
-  for (Index k = 0; k < size; ++k) std::swap(order[k], order[k + rng.index(size - k)]);
-  Vector away = mode.location();
-  mode.frame().displace(random_signs(away.size(), rng), away);
-
-  Matrix estimates(away.size(), groups);
-  Vector gradient;
-  Vector other;
-  Vector white(away.size());
-  std::vector<Index> group;
-  for (Index g = 0; g < groups; ++g) {
-    group.clear();
-    for (Index k = g; k < size; k += groups) group.push_back(order[k]);
-    target.estimate(mode.location(), Batch(group), gradient);
-    if (estimator != Estimator::minibatch) {
-      target.estimate(away, Batch(group), other);
-      gradient -= other;
-    }
-    mode.preconditioner().whiten_gradient(gradient, white);
-    estimates.col(g) = white;
-  }
-  const Vector mean = estimates.rowwise().mean();
-  const Vector variances =
-      (estimates.colwise() - mean).rowwise().squaredNorm() / static_cast<double>(groups - 1);
-  // The bias enters the KL divergence squared. The margin covers the error of this estimate.
-  constexpr double margin = 1.4;
-  const double noise = margin * static_cast<double>(size) / static_cast<double>(groups) *
-                       std::sqrt(variances.cwiseAbs2().mean());
-  return std::isfinite(noise) ? noise : static_cast<double>(size);
-}
 
 Plan adaptive_plan(const LangevinOptions& options, Estimator estimator, bool underdamped,
                    const DrawConditions& conditions, double tolerance) {

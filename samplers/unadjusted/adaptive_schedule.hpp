@@ -1,15 +1,10 @@
 #pragma once
 
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/langevin_options.hpp>
-#include <lapsrl/samplers/measure/mode.hpp>
 #include <lapsrl/samplers/unadjusted/plan.hpp>
 
 namespace lapsrl::detail {
-
-/// The variance, per whitened coordinate, of a gradient estimate from one observation: of the
-/// gradient itself for a minibatch, and otherwise of its change over a typical distance.
-double measure_gradient_noise(const Target& target, const Mode& mode, Estimator estimator,
-                              Rng& rng);
 
 /// What the adaptive schedule knows of a draw. Curvatures are in units of the greatest.
 struct DrawConditions {
