@@ -7,6 +7,7 @@
 #include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/cross_entropy.hpp>
+#include <lapsrl/planners/detail/action_reach.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -36,18 +37,15 @@ void CrossEntropy::restart(const Space& box, Index steps) {
   steps_ = steps;
   if (coloring_.rows() != steps_) coloring_ = coloring(steps_, options_.color).cast<float>();
 
-  mean_.resize(1, steps_ * box_.dimension());
-  initial_deviations_.resizeLike(mean_);
-  for (Index j = 0; j < box_.dimension(); ++j) {
-    const double low = box_.low()[j];
-    const double high = box_.high()[j];
-    const bool bounded = std::isfinite(high - low);
-    mean_.middleCols(j * steps_, steps_)
-        .fill(bounded ? (low + high) / 2 : std::clamp(0.0, low, high));
-    initial_deviations_.middleCols(j * steps_, steps_)
-        .fill(options_.initial_std * (bounded ? (high - low) / 2 : 1));
-  }
+  mean_ = central_action(box_).transpose().replicate(steps_, 1).reshaped().transpose();
+  set_reaches((box_.high() - box_.low()) / 2);
   elites_.resize(0, mean_.cols());
+}
+
+void CrossEntropy::set_reaches(const Vector& reaches) {
+  initial_deviations_.resizeLike(mean_);
+  for (Index j = 0; j < reaches.size(); ++j)
+    initial_deviations_.middleCols(j * steps_, steps_).fill(options_.initial_std * reaches[j]);
 }
 
 void CrossEntropy::search(const Score& score, Rng& rng) {

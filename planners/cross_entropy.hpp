@@ -38,7 +38,8 @@ struct IcemOptions {
     field("decay", decay, Range{1, 10},
           "Each iteration divides the population by this, down to twice the elites.");
     field("initial_std", initial_std, positive,
-          "Of the noise, in half-widths of the action space, or absolute where that is unbounded.");
+          "Of the noise, in half-widths of the action space. Where that is unbounded, the "
+          "half-width is the size of the single action that earns most in the model.");
     field("narrowest", narrowest, Range{1e-6, 1},
           "Each plan's noise is scaled by its own factor between this and 1, to refine as well as "
           "search.");
@@ -57,10 +58,13 @@ class CrossEntropy {
 
   explicit CrossEntropy(const IcemOptions& options) : options_(options) {}
 
+  const Space& box() const { return box_; }
   Index steps() const { return steps_; }
 
-  /// Forgets all earlier plans.
+  /// Forgets all earlier plans. A box that lacks a bound needs set_reaches() afterwards.
   void restart(const Space& box, Index steps);
+  /// Sets what counts as half the width of the box, in each coordinate.
+  void set_reaches(const Vector& reaches);
   /// Improves the plans.
   void search(const Score& score, Rng& rng);
   bool has_searched() const { return elites_.rows() > 0; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/planners/detail/action_reach.hpp>
 #include <lapsrl/planners/icem.hpp>
 
 namespace lapsrl {
@@ -46,6 +47,8 @@ bool Icem::plan(const World& world, const EnvSpec& spec) {
 Action Icem::act(const Observation& observation, Index time, Rng& rng) {
   const Point state = dynamics_->state_of(observation);
   const Index steps = std::clamp<Index>(episode_length_ - time, 1, search_.steps());
+  if (detail::has_open_side(search_.box()))
+    search_.set_reaches(detail::action_reaches(*dynamics_, search_.box(), state, steps));
   const auto score = [&](const Matrix& plans, Vector& returns) {
     evaluate(state, steps, plans, returns);
   };

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/detail/action_reach.hpp>
 #include <lapsrl/planners/detail/guided_search.hpp>
 #include <lapsrl/planners/detail/reachable_states.hpp>
 #include <lapsrl/planners/greedy.hpp>
@@ -35,7 +36,10 @@ GuidedSearch::GuidedSearch(const Dynamics& dynamics, const EnvSpec& spec, const 
                            Index states, Rng rng)
     : space_(spec.action_space),
       horizon_(spec.horizon),
-      lattice_(action_lattice(space_)),
+      reaches_(has_open_side(space_)
+                   ? action_reaches(dynamics, space_, start, std::min(short_plan, horizon_))
+                   : Vector()),
+      lattice_(action_lattice(space_, reaches_)),
       // Without a discount, a plan may put its goal off until no time is left for a slip.
       rollouts_(dynamics, std::exp(-1 / static_cast<double>(horizon_))),
       values_(StateValues::refined(rollouts_, lattice_, start, horizon_, states, rng)) {
@@ -54,6 +58,7 @@ GuidedSearch::GuidedSearch(const Dynamics& dynamics, const EnvSpec& spec, const 
   const Vector ones = Vector::Ones(space_.count());
   plans_.restart(space_.is_discrete() ? Space::box(-ones, ones) : space_,
                  std::min(steps, horizon_));
+  if (has_open_side(space_)) plans_.set_reaches(reaches_);
 }
 
 double GuidedSearch::value(const Point& state) {

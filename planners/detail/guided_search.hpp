@@ -33,6 +33,7 @@ class GuidedSearch {
 
   Space space_;
   Index horizon_;
+  Vector reaches_;  ///< Empty unless the actions lack a bound.
   Matrix lattice_;
   Rollouts rollouts_;
   StateValues values_;

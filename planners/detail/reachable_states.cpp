@@ -108,7 +108,7 @@ void append(Matrix& rows, const Matrix& more) {
 
 }  // namespace
 
-Matrix action_lattice(const Space& actions) {
+Matrix action_lattice(const Space& actions, const Vector& reaches) {
   if (actions.is_discrete())
     return Vector::LinSpaced(actions.count(), 0, static_cast<double>(actions.count() - 1));
   const Index size = actions.dimension();
@@ -120,8 +120,8 @@ Matrix action_lattice(const Space& actions) {
     const double to = actions.high()[j];
     const bool one_sided = std::isfinite(to - from) && (from >= 0 || to <= 0);
     idle[j] = one_sided ? (from + to) / 2 : std::clamp(0.0, from, to);
-    low[j] = std::isfinite(from) ? from : idle[j] - 1;
-    high[j] = std::isfinite(to) ? to : idle[j] + 1;
+    low[j] = std::isfinite(from) ? from : idle[j] - reaches[j];
+    high[j] = std::isfinite(to) ? to : idle[j] + reaches[j];
   }
   const Index corners = size == 1 || size > 3 ? 0 : Index{1} << size;
   Matrix lattice = idle.transpose().replicate(1 + 2 * size + corners, 1);

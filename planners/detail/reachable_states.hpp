@@ -8,8 +8,9 @@
 namespace lapsrl::detail {
 
 /// A row for each of the few actions that values are computed for: all discrete ones, or else a
-/// box's idle action, its ends along each axis, and some of its corners.
-Matrix action_lattice(const Space& actions);
+/// box's idle action, its ends along each axis, and some of its corners. An end that a box lacks
+/// is as far from the idle action as `reaches` says.
+Matrix action_lattice(const Space& actions, const Vector& reaches);
 
 /// Up to `count` states, as rows, spread over all that `actions` can reach from `start`.
 /// Short random walks set out again and again from the places that have been seen least, so they

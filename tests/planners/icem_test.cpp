@@ -2,6 +2,7 @@
 
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/planners/icem.hpp>
+#include <lapsrl/planners/value_search.hpp>
 
 #include "tests/support/checks.hpp"
 
@@ -9,10 +10,10 @@ using namespace lapsrl;
 
 namespace {
 
-/// x' = x + a, with the reward -(x' - 1)^2 - 1. Keeps every action that it is tried with.
+/// x' = x + a / unit, with the reward -(x' - 1)^2 - 1. Keeps every action that it is tried with.
 struct Line final : Dynamics {
   void simulate(Transitions& batch) const override {
-    batch.next_states = batch.states + batch.actions;
+    batch.next_states = batch.states + batch.actions / unit;
     for (Index i = 0; i < batch.states.rows(); ++i) {
       const double x = batch.next_states(i, 0);
       batch.rewards[i] = x > undefined_above ? std::nan("") : -square(x - 1) - 1;
@@ -21,6 +22,7 @@ struct Line final : Dynamics {
     }
   }
 
+  double unit = 1;
   double undefined_above = infinity;
   double ends_below = -infinity;
   mutable std::vector<double> tried;
@@ -38,7 +40,7 @@ double steer(Planner& planner, const Line& world, const EnvSpec& spec) {
   Rng rng(1);
   double x = 0;
   for (Index time = 0; time < spec.horizon && x >= world.ends_below; ++time)
-    x += planner.act({x}, time, rng)[0];
+    x += planner.act({x}, time, rng)[0] / world.unit;
   return x;
 }
 
@@ -57,8 +59,20 @@ TEST_CASE("it reaches the goal within bounds, also with one elite, horizon 1 or 
     CHECK(std::ranges::min(world.tried) >= -0.1);
     CHECK(std::ranges::max(world.tried) <= 0.3);
   }
-  Icem planner;
-  CHECK_NEAR(steer(planner, Line(), spec_with(-infinity, infinity)), 1, 0.05);
+}
+
+TEST_CASE("without bounds, the size of the actions comes from the model") {
+  for (const double unit : {1e-6, 1.0, 1e6}) {
+    CAPTURE(unit);
+    Line world;
+    world.unit = unit;
+    for (const double low : {-infinity, 0.0}) {
+      Icem icem;
+      CHECK_NEAR(steer(icem, world, spec_with(low, infinity)), 1, 0.05);
+      ValueSearch search({.states = 300});
+      CHECK_NEAR(steer(search, world, spec_with(low, infinity)), 1, 0.05);
+    }
+  }
 }
 
 TEST_CASE("a planner that is used again equals a new one") {
@@ -92,10 +106,10 @@ TEST_CASE("the noise has the deviation asked for, and colour correlates its step
                   .iterations = 1,
                   .color = color,
                   .keep = 0,
-                  .initial_std = 2,
+                  .initial_std = 0.02,
                   .narrowest = 1});
     const Line world;
-    REQUIRE(planner.plan(world, spec_with(-infinity, infinity)));
+    REQUIRE(planner.plan(world, spec_with(-100, 100)));
     Rng rng(1);
     planner.act({0.0}, 0, rng);
     const Eigen::Map<const Matrix> actions(world.tried.data(), count, 10);
