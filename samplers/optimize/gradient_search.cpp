@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/detail/scoped_options.hpp>
+#include <lapsrl/samplers/optimize/detail/even_axes.hpp>
 #include <lapsrl/samplers/optimize/detail/search_chain.hpp>
 
 namespace lapsrl {
@@ -180,9 +181,15 @@ GradientSearch::GradientSearch(UpdateRule rule, const Options& options)
 
 Optimum GradientSearch::run(const Objective& objective, const Domain& domain,
                             const Search& search) const {
-  Scheduler scheduler(rule_, options_, objective, domain, search);
-  return options_.schedule == SearchSchedule::plain ? std::move(scheduler).plain()
-                                                    : std::move(scheduler).annealed();
+  const auto minimize = [this](const Objective& function, const Domain& set, const Search& own) {
+    Scheduler scheduler(rule_, options_, function, set, own);
+    return options_.schedule == SearchSchedule::plain ? std::move(scheduler).plain()
+                                                      : std::move(scheduler).annealed();
+  };
+  const bool states_length =
+      options_.step_size || options_.max_move || options_.perturbation || options_.smoothing;
+  return states_length ? minimize(objective, domain, search)
+                       : on_even_axes(minimize, objective, domain, search);
 }
 
 }  // namespace lapsrl

@@ -239,3 +239,18 @@ TEST_CASE("the mean time to change wells is that of the diffusion") {
   // The time is nearly exponential, so its deviation is about its mean.
   CHECK_NEAR(HittingTimes(runs).restricted_mean(), expected, 4 * expected / std::sqrt(1000));
 }
+
+TEST_CASE("each coordinate of a box may have its own units") {
+  const Vector units{{1e-6, 1, 1e6}};
+  const Vector best = units.cwiseProduct(Vector{{0.3, 1e6 + 0.6, 0.8}});
+  const FunctionObjective bowl(
+      3, [&](const Vector& x) { return (x - best).cwiseQuotient(units).squaredNorm(); });
+  const BoxDomain box(3, {.low = {0, 1e6, 0}, .high = {1e-6, 1e6 + 1, 1e6}});
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    Optimum optimum;
+    const std::vector<Vector> path = path_of(SgldOptimizer(), bowl, box, optimum, {.seed = seed});
+    CHECK_LT(bowl.value(optimum.x), 1e-4);
+    CHECK(optimum.value == bowl.value(optimum.x));
+    CHECK(std::ranges::all_of(path, [&](const Vector& x) { return box.contains(x); }));
+  }
+}
