@@ -6,18 +6,13 @@
 
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/models/var.hpp>
+#include <lapsrl/samplers/bounds.hpp>
 
 namespace lapsrl {
 
 namespace detail {
 class Declared;
 }
-
-/// The range of a parameter whose prior is flat there.
-struct Bounds {
-  double low = -infinity;
-  double high = infinity;
-};
 
 /// What a log density asks for its parameters; see DeclaredPotential. Each call declares some, with
 /// their prior, and returns their values. The transform to unconstrained coordinates and its
@@ -26,8 +21,8 @@ struct Bounds {
 class Parameters {
  public:
   Var scalar(std::string_view name, const Density& prior);
-  /// Any other prior, such as one that depends on other parameters, is a flat one here and a term
-  /// of the log density.
+  /// Any other prior, such as one that depends on other parameters, is a flat one within `bounds`
+  /// here and a term of the log density.
   Var scalar(std::string_view name, Bounds bounds = {});
   /// Independent elements, which are named `name[0]`, `name[1]` and so on.
   VarVector vector(std::string_view name, Index size, const Density& prior);

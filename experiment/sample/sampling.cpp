@@ -7,15 +7,24 @@
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/detail/parallel_for.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
+#include <lapsrl/samplers/detail/gradient_guard.hpp>
+#include <lapsrl/samplers/detail/unwalled_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl {
 namespace {
 
 constexpr double max_numbers = 1e8;
+/// Under a flat density on a half line, chains run on until the doubles end, and stay beyond this.
+constexpr double runaway_draw = 1e290;
 
 void summarise(ParameterDraws& parameter) {
   const Matrix& draws = parameter.draws;
+  if (draws.cwiseAbs().minCoeff() > runaway_draw) {
+    throw NumericalError(
+        fmt::format("the posterior seems improper: {} grows without bound. Give it a prior.",
+                    quote(parameter.name)));
+  }
   parameter.mean = draws.mean();
   if (draws.size() > 1) {
     const Matrix deviations = draws.array() - parameter.mean;
@@ -118,7 +127,10 @@ SamplingResult run_sampling(const Potential& potential, const SamplingOptions& o
   }
   const MakeSampler make = make_sampler ? make_sampler : [] { return AutoSampler(); };
   check_chains(potential, names, options, make);
-  return run_chains(potential, names, options, make, parallel, {});
+  Rng rng(derive_seed(options.seed, 0, "preparation"));
+  detail::require_true_gradient(potential, rng);
+  const auto unwalled = detail::UnwalledPotential::of(potential, rng);
+  return run_chains(unwalled ? *unwalled : potential, names, options, make, parallel, {});
 }
 
 const ParameterDraws& SamplingResult::operator[](std::string_view name) const {

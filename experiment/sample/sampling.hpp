@@ -74,7 +74,8 @@ SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOpti
                                     const std::function<void()>& on_draw);
 
 /// Runs chains on any potential, by default with AutoSampler. Threads share the potential. Its
-/// parameters are named by constrained_names(), or else x[0], x[1] and so on.
+/// parameters are named by constrained_names(), or else x[0], x[1] and so on. It throws InputError
+/// for a gradient that is wrong, and finds bounds on single coordinates that were not declared.
 SamplingResult run_sampling(const Potential& potential, const SamplingOptions& options = {},
                             const std::function<Owned<Sampler>()>& make_sampler = {},
                             const ParallelOptions& parallel = {});

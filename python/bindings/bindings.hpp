@@ -6,8 +6,10 @@ namespace lapsrl::python {
 
 /// Environments and agents, a step at a time.
 void bind_loop(nb::module_& module);
-/// Experiments, sampling and the command.
+/// Experiments and the command.
 void bind_commands(nb::module_& module);
+/// Draws from a log density or a likelihood.
+void bind_sampling(nb::module_& module);
 /// Problems and live agents.
 void bind_live(nb::module_& module);
 /// Logs and offline evaluation.

@@ -2,8 +2,6 @@
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
-#include <lapsrl/experiment/sample/output.hpp>
-#include <lapsrl/models/log_density.hpp>
 
 #include "bindings.hpp"
 
@@ -50,52 +48,6 @@ Report read_folder(const fs::path& folder) {
   return report;
 }
 
-/// Each parameter's draws by chains, the summary as CSV, and the warnings.
-using Fit = std::tuple<std::vector<Array>, std::string, Warnings>;
-
-Fit fit_of(Host& host, const std::function<const Potential&()>& potential,
-           const std::string& options, const std::string& sampler, Index jobs) {
-  const Registry& registry = Registry::builtin();
-  const auto chosen = options_of<SamplingOptions>(options, "sample");
-  const auto make =
-      registry.catalogs().samplers.prepare(parse_yaml(sampler, "sampler"), registry).make;
-  SamplingResult result;
-  host.watch([&] { result = run_sampling(potential(), chosen, make, host.parallel(jobs)); });
-  std::vector<Array> draws;
-  draws.reserve(result.parameters.size());
-  for (const ParameterDraws& parameter : result.parameters)
-    draws.push_back(array_of_rows(parameter.draws));
-  return {std::move(draws), summary_csv(result), result.warnings()};
-}
-
-Fit sample_density(const nb::callable& density, const Numbers& start, const std::string& options,
-                   const std::string& sampler, Index jobs) {
-  const auto host = std::make_shared<Host>(Host::Failure::stops_all);
-  const auto function = [held = Held(host, density)](const Vector& x, Vector& gradient) {
-    return held.use([&](nb::handle own) {
-      const nb::object both = own(array_of(x));
-      gradient = vector_of(nb::cast<Numbers>(both[1]));
-      return nb::cast<double>(both[0]);
-    });
-  };
-  std::optional<LogDensity> potential;
-  return fit_of(
-      *host,
-      [&, first = vector_of(start)]() -> const Potential& {
-        return potential.emplace(function, first);
-      },
-      options, sampler, jobs);
-}
-
-/// The likelihood is given the numbers of a batch's rows in place of rewards.
-Fit sample_likelihood(nb::handle likelihood, Index rows, const std::string& options,
-                      const std::string& sampler, Index jobs) {
-  const auto host = std::make_shared<Host>(Host::Failure::stops_all);
-  BatchPotential potential(likelihood, host);
-  for (Index row = 0; row < rows; ++row) potential.add({}, static_cast<double>(row));
-  return fit_of(*host, [&]() -> const Potential& { return potential; }, options, sampler, jobs);
-}
-
 int run_command(const std::vector<nb::bytes>& arguments) {
   const Registry registry = registry_with({}, std::make_shared<Host>(Host::Failure::fails_run));
   std::vector<const char*> words;
@@ -112,8 +64,6 @@ void bind_commands(nb::module_& module) {
   module.def("run", run_config, "config"_a, "file"_a.none(), "extras"_a, "folder"_a, "jobs"_a,
              "overwrite"_a, "allow_changes"_a, "retry_failed"_a, "warn"_a);
   module.def("read_results", read_folder);
-  module.def("sample_density", sample_density);
-  module.def("sample_likelihood", sample_likelihood);
   module.def("command", run_command);
 }
 

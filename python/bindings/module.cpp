@@ -76,6 +76,7 @@ NB_MODULE(_lapsrl, module) {
   });
   bind_loop(module);
   bind_commands(module);
+  bind_sampling(module);
   bind_live(module);
   bind_logs(module);
 }

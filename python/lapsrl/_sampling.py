@@ -1,5 +1,6 @@
 """Draws from a posterior."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,15 +24,14 @@ class Fit:
 
     @property
     def posterior(self) -> dict[str, Array]:
-        """Each parameter's chains by draws, as ArviZ's `from_dict` takes them."""
+        """Each parameter's chains by draws, as ArviZ takes a group."""
         return {name: self.draws[:, :, j] for j, name in enumerate(self.names)}
 
 
 def _on_rows(model: Likelihood, data: Any) -> tuple[Likelihood, int]:
     """The model as a function of the numbers of rows, and how many there are."""
     parts = [np.asarray(part) for part in (data if isinstance(data, tuple) else (data,))]
-    lengths = {len(part) if part.ndim > 0 else 0 for part in parts}
-    if len(lengths) != 1 or 0 in lengths:
+    if any(part.ndim == 0 for part in parts) or len({len(part) for part in parts}) != 1:
         raise ValueError(
             "data must be an array, or a tuple of arrays, with the same number of rows"
         )
@@ -40,7 +40,17 @@ def _on_rows(model: Likelihood, data: Any) -> tuple[Likelihood, int]:
         chosen = rows.astype(np.intp)
         return model.log_likelihood(parameters, *(part[chosen] for part in parts))
 
-    return Likelihood(at_rows, model.priors, log_concave=model.log_concave), lengths.pop()
+    return Likelihood(at_rows, model.priors, log_concave=model.log_concave), len(parts[0])
+
+
+def _ranges(bounds: Sequence[Any]) -> list[tuple[float, float]]:
+    """The pairs, with infinities for what they leave open."""
+    if any(np.ndim(pair) != 1 or len(pair) != 2 for pair in bounds):
+        raise ValueError("bounds: needs a pair (low, high) for each parameter")
+    return [
+        (-math.inf if low is None else float(low), math.inf if high is None else float(high))
+        for low, high in bounds
+    ]
 
 
 @takes_options("sampling")
@@ -49,6 +59,7 @@ def sample(
     start: Any = None,
     *,
     data: Any = None,
+    bounds: Sequence[tuple[float | None, float | None]] | None = None,
     names: Sequence[str] | None = None,
     sampler: Any = "auto",
     jobs: int = 1,
@@ -57,7 +68,10 @@ def sample(
     """Runs chains on a model.
 
     model: A function of a vector that returns the log density and its gradient, with a `start` at
-        which both are finite. Or a `Likelihood`, with `data`: an array or a tuple of them.
+        which both are finite. Or a `Likelihood`, with `data`: an array or a tuple of them. With
+        no rows, the draws are from the priors.
+    bounds: For a log density, `(low, high)` of each parameter, with `None` for no bound. The
+        function is called only strictly between them.
     sampler: As in a config.
     jobs: Threads. More than one pays only if the model lets go of the GIL.
     """
@@ -67,6 +81,8 @@ def sample(
     has_data = isinstance(model, Likelihood)
     if (data is not None, start is None) != (has_data, has_data):
         raise ValueError("a log density takes a `start`, and a Likelihood takes `data`")
+    if has_data and bounds is not None:
+        raise ValueError("bounds: a Likelihood's parameters have the ranges of their priors")
     size = len(model.priors if isinstance(model, Likelihood) else flat(start))
     if names is not None and not len(names) == len(set(names)) == size:
         raise ValueError(f"names: needs {size} distinct ones")
@@ -76,7 +92,10 @@ def sample(
     else:
         density = model
         draws, table, doubts = _lapsrl.sample_density(
-            lambda x: value_and_gradient(density(x), size), flat(start), *rest
+            lambda x: value_and_gradient(density(x), size),
+            flat(start),
+            _ranges(() if bounds is None else bounds),
+            *rest,
         )
     summary = columns_of(table, ("parameter",))
     if names is not None:

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/samplers/adjusted/leapfrog.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -14,6 +15,14 @@ constexpr int finest = 12;
 /// An unstable integration overflows at once. A path that takes this many accurate leapfrog steps
 /// first has met the edge of the support, which smaller steps would meet too.
 constexpr Index steps_before_wall = 4;
+
+/// Whether `to` is outside the support, or far higher than its gradient can account for.
+bool is_beyond_wall(const ChainState& from, const ChainState& to) {
+  constexpr double unexplained = 100;  // A convex energy rises by less than its last slope says.
+  const double rise = to.energy - from.energy;
+  return to.energy == infinity ||
+         (rise > wall_height && rise > unexplained * std::abs(to.gradient.dot(to.x - from.x)));
+}
 
 }  // namespace
 
@@ -77,7 +86,7 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
     metric_->displace(move_ = step * to.momentum, to.state.x);
     target_->evaluate(to.state);
     to.error = infinity;
-    if (to.state.energy == infinity) {
+    if (is_beyond_wall(from.state, to.state)) {
       // A path may begin closer to the edge than that, but an overflow needs a strong kick.
       const bool at_edge = level == finest && std::abs(step) * from.gradient.norm() < 1;
       return k >= steps_before_wall || at_edge ? Leap::blocked : Leap::inaccurate;

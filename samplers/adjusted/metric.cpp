@@ -22,7 +22,8 @@ constexpr double harmless = 2;
 /// A correction of the deviation by more than this may have been held back by the shrinkage.
 constexpr double extreme_stretch = 10;
 /// Where the gradient hardly changed, a scale is at most this many times the draws' spread.
-constexpr double boldest = 100;
+constexpr double boldest_if_smooth = 100;
+constexpr double boldest_if_walled = 1;
 
 /// Orthonormal columns that span those of both matrices.
 Matrix common_span(const Matrix& a, const Matrix& b) {
@@ -35,7 +36,7 @@ Matrix common_span(const Matrix& a, const Matrix& b) {
                vectors.rightCols(rank) * values.tail(rank).array().rsqrt().matrix().asDiagonal());
 }
 
-Vector fit_scales(const Matrix& moves, const Matrix& changes) {
+Vector fit_scales(const Matrix& moves, const Matrix& changes, double boldest) {
   const Eigen::ArrayXd spread = moves.rowwise().norm();
   return (spread / changes.rowwise().norm().array()).sqrt().min(boldest * spread);
 }
@@ -63,8 +64,8 @@ Matrix principal_directions(const Matrix& moves, const Matrix& changes) {
 
 // Half of the draws give the directions, and the other half how far to stretch each. A direction
 // that was only noise then needs no stretch.
-Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
-  const Vector scales = fit_scales(moves, changes);
+Preconditioner fit_low_rank(Matrix moves, Matrix changes, double boldest) {
+  const Vector scales = fit_scales(moves, changes, boldest);
   moves.array().colwise() /= scales.array();
   changes.array().colwise() *= scales.array();
   const auto half = [](const Matrix& columns, Index first) -> Matrix {
@@ -72,7 +73,7 @@ Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
   };
   const Matrix directions = principal_directions(half(moves, 0), half(changes, 0));
   const Vector stretches = fit_scales(transpose_times(directions, half(moves, 1)),
-                                      transpose_times(directions, half(changes, 1)));
+                                      transpose_times(directions, half(changes, 1)), boldest);
   std::vector<Index> kept;
   for (Index j = 0; j < stretches.size(); ++j) {
     const double variance = square(stretches[j]);
@@ -84,7 +85,8 @@ Preconditioner fit_low_rank(Matrix moves, Matrix changes) {
 }  // namespace
 
 Preconditioner fit_metric(Matrix moves, Matrix changes, const Preconditioner& last,
-                          std::optional<Preconditioning> kind) {
+                          std::optional<Preconditioning> kind, bool walled) {
+  const double boldest = walled ? boldest_if_walled : boldest_if_smooth;
   const Index dimension = moves.rows();
   Matrix white_moves(dimension, moves.cols());
   Matrix white_changes(dimension, moves.cols());
@@ -103,21 +105,21 @@ Preconditioner fit_metric(Matrix moves, Matrix changes, const Preconditioner& la
   for (Matrix* columns : {&moves, &changes, &white_moves, &white_changes}) {
     *columns *= weights.asDiagonal();
   }
-  const Vector scales = fit_scales(moves, changes);
+  const Vector scales = fit_scales(moves, changes, boldest);
   if (!(scales.array() > 0 && scales.array() < infinity).all()) return last;  // It has not moved.
   if (kind == Preconditioning::diagonal) return Preconditioner::diagonal(scales);
   if (kind == Preconditioning::none) {
     return Preconditioner::diagonal(Vector::Constant(dimension, scales.minCoeff()));
   }
   if (!kind) {
-    Preconditioner fitted = fit_low_rank(moves, changes);
+    Preconditioner fitted = fit_low_rank(moves, changes, boldest);
     const Eigen::ArrayXd stretches = fitted.stretches();
     const bool enough = 4 * stretches.size() <= dimension &&
                         (stretches.max(stretches.inverse()) < extreme_stretch).all();
     if (enough || dimension > dense_dimension_limit) return fitted;
   }
   // Correcting the last metric keeps what it knew, however ill-conditioned the posterior is.
-  return last.after(fit_low_rank(white_moves, white_changes));
+  return last.after(fit_low_rank(white_moves, white_changes, boldest));
 }
 
 }  // namespace lapsrl::detail

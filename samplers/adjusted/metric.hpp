@@ -11,7 +11,8 @@ namespace lapsrl::detail {
 /// (Seyboldt, Carlson and Carpenter, 2026). Each column of `moves` is the difference of two draws,
 /// and that of `changes` the difference of their gradients. Without a `kind`, it is diagonal with
 /// corrections of low rank, or dense where that is not enough. `last` is what it improves on.
+/// If `walled`, gradients miss part of the shape, so no scale goes far beyond the draws' spread.
 Preconditioner fit_metric(Matrix moves, Matrix changes, const Preconditioner& last,
-                          std::optional<Preconditioning> kind);
+                          std::optional<Preconditioning> kind, bool walled = false);
 
 }  // namespace lapsrl::detail

@@ -50,7 +50,7 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
   for (Matrix& series : series_) series.resize(length, chains);
   draws_.clear();
   rates_ = {};
-  glides_ = tuning.move == Tuning::Move::glide;
+  move_ = tuning.move;
   double mean_log_step = 0;
   double mean_log_caution = 0;
   Vector offset;
@@ -107,7 +107,7 @@ Preconditioner Pilot::fit(const Preconditioner& last, std::optional<Precondition
         "the posterior seems improper: coordinate {} spreads without bound. Give it a prior.", j));
   }
   spread_ = spread;
-  return fit_metric(std::move(moves), std::move(changes), last, kind);
+  return fit_metric(std::move(moves), std::move(changes), last, kind, move_ == Tuning::Move::slice);
 }
 
 double Pilot::slowest(bool apart) const {
@@ -117,8 +117,11 @@ double Pilot::slowest(bool apart) const {
     const double size = effective_size(apart ? series.rowwise() - series.colwise().mean() : series);
     return static_cast<double>(series.size()) / std::max(size, 1.0);
   };
-  for (const Matrix& series : series_) time = std::max(time, time_of(series));
-  if (!glides_) return time;
+  // Between walls, a uniform density has only one energy.
+  const bool is_level = series_[0].minCoeff() == series_[0].maxCoeff();
+  for (const Matrix& series : std::span(series_).subspan(is_level ? 1 : 0))
+    time = std::max(time, time_of(series));
+  if (move_ != Tuning::Move::glide) return time;
   // A move may end on the far side, as far out as it began. The energy's series shows that, but
   // after a glide it does not. All coordinates share this slowness, so their mean measures it best.
   RunningMean sizes;

@@ -41,7 +41,7 @@ class Pilot {
   std::vector<ChainState> states_;
   Index transitions_ = 0;
   Rates rates_;
-  bool glides_ = false;
+  Tuning::Move move_ = Tuning::Move::euler;
   Eigen::ArrayXd spread_;          ///< Of each coordinate, at the last fit.
   std::vector<Matrix> series_;     ///< Each has a column per chain.
   std::vector<ChainState> draws_;  ///< Thinned, with the chains taking turns.

@@ -1,3 +1,4 @@
+#include <lapsrl/samplers/adjusted/slice_sweep.hpp>
 #include <lapsrl/samplers/adjusted/transition.hpp>
 #include <lapsrl/samplers/detail/saved_ranges.hpp>
 
@@ -15,12 +16,13 @@ constexpr double mass_worth_jumps = 0.01;
 
 void Tuning::persist(Archive& archive, Index dimension) {
   auto kind = static_cast<Index>(move);
-  archive("move", kind, 0, static_cast<Index>(Move::glide));
+  archive("move", kind, 0, static_cast<Index>(Move::slice));
   move = static_cast<Move>(kind);
   archive.require(move != Move::glide || dimension > 1, "a glide needs more than one dimension");
   archive("step", step, Range{saved::tiny, has_momentum() ? largest_option : 1});
   archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);
+  archive.require(move != Move::slice || metric, "a slice step needs a metric");
   archive("mode jumps", mode_jumps);
   archive("coordinate jumps", coordinate_jumps);
 }
@@ -43,6 +45,10 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
   // The metric and the step are drawn regardless of the state, which keeps the move valid.
   const Preconditioner& metric =
       tuning.metric ? *tuning.metric : landscape.modes()[mode_jump_.pick(rng)].preconditioner();
+  if (tuning.move == Tuning::Move::slice) {
+    result.local = slice_sweep(target, metric, state, rng);
+    return result;
+  }
   if (tuning.has_momentum()) {
     if (!trajectory_) trajectory_.emplace();
     result.cautious = rng.uniform() < cautious_trajectories;

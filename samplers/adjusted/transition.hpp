@@ -10,7 +10,7 @@ namespace lapsrl::detail {
 
 /// What a Transition does. A warm-up chooses it.
 struct Tuning {
-  enum class Move { euler, exponential, trajectory, glide };
+  enum class Move { euler, exponential, trajectory, glide, slice };
 
   Move move = Move::euler;
   double step = 1;
@@ -26,7 +26,7 @@ struct Tuning {
   void persist(Archive& archive, Index dimension);
 };
 
-/// One step of an adjusted chain: jumps between modes, and then a move that follows the gradient.
+/// One step of an adjusted chain: jumps between modes, and then a local move.
 /// Each leaves the posterior exactly invariant, so bad tuning only makes the chain slow.
 class Transition {
  public:

@@ -7,6 +7,7 @@
 #include <lapsrl/samplers/measure/barriers.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -57,13 +58,17 @@ double log_decay(double time) {
   return std::log(std::max((time - 1) / (time + 1), least_correlation)) / margin;
 }
 
-/// Doubles the window until it has measured the transition. Where `may_give_up`, it returns nothing
-/// once the moves prove slow.
+const Standard& standard_for(const Target& target) {
+  return target.traits().log_concave ? if_log_concave : otherwise;
+}
+
+/// Doubles the window until it has measured the transition. It returns nothing once the
+/// autocorrelation time proves to be over `slowest`, which may be infinite.
 std::optional<Performance> tune(const ChainSettings& settings, const Target& target, Pilot& pilot,
-                                Tuning& tuning, bool may_give_up, Rng& rng) {
-  const Standard& standard = target.traits().log_concave ? if_log_concave : otherwise;
+                                Tuning& tuning, double slowest, Rng& rng) {
+  const Standard& standard = standard_for(target);
   const double largest = tuning.has_momentum() ? largest_leapfrog_step : tuning.step;
-  const double slowest = tuning.move == Move::glide ? slowest_glides : standard.slowest_steps;
+  const bool may_give_up = slowest < infinity;
   for (Index length = first_window;; length *= 2) {
     pilot.run(length, tuning, largest, rng);
     const Pilot::Rates& rates = pilot.rates();
@@ -81,7 +86,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
         return standard.effective_draws * time <= static_cast<double>(count);
       };
       const double time = pilot.slowest(false);
-      if (may_give_up && time > slowest) return {};
+      if (time > slowest) return {};
       if (suffices(time)) return measured(time, false);
       if (length >= patient_window) {
         const bool spent = length >= 2 * settings.max_steps;
@@ -104,26 +109,64 @@ Performance tune_with_momentum(const ChainSettings& settings, const Target& targ
     tuning.step = first_leapfrog_step;
     tuning.caution = 1;
     pilot.emplace(target, landscape, std::vector(pilot->states()));
-    return tune(settings, target, *pilot, tuning, move == Move::glide, rng);
+    return tune(settings, target, *pilot, tuning, move == Move::glide ? slowest_glides : infinity,
+                rng);
   };
   const bool may_glide = settings.moves == Moves::any && target.potential().dimension() > 1;
   const std::optional<Performance> found = may_glide ? attempt(Move::glide) : std::nullopt;
   return found ? *found : *attempt(Move::trajectory);
 }
 
-/// Moves with momentum alone, from where descents from the prior passed through the most mass.
+/// Slice steps, as nearly every path with momentum would end at a wall. `starts` are where descents
+/// ended, and at least one is at a wall.
+WarmUp within_walls(const ChainSettings& settings, const Target& target, const Landscape& landscape,
+                    const std::vector<Bulk>& starts, Rng& rng) {
+  const ChainState& at_wall = std::ranges::find(starts, true, &Bulk::walled)->state;
+  std::vector<ChainState> states;
+  for (const Bulk& start : starts) {
+    const bool is_beyond = !start.walled && start.state.energy > at_wall.energy + wall_height;
+    states.push_back(is_beyond ? at_wall : start.state);
+  }
+  Pilot pilot(target, landscape, std::move(states));
+  Tuning slices{.move = Move::slice, .metric = prior_frame(target.potential(), rng)};
+  const Performance performance = *tune(settings, target, pilot, slices, infinity, rng);
+  return {slices, performance, pilot.states()[0]};
+}
+
+/// `frame`, narrowed along each axis on which it reaches far up the energy on both sides. The
+/// curvature does not show that where the energy is straight up to a kink.
+Preconditioner within_basin(const Target& target, const ChainState& state, Preconditioner frame) {
+  const double level = state.energy + wall_height;
+  Vector factors = Vector::Ones(state.x.size());
+  for (Index j = 0; j < factors.size(); ++j) {
+    const Vector axis = frame.axis(j);
+    const Profile energy = along(target, state.x, axis);
+    if (energy(1) <= level || energy(-1) <= level) continue;
+    const auto reach = [&](double sign) {
+      return std::abs(find_crossing(energy, 0, sign, state.energy + 1)->over);
+    };
+    factors[j] = std::max(reach(1), reach(-1));
+  }
+  frame.stretch(factors);
+  return frame;
+}
+
+/// Local moves alone, from where descents from the prior passed through the most mass.
 WarmUp without_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
                      Rng& rng) {
   landscape.clear();
   std::vector<Bulk> starts(Pilot::chains);
   for (Bulk& start : starts) start = find_bulk(target, rng);
+  if (std::ranges::any_of(starts, &Bulk::walled))
+    return within_walls(settings, target, landscape, starts, rng);
   std::swap(starts[0], *std::ranges::max_element(starts, {}, &Bulk::log_mass));
   std::vector<ChainState> states;
   for (const Bulk& start : starts) {
     const bool negligible = start.log_mass < starts[0].log_mass - Bulk::negligible;
     states.push_back(negligible ? starts[0].state : start.state);
   }
-  Tuning tuning{Move::trajectory, first_leapfrog_step, starts[0].frame};
+  Tuning tuning{Move::trajectory, first_leapfrog_step,
+                within_basin(target, starts[0].state, starts[0].frame)};
   std::optional<Pilot> pilot(std::in_place, target, landscape, std::move(states));
   const Performance performance =
       tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
@@ -147,10 +190,13 @@ WarmUp for_mala(const ChainSettings& settings, const Target& target, const Lands
                 Rng& rng) {
   Tuning tuning{Move::euler, largest_euler_step(target.potential().dimension())};
   Pilot pilot(target, landscape, starts_at_modes(target, landscape, rng));
-  Performance found = *tune(settings, target, pilot, tuning, false, rng);
+  Performance found = *tune(settings, target, pilot, tuning, infinity, rng);
   const auto [rate, trapped] = slowest_diffusion(target, landscape);
   const double pace = tuning.step * std::max(pilot.rates().moves, idle_rate);
-  found.log_decay = std::max(found.log_decay, -rate * pace);
+  // A short pilot may not visit the flat side of a skewed mode, where a step forgets only this
+  // much.
+  const double flat_decay = std::log1p(-landscape.modes()[0].flattest() * pace);
+  found.log_decay = std::max({found.log_decay, -rate * pace, flat_decay});
   found.unmixed = found.unmixed || trapped;
   return {tuning, found, pilot.states()[0]};
 }
@@ -164,7 +210,8 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
   std::optional<Pilot> pilot(std::in_place, target, landscape,
                              starts_at_modes(target, landscape, rng));
   std::optional<Performance> found;
-  if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, !line, rng);
+  const double slowest = line ? infinity : standard_for(target).slowest_steps;
+  if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, slowest, rng);
   if (!found) {
     if (landscape.weighty() == 1) tuning.metric = curvature;
     found = tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
@@ -185,11 +232,13 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
   return {tuning, *found, pilot->states()[0]};
 }
 
-/// Whether every descent ends in a neck, as in a centred hierarchy, where there is no mass.
+/// Whether every descent ends in a neck, as in a centred hierarchy, where there is no mass, or
+/// one ends at a wall, where the curvature tells nothing.
 bool lacks_modes(const Target& target, Rng& rng) {
   if (target.traits().log_concave || target.potential().dimension() == 1) return false;
   for (Index c = 0; c < Pilot::chains; ++c) {
-    if (find_bulk(target, rng).at_mode) return false;
+    const Bulk bulk = find_bulk(target, rng);
+    if (bulk.walled || bulk.at_mode) return bulk.walled;
   }
   return true;
 }
@@ -208,7 +257,11 @@ WarmUp warm_up(const ChainSettings& settings, const Target& target, Landscape& l
     return without_modes(settings, target, landscape, rng);
   landscape.update(target, rng);
   if (!any) return for_mala(settings, target, landscape, rng);
-  if (!landscape.modes()[0].resolved()) return without_modes(settings, target, landscape, rng);
+  const Mode& main = landscape.modes()[0];
+  // Jumps from a mode at a slanting wall would miss the mass along it. A line has no such wall.
+  const bool walled = !target.traits().quadratic && main.location().size() > 1 &&
+                      is_walled(target, target.at(main.location()), main.wide_frame());
+  if (walled || !main.resolved()) return without_modes(settings, target, landscape, rng);
   return at_modes(settings, target, landscape, 1, rng);
 }
 

@@ -6,6 +6,7 @@
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -130,6 +131,15 @@ ChainState finite_start(const Target& target, Rng& rng) {
     target.evaluate(state);
     if (state.energy < infinity) return state;
   }
+  constexpr int farthest_power = 100;  // Of 2.
+  for (int k = 2; k < 2 * farthest_power && target.potential().starting_point(rng, state.x); ++k) {
+    const Vector start = std::ldexp(1, k % 2 == 0 ? k / 2 : -k / 2) * state.x;
+    // Walls mostly hold all coordinates on one side.
+    for (const Vector& x : {start, Vector(start.cwiseAbs()), Vector(-start.cwiseAbs())}) {
+      state = target.at(x);
+      if (state.energy < infinity) return state;
+    }
+  }
   throw NumericalError(
       "the model's energy or gradient is NaN or infinite at each of 100 draws from the prior");
 }
@@ -152,6 +162,8 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
       if (!leave_saddle(target, state, frame, rng)) break;
       at_rest = false;
     }
+    // Where U is straight up to a wall, the frame would widen in every round.
+    if (at_rest && round >= rounds_for_diagonal && is_walled(target, state, frame)) break;
   }
   return at_rest;
 }
@@ -175,8 +187,10 @@ Bulk find_bulk(const Target& target, Rng& rng) {
     if (here.log_mass > best.log_mass) best = here;
     // Without the whole curvature, only a longer memory makes headway.
     if (!dense) iterations += 2;
-    if (minimise(target, here.state, here.frame, iterations) < resting &&
-        agree(guess, here.frame, rng) && !leave_saddle(target, here.state, here.frame, rng)) {
+    if (!(minimise(target, here.state, here.frame, iterations) < resting)) continue;
+    here.walled = is_walled(target, here.state, here.frame);
+    if (here.walled) return here;
+    if (agree(guess, here.frame, rng) && !leave_saddle(target, here.state, here.frame, rng)) {
       best.at_mode = resolved;
       break;
     }

@@ -5,7 +5,8 @@
 
 namespace lapsrl::detail {
 
-/// A draw from the prior where the energy is finite. Throws NumericalError if none is found.
+/// A draw from the prior where the energy is finite. Starting points, unlike a prior, state no
+/// scale, so those are also tried at others. Throws NumericalError if none is found.
 ChainState finite_start(const Target& target, Rng& rng);
 
 /// Moves `state`, whose energy is finite, down to a local minimum by L-BFGS, and `frame` from a
@@ -23,6 +24,8 @@ struct Bulk {
   double log_mass = -infinity;
   /// False if the energy fell on into a neck, which narrows faster than it deepens.
   bool at_mode = false;
+  /// Whether the descent came to rest at a wall, or between some. The frame is then of no use.
+  bool walled = false;
 };
 
 /// Descends from a draw from the prior to a mode, or else returns where the mass was greatest.

@@ -13,6 +13,7 @@ namespace {
 // Budgets, as multiples of the option `searches`: the descents of one search, the modes kept, and
 // the points screened. On a line, enough points leave no gap. In more dimensions no number does.
 constexpr Index descents_per_search = 4;
+constexpr Index searches_per_distant_pair = 4;
 constexpr Index modes_per_search = 6;
 constexpr Index lookouts_per_search = 16;
 constexpr Index lookouts_if_few_dimensions = 64;
@@ -112,14 +113,23 @@ void Landscape::search(const Target& target, Rng& rng) {
   starts_->prepare(target, dense_, rng);
   std::vector<Index> finds(modes_.size());
   Index fruitless = 0;
-  for (Index k = 0; k < descents_per_search * searches_ && fruitless < searches_; ++k) {
-    ++fruitless;
-    ChainState start = target.at(starts_->at(k, target.potential(), modes_, rng));
-    if (start.energy == infinity) continue;
+  const auto descend_from = [&](Vector x) {
+    ChainState start = target.at(std::move(x));
+    if (start.energy == infinity) return;
     const Index found = settle(target, std::move(start), modes_[0].frame(), rng);
     if (found == std::ssize(finds)) fruitless = 0;
     finds.resize(modes_.size());
     ++finds[found];
+  };
+  for (Index k = 0; k < descents_per_search * searches_ && fruitless < searches_; ++k) {
+    ++fruitless;
+    descend_from(starts_->at(k, target.potential(), modes_, rng));
+  }
+  const bool was_cut_short = fruitless < searches_ / 2;
+  Vector unused(modes_[0].location().size());
+  const bool has_prior = !target.potential().starting_point(rng, unused);
+  for (Index k = 0; k < searches_ && !has_prior; k += searches_per_distant_pair) {
+    for (Vector& start : distant_starts(target, modes_[0], rng)) descend_from(std::move(start));
   }
 
   // As in Good and Turing's estimate, modes that were found only once stand for those never found.
@@ -131,7 +141,7 @@ void Landscape::search(const Target& target, Rng& rng) {
     all += mass;
     if (finds[k] <= 1 && mass < 1) rare += mass;
   }
-  incomplete_ = fruitless < searches_ / 2 && rare > missing_share * all;
+  incomplete_ = was_cut_short && rare > missing_share * all;
   searched_size_ = target.size();
   searched_changes_ = changes_;
 }

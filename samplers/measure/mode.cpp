@@ -150,6 +150,12 @@ bool Mode::follow(const Target& target) {
   return true;
 }
 
+Preconditioner Mode::wide_frame() const {
+  Preconditioner wide = frame_;
+  wide.stretch(reach_.rowwise().maxCoeff());
+  return wide;
+}
+
 double Mode::squared_distance(const Vector& x, Vector& offset, Vector& z) const {
   offset = x - location_;
   frame_.whiten(offset, z);

@@ -37,6 +37,8 @@ class Mode {
   const Preconditioner& frame() const { return frame_; }
   /// The basin's width in that frame, as the deviation of a half Gaussian on each side of an axis.
   double reach(Index axis, bool upward) const { return reach_(axis, upward ? 1 : 0); }
+  /// The frame with the wider side of each axis as its unit. A wall on one side does not narrow it.
+  Preconditioner wide_frame() const;
   /// The squared distance of `x` in units of those widths. `offset` and `z` are scratch space.
   double squared_distance(const Vector& x, Vector& offset, Vector& z) const;
 

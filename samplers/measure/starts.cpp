@@ -3,6 +3,7 @@
 #include <lapsrl/samplers/detail/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 #include <lapsrl/samplers/measure/starts.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -109,6 +110,19 @@ Vector Starts::at(Index k, const Potential& potential, const std::vector<Mode>& 
   Vector x(potential.dimension());
   draw_start(potential, rng, x);
   return x;
+}
+
+std::array<Vector, 2> distant_starts(const Target& target, const Mode& mode, Rng& rng) {
+  // In widths, and no higher than that is on a Gaussian, as a descent from there could be long.
+  constexpr double farthest = 1024;
+  constexpr double highest = farthest * farthest;
+  const Vector direction = scattered(Vector::Zero(mode.location().size()), mode.frame(), 1, rng);
+  const Profile energy = along(target, mode.location(), direction);
+  const auto end = [&](double sign) -> Vector {
+    const auto crossing = find_crossing(energy, 0, sign, mode.energy() + highest, farthest);
+    return mode.location() + (crossing ? crossing->under : sign * farthest) * direction;
+  };
+  return {end(-1), end(1)};
 }
 
 Vector random_lookout(const Potential& potential, const std::vector<Mode>& modes, Rng& rng) {

@@ -36,6 +36,10 @@ class Starts {
   std::array<Preconditioner, 2> favoured_frames_;
 };
 
+/// Two points on opposite sides of `mode` and far outside its basin. Starting points, unlike a
+/// prior, do not say how far away other modes may be, so this takes its scale from the mode.
+std::array<Vector, 2> distant_starts(const Target& target, const Mode& mode, Rng& rng);
+
 /// A point from the prior, round a known mode at any scale, or on the line through two of them.
 Vector random_lookout(const Potential& potential, const std::vector<Mode>& modes, Rng& rng);
 

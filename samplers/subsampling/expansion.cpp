@@ -29,6 +29,21 @@ double allowed_variance(double tolerance, Index dimension) {
   return std::sqrt(8 * std::min(tolerance, 5e-4)) / (1 + 6 / static_cast<double>(dimension));
 }
 
+/// The draws' offsets from the mode, cut to a length that about 1 in 300 passes. A batch grows with
+/// the sixth power of their length, so one rare draw among a few would multiply it.
+Matrix typical_offsets(const Mode& mode, const Matrix& draws) {
+  const auto dimension = static_cast<double>(draws.rows());
+  const double farthest = dimension + 3 * std::sqrt(2 * dimension) + 3;
+  Matrix offsets = draws.colwise() - mode.location();
+  Vector offset;
+  Vector white;
+  for (Index k = 0; k < draws.cols(); ++k) {
+    const double distance = mode.squared_distance(draws.col(k), offset, white);
+    if (distance > farthest) offsets.col(k) *= std::sqrt(farthest / distance);
+  }
+  return offsets;
+}
+
 }  // namespace
 
 double Expansion::Stratum::typical_remainder() const {
@@ -39,7 +54,7 @@ double Expansion::Stratum::typical_remainder() const {
 Expansion::Expansion(const Target& target, const Mode& mode, const Matrix& draws)
     : center_(mode.location()),
       frame_(mode.frame()),
-      probes_(stretch * (draws.colwise() - center_)),
+      probes_(stretch * typical_offsets(mode, draws)),
       margin_(1.5 + 8 * mode.non_gaussianity()),
       first_size_(target.size()),
       strata_(strata) {

@@ -7,11 +7,26 @@
 #include <lapsrl/samplers/adjusted/warm_up.hpp>
 #include <lapsrl/samplers/detail/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/barriers.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
 #include <lapsrl/samplers/unadjusted/gradient_noise.hpp>
 
 namespace lapsrl::detail {
+namespace {
+
+/// An unadjusted chain reads no energies, so it would walk through a wall.
+void require_no_wall(const Target& target, const Mode& mode) {
+  if (target.traits().quadratic) return;
+  // Two deviations on a line, and towards the radius of the typical set in more dimensions.
+  const double radius = 1 + 1 / std::sqrt(static_cast<double>(mode.location().size()));
+  if (wall_share(target, target.at(mode.location()), mode.wide_frame(), radius) == 0) return;
+  throw InputError(
+      "the posterior ends at a wall, which an unadjusted sampler cannot see. Use the sampler "
+      "'auto', or parameters that are free of it.");
+}
+
+}  // namespace
 
 // Probes along the axes see nothing of a curved ridge or a funnel, and an unadjusted chain has no
 // way to notice one. A Metropolis-adjusted pilot does, in its acceptance and its autocorrelation.
@@ -30,6 +45,8 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
   const LangevinOptions& options = sampler.options();
   const bool changed = landscape_.update(target, rng);
   const bool outgrown = has_outgrown(target.size(), piloted_size_);
+  if (measured_generation_ != landscape_.generation())
+    require_no_wall(target, landscape_.modes()[0]);
   if (landscape_.irregular() && x.size() > 1 && outgrown) consult_pilot(target, rng);
   const Mode& home = landscape_.home(x);
   ChainState start = target.at(x);
