@@ -25,6 +25,10 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND lapsrl_tests --source-file=*tests/${suite})
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
+if(TEST agents/allocation_test.cpp)
+  # It has no case to run where allocations cannot be counted.
+  set_tests_properties(agents/allocation_test.cpp PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
+endif()
 
 add_test(NAME structure COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/structure.cmake)
 

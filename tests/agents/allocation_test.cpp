@@ -164,6 +164,6 @@ TEST_CASE("a pull allocates only when a record of the data grows") {
 
 #else
 
-TEST_CASE("allocations") { MESSAGE("They are counted only with glibc and without a sanitizer."); }
+TEST_CASE("allocations are counted only with glibc and without a sanitizer" * doctest::skip()) {}
 
 #endif

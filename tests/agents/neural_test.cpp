@@ -21,6 +21,7 @@ Results run_neural_mdp(const std::string& runs_and_agents) {
 double regret_after(const AgentResults& agent, std::size_t first) {
   REQUIRE(agent.failures.empty());
   const auto& curve = agent.score_curve;
+  REQUIRE(curve.size() > first);
   return (curve.back().value - (first > 0 ? curve[first - 1].value : 0)) /
          static_cast<double>(curve.size() - first);
 }
@@ -41,6 +42,8 @@ agents:
   - {type: psrl, model: {type: neural_linear_dynamics, hidden: [32, 32]}}
 )");
   CHECK(results.design.measure.regret_kind == "planner_shortfall");
+  REQUIRE(results.agents[0].failures.empty());
+  REQUIRE(results.agents[0].score_curve.size() == 8);
   for (const Estimate& regret : results.agents[0].score_curve) CHECK(regret.value == 0);
   const double unlearned = regret_after(results.agents[1], 5);
   CHECK(unlearned > 200);

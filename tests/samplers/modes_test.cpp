@@ -5,6 +5,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -135,17 +136,20 @@ TEST_CASE("auto matches quadrature under mixture and Student-t reward noise") {
 }
 
 TEST_CASE("the other samplers cross a low barrier") {
-  GaussianArm arm(Mixture({{{0.6, 0, 0.5}, {0.4, 2, 0.5}}}), Gaussian({.std = 3}));
-  arm.add(1);
-  for (const std::string& name : sampler_names) {
-    CAPTURE(name);
-    const Draws draws = draw(arm, make_sampler(name), 2000, tight_tolerance, Init::chained);
-    CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -4, 6)) <
-          cdf_gap_bound(tight_tolerance, 2000));
-    CHECK_NEAR(lag_one_correlation(draws.values.row(0)), 0,
-               std::sqrt(tight_tolerance) + 4 / std::sqrt(2000));
-    CHECK(draws.report.warnings().empty());
-  }
+  for_each_seed(1, [](Rng& rng) {
+    GaussianArm arm(Mixture({{{0.6, 0, 0.5}, {0.4, 2, 0.5}}}), Gaussian({.std = 3}));
+    arm.add(1);
+    for (const std::string& name : sampler_names) {
+      CAPTURE(name);
+      const Draws draws =
+          draw(arm, make_sampler(name), 2000, tight_tolerance, Init::chained, rng());
+      CHECK(cdf_gap(draws.values.row(0), quadrature(arm, -4, 6)) <
+            cdf_gap_bound(tight_tolerance, 2000));
+      CHECK_NEAR(lag_one_correlation(draws.values.row(0)), 0,
+                 std::sqrt(tight_tolerance) + 4 / std::sqrt(2000));
+      CHECK(draws.report.warnings().empty());
+    }
+  });
 }
 
 TEST_CASE("the other samplers warn of a barrier that they cannot cross") {

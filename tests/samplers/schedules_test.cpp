@@ -8,6 +8,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -58,19 +59,22 @@ TEST_CASE("every sampler draws a skewed Beta posterior through the logit") {
 }
 
 TEST_CASE("chained draws on an unchanged posterior are nearly uncorrelated") {
-  const GaussianArm gaussian = unit_arm(100);
-  BernoulliArm bernoulli{Beta()};
-  for (int i = 0; i < 30; ++i) bernoulli.add(i < 2 ? 1 : 0);
-  constexpr Index count = 4000;
-  for (const Potential* potential : std::array<const Potential*, 2>{&gaussian, &bernoulli}) {
-    for (const std::string& name : sampler_names) {
-      CAPTURE(name);
-      const Draws draws = draw(*potential, make_sampler(name), count, 0.002, Init::chained);
-      // A correlation r costs a KL divergence of r^2 / 2, given the start.
-      CHECK_NEAR(lag_one_correlation(draws.values.row(0)), 0,
-                 std::sqrt(0.002) + 4 / std::sqrt(count));
+  for_each_seed(1, [](Rng& rng) {
+    const GaussianArm gaussian = unit_arm(100);
+    BernoulliArm bernoulli{Beta()};
+    for (int i = 0; i < 30; ++i) bernoulli.add(i < 2 ? 1 : 0);
+    constexpr Index count = 4000;
+    for (const Potential* potential : std::array<const Potential*, 2>{&gaussian, &bernoulli}) {
+      for (const std::string& name : sampler_names) {
+        CAPTURE(name);
+        const Draws draws =
+            draw(*potential, make_sampler(name), count, 0.002, Init::chained, rng());
+        // A correlation r costs a KL divergence of r^2 / 2, given the start.
+        CHECK_NEAR(lag_one_correlation(draws.values.row(0)), 0,
+                   std::sqrt(0.002) + 4 / std::sqrt(count));
+      }
     }
-  }
+  });
 }
 
 TEST_CASE("a chained draw costs less than a cold one") {

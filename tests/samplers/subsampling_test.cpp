@@ -6,6 +6,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -126,45 +127,48 @@ TEST_CASE("the estimate's gradient is that of its energy, near the mode and far 
 }
 
 TEST_CASE("subsampled draws follow a skewed posterior, and not its Gaussian approximation") {
-  // Under a flat prior, 20 successes in 10,000 give log odds with the mean digamma(20) -
-  // digamma(9980), which is 0.11 deviations below their mode.
-  constexpr Index count = 8000;
-  constexpr double tolerance = 1e-4;
-  const double deviation = std::sqrt(1 / 19.5 + 1 / 9979.5);
-  LogisticPotential potential(1, Gaussian({.std = 100}));
-  for (Index i = 0; i < 10'000; ++i) potential.add(Vector::Ones(1), i % 500 == 0);
-  for (const Init init : {Init::cold, Init::chained}) {
-    const Draws draws = draw(potential, AutoSampler(), count, tolerance, init);
-    CHECK_NEAR(draws.values.mean(), std::log(19.502 / 9979.5),
-               deviation * (std::sqrt(2 * tolerance) + 4 / std::sqrt(count)));
-    CHECK_NEAR(variance(draws.values.row(0)) / square(deviation), 1,
-               2 * std::sqrt(tolerance) + 4 * std::sqrt(2.1 / count));
-    CHECK_LT(std::abs(lag_one_correlation(draws.values.row(0))), 4 / std::sqrt(count));
-    // A draw from all the data would pass over it about ten times.
-    CHECK_LT(draws.report.observation_gradients, count * potential.size());
-  }
+  for_each_seed(1, [](Rng& rng) {
+    // Under a flat prior, 20 successes in 10,000 give log odds with the mean digamma(20) -
+    // digamma(9980), which is 0.11 deviations below their mode.
+    constexpr Index count = 8000;
+    constexpr double tolerance = 1e-4;
+    const double deviation = std::sqrt(1 / 19.5 + 1 / 9979.5);
+    LogisticPotential potential(1, Gaussian({.std = 100}));
+    for (Index i = 0; i < 10'000; ++i) potential.add(Vector::Ones(1), i % 500 == 0);
+    for (const Init init : {Init::cold, Init::chained}) {
+      const Draws draws = draw(potential, AutoSampler(), count, tolerance, init, rng());
+      CHECK_NEAR(draws.values.mean(), std::log(19.502 / 9979.5),
+                 deviation * (std::sqrt(2 * tolerance) + 4 / std::sqrt(count)));
+      CHECK_NEAR(variance(draws.values.row(0)) / square(deviation), 1,
+                 2 * std::sqrt(tolerance) + 4 * std::sqrt(2.1 / count));
+      CHECK_LT(std::abs(lag_one_correlation(draws.values.row(0))), 4 / std::sqrt(count));
+      // A draw from all the data would pass over it about ten times.
+      CHECK_LT(draws.report.observation_gradients, count * potential.size());
+    }
+  });
 }
 
 TEST_CASE("ten times the data, at a tenth of the tolerance, takes under twice the gradients") {
-  const auto cost = [](Index rows, const LangevinOptions& options, Init init) {
-    Rng rng(3);
-    const Vector weights = Vector::LinSpaced(5, -1, 1);
-    LogisticPotential potential(5, Gaussian());
-    grow(potential, rows, weights, rng, gaussian_features(5));
-    PosteriorSampler chains(AutoSampler(options), init);
-    Vector x;
-    SamplerReport report;
-    for (int k = 0; k < 60; ++k) {
-      if (k == 20) report = {};  // The first draws read all the data.
-      grow(potential, 1, weights, rng, gaussian_features(5));
-      report += chains.draw(potential, 0.1 / static_cast<double>(rows), rng, x);
+  for_each_seed(1, [](Rng& rng) {
+    const auto cost = [&](Index rows, const LangevinOptions& options, Init init) {
+      const Vector weights = Vector::LinSpaced(5, -1, 1);
+      LogisticPotential potential(5, Gaussian());
+      grow(potential, rows, weights, rng, gaussian_features(5));
+      PosteriorSampler chains(AutoSampler(options), init);
+      Vector x;
+      SamplerReport report;
+      for (int k = 0; k < 60; ++k) {
+        if (k == 20) report = {};  // The first draws read all the data.
+        grow(potential, 1, weights, rng, gaussian_features(5));
+        report += chains.draw(potential, 0.1 / static_cast<double>(rows), rng, x);
+      }
+      return report.observation_gradients;
+    };
+    for (const Init init : {Init::cold, Init::chained}) {
+      CHECK_LT(cost(20'000, {}, init), 2 * cost(2000, {}, init));
     }
-    return report.observation_gradients;
-  };
-  for (const Init init : {Init::cold, Init::chained}) {
-    CHECK_LT(cost(20'000, {}, init), 2 * cost(2000, {}, init));
-  }
-  CHECK_GT(cost(2000, {.subsample = false}, Init::chained), 4 * cost(2000, {}, Init::chained));
+    CHECK_GT(cost(2000, {.subsample = false}, Init::chained), 4 * cost(2000, {}, Init::chained));
+  });
 }
 
 TEST_CASE("data that moves the posterior is seen by the very next draw") {
@@ -210,13 +214,16 @@ TEST_CASE("a potential that has forgotten a row is not subsampled") {
 }
 
 TEST_CASE("an unchanged posterior is read whole where batches would be dearer") {
-  Rng rng(8);
-  LogisticPotential potential(25, Gaussian());
-  grow(potential, 1000, Vector::Constant(25, 0.2), rng, gaussian_features(25));
-  const auto cost = [&](bool subsample) {
-    return draw(potential, AutoSampler({.subsample = subsample}), 1000, 0.01, Init::chained).report;
-  };
-  CHECK_LT(cost(true).steps, 1.2 * static_cast<double>(cost(false).steps));
+  for_each_seed(1, [](Rng& rng) {
+    LogisticPotential potential(25, Gaussian());
+    grow(potential, 1000, Vector::Constant(25, 0.2), rng, gaussian_features(25));
+    const std::uint64_t seed = rng();  // The two are compared on the same random numbers.
+    const auto cost = [&](bool subsample) {
+      return draw(potential, AutoSampler({.subsample = subsample}), 1000, 0.01, Init::chained, seed)
+          .report;
+    };
+    CHECK_LT(cost(true).steps, 1.2 * static_cast<double>(cost(false).steps));
+  });
 }
 
 TEST_CASE("subsample is refused where it would have no effect") {

@@ -10,6 +10,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -156,29 +157,30 @@ TEST_CASE("the monitor passes independent draws that are skewed or have no mean"
 
 TEST_CASE(
     "draws that turn out slower than the warm-up measured are a finding, and get more steps") {
-  // The density widens with no change of revision, as if the chain had found a new region.
-  double width = 1;
-  const LogDensity widening(
-      [&](const Vector& x, Vector& gradient) {
-        gradient[0] = -x[0] / square(width);
-        return -square(x[0] / width) / 2;
-      },
-      Vector::Zero(1), {.log_concave = true});
-  PosteriorSampler chains(Mala(), Init::chained);
-  Rng rng(1);
-  Vector x;
-  CHECK(chains.draw(widening, 0.01, rng, x).findings().empty());
-  width = 10;
-  SamplerReport report;
-  Vector draws(6000);
-  for (double& value : draws) {
-    report += chains.draw(widening, 0.01, rng, x);
-    value = x[0];
-  }
-  REQUIRE(report.findings().size() == 1);
-  CHECK(report.findings()[0].kind == Finding::Kind::correlated);
-  CHECK_GT(lag_one_correlation(draws.head(300)), 0.8);
-  CHECK_LT(lag_one_correlation(draws.tail(1000)), 0.6);
+  for_each_seed(1, [](Rng& rng) {
+    // The density widens with no change of revision, as if the chain had found a new region.
+    double width = 1;
+    const LogDensity widening(
+        [&](const Vector& x, Vector& gradient) {
+          gradient[0] = -x[0] / square(width);
+          return -square(x[0] / width) / 2;
+        },
+        Vector::Zero(1), {.log_concave = true});
+    PosteriorSampler chains(Mala(), Init::chained);
+    Vector x;
+    CHECK(chains.draw(widening, 0.01, rng, x).findings().empty());
+    width = 10;
+    SamplerReport report;
+    Vector draws(6000);
+    for (double& value : draws) {
+      report += chains.draw(widening, 0.01, rng, x);
+      value = x[0];
+    }
+    REQUIRE(report.findings().size() == 1);
+    CHECK(report.findings()[0].kind == Finding::Kind::correlated);
+    CHECK_GT(lag_one_correlation(draws.head(300)), 0.8);
+    CHECK_LT(lag_one_correlation(draws.tail(1000)), 0.6);
+  });
 }
 
 TEST_CASE("a Gaussian posterior takes one gradient a draw, at any size, noise or offset") {
