@@ -34,7 +34,8 @@ BanditProblem with_codes(BanditProblem problem, const LiveAgentOptions& options,
 struct LiveAgent::State {
   State(BanditProblem given, Recipe maker, const Options& chosen, Index most = limits::one_hot)
       : given_encoding(given.encoding),
-        shown_encoding(with_codes({.encoding = given.encoding}, chosen, limits::categories).encoding),
+        shown_encoding(
+            with_codes({.encoding = given.encoding}, chosen, limits::categories).encoding),
         most_one_hot(most),
         arms(with_codes(std::move(given), chosen, most)),
         encoding(problem().encoding),
@@ -51,7 +52,8 @@ struct LiveAgent::State {
   Observation observation(const Vector& features) const {
     if (features.size() != encoding.size()) {
       for (const FeatureEncoding* wider : {&given_encoding, &shown_encoding}) {
-        if (features.size() == wider->size()) return observation(encoding.compact(*wider, features));
+        if (features.size() == wider->size())
+          return observation(encoding.compact(*wider, features));
       }
       throw InputError(fmt::format("the context has {} features, but the problem has {}",
                                    features.size(), shown_encoding.size()));

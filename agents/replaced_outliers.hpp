@@ -19,8 +19,8 @@ struct Pull {
   friend bool operator==(const Pull&, const Pull&) = default;
 };
 
-/// The few pulls that went into an agent's sums with an outlier replaced, or that may yet turn out to
-/// have one, so that it can forget the same that it learned.
+/// The few pulls that went into an agent's sums with an outlier replaced, or that may yet turn out
+/// to have one, so that it can forget the same that it learned.
 class ReplacedOutliers {
  public:
   void add(const Pull& given, const Pull& learned) { pulls_.push_back({given, learned}); }

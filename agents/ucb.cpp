@@ -36,7 +36,8 @@ Vector Ucb::ridge() const {
   const RewardScales& rewards = scales_.rewards();
   const double noise = options_.noise_std.value_or(rewards.noise(0));
   const double weight = spec_.prior ? (*spec_.prior)->scale() : rewards.width();
-  const double penalty = options_.ridge.value_or(std::clamp(square(noise / weight), positive.low, 1.0));
+  const double penalty =
+      options_.ridge.value_or(std::clamp(square(noise / weight), positive.low, 1.0));
   return Vector::NullaryExpr(spec_.observation_space.dimension(), [&](Index j) {
     return std::clamp(penalty / square(scales_.features().gain(j)), positive.low, positive.high);
   });
@@ -61,8 +62,8 @@ double Ucb::width() const {
 double Ucb::noise(Index arm, double width) const {
   if (options_.noise_std) return *options_.noise_std;
   if (!spec_.binary_rewards) return scales_.rewards().noise(arm);
-  // That of the highest rate which the rewards allow, by Wilson's interval. At the mean rate, an arm
-  // that had never paid would seem certain.
+  // That of the highest rate which the rewards allow, by Wilson's interval. At the mean rate, an
+  // arm that had never paid would seem certain.
   const double rate = std::clamp(arms_[arm].mean_reward(), 0.0, 1.0);
   const double doubt = square(width) / static_cast<double>(arms_[arm].count());
   const double margin = std::sqrt(doubt * (rate * (1 - rate) + doubt / 4));

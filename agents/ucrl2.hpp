@@ -20,9 +20,9 @@ struct Ucrl2Options {
   void fields(auto& field) {
     field("delta", delta, Range{positive.low, 1}, "Chance that a confidence set is wrong.");
     field("width_scale", width_scale, non_negative, "Factor on the widths of those sets.");
-    field("min_reward", min_reward, 
+    field("min_reward", min_reward,
           "Least reward. A lower one seen takes its place. Default: the least seen.");
-    field("max_reward", max_reward, 
+    field("max_reward", max_reward,
           "Most reward. A higher one seen takes its place. Default: the range ends at the most "
           "seen, and bounds may lie above it.");
   }

@@ -55,8 +55,8 @@ struct DecisionLogOptions {
           "Give each numeric feature mean 0 and variance 1 over the file. Default: true.");
     field("binary_rewards", binary_rewards,
           "Whether a reward can only be 0 or 1. Default: if all are, and there is no `noise_std`.");
-    field("noise_std", noise_std, positive, 
-"Deviation of other rewards about their mean. Default: agents learn it.");
+    field("noise_std", noise_std, positive,
+          "Deviation of other rewards about their mean. Default: agents learn it.");
     detail::sparse_field(field, sparse);
     field("items", items,
           "The arms and their features. Default: the actions that occur, with none.");

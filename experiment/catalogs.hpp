@@ -59,8 +59,8 @@ struct Catalogs {
 };
 
 /// The type of the model that follows from `spec`, or empty. With `exact`, a later one that suits
-/// comes first if only it has an exact posterior, or if none has and it alone cannot be built. Those
-/// that have all of the `options` come before the others.
+/// comes first if only it has an exact posterior, or if none has and it alone cannot be built.
+/// Those that have all of the `options` come before the others.
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false,
                           const ConfigNode& options = {});
 

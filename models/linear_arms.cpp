@@ -28,9 +28,10 @@ LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options,
   const AffineFeatures features(spec, options.intercept);
   check_linear_size(spec, spec.action_space.count(), features.size());
   const double center = options.reward_mean.value_or(rewards.center());
-  const double width = std::abs(rewards.center() - center) +
-                       (options.noise_std ? std::max(rewards.extent().width(), 10 * *options.noise_std)
-                                          : rewards.width());
+  const double width =
+      std::abs(rewards.center() - center) +
+      (options.noise_std ? std::max(rewards.extent().width(), 10 * *options.noise_std)
+                         : rewards.width());
   return {features, options.prior.value_or(Gaussian({.std = std::min(width, largest_option)})),
           options.noise_std.value_or(rewards.noise(arm)), spec.noise ? (*spec.noise)->mean() : 0,
           center};

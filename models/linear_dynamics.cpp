@@ -44,7 +44,8 @@ LinearDynamics::LinearDynamics(const EnvSpec& spec, const Options& options)
   if (!options_.prior) options_.prior = spec.prior;
   if (!options_.noise_std && !spec.noise_covariance) options_.noise_std = spec.noise_scale();
   const bool states_noise =
-      options_.noise_std || (spec.noise_covariance && spec.noise_covariance->diagonal().minCoeff() > 0);
+      options_.noise_std ||
+      (spec.noise_covariance && spec.noise_covariance->diagonal().minCoeff() > 0);
   learn_scales({.others = !options_.prior || !states_noise});
 }
 
@@ -59,7 +60,8 @@ void LinearDynamics::start_over() {
   units_ = options_.prior ? Vector::Ones(sizes_.size()) : sizes_;
   rows_.clear();
   for (Index i = 0; i < system_.states(); ++i)
-    rows_.emplace_back(sizes_.size(), options_.prior.value_or(Gaussian({.std = sizes_[i]})), noise_of(i));
+    rows_.emplace_back(sizes_.size(), options_.prior.value_or(Gaussian({.std = sizes_[i]})),
+                       noise_of(i));
 }
 
 bool LinearDynamics::refit_prior() {

@@ -73,7 +73,8 @@ class Model : public Posterior {
   /// Saves its transitions, or loads them through add_arm() and observe(), so a model needs no code
   /// to be saved. Loading requires a model with no data. See core/archive.hpp.
   void persist(Archive& archive);
-  /// Whether the last persist() loaded the data of another model, whose parameters mean nothing here.
+  /// Whether the last persist() loaded the data of another model, whose parameters mean nothing
+  /// here.
   bool has_taken_over() const { return has_taken_over_; }
 
  protected:
@@ -92,7 +93,8 @@ class Model : public Posterior {
   /// Saves or loads, after the transitions, what they do not determine: the rounding and the
   /// revisions that forgotten data left, or trained weights. Most of it belongs in a cache.
   virtual void persist_state(Archive& /*archive*/) {}
-  /// Whether it is the default where the model of this name once was, and so opens that one's files.
+  /// Whether it is the default where the model of this name once was, and so opens that one's
+  /// files.
   virtual bool succeeds(std::string_view /*model*/) const { return false; }
 
  private:

@@ -105,9 +105,9 @@ void SharedArms::persist_prior(Archive& archive) {
 void SharedArms::check_reward(double reward) const {
   const bool is_binary = spec().binary_rewards;
   if (is_binary ? reward == 0 || reward == 1 : std::abs(reward) <= Scales::largest) return;
-  throw InputError(
-      fmt::format("shared_arms needs rewards of {}, but got {}",
-                  is_binary ? "0 or 1" : fmt::format("at most {} in size", Scales::largest), reward));
+  throw InputError(fmt::format(
+      "shared_arms needs rewards of {}, but got {}",
+      is_binary ? "0 or 1" : fmt::format("at most {} in size", Scales::largest), reward));
 }
 
 void SharedArms::add(const Observation& observation, const Action& action, const Step& step) {

@@ -94,8 +94,9 @@ class SharedFeatures {
     const std::vector<Feature>& fold() const;
   };
 
-  /// Calls `visit(weight, group, feature)` for the shared weights, `between()`, and then `visit` for
-  /// the arm's own. Weights are not yet wrapped, and features not yet multiplied by their spread.
+  /// Calls `visit(weight, group, feature)` for the shared weights, `between()`, and then `visit`
+  /// for the arm's own. Weights are not yet wrapped, and features not yet multiplied by their
+  /// spread.
   void for_each(const double* context, Index arm, auto visit, auto between) const;
   Index wrapped(Index weight) const;
 

@@ -5,8 +5,8 @@
 
 namespace lapsrl::detail {
 
-/// The posterior of SharedArms. It keeps contexts as they are given, and lays them out when they are
-/// read. Threads cannot share one.
+/// The posterior of SharedArms. It keeps contexts as they are given, and lays them out when they
+/// are read. Threads cannot share one.
 class SharedPotential final : public Potential, public LinearScores {
  public:
   SharedPotential(const EnvSpec& spec, bool interactions);

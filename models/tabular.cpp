@@ -40,8 +40,8 @@ Tabular::Tabular(const EnvSpec& spec, const Options& options)
       unseen_(*options_.concentration) {
   mdp_.terminal.back() = spec.may_terminate;
   if (spec.reward_function && !options_.reward_prior) known_rewards_.emplace(spec);
-  learn_scales({.rewards = !options_.reward_prior && !known_rewards_,
- .steps_to_prize = longest_way(spec)});
+  learn_scales(
+      {.rewards = !options_.reward_prior && !known_rewards_, .steps_to_prize = longest_way(spec)});
 }
 
 void Tabular::start_over() {
@@ -59,8 +59,7 @@ bool Tabular::refit_prior() {
   const NormalGamma learned = detail::learn_reward_prior(
       rewards_, cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
       rewards.width(),
-      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), way)
-                : way);
+      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), way) : way);
   const bool is_kept = steps_ > 1 &&
                        !is_far(scale_of(reward_prior_), scale_of(learned), tolerated_prior_ratio) &&
                        !is_far(reward_prior_.rate, learned.rate, square(tolerated_prior_ratio)) &&
@@ -122,12 +121,13 @@ RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
   const double noise = std::sqrt(prior.rate / prior.shape);
   // A mean is Student's t. At the default shape, one draw in 35 is four scales above its centre.
   const double scale = scale_of(prior);
-  return {.low = prior.mean - 10 * scale,
-          .high = prior.mean + 4 * scale,
-          .finest = noise / 30,
-          .remedy =
-              "Leave reward_prior out, or give one whose `mean` is a typical reward, and whose `rate` "
-              "is about the square of the rewards' range."};
+  return {
+      .low = prior.mean - 10 * scale,
+      .high = prior.mean + 4 * scale,
+      .finest = noise / 30,
+      .remedy =
+          "Leave reward_prior out, or give one whose `mean` is a typical reward, and whose `rate` "
+          "is about the square of the rewards' range."};
 }
 
 double* Tabular::write_outcomes(double* out, auto value) const {

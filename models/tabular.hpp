@@ -30,7 +30,8 @@ struct TabularOptions {
 /// Each pair of a state and an action has a Dirichlet over its outcomes, and a Gaussian reward of
 /// unknown mean and precision. The outcomes are the next states and, if the environment may
 /// terminate, one more for that, which is a terminal state after all others in the world. Where
-/// the spec has a reward function, that gives the rewards, unless the options have a prior for them.
+/// the spec has a reward function, that gives the rewards, unless the options have a prior for
+/// them.
 ///
 /// The parameters are the log weights of each pair's outcomes, and then each pair's mean reward and
 /// log precision. Pairs are in the order of FiniteMdp::pair().

@@ -150,8 +150,7 @@ bool ScoreGaussian::drop_oldest() {
   multiply_head(head, Site() - *site);
   for (const auto [weight, value] : row_.tail) {
     const Site removal = Site() - *++site;
-    if (weight >= tail_size_ || narrowing(tail_[weight], removal) < least_remainder)
-      return false;
+    if (weight >= tail_size_ || narrowing(tail_[weight], removal) < least_remainder) return false;
     tail_.set(weight, times_site(tail_[weight], removal));
   }
   sites_.erase(sites_.begin(), ++site);

@@ -114,8 +114,8 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   };
   if (takes("model")) {
     const ConfigNode& node = part(agent, "model", [&] {
-      return default_model(registry_, spec_,
-                           registry_.catalogs().exact_agents.contains(entry.type), agent.at("model"));
+      return default_model(registry_, spec_, registry_.catalogs().exact_agents.contains(entry.type),
+                           agent.at("model"));
     });
     auto model = registry_.catalogs().models.prepare(node, registry_, spec_);
     parts.model = model.make;

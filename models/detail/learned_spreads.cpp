@@ -34,8 +34,8 @@ Curve evidence_of(Moments posterior, double present) {
   return (square(posterior.mean / posterior.variance) * variance / narrowing - narrowing.log()) / 2;
 }
 
-/// The root of the posterior mean of a squared spread, which is what a new weight's variance is. The
-/// hyperprior is half of Student's t with three degrees of freedom and the deviation `scale`.
+/// The root of the posterior mean of a squared spread, which is what a new weight's variance is.
+/// The hyperprior is half of Student's t with three degrees of freedom and the deviation `scale`.
 double estimate_spread(const Curve& evidence, double scale) {
   const Curve ratio = spread_grid() / scale;
   const Curve mass = (evidence - evidence.maxCoeff()).exp() * ratio / (1 + ratio.square()).square();
@@ -132,7 +132,8 @@ Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit
     spreads.by_group[number] = estimate_spread(Curve::Zero(), of_arm);
     auto by_arm = spreads.by_arm.row(number - first_own);
     by_arm.setConstant(spreads.by_group[number]);
-    for (const auto& [arm, evidence] : group.by_arm) by_arm[arm] = estimate_spread(evidence, of_arm);
+    for (const auto& [arm, evidence] : group.by_arm)
+      by_arm[arm] = estimate_spread(evidence, of_arm);
   }
   return spreads;
 }

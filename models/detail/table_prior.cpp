@@ -21,10 +21,10 @@ constexpr double least_noise_share = 0.15;
 
 }  // namespace
 
-// A prior as wide as the rewards seen would never promise a prize that pays for the way to it. So it
-// is as wide as the whole way's worth of them, times the odds that a step pays other than is typical.
-// An agent that settles for a small reward in every step thus widens its own prior until it explores
-// again, and one that earns a rare prize does not.
+// A prior as wide as the rewards seen would never promise a prize that pays for the way to it. So
+// it is as wide as the whole way's worth of them, times the odds that a step pays other than is
+// typical. An agent that settles for a small reward in every step thus widens its own prior until
+// it explores again, and one that earns a rare prize does not.
 NormalGamma learn_reward_prior(std::span<const NormalGammaPotential> pairs, double highest,
                                double width, double way) {
   std::vector<double> means;

@@ -15,8 +15,8 @@ enum class FeatureUnits {
 };
 
 /// The units of a context's numbers, as learned from the contexts of all arms. A centre or a scale
-/// that the spec states is kept. An outlier counts as the nearest other value, and a number that has
-/// not yet varied counts as 0.
+/// that the spec states is kept. An outlier counts as the nearest other value, and a number that
+/// has not yet varied counts as 0.
 class FeatureScales {
  public:
   FeatureScales() = default;

@@ -28,7 +28,8 @@ double RewardScales::width() const { return positive_width(used_); }
 
 // A glitch at the fence takes pulls in proportion to its height to refute. So a fence that rises as
 // the root of the rewards' number costs the order of regret that is unavoidable anyway, and in the
-// end lets any prize through. In an MDP, a prize must be able to outweigh the costs on the way to it.
+// end lets any prize through. In an MDP, a prize must be able to outweigh the costs on the way to
+// it.
 ValueRange RewardScales::measure() const {
   const double reach = 2 + std::sqrt(static_cast<double>(seen_.count())) / 16;
   return seen_.extent(reach * static_cast<double>(steps_to_prize_));
@@ -82,7 +83,7 @@ bool RewardScales::renew() {
   const bool has_outlier = seen_.has_outlier(latest_);
   bool differs = had_outlier != has_outlier ||
                  is_far(used_.width(), latest_.width(),
- counts_.empty() ? tolerated_width_ratio : tolerated_noise_ratio) ||
+                        counts_.empty() ? tolerated_width_ratio : tolerated_noise_ratio) ||
                  std::abs((latest_.low + latest_.high) / 2 - center()) > latest_.width() / 4;
   differs = differs || (has_outlier && is_far(used_.high_fence - used_.low,
                                               latest_.high_fence - latest_.low, urgent_ratio));

@@ -9,8 +9,8 @@
 namespace lapsrl {
 namespace {
 
-/// A context with an outlier counts as this many. Were it urgent, each of many heavy-tailed features
-/// would have the model built anew.
+/// A context with an outlier counts as this many. Were it urgent, each of many heavy-tailed
+/// features would have the model built anew.
 constexpr Index outlier_haste = 64;
 
 }  // namespace

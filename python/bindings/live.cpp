@@ -69,12 +69,13 @@ void bind_problem(nb::module_& module) {
           .def_ro("scale", &Source::scale);
   pickle_fields(feature, &Source::name, &Source::categories, &Source::center, &Source::scale,
                 &Source::sparse, &Source::buckets, &Source::is_measured);
-  auto problem = nb::class_<BanditProblem>(module, "Problem")
-      .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a, "pair_features"_a,
-           "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(), "reward_mean"_a.none())
-      .def_ro("arms", &BanditProblem::arms)
-      .def_prop_ro("context",
-                   [](const BanditProblem& own) { return own.encoding.sources(); });
+  auto problem =
+      nb::class_<BanditProblem>(module, "Problem")
+          .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a,
+               "pair_features"_a, "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(),
+               "reward_mean"_a.none())
+          .def_ro("arms", &BanditProblem::arms)
+          .def_prop_ro("context", [](const BanditProblem& own) { return own.encoding.sources(); });
   pickle_persisted(problem, "a problem");
 }
 

@@ -64,12 +64,13 @@ std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& l
 void bind_logs(nb::module_& module) {
   using namespace nb::literals;
   auto type = nb::class_<DecisionLog>(module, "Log")
-      .def("__init__", build_log, "options"_a, "log"_a.none(), "items"_a.none(), "problem"_a.none())
-      .def_ro("problem", &DecisionLog::problem)
-      .def_ro("warnings", &DecisionLog::warnings)
-      .def_prop_ro("has_propensities",
-                   [](const DecisionLog& log) { return !log.propensities.empty(); })
-      .def("__len__", &DecisionLog::rows);
+                  .def("__init__", build_log, "options"_a, "log"_a.none(), "items"_a.none(),
+                       "problem"_a.none())
+                  .def_ro("problem", &DecisionLog::problem)
+                  .def_ro("warnings", &DecisionLog::warnings)
+                  .def_prop_ro("has_propensities",
+                               [](const DecisionLog& log) { return !log.propensities.empty(); })
+                  .def("__len__", &DecisionLog::rows);
   pickle_persisted(type, "a log");
   module.def("evaluate", evaluate_log);
 }

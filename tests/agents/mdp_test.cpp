@@ -125,7 +125,8 @@ TEST_CASE("an agent whose draws are all unstabilisable redraws a bounded number 
 TEST_CASE("UCRL2's optimistic value has the widths of Jaksch et al.") {
   // State 0 is tried n times: it pays 0.2 and stays. State 1 is never tried, and so may pay 1.
   constexpr double n = 10'000;
-  Ucrl2 agent(TabularMdp({.states = 2, .actions = 1, .horizon = 2}).spec(), {.min_reward = 0, .max_reward = 1});
+  Ucrl2 agent(TabularMdp({.states = 2, .actions = 1, .horizon = 2}).spec(),
+              {.min_reward = 0, .max_reward = 1});
   for (int k = 0; k < n; ++k) agent.observe(0, 0, {.observation = 0, .reward = 0.2});
   agent.begin_episode();
   const double reward = 0.2 + std::sqrt(7 * std::log(2 * 2 * (n + 1) / 0.05) / (2 * n));

@@ -157,11 +157,13 @@ TEST_CASE("a stated prior that misses the rewards' scale draws a warning, whose 
         "its prior");
   }
   for (const char* rest :
-       {"env: {type: gaussian_bandit, means: [30, 31, 32]}, model: {prior: {type: gaussian, std: 10}}",
+       {"env: {type: gaussian_bandit, means: [30, 31, 32]}, model: {prior: {type: gaussian, std: "
+        "10}}",
         "env: {type: gaussian_bandit, means: [1000, 1001]}, model: {prior: student_t}",
         "env: {type: gaussian_bandit, prior: {type: gaussian, mean: 1000}}, model: {prior: "
         "gaussian}",
-        "env: {type: tabular_mdp, rewards: [[-100, -100], [-100, -99]]}, model: {reward_prior: {}}"}) {
+        "env: {type: tabular_mdp, rewards: [[-100, -100], [-100, -99]]}, model: {reward_prior: "
+        "{}}"}) {
     INFO(std::string(rest));
     CHECK(loaded_from(fmt::format("{{{}, agents: [lapsrl]}}", rest)).warnings.size() == 1);
   }

@@ -85,7 +85,8 @@ TEST_CASE("one wild reward or feature in a log does not keep an agent from learn
   for (int row = 0; row < 3000; ++row) {
     const Index arm = rng.index(2);
     const double x = rng.normal();
-    text += fmt::format("{},{},{}\n", arm, row == 50 ? -1e6 : (arm == 1 ? x : -x) + rng.normal(), x);
+    text +=
+        fmt::format("{},{},{}\n", arm, row == 50 ? -1e6 : (arm == 1 ? x : -x) + rng.normal(), x);
   }
   const DecisionLog log = evaluation_of(text, "[random]").evaluation.log;
   for (const char* config : {"lapsrl", "ucb"}) {

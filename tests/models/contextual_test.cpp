@@ -26,7 +26,7 @@ EnvSpec bandit(Index features, Index arms, bool binary = true) {
           .action_space = Space::discrete(arms),
           .binary_rewards = binary,
           .contextual = features > 0,
-.columns = std::vector(features, ContextColumn{.is_centered = true, .is_scaled = true})};
+          .columns = std::vector(features, ContextColumn{.is_centered = true, .is_scaled = true})};
 }
 
 struct Pull {
@@ -51,10 +51,16 @@ Vector gradient_at(const Potential& potential, const Vector& x) {
 /// Calls `test` with a function that makes each model that can forget, for a number of arms.
 /// Nothing is left for them to learn but their parameters.
 void for_each_model(auto test) {
-  test([](Index arms) { return GaussianArms(bandit(0, arms), {.noise_std = 0.5, .prior = Gaussian()}); });
+  test([](Index arms) {
+    return GaussianArms(bandit(0, arms), {.noise_std = 0.5, .prior = Gaussian()});
+  });
   test([](Index arms) { return BernoulliArms(bandit(0, arms)); });
-  test([](Index arms) { return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = Gaussian()}); });
-  test([](Index arms) { return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = StudentT()}); });
+  test([](Index arms) {
+    return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = Gaussian()});
+  });
+  test([](Index arms) {
+    return LinearArms(bandit(3, arms), {.noise_std = 0.5, .prior = StudentT()});
+  });
   test([](Index arms) { return LogisticArms(bandit(3, arms)); });
   test([](Index arms) { return NeuralArms(bandit(3, arms), {.hidden = {4}, .noise_std = 0.5}); });
 }
@@ -165,8 +171,12 @@ TEST_CASE("a forgotten outlier leaves no rounding error behind") {
     model.forget(outlier.context, outlier.arm, outlier.step());
     check_same_posterior(model, fresh, rng);
   };
-  test([] { return GaussianArms(bandit(0, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})}); });
-  test([] { return LinearArms(bandit(2, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})}); });
+  test([] {
+    return GaussianArms(bandit(0, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})});
+  });
+  test([] {
+    return LinearArms(bandit(2, 1, false), {.noise_std = 1, .prior = Gaussian({.std = 10})});
+  });
 }
 
 TEST_CASE("an added arm is as if it had been there, and never pulled") {

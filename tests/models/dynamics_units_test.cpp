@@ -64,7 +64,8 @@ TEST_CASE("a table crosses the deep sea, whose costs are a thousandth of its pri
     for (const double unit : {1e-4, 1e4}) {
       DeepSea env({.size = 10});
       Psrl agent(Tabular(env.spec()), ValueIteration(), {.seed = rng()});
-      CHECK(late_return(env, agent, 1000, rng, [&](double reward, int) { return unit * reward; }) > 0.8);
+      CHECK(late_return(env, agent, 1000, rng, [&](double reward, int) { return unit * reward; }) >
+            0.8);
     }
   });
 }
@@ -92,9 +93,11 @@ TEST_CASE("ucrl2 learns as much in any units") {
 }
 
 TEST_CASE("a table takes its rewards and ends from a reward function, and learns other ends") {
-  EnvSpec spec{.observation_space = Space::discrete(3), .action_space = Space::discrete(2), .horizon = 5};
+  EnvSpec spec{
+      .observation_space = Space::discrete(3), .action_space = Space::discrete(2), .horizon = 5};
   spec.reward_function = [](Transitions& batch) {
-    batch.rewards = 100 * batch.states.col(0) + 10 * batch.actions.col(0) + batch.next_states.col(0);
+    batch.rewards =
+        100 * batch.states.col(0) + 10 * batch.actions.col(0) + batch.next_states.col(0);
     batch.terminated = batch.next_states.col(0).array() == 2;
   };
   Tabular model(spec, {.concentration = 1e-6});
@@ -119,7 +122,8 @@ TEST_CASE("a linear system is learned as well in any units of its states and inp
   const Matrix a{{0.9, 0.2}, {-0.1, 0.8}};
   const Vector b{{0.0, 0.5}};
   for_each_seed(4, [&](Rng& rng) {
-    const Vector units = (Vector::NullaryExpr(3, [&] { return rng.uniform(-12, 12); }).array()).exp();
+    const Vector units =
+        (Vector::NullaryExpr(3, [&] { return rng.uniform(-12, 12); }).array()).exp();
     const auto given = [&](const Vector& x) { return Observation(x.cwiseProduct(units.head(2))); };
     LinearDynamics model({.observation_space = Space::unbounded(2),
                           .action_space = Space::unbounded(1),

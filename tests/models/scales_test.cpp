@@ -104,7 +104,8 @@ TEST_CASE("a running scale leaves a wild value out until it recurs") {
     for (int k = 0; k < 2; ++k) scale.add(units(1e4));
     const ValueRange range = scale.extent(3);
     CHECK_NEAR(range.center, plain.mean(), 1e-9 * units.unit);
-    CHECK_NEAR(range.deviation / units.unit, plain.standard_error() * std::sqrt(498) / units.unit, 1e-6);
+    CHECK_NEAR(range.deviation / units.unit, plain.standard_error() * std::sqrt(498) / units.unit,
+               1e-6);
     CHECK(range.is_outlier(units(1e4)));
     scale.add(units(1e4));
     CHECK(scale.extent(3).high == units(1e4));
@@ -185,7 +186,8 @@ TEST_CASE("learning the noise and the scale costs little, in any units") {
   }
 }
 
-TEST_CASE("each arm's noise is that about its regression, and a prize that recurs widens the scale") {
+TEST_CASE(
+    "each arm's noise is that about its regression, and a prize that recurs widens the scale") {
   LinearArms model({.observation_space = Space::unbounded(1),
                     .action_space = Space::discrete(2),
                     .contextual = true});
@@ -212,10 +214,13 @@ TEST_CASE("each arm's noise is that about its regression, and a prize that recur
 
 TEST_CASE("an agent recovers from a wild reward, early or late, on any arm") {
   for_each_seed(2, [](Rng& rng) {
-    for (const char* config :
-         {"lapsrl", "ucb", "{type: lapsrl, model: shared_arms}", "{type: psrl, model: {noise_std: 1}}"}) {
-      for (const auto& [round, arm, wild] : {std::tuple(1000, "c", -1e4), {1000, "a", 1e6},
-                                             {30, "c", -1e4}, {2, "c", -1e4}, {2, "a", 1e6}}) {
+    for (const char* config : {"lapsrl", "ucb", "{type: lapsrl, model: shared_arms}",
+                               "{type: psrl, model: {noise_std: 1}}"}) {
+      for (const auto& [round, arm, wild] : {std::tuple(1000, "c", -1e4),
+                                             {1000, "a", 1e6},
+                                             {30, "c", -1e4},
+                                             {2, "c", -1e4},
+                                             {2, "a", 1e6}}) {
         INFO(std::string(config), ": ", wild, " in round ", round);
         LiveAgent agent = make_live_agent({.arms = {"a", "b", "c"}}, config, {.seed = rng()});
         CHECK(later_share(4000, [&, when = round, where = arm, what = wild](int k) {

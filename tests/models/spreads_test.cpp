@@ -53,7 +53,8 @@ TEST_CASE("a column of ids that tell nothing is soon ignored, unless its spread 
   for (const Index users : {100, 50'000}) {
     CAPTURE(users);
     Average shares;
-    for_each_seed(3, [&](Rng& rng) { shares.add(share_with_users(users, 5, 30'000, rng, chance)); });
+    for_each_seed(3,
+                  [&](Rng& rng) { shares.add(share_with_users(users, 5, 30'000, rng, chance)); });
     CHECK(shares.mean() > 0.9);
   }
   Rng rng(1);
