@@ -28,32 +28,46 @@ ChainState lowest_start(const Target& target, Rng& rng) {
   return lowest;
 }
 
-std::optional<double> next_wall(const Profile& energy, double origin, double guess, double level) {
-  const std::optional<Crossing> crossing = find_crossing(energy, origin, guess, level);
-  if (!crossing) return {};
-  return find_wall(energy, origin + crossing->under, origin + crossing->over, level);
-}
-
 /// Two rays that between them go both ways along every axis. They spare most potentials a search
 /// along each.
 bool has_any_wall(const Target& target, const ChainState& start, const Vector& widths, Rng& rng) {
   const Vector direction = widths.cwiseProduct(random_signs(widths.size(), rng));
   const Profile energy = along(target, start.x, direction);
   const double level = start.energy + sought_rise * static_cast<double>(widths.size());
-  return next_wall(energy, 0, 1, level) || next_wall(energy, 0, -1, level);
+  return find_wall(energy, 0, 1, level) || find_wall(energy, 0, -1, level);
 }
 
-std::vector<Bounds> walls_round(const Target& target, const ChainState& start,
-                                const Vector& widths) {
-  std::vector<Bounds> walls;
+/// Opens the bounds that a point, which is within the support, could step over.
+void open_passable(const Target& target, const ChainState& point, std::vector<Bounds>& bounds) {
+  for (Index j = 0; j < point.x.size(); ++j) {
+    const auto is_passable = [&](double wall) {
+      return std::isfinite(wall) &&
+             along_axis(target, point.x, j)(wall) <= point.energy + wall_height;
+    };
+    if (is_passable(bounds[j].low)) bounds[j].low = -infinity;
+    if (is_passable(bounds[j].high)) bounds[j].high = infinity;
+  }
+}
+
+/// The walls along the axes through `start`, less those that some other starts could step over.
+std::vector<Bounds> likely_bounds(const Target& target, const ChainState& start,
+                                  const Vector& widths, Rng& rng) {
+  constexpr int other_starts = 16;
+  const double level = start.energy + sought_rise;
+  std::vector<Bounds> bounds;
   for (Index j = 0; j < widths.size(); ++j) {
     const auto wall = [&](double guess) {
-      return next_wall(along_axis(target, start.x, j), start.x[j], guess,
-                       start.energy + sought_rise);
+      return find_wall(along_axis(target, start.x, j), start.x[j], guess, level);
     };
-    walls.push_back({wall(-widths[j]).value_or(-infinity), wall(widths[j]).value_or(infinity)});
+    bounds.push_back({wall(-widths[j]).value_or(-infinity), wall(widths[j]).value_or(infinity)});
   }
-  return walls;
+  ChainState other = start;
+  for (int k = 0; k < other_starts; ++k) {
+    draw_start(target.potential(), rng, other.x);
+    target.evaluate(other);
+    if (other.energy <= level) open_passable(target, other, bounds);
+  }
+  return bounds;
 }
 
 Index count_walls(const std::vector<Bounds>& bounds) {
@@ -77,7 +91,8 @@ std::optional<UnwalledPotential> UnwalledPotential::of(const Potential& inner, R
   const Vector widths = prior_frame(inner, rng).scales();
   if (!has_any_wall(target, start, widths, rng)) return {};
   // From one point, a slanting wall looks like a bound too. To take it for one would lose mass.
-  for (std::vector<Bounds> bounds = walls_round(target, start, widths); count_walls(bounds) > 0;) {
+  std::vector<Bounds> bounds = likely_bounds(target, start, widths, rng);
+  while (count_walls(bounds) > 0) {
     UnwalledPotential unwalled(inner, bounds, start.x);
     bounds = unwalled.confirmed_bounds(rng);
     if (count_walls(bounds) == count_walls(unwalled.map_.bounds())) return unwalled;
@@ -96,14 +111,7 @@ std::vector<Bounds> UnwalledPotential::confirmed_bounds(Rng& rng) const {
   std::vector<Bounds> bounds = map_.bounds();
   for (int k = 0; k < draws; ++k) {
     sampler.draw(*this, tolerance, chain, rng);
-    const ChainState draw = target.at(map_.bounded(chain.position));
-    for (Index j = 0; j < dimension(); ++j) {
-      for (double* wall : {&bounds[j].low, &bounds[j].high}) {
-        if (std::isinf(*wall) || along_axis(target, draw.x, j)(*wall) > draw.energy + wall_height)
-          continue;
-        *wall = wall == &bounds[j].low ? -infinity : infinity;
-      }
-    }
+    open_passable(target, target.at(map_.bounded(chain.position)), bounds);
   }
   return bounds;
 }

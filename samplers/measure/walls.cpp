@@ -37,23 +37,25 @@ std::optional<Crossing> find_crossing(const Profile& energy, double origin, doub
   }
 }
 
-std::optional<double> find_wall(const Profile& energy, double inside, double outside,
-                                double level) {
+std::optional<double> find_wall(const Profile& energy, double origin, double guess, double level) {
   constexpr int most_halvings = 64;  // More bring no two doubles of like size nearer.
   // A rise within a millionth of the distance is a wall to any chain, even if it is continuous.
   constexpr int telling_halvings = 20;
   // Far up a slope, as many halvings still leave this share of the energy between the two ends.
   constexpr double steep_share = 1e-3;
   const double top = level + wall_height + steep_share * std::abs(level);
-  for (int k = 0, telling = 0; k < most_halvings; ++k) {
+  const std::optional<Crossing> crossing = find_crossing(energy, origin, guess, level);
+  if (!crossing) return {};
+  double inside = origin + crossing->under;
+  double outside = origin + crossing->over;
+  for (int k = 0; k < most_halvings; ++k) {
     // Most walls are at 0, which halving would not reach.
     const double middle = inside * outside < 0 ? 0 : (inside + outside) / 2;
     if (middle == inside || middle == outside) break;
     const double height = energy(middle);
     const bool is_over = height > level;
-    if (is_over && height < top && telling < telling_halvings) return {};
+    if (is_over && height < top && k < telling_halvings) return {};
     (is_over ? outside : inside) = middle;
-    if (telling > 0 || !is_over) ++telling;
   }
   return outside;
 }

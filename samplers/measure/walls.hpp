@@ -34,9 +34,9 @@ struct Crossing {
 std::optional<Crossing> find_crossing(const Profile& energy, double origin, double guess,
                                       double level, double farthest = 1e60);
 
-/// The first position beyond a wall between `inside`, which is not above `level`, and `outside`,
-/// which is. Empty if the energy passes the level smoothly.
-std::optional<double> find_wall(const Profile& energy, double inside, double outside, double level);
+/// The first position beyond the wall at that crossing. Empty if there is no crossing, or the
+/// energy passes the level smoothly.
+std::optional<double> find_wall(const Profile& energy, double origin, double guess, double level);
 
 /// The share of a few lines through `state` that meet a wall, within `radius` times the length of
 /// a typical draw from N(0, I) in `frame`.

@@ -5,7 +5,10 @@
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/models/declared_potential.hpp>
 #include <lapsrl/models/log_density.hpp>
+#include <lapsrl/models/logistic_potential.hpp>
 #include <lapsrl/samplers/detail/gradient_guard.hpp>
+#include <lapsrl/samplers/measure/descent.hpp>
+#include <lapsrl/samplers/measure/walls.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
@@ -185,6 +188,23 @@ TEST_CASE("a flat prior's parameters may be of any size, and far from the start"
   });
 }
 
+TEST_CASE("a slope is no wall, however much steeper than the prior it is") {
+  for_each_seed(8, [](Rng& rng) {
+    // Unix times in milliseconds, and an intercept.
+    LogisticPotential potential(2, Gaussian({.std = 1e6}));
+    for (int i = 0; i < 200; ++i) {
+      const auto hour = static_cast<double>(rng.index(10));
+      potential.add(Vector{{1.7e12 + 3.6e6 * hour, 1}},
+                    rng.uniform() < sigmoid(0.3 * (hour - 4.5)));
+    }
+    SamplerReport cost;
+    const Target target(potential, cost);
+    CHECK_FALSE(detail::is_walled(target, detail::finite_start(target, rng),
+                                  Preconditioner::diagonal(Vector::Constant(2, 1e20))));
+    CHECK_NOTHROW(draw(potential, AutoSampler(), 1, 0.01, Init::chained, rng()));
+  });
+}
+
 TEST_CASE("an energy that is straight up to a kink does not widen the metric") {
   const auto laplace = [](const Vector& x, Vector& gradient) {
     gradient = -x.array().sign();
@@ -196,23 +216,23 @@ TEST_CASE("an energy that is straight up to a kink does not widen the metric") {
 }
 
 TEST_CASE("a wrong gradient is refused at the start, and one in single precision is not") {
-  const auto scaled = [](Index dimension, Index wrong, double factor, double unit = 1) {
+  const auto scaled = [](auto type, Index dimension, Index wrong, double factor, double unit = 1) {
     const auto density = [=](const Vector& x, Vector& gradient) {
       gradient = -x / square(unit);
       gradient[wrong] *= factor;
-      return static_cast<double>(static_cast<float>(-1000 - (x / unit).squaredNorm() / 2));
+      return static_cast<double>(static_cast<decltype(type)>(-1000 - (x / unit).squaredNorm() / 2));
     };
     return LogDensity(density, Vector::Zero(dimension));
   };
   for_each_seed(3, [&](Rng& rng) {
     const SamplingOptions options{.seed = rng(), .chains = 1, .draws = 10};
     for (const double unit : {1e-6, 1.0, 1e6}) {
-      CHECK_FAILS(run_sampling(scaled(3, 0, 0, unit), options),
+      CHECK_FAILS(run_sampling(scaled(float(), 3, 0, 0, unit), options),
                   "the gradient is wrong: in parameter 0 (from 0) it is 0");
-      CHECK_NOTHROW(run_sampling(scaled(3, 0, 1, unit), options));
+      CHECK_NOTHROW(run_sampling(scaled(float(), 3, 0, 1, unit), options));
     }
-    CHECK_FAILS(run_sampling(scaled(3, 2, -1), options), "parameter 2 (from 0) it is -");
-    CHECK_FAILS(run_sampling(scaled(200, 77, 2), options), "parameter 77");
+    CHECK_FAILS(run_sampling(scaled(double(), 3, 2, -1), options), "parameter 2 (from 0) it is -");
+    CHECK_FAILS(run_sampling(scaled(double(), 200, 77, 2), options), "parameter 77");
     const auto deep = [](const Vector& x, Vector& /*gradient*/) { return -1e9 - x.squaredNorm(); };
     CHECK_FAILS(run_sampling(LogDensity(deep, Vector::Zero(2)), options), "it is 0");
     const auto kinked = [](const Vector& x, Vector& gradient) {
