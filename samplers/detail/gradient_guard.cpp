@@ -50,7 +50,7 @@ class SlopeTest {
     const double claim = claimed(direction);
     std::optional<double> settled;
     std::optional<double> last;
-    for (int k = 0, run = 0; k < most_differences; ++k) {
+    for (int k = 0, run = 0, sided = 0; k < most_differences; ++k) {
       const double step = std::pow(step_factor, -k);
       const double ahead = (energy_at(x_ + step * direction) - energy_) / step;
       const double behind = (energy_ - energy_at(x_ - step * direction)) / step;
@@ -59,10 +59,12 @@ class SlopeTest {
       const bool is_rounded =
           last.value_or(0) != 0 || std::abs(claim) * step < least_change * std::abs(energy_);
       if ((ahead == 0 || behind == 0) && is_rounded) break;
-      // Beside a kink, only one side has the gradient's slope.
-      if (within(agreement, claim, slope) || within(agreement, claim, ahead) ||
-          within(agreement, claim, behind))
-        return {};
+      // Further down, differences are noise, which could agree with anything.
+      if (settled && std::abs(*settled - claim) * step < energy_rounding(energy_) / settlement)
+        break;
+      // Beside a kink, only one side has the gradient's slope. Once may be chance.
+      sided = within(agreement, claim, ahead) || within(agreement, claim, behind) ? sided + 1 : 0;
+      if (within(agreement, claim, slope) || sided > 1) return {};
       // Round a minimum, two values may be rounded to the same.
       const bool cancels = slope == 0 && ahead != 0;
       run = last && !cancels && within(settlement, slope, *last) ? run + 1 : 0;
