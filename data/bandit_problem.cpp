@@ -32,8 +32,8 @@ std::vector<ContextColumn> context_columns_of(const BanditProblem& problem) {
   for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
     for (const FeatureEncoding::Source& source : encoding->sources()) {
       columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
-                         .is_centered = !source.is_measured && source.center != 0,
-                         .is_scaled = !source.is_measured && source.scale != 1});
+                         .is_centered = !source.is_set_by_outliers && source.center != 0,
+                         .is_scaled = !source.is_set_by_outliers && source.scale != 1});
     }
   }
   return columns;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -75,6 +76,17 @@ std::vector<Index> columns_of(const std::vector<FeatureEncoding::Source>& source
     columns.push_back(exact != places.end() ? exact->second : table.find(source.name));
   }
   return columns;
+}
+
+/// Whether the log10(n) largest of n centred values make nearly all of their variance, which
+/// shrinks the others over tenfold.
+bool is_spread_of_few(const Eigen::ArrayXd& values) {
+  Eigen::ArrayXd sorted = values;
+  const auto few = static_cast<Index>(std::log10(static_cast<double>(values.size())));
+  std::nth_element(sorted.begin(), sorted.begin() + few, sorted.end(),
+                   [](double a, double b) { return std::abs(a) > std::abs(b); });
+  const auto others = sorted.tail(values.size() - few);
+  return 100 * (others - others.mean()).square().sum() < values.square().sum();
 }
 
 /// The one feature of a source that a value sets. The others are 0.
@@ -337,7 +349,7 @@ void FeatureEncoding::standardize(Matrix& features) {
     column = (column - center) / scale;
     source.center += center * source.scale;
     source.scale *= scale;
-    source.is_measured = true;
+    source.is_set_by_outliers = is_spread_of_few(column);
   }
   layout_ = std::make_shared<const Layout>(std::move(changed));
 }
@@ -353,7 +365,7 @@ void FeatureEncoding::persist(Archive& archive) {
       item("scale", source.scale);
       if (item.has("sparse")) item("sparse", source.sparse);
       if (item.has("buckets")) item("buckets", source.buckets);
-      if (item.has("measured")) item("measured", source.is_measured);
+      if (item.has("set by outliers")) item("set by outliers", source.is_set_by_outliers);
     });
   });
   bool zeros = unknown_ == UnknownCategory::zeros;

@@ -39,9 +39,9 @@ class FeatureEncoding {
     bool sparse = false;
     /// In place of `categories`: any text is hashed to one of this many codes.
     Index buckets = 0;
-    /// Whether the centre and the scale come from standardize(), and not from a user. One wild
-    /// value may have set them, so default priors still learn their own.
-    bool is_measured = false;
+    /// Whether standardize() found that a few wild values had set the centre and the scale. Default
+    /// priors then learn their own.
+    bool is_set_by_outliers = false;
 
     bool is_text() const { return !categories.empty() || buckets > 0; }
     /// How many codes it has, or 0 if its features are numbers.

@@ -68,7 +68,7 @@ void bind_problem(nb::module_& module) {
           .def_ro("center", &Source::center)
           .def_ro("scale", &Source::scale);
   pickle_fields(feature, &Source::name, &Source::categories, &Source::center, &Source::scale,
-                &Source::sparse, &Source::buckets, &Source::is_measured);
+                &Source::sparse, &Source::buckets, &Source::is_set_by_outliers);
   auto problem =
       nb::class_<BanditProblem>(module, "Problem")
           .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a,
