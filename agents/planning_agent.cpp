@@ -101,7 +101,11 @@ void PlanningAgent::observe(const Observation& observation, const Action& action
     space.check_magnitude(observation, "the observation");
     if (!step.diverged) space.check_magnitude(step.observation, "the next observation");
   }
+  // Parameters that are still to be played may be in units that this observation ends.
+  const bool is_exposed = time_ < model_->spec().horizon && model_->spec().contextual;
+  const Index generation = is_exposed ? model_->generation() : 0;
   model_->observe(observation, action, step);
+  if (is_exposed && model_->generation() != generation) plan_lost_ = true;
   data_changed(action);
 }
 

@@ -14,8 +14,8 @@ Pull ReplacedOutliers::take(const Pull& given) {
   return learned;
 }
 
-void ReplacedOutliers::Entry::persist(Archive& archive, Index features) {
-  archive("arm", given.arm);
+void ReplacedOutliers::Entry::persist(Archive& archive, Index features, Index arms) {
+  archive("arm", given.arm, 0, arms - 1);
   archive("context", given.context, features);
   archive("reward", given.reward);
   archive("learned context", learned.context, features);
@@ -23,8 +23,8 @@ void ReplacedOutliers::Entry::persist(Archive& archive, Index features) {
   learned.arm = given.arm;
 }
 
-void ReplacedOutliers::persist(Archive& archive, Index features) {
-  archive("pulls", pulls_, features);
+void ReplacedOutliers::persist(Archive& archive, Index features, Index arms) {
+  archive("pulls", pulls_, features, arms);
 }
 
 }  // namespace lapsrl::detail

@@ -32,14 +32,14 @@ class ReplacedOutliers {
   /// What was learned for `given`, which is being forgotten.
   Pull take(const Pull& given);
 
-  void persist(Archive& archive, Index features);
+  void persist(Archive& archive, Index features, Index arms);
 
  private:
   struct Entry {
     Pull given{};
     Pull learned{};
 
-    void persist(Archive& archive, Index features);
+    void persist(Archive& archive, Index features, Index arms);
   };
   std::vector<Entry> pulls_;
 };

@@ -30,6 +30,8 @@ class RidgeFit {
   Index count() const { return older_.count + newer_.count; }
   /// Requires a predict() since the last change.
   double mean_reward() const { return mean_reward_; }
+  /// The sum of a feature's squared distances from its mean, but for what lies between two windows.
+  double scatter(Index j) const { return older_.scatter(j, j) + newer_.scatter(j, j); }
 
   void add(const Features& features, double reward);
   /// Takes back the oldest observation, which these must be. Requires that there is one.

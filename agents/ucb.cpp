@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -39,8 +40,20 @@ Vector Ucb::ridge() const {
   const double penalty =
       options_.ridge.value_or(std::clamp(square(noise / weight), positive.low, 1.0));
   return Vector::NullaryExpr(spec_.observation_space.dimension(), [&](Index j) {
-    return std::clamp(penalty / square(scales_.features().gain(j)), positive.low, positive.high);
+    const double gain = scales_.features().gain(j);
+    double scatter = 0;
+    // Scales that a file lacked are not known at first, but its sums are.
+    for (Index arm = 0; gain == 0 && arm < std::ssize(arms_); ++arm)
+      scatter += arms_[arm].scatter(j);
+    const double variance =
+        scatter > 0 ? scatter / static_cast<double>(std::max<Index>(pulls_, 1)) : 1 / square(gain);
+    return std::clamp(penalty * variance, positive.low, positive.high);
   });
+}
+
+void Ucb::set_ridge(Vector ridge) {
+  ridge_ = std::move(ridge);
+  for (detail::RidgeFit& arm : arms_) arm.set_ridge(ridge_);
 }
 
 void Ucb::grow(Index count) {
@@ -124,8 +137,7 @@ void Ucb::follow_scales(const detail::Pull& pull) {
   }
   if (is_due) {
     scales_.renew(pulls_);
-    ridge_ = ridge();
-    for (detail::RidgeFit& fit : arms_) fit.set_ridge(ridge_);
+    set_ridge(ridge());
   }
 }
 
@@ -175,17 +187,19 @@ void Ucb::persist(Archive& archive) {
     ++found;
   });
   archive.require(found == std::ssize(arms_), "an arm has no fit");
-  if (archive.has("outliers")) archive("outliers", outliers_, ridge_.size());
-  archive.cache("scales", cache_key(options_, scales_.key()), [&](Archive& cache) {
-    cache("learned", scales_);
-    cache("ridge", ridge_, ridge_.size());
-    cache.require((ridge_.array() > 0).all(), "a ridge is not positive");
-  });
-  if (!archive.loading()) return;
-  for (detail::RidgeFit& arm : arms_) arm.set_ridge(ridge_);
-  pulls_ = 0;
-  for (const detail::RidgeFit& arm : arms_)
-    pulls_ = std::min(pulls_ + arm.count(), Archive::largest_count);
+  if (archive.loading()) {
+    pulls_ = 0;
+    for (const detail::RidgeFit& arm : arms_)
+      pulls_ = std::min(pulls_ + arm.count(), Archive::largest_count);
+  }
+  if (archive.has("outliers")) archive("outliers", outliers_, ridge_.size(), std::ssize(arms_));
+  archive.cache("scales", scales_.key(), [&](Archive& cache) { cache("learned", scales_); });
+  const bool has_ridge =
+      archive.cache("ridge", cache_key(options_.ridge, options_.noise_std), [&](Archive& cache) {
+        cache("values", ridge_, ridge_.size());
+        cache.require((ridge_.array() > 0).all(), "a ridge is not positive");
+      });
+  if (archive.loading()) set_ridge(has_ridge ? ridge_ : ridge());
 }
 
 }  // namespace lapsrl

@@ -68,6 +68,7 @@ class Ucb final : public Agent {
   /// Requires a prediction of the arm since its last change.
   double noise(Index arm, double width) const;
   Vector ridge() const;
+  void set_ridge(Vector ridge);
   void follow_scales(const detail::Pull& pull);
   /// Adds a pull to its arm without outliers, and returns it in that form.
   detail::Pull learn(const detail::Pull& pull);

@@ -145,6 +145,7 @@ void Ucrl2::persist(Archive& archive) {
   archive("mean rewards", mean_rewards_, mean_rewards_.size());
   archive("least reward", seen_.low, Range{-largest, infinity});
   archive("most reward", seen_.high, Range{-infinity, largest});
+  archive.require(seen_.low <= seen_.high || counts_.sum() == 0, "the rewards have no range");
   Index time = time_;
   archive("time", time);
   const bool kept =

@@ -90,6 +90,11 @@ void LinearDynamics::add(const Observation& observation, const Action& action, c
   if (step.diverged) return;
   features_.head(system_.states()) = observation.vector();
   features_.tail(system_.inputs()) = spec().input(action).vector();
+  const double largest =
+      std::max(features_.cwiseAbs().maxCoeff(), step.observation.vector().cwiseAbs().maxCoeff());
+  if (scales().unknown().any() && largest > Scales::largest)
+    throw InputError(
+        fmt::format("linear_dynamics cannot learn the scale of a value over {}", Scales::largest));
   regressors_ = features_.cwiseQuotient(units_);
   for (Index i = 0; i < blocks(); ++i) {
     if (rows_[i].can_add(regressors_, step.observation[i])) continue;

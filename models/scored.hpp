@@ -36,7 +36,7 @@ class Scored : public Base, public LinearScores {
     row.head = features.head(head());
     row.tail.clear();
     for (Index j = row.head.size(); j < features.size(); ++j) {
-      if (features[j] != 0) row.tail.push_back({j, features[j]});
+      if (features[j] != 0) row.tail.push_back({j - row.head.size(), features[j]});
     }
   }
 

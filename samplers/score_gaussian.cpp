@@ -250,6 +250,8 @@ void ScoreGaussian::persist(Archive& archive) {
   archive("touched", touched, 0, tail_size_ - 1);
   pairs("tail", moved);
   archive.require(touched.size() == moved.size(), "the tail's weights differ in number");
+  archive.require(std::ranges::all_of(moved, [](Moments own) { return own.variance > 0; }),
+                  "a weight has no variance");
   if (archive.loading()) {
     tail_.reset({model_.prior_mean, square(model_.prior_std)});
     for (std::size_t k = 0; k < touched.size(); ++k) tail_.set(touched[k], moved[k]);

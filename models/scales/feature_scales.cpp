@@ -54,18 +54,22 @@ double FeatureScales::gain(Index entry) const {
 }
 
 bool FeatureScales::add(const Observation& context) {
-  bool has_outlier = false;
+  bool is_surprising = false;
   for (Number& number : numbers_) {
     const double value = context[number.entry];
-    number.seen.add(value);
     Units& used = number.used;
-    has_outlier = has_outlier || used.extent.is_outlier(value);
-    if (used.gain > 0 || detail::is_rounding(value - used.center, used.center)) continue;
+    const bool is_new = used.gain == 0 && value != used.center;
+    const bool was_at_center = is_new && number.seen.is_always(used.center);
+    number.seen.add(value);
+    is_surprising = is_surprising || used.extent.is_outlier(value);
+    if (!is_new || number.seen.is_constant()) continue;
+    is_surprising = true;
+    if (!was_at_center) continue;
     // It has been 0 in every row so far, whatever its gain, so a model need not be built anew.
     used.gain = std::min(1 / std::abs(value - used.center), largest_gain);
     used.extent = number.seen.extent(feature_reach);
   }
-  return has_outlier;
+  return is_surprising;
 }
 
 void FeatureScales::clear() {

@@ -22,16 +22,18 @@ class FeatureScales {
   FeatureScales() = default;
   FeatureScales(const EnvSpec& spec, FeatureUnits units);
 
-  /// The context in these units. It lasts until the next call, so threads cannot share this.
+  /// The context in these units. It lasts until the next call, and no longer than `context`.
+  /// Threads cannot share this.
   const Observation& of(const Observation& context) const {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
     return numbers_.empty() ? context : convert(context);
   }
   /// The context in its own units, but for its outliers.
   Observation winsorized(Observation context) const;
-  /// What a step of one in the entry's own units is in these.
+  /// What a step of one in the entry's own units is in these. It is 0 until the entry has varied.
   double gain(Index entry) const;
 
-  /// Returns whether the context has an outlier.
+  /// Returns whether the context has a value that the units in use do not suit.
   bool add(const Observation& context);
   /// Forgets the contexts, but not the units in use.
   void clear();

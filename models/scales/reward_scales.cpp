@@ -13,7 +13,7 @@ constexpr double least_width = 1e-29;
 /// A width is kept while it is within this factor, unless the noise, which follows it, is learned.
 constexpr double tolerated_width_ratio = 2;
 constexpr double tolerated_noise_ratio = 1.2;
-/// A width that is off by more than this is measured at once.
+/// Where the noise is learned, a width that is off by more than this is renewed at once.
 constexpr double urgent_ratio = 1.5;
 
 double positive_width(const ValueRange& extent) {
@@ -39,7 +39,8 @@ bool RewardScales::add(double reward) {
   seen_.add(reward);
   if (seen_.count() > 1 && reward >= latest_.low && reward <= latest_.high) return false;
   latest_ = measure();
-  return is_far(used_.width(), latest_.width(), urgent_ratio) ||
+  return is_far(used_.width(), latest_.width(),
+                counts_.empty() ? tolerated_width_ratio : urgent_ratio) ||
          latest_.is_outlier(reward) != used_.is_outlier(reward);
 }
 
@@ -107,7 +108,7 @@ void RewardScales::persist(Archive& archive) {
   archive("latest", latest_);
   archive("counts", counts_);
   archive("mean squares", mean_squares_);
-  const auto is_size = [](double value) { return value >= 0; };
+  const auto is_size = [](double value) { return value >= 0 && value <= largest_option; };
   archive.require(counts_.size() == mean_squares_.size() && std::ranges::all_of(counts_, is_size) &&
                       std::ranges::all_of(mean_squares_, is_size) &&
                       (noise_.array() >= 1e-11 * width() && noise_.array() <= width()).all(),

@@ -16,7 +16,7 @@ struct ValueRange {
   double high = 0;
   double low_fence = -infinity;
   double high_fence = infinity;
-  /// The value that most of them have, if there is one, and otherwise their mean.
+  /// The value that a large majority of them have, if there is one, and otherwise their mean.
   double center = 0;
   /// The root of their mean squared distance from that, but at least an eighth of the range in
   /// which values recur, so that a rare one does not seem far off.
@@ -48,6 +48,7 @@ class RunningScale {
   }
 
   Index count() const { return count_; }
+  bool is_always(double value) const { return (ends().array() == value).all(); }
   /// Whether its values, of which there is at least one, differ by no more than rounding.
   bool is_constant() const;
   /// Whether any of them is an outlier by these fences.

@@ -9,8 +9,8 @@
 namespace lapsrl {
 namespace {
 
-/// A context with an outlier counts as this many. Were it urgent, each of many heavy-tailed
-/// features would have the model built anew.
+/// A context that the units do not suit counts as this many. Were it urgent, each of many
+/// heavy-tailed features would have the model built anew.
 constexpr Index outlier_haste = 64;
 
 }  // namespace
@@ -47,7 +47,7 @@ bool Scales::add(const Observation& context, double reward) {
 }
 
 bool Scales::renew(Index held) {
-  wait_ = 1 + held / 4;
+  wait_ = 1 + std::min(held, added_) / 4;
   const bool has_new_units = features_.renew();
   return (unknown_.rewards && rewards_.renew()) || has_new_units;
 }

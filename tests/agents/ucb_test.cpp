@@ -150,6 +150,23 @@ TEST_CASE("ucb refuses an option without effect, and a bad context") {
   CHECK_FAILS(raw.observe(huge.context, 0, huge.step()), "no reward or feature over");
 }
 
+TEST_CASE("LinUCB reads its contexts from a file that has no scales") {
+  Ucb raw(visitors(), {.ridge = 1});
+  Rng rng(1);
+  for (int i = 0; i < 2000; ++i) {
+    const Pull pull = draw_pull(rng);
+    raw.observe(pull.context, pull.arm, pull.step());
+  }
+  const std::string bytes = Archive::to_bytes("ucb", [&](Archive& out) { raw.persist(out); });
+  Ucb loaded(visitors());
+  Archive::from_bytes(bytes, "ucb", [&](Archive& in) { loaded.persist(in); });
+  for (int i = 0; i < 30; ++i) {
+    const Pull pull = draw_pull(rng);
+    CHECK_NEAR(loaded.bounds(pull.context)[0], raw.bounds(pull.context)[0], 0.02);
+    for (Ucb* agent : {&raw, &loaded}) agent->observe(pull.context, pull.arm, pull.step());
+  }
+}
+
 TEST_CASE("a restored LinUCB continues exactly, with the arms that it had gained") {
   Ucb agent(visitors(), {.seed = 1});
   agent.add_arm();

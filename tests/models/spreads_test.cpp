@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/live.hpp>
+#include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/samplers/normal_approximation.hpp>
@@ -134,6 +136,23 @@ TEST_CASE("products of numbers are learned on either side of the most that are k
     }
     CHECK(error.mean() < 0.1);  // Without the product it is 0.64.
   }
+}
+
+TEST_CASE("the weights of a regression past those that are followed together are learned too") {
+  constexpr Index features = ScoreModel::longest_head + 5;
+  LinearArms model({.observation_space = Space::unbounded(features),
+                    .action_space = Space::discrete(1),
+                    .contextual = true},
+                   {.intercept = false, .noise_std = 0.01, .prior = Gaussian()});
+  for (const Index entry : {Index{3}, features - 2}) {
+    const Observation x = Vector::Unit(features, entry);
+    model.observe(x, 0, {.observation = x, .reward = 2});
+  }
+  Rng rng(1);
+  Vector weights;
+  PosteriorSampler(NormalApproximation(), Init::chained).draw(model, 1, rng, weights);
+  CHECK_NEAR(weights[3], 2, 0.05);
+  CHECK_NEAR(weights[features - 2], 2, 0.05);
 }
 
 TEST_CASE("an agent that was saved with separate arms on many categories goes on") {
