@@ -20,6 +20,7 @@ void ReplacedOutliers::Entry::persist(Archive& archive, Index features, Index ar
   archive("reward", given.reward);
   archive("learned context", learned.context, features);
   archive("learned reward", learned.reward);
+  archive("older", is_older);
   learned.arm = given.arm;
 }
 

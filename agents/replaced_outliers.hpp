@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <lapsrl/core/point.hpp>
@@ -23,24 +24,23 @@ struct Pull {
 /// to have one, so that it can forget the same that it learned.
 class ReplacedOutliers {
  public:
+  struct Entry {
+    Pull given{};
+    Pull learned{};
+    bool is_older = false;  ///< In its arm's RidgeFit.
+
+    void persist(Archive& archive, Index features, Index arms);
+  };
+
   void add(const Pull& given, const Pull& learned) { pulls_.push_back({given, learned}); }
-  Index size() const { return std::ssize(pulls_); }
-  /// Has `learn(given)` return anew what is learned of each, from the oldest on.
-  void relearn(auto learn) {
-    for (Entry& entry : pulls_) entry.learned = learn(entry.given);
-  }
+  /// Oldest first.
+  std::span<Entry> entries() { return pulls_; }
   /// What was learned for `given`, which is being forgotten.
   Pull take(const Pull& given);
 
   void persist(Archive& archive, Index features, Index arms);
 
  private:
-  struct Entry {
-    Pull given{};
-    Pull learned{};
-
-    void persist(Archive& archive, Index features, Index arms);
-  };
   std::vector<Entry> pulls_;
 };
 

@@ -49,13 +49,23 @@ void RidgeFit::add(const Features& features, double reward) {
   stale_ = true;
 }
 
-void RidgeFit::remove_oldest(const Features& features, double reward) {
-  if (older_.count == 0) {
+bool RidgeFit::remove_oldest(const Features& features, double reward) {
+  const bool ages = older_.count == 0;
+  if (ages) {
     std::swap(older_, newer_);
     older_peak_ = older_.scatter.diagonal();
   }
   older_.update(features, reward, -1);
   if (older_.count == 0) older_peak_.setZero();
+  stale_ = true;
+  return ages;
+}
+
+void RidgeFit::revise(const Features& features, double change, bool is_older) {
+  Moments& sums = is_older ? older_ : newer_;
+  if (sums.count == 0) return;
+  sums.mean_reward += change / static_cast<double>(sums.count);
+  sums.cross += change * (features - sums.mean);
   stale_ = true;
 }
 

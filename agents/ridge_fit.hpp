@@ -34,8 +34,11 @@ class RidgeFit {
   double scatter(Index j) const { return older_.scatter(j, j) + newer_.scatter(j, j); }
 
   void add(const Features& features, double reward);
-  /// Takes back the oldest observation, which these must be. Requires that there is one.
-  void remove_oldest(const Features& features, double reward);
+  /// Takes back the oldest observation, which these must be. Requires that there is one. Returns
+  /// whether all others have thereby become older ones.
+  bool remove_oldest(const Features& features, double reward);
+  /// Adds `change` to the reward of an observation that it holds, among the older ones or not.
+  void revise(const Features& features, double change, bool is_older);
 
   /// Requires an observation. The first call after a change takes time in the cube of the number
   /// of features, and others in its square.

@@ -127,7 +127,7 @@ void Ucb::check(const Observation& observation, const Action& action, const Step
   }
 }
 
-void Ucb::follow_scales(const detail::Pull& pull) {
+bool Ucb::follow_scales(const detail::Pull& pull) {
   const auto& [context, arm, reward] = pull;
   const bool is_due = scales_.add(context, reward);
   if (scales_.unknown().noise) {
@@ -135,9 +135,25 @@ void Ucb::follow_scales(const detail::Pull& pull) {
                                                     : scales_.rewards().center();
     scales_.add_error(arm, reward - predicted, pulls_);
   }
-  if (is_due) {
-    scales_.renew(pulls_);
-    set_ridge(ridge());
+  if (!is_due) return false;
+  const bool has_changed = scales_.renew(pulls_);
+  set_ridge(ridge());
+  return has_changed;
+}
+
+void Ucb::review_outliers() {
+  // A wild value that went into the sums as it came has left rounding errors of its own size.
+  const bool has_all = std::ssize(outliers_.entries()) == pulls_;
+  if (has_all) arms_.assign(arms_.size(), detail::RidgeFit(ridge_));
+  for (auto& [given, learned, is_older] : outliers_.entries()) {
+    if (has_all) {
+      learned = learn(given);
+      is_older = false;
+    } else if (const double reward = scales_.rewards().winsorized(given.reward);
+               reward != learned.reward) {
+      const double change = reward - std::exchange(learned.reward, reward);
+      arms_[given.arm].revise(learned.context.vector(), change, is_older);
+    }
   }
 }
 
@@ -151,16 +167,14 @@ detail::Pull Ucb::learn(const detail::Pull& pull) {
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
   const detail::Pull given{observation, action.index(), step.reward};
-  follow_scales(given);
+  if (follow_scales(given)) review_outliers();
   const detail::Pull learned = learn(given);
+  // Outliers among the first pulls cannot be told as they come.
+  constexpr Index first_pulls = 128;
+  if (scales_.added() <= first_pulls || learned != given ||
+      scales_.rewards().extent().is_outlier(given.reward))
+    outliers_.add(given, learned);
   ++pulls_;
-  // An outlier among the first pulls cannot be told as it comes, so they are learned once more.
-  constexpr Index first_pulls = 16;
-  const bool has_all = outliers_.size() + 1 == pulls_ && scales_.added() <= first_pulls;
-  if (has_all || learned != given) outliers_.add(given, learned);
-  if (!has_all || scales_.added() < first_pulls) return;
-  arms_.assign(arms_.size(), detail::RidgeFit(ridge_));
-  outliers_.relearn([&](const detail::Pull& pull) { return learn(pull); });
 }
 
 void Ucb::forget(const Observation& observation, const Action& action, const Step& step) {
@@ -170,7 +184,10 @@ void Ucb::forget(const Observation& observation, const Action& action, const Ste
     throw InputError(fmt::format("ucb has no pull of arm {} to forget", action.index()));
   }
   const detail::Pull learned = outliers_.take({observation, action.index(), step.reward});
-  arm.remove_oldest(learned.context.vector(), learned.reward);
+  if (arm.remove_oldest(learned.context.vector(), learned.reward)) {
+    for (auto& entry : outliers_.entries())
+      entry.is_older = entry.is_older || entry.given.arm == learned.arm;
+  }
   --pulls_;
 }
 

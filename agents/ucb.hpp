@@ -69,7 +69,10 @@ class Ucb final : public Agent {
   double noise(Index arm, double width) const;
   Vector ridge() const;
   void set_ridge(Vector ridge);
-  void follow_scales(const detail::Pull& pull);
+  /// Returns whether the scales have changed.
+  bool follow_scales(const detail::Pull& pull);
+  /// Brings what was learned of outliers up to date with the scales.
+  void review_outliers();
   /// Adds a pull to its arm without outliers, and returns it in that form.
   detail::Pull learn(const detail::Pull& pull);
   /// Makes room for `count` arms in all.

@@ -65,13 +65,11 @@ void LinearDynamics::start_over() {
 }
 
 bool LinearDynamics::refit_prior() {
-  // A state that ran away is no outlier to a linear system, but says nothing of its usual size.
-  constexpr double reach = 3;
   Vector measured = sizes_;
   bool differs = false;
   for (Index j = 0; j < sizes_.size() && seen_[j].count() > 0; ++j) {
-    const ValueRange range = seen_[j].extent(reach);
-    const double size = std::hypot(range.center, range.deviation);
+    const ValueSample::Summary summary = seen_[j].summary();
+    const double size = std::hypot(summary.center, summary.deviation);
     if (size > 0) measured[j] = std::clamp(size, size_range.low, size_range.high);
     differs = differs || is_far(sizes_[j], measured[j], tolerated_size_ratio);
   }

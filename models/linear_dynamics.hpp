@@ -64,7 +64,7 @@ class LinearDynamics final : public ScaledModel {
   Vector features_;
   Vector regressors_;
   // Of each state and input.
-  std::vector<RunningScale> seen_;
+  std::vector<ValueSample> seen_;
   Vector sizes_;        ///< The root mean square, or 1 until it has been other than 0.
   Vector units_;        ///< What it is divided by in the regressions.
   Vector world_units_;  ///< The same at the last world().

@@ -28,12 +28,37 @@ std::vector<Bounds> checked_bounds(std::vector<Bounds> bounds, const Vector& sta
   return bounds;
 }
 
+/// The bounds to map away. A map would lose the digits of a density that has fallen off a millionth
+/// of the way to its bound, so such a bound stays a wall.
+std::vector<Bounds> near_bounds(std::vector<Bounds> bounds, const Vector& start,
+                                const LogDensity::Function& function) {
+  constexpr double share = 1e-6;
+  constexpr double fall = 20;
+  if (!function || !start.allFinite() || std::ranges::all_of(bounds, &Bounds::is_open))
+    return bounds;
+  const auto value_at = [&](const Vector& x) {
+    Vector gradient = Vector::Zero(x.size());
+    return function(x, gradient);
+  };
+  const double level = value_at(start) - fall;
+  for (Index j = 0; j < start.size(); ++j) {
+    for (double* bound : {&bounds[j].low, &bounds[j].high}) {
+      if (std::isinf(*bound)) continue;
+      Vector x = start;
+      x[j] += share * *bound - share * start[j];
+      if (!(value_at(x) > level)) *bound = *bound < start[j] ? -infinity : infinity;
+    }
+  }
+  return bounds;
+}
+
 }  // namespace
 
 LogDensity::LogDensity(Function function, const Vector& start, PotentialTraits traits,
                        std::vector<Bounds> bounds)
     : function_(std::move(function)),
-      map_(checked_bounds(std::move(bounds), start)),
+      bounds_(checked_bounds(std::move(bounds), start)),
+      map_(near_bounds(bounds_, start, function_)),
       start_(map_.unbounded(start)),
       traits_(traits) {
   if (!function_ || start_.size() == 0)
@@ -49,6 +74,9 @@ LogDensity::LogDensity(Function function, const Vector& start, PotentialTraits t
 double LogDensity::likelihood_energy(const Vector& z, const Batch& /*batch*/,
                                      Vector& gradient) const {
   return map_.pull_back(z, gradient, [&](const Vector& x, Vector& slopes) {
+    for (Index j = 0; j < x.size(); ++j) {
+      if (!bounds_[j].is_open() && !bounds_[j].contains(x[j])) return infinity;
+    }
     const double value = function_(x, slopes);
     if (slopes.size() != x.size()) {
       throw InputError(fmt::format("the log density of {} parameters gave a gradient of length {}",

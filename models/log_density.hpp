@@ -37,6 +37,7 @@ class LogDensity final : public Potential {
   void measure_starts();
 
   Function function_;
+  std::vector<Bounds> bounds_;
   detail::BoundsMap map_;
   Vector start_;
   double start_energy_ = 0;

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/models/detail/table_prior.hpp>
 #include <lapsrl/models/tabular.hpp>
 
@@ -48,14 +50,15 @@ void Tabular::start_over() {
   const Index pairs = spec().observation_space.count() * mdp_.actions();
   weights_.assign(pairs, {});
   rewards_.assign(pairs, detail::NormalGammaPotential(reward_prior_));
-  steps_ = ends_ = 0;
+  steps_ = ends_ = time_ = first_length_ = 0;
+  lengths_differ_ = false;
 }
 
 bool Tabular::refit_prior() {
   const RewardScales& rewards = scales().rewards();
   const auto way = static_cast<double>(longest_way(spec()));
   // An end is worth 0 for each step that it cuts off.
-  const bool cuts_off = ends_ > 0 && spec().horizon > 1;
+  const bool cuts_off = ends_ > 0 && lengths_differ_;
   const NormalGamma learned = detail::learn_reward_prior(
       rewards_, cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
       rewards.width(),
@@ -84,6 +87,11 @@ void Tabular::add(const Observation& observation, const Action& action, const St
   const Index outcome = is_end ? mdp_.states() - 1 : step.observation.index();
   ++steps_;
   ends_ += is_end ? 1 : 0;
+  ++time_;
+  if (step.terminated || step.truncated) {
+    if (first_length_ == 0) first_length_ = time_;
+    lengths_differ_ = std::exchange(time_, 0) != first_length_ || lengths_differ_;
+  }
   weights_[pair].resize(mdp_.states(), unseen_);
   weights_[pair][outcome].add();
   if (!known_rewards_) {
@@ -112,7 +120,18 @@ const FiniteMdp& Tabular::world(const Vector& parameters) {
     mdp_.rewards[pair] = parameters[outcomes() + 2 * pair];
     if (known_rewards_) known_rewards_->apply(pair, mdp_);
   }
+  // Nor is an end a gain or a loss while all episodes have been equally long.
+  if (spec().may_terminate) set_ending(scales().unknown().rewards && ends_ > 0 && !lengths_differ_);
   return mdp_;
+}
+
+void Tabular::set_ending(bool is_harmless) {
+  const Index last = mdp_.states() - 1;
+  const double typical =
+      is_harmless ? detail::middle_of(std::span(mdp_.rewards.data(), rewards_.size())) : 0;
+  mdp_.terminal.back() = !is_harmless;
+  mdp_.rewards.tail(mdp_.actions()).setConstant(typical);
+  mdp_.transitions.row(last).tail(mdp_.actions()).setConstant(is_harmless ? 1 : 0);
 }
 
 RewardReach Tabular::reward_reach(const Observation& /*context*/) const {

@@ -59,6 +59,8 @@ class Tabular final : public ScaledModel, public StatesRewardReach {
   void add(const Observation& observation, const Action& action, const Step& step) override;
   void start_over() override;
   bool refit_prior() override;
+  /// Makes the terminal state of `mdp_` one that pays a typical reward for ever, or else an end.
+  void set_ending(bool is_harmless);
   /// Of all pairs together.
   Index outcomes() const { return std::ssize(weights_) * mdp_.states(); }
   const detail::DirichletWeight& weight(Index pair, Index outcome) const {
@@ -71,7 +73,10 @@ class Tabular final : public ScaledModel, public StatesRewardReach {
   std::optional<detail::TabulatedRewards> known_rewards_;
   NormalGamma reward_prior_;
   Index steps_ = 0;
-  Index ends_ = 0;  ///< Those that `known_rewards_` did not foretell.
+  Index ends_ = 0;          ///< Those that `known_rewards_` did not foretell.
+  Index time_ = 0;          ///< In the episode.
+  Index first_length_ = 0;  ///< Of an episode, or 0 until one is over.
+  bool lengths_differ_ = false;
   FiniteMdp mdp_;
   detail::DirichletWeight unseen_;
   /// The outcomes of each pair. Empty until it is tried, while all are as `unseen_`.

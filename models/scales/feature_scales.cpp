@@ -8,9 +8,6 @@
 namespace lapsrl {
 namespace {
 
-/// For Gaussian numbers the fences are then about 20 deviations out. A row at them has the leverage
-/// of 400 others.
-constexpr double feature_reach = 3;
 /// Units are kept while the scale is within this factor, and the centre within half of the scale.
 constexpr double tolerated_gain = 1.5;
 /// Keeps the square of a converted number finite.
@@ -67,7 +64,7 @@ bool FeatureScales::add(const Observation& context) {
     if (!was_at_center) continue;
     // It has been 0 in every row so far, whatever its gain, so a model need not be built anew.
     used.gain = std::min(1 / std::abs(value - used.center), largest_gain);
-    used.extent = number.seen.extent(feature_reach);
+    used.extent = number.seen.summary().range;
   }
   return is_surprising;
 }
@@ -77,11 +74,10 @@ void FeatureScales::clear() {
 }
 
 FeatureScales::Units FeatureScales::Number::measure() const {
-  Units found{.gain = 1, .extent = seen.extent(feature_reach)};
-  if (learns_center) found.center = found.extent.center;
+  const auto [range, center, deviation] = seen.summary();
+  Units found{.center = learns_center ? center : 0, .gain = 1, .extent = range};
   if (!learns_scale) return found;
-  const double size = std::hypot(seen.is_constant() ? 0 : found.extent.deviation,
-                                 found.extent.center - found.center);
+  const double size = std::hypot(seen.is_constant() ? 0 : deviation, center - found.center);
   found.gain = size > 0 ? std::min(1 / size, largest_gain) : 0;
   return found;
 }

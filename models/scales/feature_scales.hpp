@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
-#include <lapsrl/models/scales/running_scale.hpp>
+#include <lapsrl/models/scales/value_sample.hpp>
 
 namespace lapsrl {
 
@@ -58,7 +58,7 @@ class FeatureScales {
     bool learns_center = false;
     bool learns_scale = false;
     Units used{};
-    RunningScale seen{};
+    ValueSample seen{};
 
     Units measure() const;
     bool differs(const Units& measured) const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/scales/reward_scales.hpp>
@@ -16,6 +17,14 @@ constexpr double tolerated_noise_ratio = 1.2;
 /// Where the noise is learned, a width that is off by more than this is renewed at once.
 constexpr double urgent_ratio = 1.5;
 
+/// How many rewards a high outlier is on trial for. A prize of one pull in 100 mostly recurs by
+/// then.
+double trial_length(Index rewards) { return 150 + 2 * std::sqrt(static_cast<double>(rewards)); }
+
+Index count_outliers(const Extremes& seen, const ValueRange& range) {
+  return seen.count_below(range.low_fence) + seen.count_above(range.high_fence);
+}
+
 double positive_width(const ValueRange& extent) {
   const double size = std::max(std::abs(extent.low), std::abs(extent.high));
   if (extent.width() == 0) return size > least_width ? size : 1;
@@ -30,16 +39,22 @@ double RewardScales::width() const { return positive_width(used_); }
 // the root of the rewards' number costs the order of regret that is unavoidable anyway, and in the
 // end lets any prize through. In an MDP, a prize must be able to outweigh the costs on the way to
 // it.
-ValueRange RewardScales::measure() const {
+void RewardScales::measure() {
   const double reach = 2 + std::sqrt(static_cast<double>(seen_.count())) / 16;
-  return seen_.extent(reach * static_cast<double>(steps_to_prize_));
+  latest_ = seen_.range(reach * static_cast<double>(steps_to_prize_));
+  const Index outliers = seen_.count_above(latest_.high_fence);
+  if (outliers > std::exchange(high_outliers_, outliers))
+    trial_left_ = outliers * std::lround(trial_length(seen_.count()));
 }
 
 bool RewardScales::add(double reward) {
   seen_.add(reward);
-  if (seen_.count() > 1 && reward >= latest_.low && reward <= latest_.high) return false;
-  latest_ = measure();
-  return is_far(used_.width(), latest_.width(),
+  if (trial_left_ > 0) --trial_left_;
+  if (seen_.count() > 1 && reward >= latest_.low && reward <= latest_.high)
+    return has_new_verdict();
+  measure();
+  return has_new_verdict() ||
+         is_far(used_.width(), latest_.width(),
                 counts_.empty() ? tolerated_width_ratio : urgent_ratio) ||
          latest_.is_outlier(reward) != used_.is_outlier(reward);
 }
@@ -73,27 +88,29 @@ Vector RewardScales::measure_noise(double width) const {
 }
 
 bool RewardScales::renew() {
-  latest_ = measure();
+  measure();
   // The errors of a time when an outlier was still believed.
   for (double& mean_square : mean_squares_)
     mean_square = std::min(mean_square, square(latest_.width()));
   const double new_width = positive_width(latest_);
   Vector noises = measure_noise(new_width);
 
-  const bool had_outlier = seen_.has_outlier(used_);
-  const bool has_outlier = seen_.has_outlier(latest_);
-  bool differs = had_outlier != has_outlier ||
+  const bool is_winsorized = count_outliers(seen_, latest_) > 0;
+  bool differs = has_new_verdict() ||
+                 count_outliers(seen_, latest_) != count_outliers(seen_, used_) ||
                  is_far(used_.width(), latest_.width(),
                         counts_.empty() ? tolerated_width_ratio : tolerated_noise_ratio) ||
                  std::abs((latest_.low + latest_.high) / 2 - center()) > latest_.width() / 4;
-  differs = differs || (has_outlier && is_far(used_.high_fence - used_.low,
-                                              latest_.high_fence - latest_.low, urgent_ratio));
+  differs = differs || (is_winsorized && is_far(used_.high_fence - used_.low,
+                                                latest_.high_fence - latest_.low, urgent_ratio));
   for (Index k = 0; k < noises.size(); ++k)
     differs = differs || is_far(noise(k), noises[k], tolerated_noise_ratio);
   if (differs) {
     used_ = latest_;
+    trial_ceiling_ =
+        is_on_trial() ? used_.high + trial_length(seen_.count()) * used_.width() : -infinity;
     noise_ = std::move(noises);
-  } else if (!has_outlier) {
+  } else if (!is_winsorized) {
     // Fences that no reward has met move at no cost.
     used_.low_fence = std::min(latest_.low_fence, used_.low);
     used_.high_fence = std::max(latest_.high_fence, used_.high);
@@ -103,9 +120,12 @@ bool RewardScales::renew() {
 
 void RewardScales::persist(Archive& archive) {
   archive("used", used_);
+  archive("trial ceiling", trial_ceiling_, Range{-infinity, largest_option});
   archive("noise", noise_);
   archive("seen", seen_);
   archive("latest", latest_);
+  archive("high outliers", high_outliers_);
+  archive("trial left", trial_left_);
   archive("counts", counts_);
   archive("mean squares", mean_squares_);
   const auto is_size = [](double value) { return value >= 0 && value <= largest_option; };

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <lapsrl/models/scales/running_scale.hpp>
+#include <lapsrl/models/scales/extremes.hpp>
 
 namespace lapsrl {
 
@@ -23,9 +23,11 @@ class RewardScales {
   double noise(Index group) const { return group < noise_.size() ? noise_[group] : width() / 2; }
 
   /// What a model learns in place of `reward`. A low outlier counts as the lowest of the others, so
-  /// it cannot bury an action. A high one counts as the fence, so the action is tried again.
+  /// it cannot bury an action. A high one is on trial at first, and counts for enough that its
+  /// action is taken until a prize would have recurred. After that it counts as the fence.
   double winsorized(double reward) const {
-    return reward < used_.low_fence ? used_.low : std::min(reward, used_.high_fence);
+    if (reward < used_.low_fence) return used_.low;
+    return std::min(reward, std::max(used_.high_fence, trial_ceiling_));
   }
 
   /// Returns whether the reward changes the range so much that renew() should not wait.
@@ -35,21 +37,28 @@ class RewardScales {
   void add_error(Index group, double error, Index held);
   /// Forgets the rewards, but neither the errors nor the values in use.
   void clear() { seen_ = {}; }
+  /// Brings back one of them.
+  void add_again(double reward) { seen_.add(reward); }
   /// Requires a reward. Returns whether the values have changed.
   bool renew();
 
   void persist(Archive& archive);
 
  private:
-  ValueRange measure() const;
+  void measure();
+  bool is_on_trial() const { return trial_left_ > 0 && high_outliers_ > 0; }
+  bool has_new_verdict() const { return is_on_trial() != (trial_ceiling_ > -infinity); }
   Vector measure_noise(double width) const;
 
   Index steps_to_prize_;
   ValueRange used_;
+  double trial_ceiling_ = -infinity;
   Vector noise_;
 
-  RunningScale seen_;
+  Extremes seen_;
   ValueRange latest_;  ///< As measured when a reward last left it.
+  Index high_outliers_ = 0;
+  Index trial_left_ = 0;  ///< In rewards.
   std::vector<double> counts_;
   std::vector<double> mean_squares_;
 };

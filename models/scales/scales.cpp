@@ -11,7 +11,7 @@ namespace {
 
 /// A context that the units do not suit counts as this many. Were it urgent, each of many
 /// heavy-tailed features would have the model built anew.
-constexpr Index outlier_haste = 64;
+constexpr Index outlier_haste = 16;
 
 }  // namespace
 
@@ -35,14 +35,10 @@ void Scales::check(const Observation& context) const {
       fmt::format("a feature is over {} in size, so its scale cannot be learned", largest));
 }
 
-Index Scales::follow(const Observation& context, double reward) {
-  const Index haste = features_.add(context) ? outlier_haste : 1;
-  return unknown_.rewards && rewards_.add(reward) ? wait_ : haste;
-}
-
 bool Scales::add(const Observation& context, double reward) {
   ++added_;
-  wait_ = std::max<Index>(wait_ - follow(context, reward), 0);
+  wait_ = std::max<Index>(wait_ - (features_.add(context) ? outlier_haste : 1), 0);
+  if (unknown_.rewards && rewards_.add(reward)) wait_ = 0;
   return wait_ == 0;
 }
 

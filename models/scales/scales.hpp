@@ -46,7 +46,10 @@ class Scales {
   void keep_only(auto for_each_held) {
     rewards_.clear();
     features_.clear();
-    for_each_held([&](const Observation& context, double reward) { follow(context, reward); });
+    for_each_held([&](const Observation& context, double reward) {
+      features_.add(context);
+      if (unknown_.rewards) rewards_.add_again(reward);
+    });
   }
   /// Returns whether the scales have changed. `held` transitions are not forgotten.
   bool renew(Index held);
@@ -56,9 +59,6 @@ class Scales {
   std::string key() const;
 
  private:
-  /// Returns how much closer the transition brings the next renew().
-  Index follow(const Observation& context, double reward);
-
   UnknownScales unknown_;
   RewardScales rewards_;
   FeatureScales features_;

@@ -35,7 +35,7 @@ class Problem(_lapsrl.Problem):
 
     arms: Their names, or with `arm_features` a record for each name.
     context, arm_features, pair_features: What a context, an arm and the two together have. A name
-        alone is a number of order 1.
+        alone is a number, in any units.
     unknown_as_zeros: Whether a category that is not listed is passed over, and is no error.
     noise_std, reward_mean: Of rewards that are not binary. By default they are learned.
     """

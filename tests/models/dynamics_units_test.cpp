@@ -61,11 +61,13 @@ TEST_CASE("a table finds RiverSwim's prize in any units") {
 
 TEST_CASE("a table crosses the deep sea, whose costs are a thousandth of its prize") {
   for_each_seed(3, [](Rng& rng) {
-    for (const double unit : {1e-4, 1e4}) {
+    for (const auto& units : {std::pair(1e-4, 0.0), {1e4, 0.0}, {1, 10}, {1, -100}}) {
+      INFO("times ", units.first, " plus ", units.second);
       DeepSea env({.size = 10});
       Psrl agent(Tabular(env.spec()), ValueIteration(), {.seed = rng()});
-      CHECK(late_return(env, agent, 1000, rng, [&](double reward, int) { return unit * reward; }) >
-            0.8);
+      CHECK(late_return(env, agent, 1000, rng, [&](double reward, int) {
+              return units.first * reward + units.second;
+            }) > 0.8);
     }
   });
 }

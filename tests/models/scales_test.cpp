@@ -91,34 +91,47 @@ double later_share(int rounds, auto play) {
 
 }  // namespace
 
-TEST_CASE("a running scale leaves a wild value out until it recurs") {
+TEST_CASE("an extreme reward is an outlier until it recurs") {
   for_each_seed(5, [](Rng& rng) {
     const GivenUnits units = GivenUnits::draw(rng);
-    RunningScale scale;
-    Average plain;
-    for (int k = 0; k < 500; ++k) {
-      const double value = units(rng.normal());
-      scale.add(k == 3 ? units(-1e9) : value);
-      if (k != 3) plain.add(value);
-    }
-    for (int k = 0; k < 2; ++k) scale.add(units(1e4));
-    const ValueRange range = scale.extent(3);
-    CHECK_NEAR(range.center, plain.mean(), 1e-9 * units.unit);
-    CHECK_NEAR(range.deviation / units.unit, plain.standard_error() * std::sqrt(498) / units.unit,
-               1e-6);
-    CHECK(range.is_outlier(units(1e4)));
-    scale.add(units(1e4));
-    CHECK(scale.extent(3).high == units(1e4));
+    Extremes seen;
+    for (int k = 0; k < 500; ++k) seen.add(units(k % 100 == 3 ? -1e9 : rng.normal()));
+    for (int k = 0; k < 2; ++k) seen.add(units(1e4));
+    CHECK(seen.range(3).width() < 10 * units.unit);
+    CHECK(seen.count_below(seen.range(3).low_fence) == 5);
+    seen.add(units(1e4));
+    CHECK(seen.range(3).high == units(1e4));
   });
 }
 
-TEST_CASE("a number that is mostly one value is centred on it, and its few others are believed") {
-  RunningScale scale;
-  for (int k = 0; k < 100'000; ++k) scale.add(7);
-  CHECK(scale.is_constant());
-  for (const double rare : {7.5, 27.0, 37.0, 47.0}) scale.add(rare);
-  CHECK(scale.extent(3).center == 7);
-  CHECK(scale.extent(3).high == 47);
+TEST_CASE("a feature's centre and deviation leave out a frequent code for missing values") {
+  for_each_seed(5, [](Rng& rng) {
+    const GivenUnits units = GivenUnits::draw(rng);
+    ValueSample seen;
+    for (int k = 0; k < 20'000; ++k) seen.add(units(k % 32 == 0 ? 9999 : rng.normal()));
+    const auto [range, center, deviation] = seen.summary();
+    // Four standard errors of 128 values.
+    CHECK_NEAR(center, units(0), 0.36 * units.unit);
+    CHECK_NEAR(deviation, units.unit, 0.25 * units.unit);
+    CHECK(range.is_outlier(units(9999)));
+  });
+}
+
+TEST_CASE("where most values are one number, the few others are believed") {
+  ValueSample feature;
+  Extremes rewards;
+  for (int k = 0; k < 100'000; ++k) {
+    feature.add(7);
+    rewards.add(7);
+  }
+  CHECK(feature.is_constant());
+  for (const double rare : {7.5, 27.0, 37.0, 47.0}) {
+    feature.add(rare);
+    rewards.add(rare);
+  }
+  CHECK(feature.summary().center == 7);
+  CHECK(feature.summary().range.high == 47);
+  CHECK(rewards.range(3).high == 47);
 }
 
 TEST_CASE("no choice changes when rewards or a feature are shifted and scaled") {
@@ -233,7 +246,46 @@ TEST_CASE("an agent recovers from a wild reward, early or late, on any arm") {
   });
 }
 
-TEST_CASE("a wild feature leaves no mark, whether or not its scale is stated") {
+TEST_CASE("a prize that recurs is believed, however small the noise beside it") {
+  for (const char* config : {"lapsrl", "ucb", "{type: lapsrl, model: shared_arms}"}) {
+    for (const int period : {20, 60}) {
+      INFO(std::string(config), ", once in ", period);
+      for_each_seed(2, [&](Rng& rng) {
+        LiveAgent agent = make_live_agent({.arms = {"steady", "lottery"}}, config, {.seed = rng()});
+        int tickets = 0;
+        CHECK(later_share(4000, [&](int /*k*/) {
+                const Decision decision = agent.decide();
+                const bool plays = decision.arm == "lottery";
+                const double mean = !plays ? 1 : tickets++ % period == 0 ? 10.0 * period : 0;
+                agent.learn(decision.id, mean + 0.1 * rng.normal());
+                return plays;
+              }) > 0.8);
+      });
+    }
+  }
+}
+
+TEST_CASE("an agent recovers from several wild rewards, also under a window") {
+  for (const char* config : {"lapsrl", "ucb"}) {
+    for (const LiveAgentOptions& options : {LiveAgentOptions{}, {.window = 1000}}) {
+      INFO(std::string(config), options.window ? " with a window" : "");
+      LiveAgent agent = make_live_agent({.arms = {"a", "b", "c"}}, config, options);
+      Rng rng(1);
+      CHECK(later_share(5000, [&](int k) {
+              const bool is_high = k < 2;
+              const bool is_low = k % 500 == 100;
+              const Decision decision =
+                  is_high || is_low ? agent.decide_among({is_high ? "a" : "c"}) : agent.decide();
+              agent.learn(decision.id, is_high  ? 1e6
+                                       : is_low ? -9999
+                                                : decision.action + rng.normal());
+              return decision.arm == "c";
+            }) > 0.9);
+    }
+  }
+}
+
+TEST_CASE("wild features leave no mark, whether or not their scale is stated") {
   for_each_seed(2, [](Rng& rng) {
     for (const char* config : {"lapsrl", "ucb", "{type: lapsrl, model: shared_arms}"}) {
       for (const double scale : {1.0, 2.0}) {
@@ -242,7 +294,7 @@ TEST_CASE("a wild feature leaves no mark, whether or not its scale is stated") {
             {.arms = {"a", "b"}, .encoding = {{.name = "x", .scale = scale}}}, config);
         CHECK(later_share(2000, [&](int k) {
                 const double x = rng.normal();
-                const Decision decision = agent.decide({{"x", k == 200 ? 1e4 : x}});
+                const Decision decision = agent.decide({{"x", k % 100 == 50 ? 9999 : x}});
                 agent.learn(decision.id, (decision.action == 1 ? x : -x) + rng.normal());
                 return (decision.action == 1) == (x > 0);
               }) > 0.92);

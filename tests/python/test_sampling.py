@@ -25,6 +25,13 @@ def test_a_mode_at_a_wall_takes_tens_of_gradients_a_draw(outside):
     assert len(calls) < 40 * 4000
 
 
+@pytest.mark.parametrize("bounds", [(-1e15, None), (None, 1e20), (-1e300, 1e300)])
+def test_a_far_bound_costs_no_digits(bounds):
+    fit = lapsrl.sample(lambda x: (-x @ x / 2, -x), [0.5], bounds=[bounds])
+    assert fit.draws.mean() == pytest.approx(0, abs=4 * STANDARD_ERROR)
+    assert fit.draws.std() == pytest.approx(1, abs=4 * STANDARD_ERROR)
+
+
 def test_a_density_is_called_only_within_its_bounds():
     def beta_and_gamma(x):
         value = math.log(x[0]) + math.log(1 - x[0]) + 2 * math.log(x[1]) - x[1]
