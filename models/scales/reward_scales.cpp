@@ -64,6 +64,7 @@ void RewardScales::add_error(Index group, double error, Index held) {
     counts_.resize(group + 1);
     mean_squares_.resize(group + 1);
   }
+  if (trial_ceiling_ > -infinity) return;  // Predictions are then too high on purpose.
   // The k-th error has a weight of about k^2, as the early ones are mostly the prediction's own.
   counts_[group] = std::min(counts_[group], static_cast<double>(held)) + 1;
   const double size = std::min(std::abs(error), latest_.width());
@@ -72,10 +73,9 @@ void RewardScales::add_error(Index group, double error, Index held) {
 
 Vector RewardScales::measure_noise(double width) const {
   Vector noises(std::ssize(counts_));
-  if (counts_.empty()) return noises;
   const double pooled =
       std::inner_product(counts_.begin(), counts_.end(), mean_squares_.begin(), 0.0) /
-      std::accumulate(counts_.begin(), counts_.end(), 0.0);
+      std::max(std::accumulate(counts_.begin(), counts_.end(), 0.0), 1.0);
   for (Index k = 0; k < noises.size(); ++k) {
     // One imagined error keeps an arm whose few rewards were alike from seeming certain. It is as
     // large as the range where other arms show that rare rewards are.
@@ -89,9 +89,12 @@ Vector RewardScales::measure_noise(double width) const {
 
 bool RewardScales::renew() {
   measure();
-  // The errors of a time when an outlier was still believed.
-  for (double& mean_square : mean_squares_)
-    mean_square = std::min(mean_square, square(latest_.width()));
+  for (std::size_t k = 0; k < counts_.size(); ++k) {
+    // Errors of a time when an outlier was still believed make way for new ones.
+    if (mean_squares_[k] <= square(latest_.width())) continue;
+    mean_squares_[k] = square(latest_.width());
+    counts_[k] = 1;
+  }
   const double new_width = positive_width(latest_);
   Vector noises = measure_noise(new_width);
 

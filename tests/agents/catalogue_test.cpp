@@ -9,6 +9,7 @@
 #include "tests/support/average.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/play.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
@@ -64,25 +65,26 @@ LiveAgent reloaded(const LiveAgent& agent) {
 }  // namespace
 
 TEST_CASE("a new item starts from what similar ones taught, and a retired one is never chosen") {
-  LiveAgent agent(bookshop());
-  Rng rng(1);
-  sell_books(agent, 1500, rng);
-  agent.add_arm("c3", {{"kind", "comic"}});
-  agent.add_arm("e3", {{"kind", "essay"}});
-  const auto share = [&](const std::vector<Candidate>& shelf, double age) {
-    Average first;
-    for (int k = 0; k < 200; ++k)
-      first.add(agent.decide_among(shelf, {{"age", age}}).arm == shelf[0].arm);
-    return first.mean();
-  };
-  CHECK(share(shelf_of({"e3", "c3"}), 1.5) > 0.9);
-  CHECK(share(shelf_of({"e3", "c3"}), -1.5) < 0.1);
-  CHECK(share(shelf_of({"e1", "e2"}, "e1"), 1) < 0.05);
+  for_each_seed(2, [](Rng& rng) {
+    LiveAgent agent(bookshop(), {.seed = rng()});
+    sell_books(agent, 5000, rng);
+    agent.add_arm("c3", {{"kind", "comic"}});
+    agent.add_arm("e3", {{"kind", "essay"}});
+    const auto share = [&](const std::vector<Candidate>& shelf, double age) {
+      Average first;
+      for (int k = 0; k < 200; ++k)
+        first.add(agent.decide_among(shelf, {{"age", age}}).arm == shelf[0].arm);
+      return first.mean();
+    };
+    CHECK(share(shelf_of({"e3", "c3"}), 1.5) > 0.9);
+    CHECK(share(shelf_of({"e3", "c3"}), -1.5) < 0.1);
+    CHECK(share(shelf_of({"e1", "e2"}, "e1"), 1) < 0.05);
 
-  const Decision late = agent.decide_among(shelf_of({"e1"}), {{"age", 1}});
-  agent.retire_arm("e1");
-  agent.learn(late.id, 1);
-  CHECK(std::ranges::count(sell_books(agent, 100, rng), "e1") == 0);
+    const Decision late = agent.decide_among(shelf_of({"e1"}), {{"age", 1}});
+    agent.retire_arm("e1");
+    agent.learn(late.id, 1);
+    CHECK(std::ranges::count(sell_books(agent, 100, rng), "e1") == 0);
+  });
 }
 
 TEST_CASE("a bad set of eligible arms, or a bad item, is an error that changes nothing") {

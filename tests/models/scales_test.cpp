@@ -268,7 +268,7 @@ TEST_CASE("a prize that recurs is believed, however small the noise beside it") 
 TEST_CASE("an agent recovers from several wild rewards, also under a window") {
   for (const char* config : {"lapsrl", "ucb"}) {
     for (const LiveAgentOptions& options : {LiveAgentOptions{}, {.window = 1000}}) {
-      INFO(std::string(config), options.window ? " with a window" : "");
+      INFO(std::string(config), ", with a window: ", options.window.has_value());
       LiveAgent agent = make_live_agent({.arms = {"a", "b", "c"}}, config, options);
       Rng rng(1);
       CHECK(later_share(5000, [&](int k) {
@@ -292,7 +292,7 @@ TEST_CASE("wild features leave no mark, whether or not their scale is stated") {
         INFO(std::string(config), " with the scale ", scale);
         LiveAgent agent = make_live_agent(
             {.arms = {"a", "b"}, .encoding = {{.name = "x", .scale = scale}}}, config);
-        CHECK(later_share(2000, [&](int k) {
+        CHECK(later_share(5000, [&](int k) {
                 const double x = rng.normal();
                 const Decision decision = agent.decide({{"x", k % 100 == 50 ? 9999 : x}});
                 agent.learn(decision.id, (decision.action == 1 ? x : -x) + rng.normal());
@@ -306,7 +306,7 @@ TEST_CASE("wild features leave no mark, whether or not their scale is stated") {
 TEST_CASE("the noise of rare clicks follows their rate") {
   for (const auto& [config, has_context] :
        {std::pair("psrl", true), {"ucb", true}, {"ucb", false}}) {
-    INFO(std::string(config), has_context ? " with a context" : "");
+    INFO(std::string(config), ", with a context: ", has_context);
     Average shares;
     for_each_seed(6, [&, agent_config = config, contextual = has_context](Rng& rng) {
       BanditProblem problem{.arms = {"a", "b"}, .binary_rewards = true};
