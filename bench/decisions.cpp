@@ -23,7 +23,7 @@ struct Workload {
   Index features;
   Index categories;  ///< Of one text feature, in place of numbers.
   Index rounds;
-  double spread = 1;  ///< Of the sampler.
+  const char* agent = "{type: lapsrl, sampler: normal_approximation}";
 };
 
 /// A context, and what each arm would pay in it.
@@ -91,9 +91,7 @@ void write(const Game& game, const char* path) {
              game.rounds.size(), game.problem.arms.size(), game.best);
 }
 
-void measure(const Game& game, double spread) {
-  const std::string config =
-      fmt::format("{{type: lapsrl, sampler: {{type: normal_approximation, spread: {}}}}}", spread);
+void measure(const Game& game, const std::string& config) {
   // As in the peer's cache, names have become features before the timing.
   const FeatureEncoding encoding = make_live_agent(game.problem, config).problem().encoding;
   std::vector<Vector> features;
@@ -122,7 +120,10 @@ int main(int count, char** arguments) try {
   const std::map<std::string, Workload> workloads = {
       {"decide_dense", {10, 30, 0, 20'000}},
       {"decide_catalogue", {200, 50, 0, 10'000}},
-      {"decide_sparse", {10, 0, 5000, 100'000, 0.5}},
+      {"decide_sparse",
+       {10, 0, 5000, 100'000,
+        "{type: lapsrl, model: {shared_std: 1, own_std: 2.5}, "
+        "sampler: {type: normal_approximation, spread: 0.5}}"}},
       {"decide_sparse_untuned", {10, 0, 5000, 100'000}}};
   if (count < 2 || count > 3 || !workloads.contains(arguments[1])) {
     fmt::print(stderr, "Usage: decisions NAME [FILE], where NAME is one of:\n");
@@ -131,7 +132,7 @@ int main(int count, char** arguments) try {
   }
   const Workload& workload = workloads.at(arguments[1]);
   const Game game(workload);
-  count == 3 ? write(game, arguments[2]) : measure(game, workload.spread);
+  count == 3 ? write(game, arguments[2]) : measure(game, workload.agent);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -52,6 +53,7 @@ void Tabular::start_over() {
   rewards_.assign(pairs, detail::NormalGammaPotential(reward_prior_));
   steps_ = ends_ = time_ = first_length_ = 0;
   lengths_differ_ = false;
+  last_states_.clear();
 }
 
 bool Tabular::refit_prior() {
@@ -88,10 +90,6 @@ void Tabular::add(const Observation& observation, const Action& action, const St
   ++steps_;
   ends_ += is_end ? 1 : 0;
   ++time_;
-  if (step.terminated || step.truncated) {
-    if (first_length_ == 0) first_length_ = time_;
-    lengths_differ_ = std::exchange(time_, 0) != first_length_ || lengths_differ_;
-  }
   weights_[pair].resize(mdp_.states(), unseen_);
   weights_[pair][outcome].add();
   if (!known_rewards_) {
@@ -99,6 +97,17 @@ void Tabular::add(const Observation& observation, const Action& action, const St
   } else if (is_end) {
     known_rewards_->add_end(pair, step.reward);
   }
+  if (step.terminated || step.truncated) end_episode(step);
+}
+
+void Tabular::end_episode(const Step& step) {
+  if (first_length_ == 0) first_length_ = time_;
+  lengths_differ_ = std::exchange(time_, 0) != first_length_ || lengths_differ_;
+  if (step.terminated) last_states_.insert(step.observation.index());
+  std::erase_if(last_states_, [&](Index state) {
+    const auto pairs = std::span(weights_).subspan(mdp_.pair(state, 0), mdp_.actions());
+    return std::ranges::any_of(pairs, [](const auto& outcomes) { return !outcomes.empty(); });
+  });
 }
 
 const FiniteMdp& Tabular::world(const Vector& parameters) {
@@ -129,7 +138,12 @@ void Tabular::set_ending(bool is_harmless) {
   const Index last = mdp_.states() - 1;
   const double typical =
       is_harmless ? detail::middle_of(std::span(mdp_.rewards.data(), rewards_.size())) : 0;
+  std::fill(mdp_.terminal.begin(), mdp_.terminal.end(), false);
   mdp_.terminal.back() = !is_harmless;
+  // Their pairs can never be tried, so a wide prior would make them lure for ever.
+  if (scales().unknown().rewards && lengths_differ_) {
+    for (const Index state : last_states_) mdp_.terminal[state] = true;
+  }
   mdp_.rewards.tail(mdp_.actions()).setConstant(typical);
   mdp_.transitions.row(last).tail(mdp_.actions()).setConstant(is_harmless ? 1 : 0);
 }

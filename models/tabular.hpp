@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include <lapsrl/core/finite_mdp.hpp>
@@ -59,6 +60,7 @@ class Tabular final : public ScaledModel, public StatesRewardReach {
   void add(const Observation& observation, const Action& action, const Step& step) override;
   void start_over() override;
   bool refit_prior() override;
+  void end_episode(const Step& step);
   /// Makes the terminal state of `mdp_` one that pays a typical reward for ever, or else an end.
   void set_ending(bool is_harmless);
   /// Of all pairs together.
@@ -77,6 +79,8 @@ class Tabular final : public ScaledModel, public StatesRewardReach {
   Index time_ = 0;          ///< In the episode.
   Index first_length_ = 0;  ///< Of an episode, or 0 until one is over.
   bool lengths_differ_ = false;
+  /// The states in which episodes have terminated, and none has gone on.
+  std::set<Index> last_states_;
   FiniteMdp mdp_;
   detail::DirichletWeight unseen_;
   /// The outcomes of each pair. Empty until it is tried, while all are as `unseen_`.

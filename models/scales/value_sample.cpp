@@ -40,12 +40,15 @@ bool ValueSample::is_constant() const {
 }
 
 ValueRange ValueSample::core() const {
-  std::vector<double> sorted = sample_;
-  std::ranges::sort(sorted);
-  const Index size = std::ssize(sorted);
+  std::vector<double> values = sample_;
+  const Index size = std::ssize(values);
   auto trimmed = static_cast<Index>(trimmed_share * static_cast<double>(size));
+  const auto ranked = [&](Index rank) {
+    std::ranges::nth_element(values, values.begin() + rank);
+    return values[rank];
+  };
   for (; size > 0 && trimmed >= 0; --trimmed) {
-    ValueRange core{sorted[trimmed], sorted[size - 1 - trimmed]};
+    ValueRange core{ranked(trimmed), ranked(size - 1 - trimmed)};
     if (vote_.is_clear()) core.cover(vote_.leader);
     if (!detail::is_rounding(core.width(), core.high)) return core;
   }
