@@ -58,6 +58,6 @@ install(FILES ${PROJECT_BINARY_DIR}/lapsrl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 
 # In the checkout's layout, so that the manual's links hold.
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md TYPE DOC)
   install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN results EXCLUDE)
 endif()

@@ -17,7 +17,7 @@ inline constexpr Range system_size{1, 200};
 inline constexpr double table_entries = 2e7;
 /// Of a continuing tabular MDP, whose plan takes time in their cube.
 inline constexpr Index continuing_states = 1000;
-/// Up to this many categories in all, each arm's weights for them are cheap to follow together.
+/// A text of more categories is wide: default agents learn how much it matters.
 inline constexpr Index one_hot = 32;
 /// Of an entry of an observation, unless its space declares more. Every integer of 64 bits is
 /// within it, such as a time in nanoseconds. The square of a larger one overflows a float.

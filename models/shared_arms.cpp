@@ -12,10 +12,16 @@ namespace {
 /// The spreads are first learned from this many transitions.
 constexpr Index first_refit = 8;
 
+/// Separate arms follow the correlations of their weights, which pays on several small texts. But
+/// their cost grows with the square of all categories, and they explore each one of a wide text.
 bool has_many_categories(const EnvSpec& spec) {
+  constexpr Index most_in_all = 128;
   Index count = 0;
-  for (const ContextColumn& column : spec.columns) count += column.one_hot;
-  return count > limits::one_hot;
+  for (const ContextColumn& column : spec.columns) {
+    if (column.one_hot > limits::one_hot) return true;
+    count += column.one_hot;
+  }
+  return count > most_in_all;
 }
 
 SharedArmsOptions resolve(const EnvSpec& spec, SharedArmsOptions options) {

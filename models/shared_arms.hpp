@@ -50,7 +50,7 @@ class SharedArms final : public BanditModel {
   /// Throws InputError unless the environment is a bandit.
   explicit SharedArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
-  /// Whether arms have features, or contexts have codes or over limits::one_hot categories.
+  /// Whether arms have features, or contexts have codes or many categories.
   static bool suits(const EnvSpec& spec);
 
   std::string_view name() const override { return "shared_arms"; }

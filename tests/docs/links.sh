@@ -42,7 +42,7 @@ test_path() {
 
 folders='core|data|planners|samplers|envs|models|agents|experiment|cli|bench|build|cmake|docs|examples'
 folders+='|scripts|tests|\.ci|\.github'
-for page in README.md docs/*.md; do
+for page in README.md CHANGELOG.md docs/*.md; do
   [[ $page == README.md ]] || grep -qF "]($page" README.md || fail "README.md does not list it"
   while IFS= read -r link; do
     text=${link%%](*} target=${link##*](}
