@@ -6,10 +6,10 @@
 
 namespace lapsrl::detail {
 
-Pull ReplacedOutliers::take(const Pull& given) {
+ArmReward ReplacedOutliers::take(const ArmReward& given) {
   const auto found = std::ranges::find(pulls_, given, &Entry::given);
   if (found == pulls_.end()) return given;
-  Pull learned = std::move(found->learned);
+  ArmReward learned = std::move(found->learned);
   pulls_.erase(found);
   return learned;
 }

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <lapsrl/core/point.hpp>
+#include <lapsrl/core/arm_rewards.hpp>
 
 namespace lapsrl {
 class Archive;
@@ -11,32 +11,23 @@ class Archive;
 
 namespace lapsrl::detail {
 
-/// A bandit's round.
-struct Pull {
-  Observation context{};
-  Index arm = 0;
-  double reward = 0;
-
-  friend bool operator==(const Pull&, const Pull&) = default;
-};
-
 /// The few pulls that went into an agent's sums with an outlier replaced, or that may yet turn out
 /// to have one, so that it can forget the same that it learned.
 class ReplacedOutliers {
  public:
   struct Entry {
-    Pull given{};
-    Pull learned{};
+    ArmReward given{};
+    ArmReward learned{};
     bool is_older = false;  ///< In its arm's RidgeFit.
 
     void persist(Archive& archive, Index features, Index arms);
   };
 
-  void add(const Pull& given, const Pull& learned) { pulls_.push_back({given, learned}); }
+  void add(const ArmReward& given, const ArmReward& learned) { pulls_.push_back({given, learned}); }
   /// Oldest first.
   std::span<Entry> entries() { return pulls_; }
   /// What was learned for `given`, which is being forgotten.
-  Pull take(const Pull& given);
+  ArmReward take(const ArmReward& given);
 
   void persist(Archive& archive, Index features, Index arms);
 

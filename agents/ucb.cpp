@@ -127,7 +127,7 @@ void Ucb::check(const Observation& observation, const Action& action, const Step
   }
 }
 
-bool Ucb::follow_scales(const detail::Pull& pull) {
+bool Ucb::follow_scales(const ArmReward& pull) {
   const auto& [context, arm, reward] = pull;
   const bool is_due = scales_.add(context, reward);
   if (scales_.unknown().noise) {
@@ -157,18 +157,18 @@ void Ucb::review_outliers() {
   }
 }
 
-detail::Pull Ucb::learn(const detail::Pull& pull) {
-  detail::Pull learned{scales_.features().winsorized(pull.context), pull.arm,
-                       scales_.rewards().winsorized(pull.reward)};
+ArmReward Ucb::learn(const ArmReward& pull) {
+  ArmReward learned{scales_.features().winsorized(pull.context), pull.arm,
+                    scales_.rewards().winsorized(pull.reward)};
   arms_[pull.arm].add(learned.context.vector(), learned.reward);
   return learned;
 }
 
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
-  const detail::Pull given{observation, action.index(), step.reward};
+  const ArmReward given{observation, action.index(), step.reward};
   if (follow_scales(given)) review_outliers();
-  const detail::Pull learned = learn(given);
+  const ArmReward learned = learn(given);
   // Outliers among the first pulls cannot be told as they come.
   constexpr Index first_pulls = 128;
   if (scales_.added() <= first_pulls || learned != given ||
@@ -183,7 +183,7 @@ void Ucb::forget(const Observation& observation, const Action& action, const Ste
   if (arm.count() == 0) {
     throw InputError(fmt::format("ucb has no pull of arm {} to forget", action.index()));
   }
-  const detail::Pull learned = outliers_.take({observation, action.index(), step.reward});
+  const ArmReward learned = outliers_.take({observation, action.index(), step.reward});
   if (arm.remove_oldest(learned.context.vector(), learned.reward)) {
     for (auto& entry : outliers_.entries())
       entry.is_older = entry.is_older || entry.given.arm == learned.arm;

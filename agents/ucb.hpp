@@ -70,11 +70,11 @@ class Ucb final : public Agent {
   Vector ridge() const;
   void set_ridge(Vector ridge);
   /// Returns whether the scales have changed.
-  bool follow_scales(const detail::Pull& pull);
+  bool follow_scales(const ArmReward& pull);
   /// Brings what was learned of outliers up to date with the scales.
   void review_outliers();
   /// Adds a pull to its arm without outliers, and returns it in that form.
-  detail::Pull learn(const detail::Pull& pull);
+  ArmReward learn(const ArmReward& pull);
   /// Makes room for `count` arms in all.
   void grow(Index count);
 

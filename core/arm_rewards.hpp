@@ -11,6 +11,8 @@ struct ArmReward {
   Observation context{};
   Index arm = 0;
   double reward = 0;
+
+  friend bool operator==(const ArmReward&, const ArmReward&) = default;
 };
 
 /// A batch of them, each of which is made only if it is asked for.

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/estimate.hpp>
 #include <lapsrl/data/decision_log.hpp>
 #include <lapsrl/data/detail/csv_cells.hpp>

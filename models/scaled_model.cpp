@@ -6,12 +6,11 @@ namespace lapsrl {
 void ScaledModel::learn_scales(UnknownScales unknown) {
   scales_ = Scales(spec(), unknown);
   scales_.check(spec().reward_mean);
-  is_learning_ = unknown.any();
   start_over();
 }
 
 void ScaledModel::take(const Observation& observation, const Action& action, const Step& step) {
-  if (!is_learning_) return add(observation, action, step);
+  if (!scales_.unknown().any()) return add(observation, action, step);
   spec().check_codes(observation.vector());
   scales_.check(observation);
   const bool learns_noise = scales_.unknown().noise;
@@ -25,8 +24,9 @@ void ScaledModel::add_scaled(const Observation& observation, const Action& actio
                              const Step& step) {
   const double reward = scales_.rewards().winsorized(step.reward);
   if (reward == step.reward) return add(scaled(observation), action, step);
-  (winsorized_ = step).reward = reward;
-  add(scaled(observation), action, winsorized_);
+  Step winsorized = step;
+  winsorized.reward = reward;
+  add(scaled(observation), action, winsorized);
 }
 
 void ScaledModel::renew(const Observation& observation, const Action& action, const Step& step) {
@@ -65,7 +65,7 @@ const Vector& ScaledModel::last_estimate() {
 }
 
 void ScaledModel::persist_state(Archive& archive) {
-  if (!is_learning_ || transitions().size() == 0) return;
+  if (!scales_.unknown().any() || transitions().size() == 0) return;
   // The transitions alone give the same scales, unless some were forgotten or arms were added.
   const std::string key = cache_key(dimension(), scales_.key());
   const bool kept = archive.cache("scales", key, [&](Archive& cache) {

@@ -54,12 +54,10 @@ class ScaledModel : public Model {
   void renew(const Observation& observation, const Action& action, const Step& step);
 
   Scales scales_;
-  bool is_learning_ = false;
   Index generation_ = 0;
   /// Empty until it is asked for, and the arms that it knows.
   Vector estimate_;
   Index estimated_arms_ = 0;
-  Step winsorized_;
 };
 
 }  // namespace lapsrl

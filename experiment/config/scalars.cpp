@@ -8,6 +8,7 @@
 
 #include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/data/detail/csv_cells.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 
 namespace lapsrl::detail {
@@ -47,13 +48,8 @@ std::string numeral(const ConfigNode& node, std::string_view expected) {
   return in_decimal(digits(node.value));
 }
 
-std::string in_lower_case(std::string word) {
-  for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return word;
-}
-
 std::optional<bool> parse_bool(const std::string& text) {
-  const std::string word = in_lower_case(text);
+  const std::string word = lower_case(text);
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
   return {};
@@ -141,7 +137,7 @@ std::size_t read_choice(const ConfigNode& node, std::span<const std::string> val
 std::optional<Literal> literal_of(const std::string& text) {
   using Limits = std::numeric_limits<double>;
   if (const auto flag = parse_bool(text)) return *flag;
-  const std::string word = in_lower_case(text);
+  const std::string word = lower_case(text);
   if (word == ".inf" || word == "+.inf") return Limits::infinity();
   if (word == "-.inf") return -Limits::infinity();
   if (word == ".nan") return Limits::quiet_NaN();

@@ -98,14 +98,13 @@ bool RewardScales::renew() {
   const double new_width = positive_width(latest_);
   Vector noises = measure_noise(new_width);
 
-  const bool is_winsorized = count_outliers(seen_, latest_) > 0;
-  bool differs = has_new_verdict() ||
-                 count_outliers(seen_, latest_) != count_outliers(seen_, used_) ||
+  const Index outliers = count_outliers(seen_, latest_);
+  bool differs = has_new_verdict() || outliers != count_outliers(seen_, used_) ||
                  is_far(used_.width(), latest_.width(),
                         counts_.empty() ? tolerated_width_ratio : tolerated_noise_ratio) ||
                  std::abs((latest_.low + latest_.high) / 2 - center()) > latest_.width() / 4;
-  differs = differs || (is_winsorized && is_far(used_.high_fence - used_.low,
-                                                latest_.high_fence - latest_.low, urgent_ratio));
+  differs = differs || (outliers > 0 && is_far(used_.high_fence - used_.low,
+                                               latest_.high_fence - latest_.low, urgent_ratio));
   for (Index k = 0; k < noises.size(); ++k)
     differs = differs || is_far(noise(k), noises[k], tolerated_noise_ratio);
   if (differs) {
@@ -113,7 +112,7 @@ bool RewardScales::renew() {
     trial_ceiling_ =
         is_on_trial() ? used_.high + trial_length(seen_.count()) * used_.width() : -infinity;
     noise_ = std::move(noises);
-  } else if (!is_winsorized) {
+  } else if (outliers == 0) {
     // Fences that no reward has met move at no cost.
     used_.low_fence = std::min(latest_.low_fence, used_.low);
     used_.high_fence = std::max(latest_.high_fence, used_.high);
