@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <lapsrl/agents/arm_scores.hpp>
+#include <lapsrl/agents/bandits/arm_scores.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/agents/detail/live_arms.hpp>
-#include <lapsrl/agents/detail/pending_decisions.hpp>
-#include <lapsrl/agents/detail/retention.hpp>
+#include <lapsrl/agents/live/live_arms.hpp>
+#include <lapsrl/agents/live/pending_decisions.hpp>
+#include <lapsrl/agents/live/retention.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/phrases.hpp>

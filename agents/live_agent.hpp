@@ -11,9 +11,9 @@
 #include <vector>
 
 #include <lapsrl/agents/agent.hpp>
+#include <lapsrl/core/data/bandit_problem.hpp>
+#include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/data/bandit_problem.hpp>
-#include <lapsrl/data/decision_log.hpp>
 
 namespace lapsrl {
 

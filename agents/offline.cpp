@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/agents/detail/log_estimates.hpp>
-#include <lapsrl/agents/detail/log_order.hpp>
-#include <lapsrl/agents/detail/score_interval.hpp>
 #include <lapsrl/agents/offline.hpp>
+#include <lapsrl/agents/offline/log_estimates.hpp>
+#include <lapsrl/agents/offline/log_order.hpp>
+#include <lapsrl/agents/offline/score_interval.hpp>
 #include <lapsrl/agents/random_agent.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <lapsrl/agents/agent.hpp>
+#include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/estimate.hpp>
-#include <lapsrl/data/decision_log.hpp>
 
 namespace lapsrl {
 

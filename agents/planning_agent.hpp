@@ -7,7 +7,7 @@
 #include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/models/bandit_model.hpp>
+#include <lapsrl/models/bandits/bandit_model.hpp>
 #include <lapsrl/planners/planner.hpp>
 
 namespace lapsrl {

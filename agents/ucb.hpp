@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <lapsrl/agents/agent.hpp>
-#include <lapsrl/agents/replaced_outliers.hpp>
-#include <lapsrl/agents/ridge_fit.hpp>
+#include <lapsrl/agents/bandits/replaced_outliers.hpp>
+#include <lapsrl/agents/bandits/ridge_fit.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/options.hpp>
 #include <lapsrl/models/scales/scales.hpp>

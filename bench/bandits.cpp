@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/runner.hpp>
 
 using namespace lapsrl;
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 
 using namespace lapsrl;

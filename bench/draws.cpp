@@ -16,7 +16,7 @@
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/models/declared_potential.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 
 using namespace lapsrl;
 

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/episode.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/episode.hpp>
+#include <lapsrl/experiment/load.hpp>
 
 using namespace lapsrl;
 

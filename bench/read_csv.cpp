@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/data/dataset.hpp>
 
 using namespace lapsrl;
 

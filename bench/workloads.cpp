@@ -21,8 +21,8 @@
 #include <lapsrl/envs/reacher.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
-#include <lapsrl/models/network_potential.hpp>
+#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
 

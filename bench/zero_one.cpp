@@ -7,7 +7,7 @@
 
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 #include <lapsrl/samplers/find_mode.hpp>
 #include <lapsrl/samplers/optimize/gradient_search.hpp>

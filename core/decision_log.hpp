@@ -1,1 +1,130 @@
-#include <lapsrl/data/decision_log.hpp>
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <lapsrl/core/data/bandit_problem.hpp>
+#include <lapsrl/core/offer.hpp>
+
+namespace lapsrl {
+
+struct ItemsOptions {
+  std::filesystem::path path{};
+  std::optional<std::string> key{};
+  CsvOptions csv{};  ///< In YAML, its fields stand beside the others.
+
+  void fields(auto& field) {
+    field("path", path, "A CSV file with a header and a row per arm. Required.");
+    field("key", key,
+          "The column that names the arm; the rest are its features. Default: the log's `action`.");
+    csv.fields(field);
+  }
+};
+
+struct DecisionLogOptions {
+  std::filesystem::path path{};
+  std::string action = "action";
+  std::string reward = "reward";
+  std::optional<std::string> propensity{};
+  Missing missing = Missing::error;
+  CsvOptions csv{};  ///< In YAML, its fields stand beside the others.
+  // These three shape a problem that is learned from the file.
+  std::optional<bool> standardize{};
+  std::optional<bool> binary_rewards{};
+  std::optional<double> noise_std{};
+  // And so do these.
+  std::vector<std::string> sparse{};
+  std::optional<ItemsOptions> items{};
+  std::vector<std::string> pairs{};
+
+  std::optional<std::string> eligible{};
+  std::vector<std::string> policies{};
+
+  void fields(auto& field) {
+    field("path", path, "A CSV file with a header and a row per decision. Required.");
+    field("action", action, "The column that names the chosen arm.");
+    field("reward", reward, "The column of rewards.");
+    field("propensity", propensity,
+          "The column with the chance that the chosen arm had. Default: `propensity`, if there is "
+          "one.");
+    field("missing", missing, "Whether a missing value is an error or drops its row.");
+    csv.fields(field);
+    field("standardize", standardize,
+          "Give each numeric feature mean 0 and variance 1 over the file. Default: true.");
+    field("binary_rewards", binary_rewards,
+          "Whether a reward can only be 0 or 1. Default: if all are, and there is no `noise_std`.");
+    field("noise_std", noise_std, positive,
+          "Deviation of other rewards about their mean. Default: agents learn it.");
+    detail::sparse_field(field, sparse);
+    field("items", items,
+          "The arms and their features. Default: the actions that occur, with none.");
+    field("pairs", pairs,
+          "Numeric features of an arm and a context together. Each has a column for each arm, "
+          "named by this and then the arm.");
+    field("eligible", eligible,
+          "The column that lists the arms on offer, with `|` between them. Default: all were.");
+    field("policies", policies,
+          "Policies to evaluate. Each has a column of chances for each arm, named by this and then "
+          "the arm.");
+  }
+};
+
+/// A policy as the chances that it would have given in a log's decisions.
+struct LoggedPolicy {
+  std::string name{};
+  Matrix chances{};  ///< A row for each decision, and a column for each arm.
+
+  void persist(Archive& archive);
+};
+
+/// Past decisions of a bandit, oldest first.
+struct DecisionLog {
+  BanditProblem problem{};
+  /// A row of encoded features for each decision.
+  Matrix contexts{};
+  /// Positions in problem.arms.
+  std::vector<Index> actions{};
+  std::vector<double> rewards{};
+  /// The chance that each logged action had when it was chosen. Empty if that is not known.
+  std::vector<double> propensities{};
+  /// For the user to see: rows that were dropped, a title that was skipped, and the like.
+  std::vector<std::string> warnings{};
+  /// Without propensities: a feature whose name and values suggest that it holds them, if any.
+  std::string likely_propensity{};
+  /// The arms on offer in each decision, in ascending order. Empty if all always were.
+  std::vector<std::vector<Index>> eligible{};
+  /// What problem.pair_encoding made. Row `decision * arms + arm` is that pair's.
+  Matrix pair_features{};
+  std::vector<LoggedPolicy> policies{};
+
+  Index rows() const { return std::ssize(actions); }
+  /// Without propensities, each arm on offer is taken to have had the same.
+  double propensity(Index row) const;
+  /// With the features of the chosen arm, if arms have any.
+  Observation context(Index row) const;
+  /// Overwrites `offer` with a decision's.
+  void fill_offer(Index row, Offer& offer) const;
+  /// What followed a decision, as Agent::observe() takes it.
+  Step step(Index row) const {
+    return {.observation = context(row), .reward = rewards[row], .truncated = true};
+  }
+
+  /// For a log that was put together by hand. Throws InputError unless the lengths agree and each
+  /// value fits the problem.
+  void check() const;
+
+  /// Saves or restores it.
+  void persist(Archive& archive);
+};
+
+/// Reads a log and learns its problem: the arms are the actions that occur, and every other column
+/// is a feature. Throws InputError, which names the file and, for a cell, its row and column.
+DecisionLog read_decision_log(const DecisionLogOptions& options);
+
+/// Reads a log of a known problem. Columns that its encoding does not name are passed over. An
+/// action is the arm of that name, or else the one arm that spells the same number.
+DecisionLog read_decision_log(const DecisionLogOptions& options, const BanditProblem& problem);
+
+}  // namespace lapsrl

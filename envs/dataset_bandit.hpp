@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/data/bandit_problem.hpp>
+#include <lapsrl/core/data/bandit_problem.hpp>
 #include <lapsrl/envs/environment.hpp>
 
 namespace lapsrl {

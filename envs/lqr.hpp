@@ -4,7 +4,7 @@
 
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/environment.hpp>
-#include <lapsrl/planners/regulator.hpp>
+#include <lapsrl/planners/exact/regulator.hpp>
 
 namespace lapsrl {
 

@@ -4,7 +4,7 @@
 
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/environment.hpp>
-#include <lapsrl/planners/action_values.hpp>
+#include <lapsrl/planners/exact/action_values.hpp>
 
 namespace lapsrl {
 

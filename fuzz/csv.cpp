@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/data/decision_log.hpp>
-#include <lapsrl/data/detail/encoding.hpp>
+#include <lapsrl/core/data/detail/encoding.hpp>
+#include <lapsrl/core/decision_log.hpp>
 
 #include "fuzz/harness.hpp"
 

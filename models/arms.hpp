@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/models/bandit_model.hpp>
-#include <lapsrl/models/has_value.hpp>
+#include <lapsrl/models/bandits/bandit_model.hpp>
+#include <lapsrl/models/potentials/has_value.hpp>
 
 namespace lapsrl {
 

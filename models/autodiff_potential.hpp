@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include <lapsrl/models/data_potential.hpp>
 #include <lapsrl/models/dual.hpp>
+#include <lapsrl/models/potentials/data_potential.hpp>
 
 namespace lapsrl {
 

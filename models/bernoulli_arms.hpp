@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include <lapsrl/core/data/rows.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <lapsrl/models/arms.hpp>
-#include <lapsrl/models/running_mode.hpp>
+#include <lapsrl/models/bandits/running_mode.hpp>
 
 namespace lapsrl {
 

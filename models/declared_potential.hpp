@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include <lapsrl/models/data_potential.hpp>
-#include <lapsrl/models/parameters.hpp>
+#include <lapsrl/models/autodiff/parameters.hpp>
+#include <lapsrl/models/potentials/data_potential.hpp>
 
 namespace lapsrl {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <lapsrl/models/differentiable.hpp>
+#include <lapsrl/models/autodiff/differentiable.hpp>
 
 namespace lapsrl {
 

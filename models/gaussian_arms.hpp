@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include <lapsrl/core/data/rows.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/core/rows.hpp>
 #include <lapsrl/models/arms.hpp>
 #include <lapsrl/models/iid_prior.hpp>
-#include <lapsrl/models/reward_reach.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl {
 

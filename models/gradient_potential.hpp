@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <lapsrl/models/data_potential.hpp>
+#include <lapsrl/models/potentials/data_potential.hpp>
 
 namespace lapsrl {
 

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include <lapsrl/models/affine_features.hpp>
+#include <lapsrl/models/bandits/affine_features.hpp>
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/reward_reach.hpp>
-#include <lapsrl/models/scored.hpp>
+#include <lapsrl/models/potentials/scored.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl {
 

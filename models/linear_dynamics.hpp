@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/scaled_model.hpp>
+#include <lapsrl/models/scales/scaled_model.hpp>
 
 namespace lapsrl {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <lapsrl/core/rows.hpp>
+#include <lapsrl/core/data/rows.hpp>
 #include <lapsrl/models/iid_prior.hpp>
 #include <lapsrl/samplers/linear_scores.hpp>
 

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include <lapsrl/models/affine_features.hpp>
+#include <lapsrl/models/bandits/affine_features.hpp>
 #include <lapsrl/models/contextual_arms.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
-#include <lapsrl/models/scored.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
+#include <lapsrl/models/potentials/scored.hpp>
 
 namespace lapsrl {
 

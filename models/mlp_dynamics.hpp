@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lapsrl/models/network_model.hpp>
+#include <lapsrl/models/networks/network_model.hpp>
 
 namespace lapsrl {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <lapsrl/models/contextual_arms.hpp>
-#include <lapsrl/models/network_potential.hpp>
-#include <lapsrl/models/reward_reach.hpp>
+#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl {
 

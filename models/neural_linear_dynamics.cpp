@@ -1,6 +1,6 @@
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/models/detail/regression_size.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
+#include <lapsrl/models/potentials/regression_size.hpp>
 
 namespace lapsrl {
 

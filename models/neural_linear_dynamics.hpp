@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/network_model.hpp>
+#include <lapsrl/models/networks/network_model.hpp>
 
 namespace lapsrl {
 

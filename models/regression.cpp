@@ -3,7 +3,7 @@
 
 #include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/models/detail/least_squares.hpp>
+#include <lapsrl/models/potentials/least_squares.hpp>
 #include <lapsrl/models/regression.hpp>
 
 namespace lapsrl {

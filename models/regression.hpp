@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/data/dataset.hpp>
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
-#include <lapsrl/models/scored.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
+#include <lapsrl/models/potentials/scored.hpp>
 
 namespace lapsrl {
 

@@ -3,7 +3,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/models/detail/learned_spreads.hpp>
+#include <lapsrl/models/bandits/learned_spreads.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 
 namespace lapsrl {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include <lapsrl/models/shared_potential.hpp>
-#include <lapsrl/samplers/score_gaussian.hpp>
+#include <lapsrl/models/bandits/shared_potential.hpp>
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 
 namespace lapsrl {
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/quantiles.hpp>
-#include <lapsrl/models/detail/table_prior.hpp>
+#include <lapsrl/models/tables/table_prior.hpp>
 #include <lapsrl/models/tabular.hpp>
 
 namespace lapsrl {

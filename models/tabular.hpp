@@ -6,11 +6,11 @@
 
 #include <lapsrl/core/finite_mdp.hpp>
 #include <lapsrl/core/limits.hpp>
-#include <lapsrl/models/dirichlet_weight.hpp>
-#include <lapsrl/models/normal_gamma_potential.hpp>
-#include <lapsrl/models/reward_reach.hpp>
-#include <lapsrl/models/scaled_model.hpp>
-#include <lapsrl/models/tabulated_rewards.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
+#include <lapsrl/models/scales/scaled_model.hpp>
+#include <lapsrl/models/tables/dirichlet_weight.hpp>
+#include <lapsrl/models/tables/normal_gamma_potential.hpp>
+#include <lapsrl/models/tables/tabulated_rewards.hpp>
 
 namespace lapsrl {
 

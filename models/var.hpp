@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/linalg.hpp>
-#include <lapsrl/models/differentiable.hpp>
+#include <lapsrl/models/autodiff/differentiable.hpp>
 
 namespace lapsrl {
 

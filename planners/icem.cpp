@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/limits.hpp>
-#include <lapsrl/planners/detail/action_reach.hpp>
 #include <lapsrl/planners/icem.hpp>
+#include <lapsrl/planners/search/action_reach.hpp>
 
 namespace lapsrl {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <lapsrl/core/dynamics.hpp>
-#include <lapsrl/planners/cross_entropy.hpp>
 #include <lapsrl/planners/planner.hpp>
+#include <lapsrl/planners/search/cross_entropy.hpp>
 
 namespace lapsrl {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <lapsrl/planners/exact/regulator.hpp>
 #include <lapsrl/planners/planner.hpp>
-#include <lapsrl/planners/regulator.hpp>
 
 namespace lapsrl {
 

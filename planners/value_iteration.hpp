@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/options.hpp>
-#include <lapsrl/planners/action_values.hpp>
+#include <lapsrl/planners/exact/action_values.hpp>
 #include <lapsrl/planners/planner.hpp>
 
 namespace lapsrl {

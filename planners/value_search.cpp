@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/planners/detail/guided_search.hpp>
+#include <lapsrl/planners/search/guided_search.hpp>
 #include <lapsrl/planners/value_search.hpp>
 
 namespace lapsrl {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 #include <lapsrl/samplers/sampler.hpp>
-#include <lapsrl/samplers/score_gaussian.hpp>
 
 namespace lapsrl {
 

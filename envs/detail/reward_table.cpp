@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/detail/name_index.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/data/detail/name_index.hpp>
 #include <lapsrl/envs/detail/reward_table.hpp>
 
 namespace lapsrl::detail {

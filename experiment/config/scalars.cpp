@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/detail/csv_cells.hpp>
 #include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/data/detail/csv_cells.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 
 namespace lapsrl::detail {

@@ -5,7 +5,7 @@
 
 #include <lapsrl/core/finite_mdp.hpp>
 #include <lapsrl/experiment/detail/prior_doubts.hpp>
-#include <lapsrl/models/reward_reach.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl::detail {
 namespace {

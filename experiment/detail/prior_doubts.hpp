@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/ground_truth.hpp>
-#include <lapsrl/data/decision_log.hpp>
 #include <lapsrl/models/model.hpp>
 
 namespace lapsrl::detail {

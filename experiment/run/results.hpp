@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <lapsrl/experiment/run/run.hpp>
-#include <lapsrl/experiment/run/statistics.hpp>
+#include <lapsrl/experiment/statistics.hpp>
 
 namespace lapsrl {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 #include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl {

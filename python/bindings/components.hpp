@@ -3,7 +3,7 @@
 // Environments, agents and models that are written in Python. Each calls an adapter of the package,
 // which deals in flat arrays of doubles.
 
-#include <lapsrl/models/data_potential.hpp>
+#include <lapsrl/models/potentials/data_potential.hpp>
 
 #include "host.hpp"
 

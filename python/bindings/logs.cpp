@@ -1,4 +1,4 @@
-#include <lapsrl/data/detail/log_frames.hpp>
+#include <lapsrl/core/data/detail/log_frames.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 

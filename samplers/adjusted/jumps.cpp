@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/samplers/adjusted/jumps.hpp>
-#include <lapsrl/samplers/integrators/metropolis.hpp>
+#include <lapsrl/samplers/integrators.hpp>
 
 namespace lapsrl::detail {
 

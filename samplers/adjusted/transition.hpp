@@ -4,7 +4,7 @@
 
 #include <lapsrl/samplers/adjusted/jumps.hpp>
 #include <lapsrl/samplers/adjusted/trajectory.hpp>
-#include <lapsrl/samplers/integrators/metropolis.hpp>
+#include <lapsrl/samplers/integrators.hpp>
 
 namespace lapsrl::detail {
 

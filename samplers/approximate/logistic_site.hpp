@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lapsrl/samplers/score_gaussian.hpp>
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 
 namespace lapsrl::detail {
 

@@ -3,9 +3,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 #include <lapsrl/samplers/langevin_options.hpp>
 #include <lapsrl/samplers/report.hpp>
-#include <lapsrl/samplers/score_gaussian.hpp>
 
 namespace lapsrl::detail {
 

@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-#include <lapsrl/samplers/integrators/metropolis.hpp>
+#include <lapsrl/samplers/integrators.hpp>
 
 namespace lapsrl {
 

@@ -8,8 +8,8 @@
 
 #include <cmath>
 
-#include <lapsrl/samplers/integrators/detail/step.hpp>
-#include <lapsrl/samplers/integrators/overdamped.hpp>
+#include <lapsrl/samplers/integrators.hpp>
+#include <lapsrl/samplers/integrators/step.hpp>
 
 namespace lapsrl {
 

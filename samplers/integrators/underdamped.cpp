@@ -9,8 +9,8 @@
 #include <cmath>
 #include <utility>
 
-#include <lapsrl/samplers/integrators/detail/step.hpp>
-#include <lapsrl/samplers/integrators/underdamped.hpp>
+#include <lapsrl/samplers/integrators.hpp>
+#include <lapsrl/samplers/integrators/step.hpp>
 
 namespace lapsrl {
 

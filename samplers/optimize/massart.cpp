@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/table.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/data/table.hpp>
 #include <lapsrl/samplers/optimize/domain.hpp>
 #include <lapsrl/samplers/optimize/massart.hpp>
 

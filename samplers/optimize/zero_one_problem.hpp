@@ -3,7 +3,7 @@
 #include <optional>
 #include <variant>
 
-#include <lapsrl/data/dataset.hpp>
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/samplers/optimize/massart.hpp>
 #include <lapsrl/samplers/optimize/problem.hpp>
 

@@ -7,9 +7,9 @@
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/episode.hpp>
-#include <lapsrl/experiment/run/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/episode.hpp>
+#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/runner.hpp>
 #include <lapsrl/models/tabular.hpp>
 #include <lapsrl/planners/value_iteration.hpp>
 

@@ -8,8 +8,8 @@
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/envs/gaussian_bandit.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/runner.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
 

@@ -1,6 +1,6 @@
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/runner.hpp>
 
 #include "tests/support/checks.hpp"
 

@@ -5,8 +5,8 @@
 #include <lapsrl/agents/random_agent.hpp>
 #include <lapsrl/agents/ucb.hpp>
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/data/bandit_problem.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/data/bandit_problem.hpp>
 #include <lapsrl/envs/gaussian_bandit.hpp>
 #include <lapsrl/envs/linear_bandit.hpp>
 

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/table.hpp>
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/data/table.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 
 #include "tests/support/checks.hpp"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/detail/numbers.hpp>
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/data/dataset.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

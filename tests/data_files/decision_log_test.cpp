@@ -1,4 +1,4 @@
-#include <lapsrl/data/decision_log.hpp>
+#include <lapsrl/core/decision_log.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -1,5 +1,5 @@
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/data/bandit_problem.hpp>
+#include <lapsrl/core/data/bandit_problem.hpp>
 
 #include "tests/support/checks.hpp"
 

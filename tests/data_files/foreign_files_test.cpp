@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/data/dataset.hpp>
-#include <lapsrl/data/decision_log.hpp>
+#include <lapsrl/core/dataset.hpp>
+#include <lapsrl/core/decision_log.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -8,8 +8,8 @@
 #include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/envs/linear_bandit.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/runner.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 #include "tests/support/average.hpp"

@@ -9,7 +9,7 @@
 #include <lapsrl/envs/bernoulli_bandit.hpp>
 #include <lapsrl/envs/gaussian_bandit.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 
 #include "tests/support/average.hpp"
 #include "tests/support/files.hpp"

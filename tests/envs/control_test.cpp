@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include <lapsrl/agents/oracle.hpp>
+#include <lapsrl/core/data/table.hpp>
 #include <lapsrl/core/priors.hpp>
-#include <lapsrl/data/table.hpp>
 #include <lapsrl/envs/cartpole.hpp>
 #include <lapsrl/envs/lqr.hpp>
 #include <lapsrl/planners/riccati.hpp>

@@ -8,8 +8,8 @@
 #include <lapsrl/envs/lqr.hpp>
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/episode.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/episode.hpp>
+#include <lapsrl/experiment/load.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 #include "tests/support/checks.hpp"

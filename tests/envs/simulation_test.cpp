@@ -1,5 +1,5 @@
-#include <lapsrl/data/dataset.hpp>
-#include <lapsrl/data/table.hpp>
+#include <lapsrl/core/data/table.hpp>
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/envs/acrobot.hpp>
 #include <lapsrl/envs/cartpole_swingup.hpp>
 #include <lapsrl/envs/discrete_mountain_car.hpp>

@@ -4,8 +4,8 @@
 
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
+#include <lapsrl/experiment/runner.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -5,7 +5,7 @@
 #include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/live.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 
 #include "tests/support/average.hpp"
 #include "tests/support/play.hpp"

@@ -1,9 +1,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/data/detail/encoding.hpp>
+#include <lapsrl/core/data/detail/encoding.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
 
 #include "tests/support/checks.hpp"

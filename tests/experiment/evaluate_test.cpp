@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <lapsrl/data/table.hpp>
+#include <lapsrl/core/data/table.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/program.hpp"

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include <lapsrl/data/detail/encoding.hpp>
+#include <lapsrl/core/data/detail/encoding.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
+#include <lapsrl/experiment/runner.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 
 #include "tests/support/checks.hpp"

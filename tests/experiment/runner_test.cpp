@@ -9,7 +9,7 @@
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 #include <lapsrl/experiment/run/detail/play.hpp>
-#include <lapsrl/experiment/run/runner.hpp>
+#include <lapsrl/experiment/runner.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/experiment/run/statistics.hpp>
+#include <lapsrl/experiment/statistics.hpp>
 
 #include "tests/support/checks.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <lapsrl/envs/neural_mdp.hpp>
 #include <lapsrl/envs/pendulum.hpp>
-#include <lapsrl/models/detail/angle_pairs.hpp>
-#include <lapsrl/models/detail/prior_scales.hpp>
-#include <lapsrl/models/detail/survival_limits.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
+#include <lapsrl/models/networks/angle_pairs.hpp>
+#include <lapsrl/models/networks/prior_scales.hpp>
+#include <lapsrl/models/networks/survival_limits.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/models/network_potential.hpp>
+#include <lapsrl/models/networks/network_potential.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
 
 #include "tests/support/checks.hpp"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/planners/detail/neighbours.hpp>
+#include <lapsrl/planners/graph/neighbours.hpp>
 #include <lapsrl/planners/value_search.hpp>
 
 #include "tests/support/checks.hpp"

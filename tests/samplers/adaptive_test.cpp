@@ -5,7 +5,7 @@
 #include <lapsrl/core/positive_priors.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/samplers/find_mode.hpp>
 
 #include "tests/support/checks.hpp"

@@ -1,5 +1,5 @@
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/data/dataset.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 
 #include "tests/support/checks.hpp"

@@ -2,7 +2,7 @@
 #include <lapsrl/models/autodiff_potential.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
 
 #include "tests/support/checks.hpp"

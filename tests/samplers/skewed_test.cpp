@@ -1,7 +1,7 @@
 // Unadjusted samplers on small posteriors that are steep on one side and flat on the other.
 
 #include <lapsrl/models/bernoulli_arms.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"

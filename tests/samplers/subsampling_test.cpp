@@ -1,5 +1,5 @@
 #include <lapsrl/models/gaussian_arms.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/landscape.hpp>
 #include <lapsrl/samplers/subsampling/expansion.hpp>

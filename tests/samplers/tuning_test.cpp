@@ -4,7 +4,7 @@
 
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/log_density.hpp>
-#include <lapsrl/models/logistic_potential.hpp>
+#include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/samplers/adjusted/metric.hpp>
 #include <lapsrl/samplers/adjusted/monitor.hpp>
 

@@ -7,7 +7,7 @@
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/run/load.hpp>
+#include <lapsrl/experiment/load.hpp>
 
 namespace lapsrl::testing {
 

@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
+#include <lapsrl/experiment/episode.hpp>
 #include <lapsrl/experiment/run/detail/reference.hpp>
-#include <lapsrl/experiment/run/episode.hpp>
 #include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl::detail {

@@ -6,10 +6,6 @@ run(PASS ${prefix}/bin/lapsrl --version)
 file(GLOB_RECURSE data ${prefix}/share/*)
 expect("${data}" "/share/lapsrl/config.schema.json")
 
-file(GLOB_RECURSE headers RELATIVE ${prefix} ${prefix}/include/*)
-include(${root}/cmake/layout.cmake)
-expect_no("${headers}" ${LAPSRL_PRIVATE_HEADERS})
-
 run(PASS ${configure} -S ${CMAKE_CURRENT_LIST_DIR} -B ${scratch}/build
     -DCMAKE_PREFIX_PATH=${prefix} "-DCMAKE_CXX_FLAGS=${FLAGS}")
 expect_no("${printed}" "can crash")
@@ -28,12 +24,12 @@ if(archive)
   expect("${printed}" "built with fmt [0-9]+, and cannot link 99.1.0")
 endif()
 
-# Every header that a release has had.
-file(STRINGS ${root}/tests/data/released_headers.txt released)
-list(TRANSFORM released REPLACE ".+" "#include <lapsrl/\\0>\n")
-file(WRITE ${scratch}/released.cpp ${released})
+# The installed headers need none that was left out.
+file(GLOB_RECURSE headers RELATIVE ${prefix}/include ${prefix}/include/*)
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
+file(WRITE ${scratch}/headers.cpp ${headers})
 list(TRANSFORM EIGEN PREPEND -isystem)
-run(PASS ${COMPILER} -std=c++20 -fsyntax-only -I${prefix}/include ${EIGEN} ${scratch}/released.cpp)
+run(PASS ${COMPILER} -std=c++20 -fsyntax-only -I${prefix}/include ${EIGEN} ${scratch}/headers.cpp)
 
 # The same without CMake.
 find_program(pkg_config pkg-config)

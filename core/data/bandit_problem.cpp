@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/data/bandit_problem.hpp>
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/priors.hpp>
+
+namespace lapsrl {
+
+namespace {
+
+/// As EnvSpec::categories.
+std::vector<Index> categories_of(const BanditProblem& problem) {
+  std::vector<Index> counts;
+  for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
+    for (const FeatureEncoding::Source& source : encoding->sources()) {
+      const std::size_t width = source.codes() > 0 ? 1 : source.categories.size();
+      counts.insert(counts.end(), std::max<std::size_t>(width, 1), source.codes());
+    }
+  }
+  if (std::ranges::count(counts, 0) == std::ssize(counts)) counts.clear();
+  return counts;
+}
+
+/// As EnvSpec::columns. A centre of 0 and a scale of 1 are the defaults, and so state nothing.
+std::vector<ContextColumn> context_columns_of(const BanditProblem& problem) {
+  std::vector<ContextColumn> columns;
+  for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
+    for (const FeatureEncoding::Source& source : encoding->sources()) {
+      columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
+                         .is_centered = !source.is_set_by_outliers && source.center != 0,
+                         .is_scaled = !source.is_set_by_outliers && source.scale != 1});
+    }
+  }
+  return columns;
+}
+
+void check_arm_features(const BanditProblem& problem, const EnvSpec& spec) {
+  const Index count = problem.arm_encoding.size();
+  if (count == 0 && problem.arm_features.empty()) return;
+  const auto fits = [&](const Point& features) {
+    return features.size() == count && features.vector().allFinite();
+  };
+  if (problem.arm_features.size() != problem.arms.size() ||
+      !std::ranges::all_of(problem.arm_features, fits)) {
+    throw OptionError(
+        "arm_features",
+        fmt::format("needs the {} finite features of arm_encoding for each of the {} arms", count,
+                    problem.arms.size()));
+  }
+  Vector seen = Vector::Zero(spec.arm_features);
+  for (const Point& features : problem.arm_features) {
+    seen.head(count) = features.vector();
+    spec.check_codes(seen);
+  }
+}
+
+}  // namespace
+
+void BanditProblem::add_arm(std::string name, const Record& description) {
+  if (arm_encoding.size() > 0) {
+    try {
+      arm_features.emplace_back(arm_encoding.encode(description));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("the arm {}: {}", quote(name), error.what()));
+    }
+  } else if (!description.fields().empty()) {
+    throw InputError(
+        fmt::format("the arm {} has features, but the problem has no arm_encoding", quote(name)));
+  }
+  arms.push_back(std::move(name));
+}
+
+EnvSpec BanditProblem::spec() const {
+  limits::arms.check("arms", static_cast<double>(arms.size()));
+  std::set<std::string_view> names;
+  for (const std::string& arm : arms) {
+    if (!names.insert(arm).second)
+      throw OptionError("arms", fmt::format("has {} twice", quote(arm)));
+  }
+  const Index of_arms = arm_encoding.size() + pair_encoding.size();
+  const Index features = encoding.size() + of_arms;
+  EnvSpec spec{.observation_space = features > 0 ? Space::unbounded(features) : Space(),
+               .action_space = Space::discrete(std::ssize(arms)),
+               .binary_rewards = binary_rewards,
+               .contextual = features > 0,
+               .categories = categories_of(*this),
+               .arm_features = of_arms,
+               .columns = context_columns_of(*this)};
+  check_arm_features(*this, spec);
+  if (reward_mean) {
+    if (binary_rewards) throw OptionError("reward_mean", "has no effect on rewards of 0 or 1");
+    any_value.check("reward_mean", *reward_mean);
+    spec.reward_mean = *reward_mean;
+  }
+  if (noise_std) {
+    if (binary_rewards) throw OptionError("noise_std", "has no effect on rewards of 0 or 1");
+    positive.check("noise_std", *noise_std);
+    spec.noise = Gaussian({.std = *noise_std});
+  }
+  return spec;
+}
+
+void BanditProblem::persist(Archive& archive) {
+  archive("arms", arms);
+  archive("encoding", encoding);
+  archive("binary_rewards", binary_rewards);
+  archive("noise_std", noise_std);
+  archive("reward_mean", reward_mean);
+  if (archive.has("arm_encoding")) {
+    archive("arm_encoding", arm_encoding);
+    archive("arm_features", arm_features);
+    archive("pair_encoding", pair_encoding);
+  }
+  spec();  // Checks what was saved or loaded.
+}
+
+}  // namespace lapsrl

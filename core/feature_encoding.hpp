@@ -1,1 +1,0 @@
-#include <lapsrl/data/feature_encoding.hpp>

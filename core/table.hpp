@@ -1,1 +1,0 @@
-#include <lapsrl/data/table.hpp>

@@ -1,1 +1,0 @@
-#include <lapsrl/experiment/run/run.hpp>

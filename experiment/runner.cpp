@@ -1,0 +1,43 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/runner.hpp>
+
+namespace lapsrl {
+namespace {
+
+void check_experiment(const Experiment& experiment) {
+  validated(experiment.options);
+  if (!experiment.make_environment) throw InputError("the experiment has no make_environment");
+  if (experiment.agents.empty()) throw InputError("the experiment has no agents");
+  experiment.make_environment()->check_episodes(experiment.options.episodes);
+  std::set<std::string> names;
+  for (const AgentEntry& agent : experiment.agents) {
+    if (!names.insert(agent.name).second) {
+      throw InputError(fmt::format("two agents are named {}", quote(agent.name)));
+    }
+    if (!agent.make == !agent.make_oracle) {
+      throw InputError(
+          fmt::format("the agent {} needs exactly one of make and make_oracle", quote(agent.name)));
+    }
+    detail::check_affordable(experiment, agent);
+  }
+}
+
+}  // namespace
+
+Results run_experiment(const Experiment& experiment, const RunnerOptions& options) {
+  check_experiment(experiment);
+  Design design{.options = experiment.options, .measure = detail::measure_of(experiment)};
+  for (const AgentEntry& agent : experiment.agents) design.entrants.push_back({agent.name});
+  detail::ReferenceReturns references;
+  const auto play = [&](Index entrant, Index run) {
+    return play_run(experiment, experiment.agents[entrant], run, options, references);
+  };
+  return detail::collect_results(std::move(design), play, options.parallel);
+}
+
+}  // namespace lapsrl

@@ -1,9 +1,0 @@
-#include <lapsrl/models/bandit_model.hpp>
-
-namespace lapsrl {
-
-double BanditModel::arm_value(const Vector& parameters, const Observation& context, Index arm) {
-  return dynamic_cast<const ArmValues&>(world(parameters)).values(context)[arm];
-}
-
-}  // namespace lapsrl

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include <lapsrl/models/bandits/learned_spreads.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// In shared deviations. Base rates of a few in a thousand are common.
+constexpr double intercept_spread = 2.5;
+/// With this many rows for each weight, the hyperprior of a group has half of its full variance.
+constexpr double ample_rows = 30;
+/// The hyperprior's scale is at least this share of the full one.
+constexpr double least_share = 0.02;
+constexpr double tolerated_spread_ratio = 1.4;
+
+/// A function of a spread, on a grid of its logarithm.
+using Curve = Eigen::Array<double, 24, 1>;
+
+const Curve& spread_grid() {
+  static const Curve grid = Curve::LinSpaced(std::log(0.005), std::log(5.0)).exp();
+  return grid;
+}
+
+/// What a weight's data says of its group's spread: the log of the integral of its likelihood
+/// against each prior. The likelihood is the `posterior` divided by the prior N(0, 1), in units of
+/// the `present` spread.
+Curve evidence_of(Moments posterior, double present) {
+  const double precision = std::max(1 / posterior.variance - 1, 0.0);
+  const Curve variance = (spread_grid() / present).square();
+  const Curve narrowing = 1 + precision * variance;
+  return (square(posterior.mean / posterior.variance) * variance / narrowing - narrowing.log()) / 2;
+}
+
+/// The root of the posterior mean of a squared spread, which is what a new weight's variance is.
+/// The hyperprior is half of Student's t with three degrees of freedom and the deviation `scale`.
+double estimate_spread(const Curve& evidence, double scale) {
+  const Curve ratio = spread_grid() / scale;
+  const Curve mass = (evidence - evidence.maxCoeff()).exp() * ratio / (1 + ratio.square()).square();
+  return std::sqrt((mass * spread_grid().square()).sum() / mass.sum());
+}
+
+std::optional<double> stated_spread(const SharedFeatures& features,
+                                    const SharedArmsOptions& options, Index group) {
+  if (group == 0) return intercept_spread * options.shared_std.value_or(1);
+  return group < features.first_own_group() ? options.shared_std : options.own_std;
+}
+
+/// Exploring a weight pays only if it is used again, and its data says nothing of the spread until
+/// then. So the hyperprior starts narrow, and widens with the `rows` for each weight. An arm's own
+/// weights may be large only in log odds, and where no features of the arms explain them.
+double hyperprior_scale(const SharedPotential& potential, Index group, double rows) {
+  const SharedFeatures& features = potential.features();
+  const bool may_be_large =
+      potential.score_model()->link == ScoreLink::logistic && !features.has_arm_features();
+  const double full = group < features.first_own_group() ? 1 : may_be_large ? 2.5 : 0.5;
+  return full * std::max(std::sqrt(rows / (rows + ample_rows)), least_share);
+}
+
+/// What all rows say of each group.
+struct Survey {
+  Survey(const SharedPotential& potential, const ScoreGaussian& fit) {
+    const SharedFeatures& features = potential.features();
+    groups.resize(features.groups());
+    std::vector<bool> is_counted(potential.dimension());
+    std::vector<SharedFeatures::Use> uses;
+    for (Index i = 0; i < potential.size(); ++i) {
+      const Index arm = potential.list_uses(i, uses);
+      for (const auto [weight, number] : uses) {
+        Group& group = groups[number];
+        ++group.uses;
+        if (is_counted[weight]) continue;
+        is_counted[weight] = true;
+        ++group.weights;
+        const Curve evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
+        group.evidence += evidence;
+        if (number >= features.first_own_group())
+          group.by_arm.try_emplace(arm, Curve::Zero()).first->second += evidence;
+      }
+    }
+  }
+
+  struct Group {
+    double uses = 0;
+    double weights = 0;
+    Curve evidence = Curve::Zero();
+    std::map<Index, Curve> by_arm{};
+
+    double repeats() const { return weights > 0 ? uses / weights - 1 : 0; }
+  };
+  std::vector<Group> groups;
+};
+
+}  // namespace
+
+Spreads first_spreads(const SharedPotential& potential, const SharedArmsOptions& options) {
+  const SharedFeatures& features = potential.features();
+  Spreads spreads{Vector(features.groups())};
+  for (Index group = 0; group < features.groups(); ++group) {
+    const bool is_dense =
+        features.is_dense(group < features.first_own_group() ? group : features.shared_twin(group));
+    spreads.by_group[group] =
+        stated_spread(features, options, group)
+            .value_or(hyperprior_scale(potential, group, is_dense ? ample_rows : 0));
+  }
+  return spreads;
+}
+
+Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit,
+                      const SharedArmsOptions& options) {
+  const SharedFeatures& features = potential.features();
+  const Survey survey(potential, fit);
+  const Index first_own = features.first_own_group();
+  Spreads spreads{Vector(features.groups())};
+  if (!options.own_std) spreads.by_arm.resize(features.groups() - first_own, potential.arms());
+  for (Index number = 0; number < features.groups(); ++number) {
+    const Survey::Group& group = survey.groups[number];
+    const bool is_own = number >= first_own;
+    const double rows = is_own ? survey.groups[features.shared_twin(number)].repeats() /
+                                     static_cast<double>(potential.arms())
+                               : group.repeats();
+    const double scale = hyperprior_scale(potential, number, rows);
+    const std::optional<double> stated = stated_spread(features, options, number);
+    const double pooled = stated ? *stated : estimate_spread(group.evidence, scale);
+    spreads.by_group[number] = pooled;
+    if (stated || !is_own) continue;
+    // That one arm pays all users alike does not show that the others do. So each has a spread of
+    // its own, which only its own data can bring below the hyperprior's scale. Arms with features
+    // are explored through the shared weights, from which wide ones of their own would take.
+    const double of_arm = features.has_arm_features() ? pooled : std::hypot(pooled, scale);
+    spreads.by_group[number] = estimate_spread(Curve::Zero(), of_arm);
+    auto by_arm = spreads.by_arm.row(number - first_own);
+    by_arm.setConstant(spreads.by_group[number]);
+    for (const auto& [arm, evidence] : group.by_arm)
+      by_arm[arm] = estimate_spread(evidence, of_arm);
+  }
+  return spreads;
+}
+
+bool spreads_differ(const SharedFeatures& features, const Spreads& learned) {
+  const Index first_own = features.first_own_group();
+  for (Index group = 0; group < features.groups(); ++group) {
+    if (is_far(features.spreads().by_group[group], learned.by_group[group], tolerated_spread_ratio))
+      return true;
+    for (Index arm = 0; group >= first_own && arm < learned.by_arm.cols(); ++arm) {
+      if (is_far(features.spread(group, arm), learned.by_arm(group - first_own, arm),
+                 tolerated_spread_ratio))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/networks/angle_pairs.hpp>
+#include <lapsrl/models/networks/network_model.hpp>
+#include <lapsrl/models/networks/prior_scales.hpp>
+#include <lapsrl/models/networks/survival_limits.hpp>
+#include <lapsrl/samplers/networks/annealing.hpp>
+
+namespace lapsrl {
+namespace {
+
+NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
+                            NetworkModelOptions options) {
+  if (!NetworkModel::fits(spec)) {
+    throw InputError(
+        fmt::format("{} needs vectors as observations, and actions that move them, but this "
+                    "environment has {} and {}",
+                    name, spec.observation_space.describe(), spec.action_space.describe()));
+  }
+  const NetworkPrior fallback =
+      spec.network.value_or(NetworkPrior{{64, 64}, Activation::smooth_relu});
+  if (!options.hidden) options.hidden = fallback.hidden;
+  if (!options.activation) options.activation = fallback.activation;
+  if (!options.normalize) options.normalize = !spec.network && !options.change_scale;
+  if (*options.normalize && options.change_scale) {
+    throw OptionError("change_scale", "has no effect with normalize");
+  }
+  if (!*options.normalize) {
+    if (!options.change_scale) options.change_scale = fallback.change_scale;
+    if (!options.noise_std && spec.noise)
+      options.noise_std = *spec.noise_scale() / *options.change_scale;
+  }
+  if (options.reward_scale && (spec.reward_function || !*options.normalize)) {
+    throw OptionError("reward_scale",
+                      spec.reward_function
+                          ? "has no effect, as the environment publishes its reward function"
+                          : "has no effect without normalize");
+  }
+  if (!options.learn_noise) options.learn_noise = !options.noise_std;
+  if (!options.noise_std) options.noise_std = 0.05;
+  return options;
+}
+
+bool learns_ends(const EnvSpec& spec) {
+  return spec.may_terminate && !(spec.reward_function && spec.reward_function_marks_ends);
+}
+
+NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
+  const Index states = spec.observation_space.dimension();
+  // The end comes after the reward, whose output is idle beside a reward function.
+  const Index extra = learns_ends(spec) ? 2 : spec.reward_function ? 0 : 1;
+  NetworkPotentialOptions potential{
+      .shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
+                *options.hidden, states + extra, *options.activation},
+      .prior_std = options.prior_std,
+      .noise_std = *options.noise_std,
+      .normalize = *options.normalize,
+      .output_scale = options.change_scale.value_or(1),
+      .changes = states};
+  potential.widen = [states, inputs = potential.shape.inputs, reward_scale = options.reward_scale](
+                        const Eigen::Map<const Matrix>& data, Vector& spreads) {
+    detail::widen_spreads(data, states, inputs, reward_scale, spreads);
+  };
+  return potential;
+}
+
+}  // namespace
+
+bool NetworkModel::fits(const EnvSpec& spec) {
+  const bool has_states =
+      !spec.observation_space.is_discrete() && spec.observation_space.dimension() > 0;
+  return spec.is_continuous() || (has_states && spec.action_space.is_discrete() &&
+                                  !spec.contextual && (spec.horizon > 1 || spec.continuing));
+}
+
+NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options& options)
+    : Model(spec),
+      name_(std::move(name)),
+      options_(resolve(name_, spec, validated(options))),
+      network_(potential_options(spec, options_)),
+      learned_noise_(Vector::Zero(network_.options().shape.outputs)) {}
+
+const World& NetworkModel::dynamics(const Vector& parameters) {
+  if (trained_.size == network_.size()) accepted_ = trained_;
+  if (planned_.size < network_.size()) earlier_ = std::move(planned_);
+  tested_.reset();
+  planned_ = {parameters, network_.size(), network_.parametrization()};
+  return last_world(parameters);
+}
+
+const World& NetworkModel::last_world(const Vector& parameters) {
+  if (planned_.size < 0) return world(parameters);
+  const Index states = spec().observation_space.dimension();
+  dynamics_.emplace(function(planned_), spec().observation_space, spec().reward_function,
+                    spec().action_space.count(), residual_deviations(planned_).head(states),
+                    network_.angles(planned_.parametrization));
+  const NetworkShape& shape = network_.options().shape;
+  if (planned_.size > 0 && learns_ends(spec())) {
+    const auto data = network_.data().leftCols(planned_.size);
+    if (const Vector ends = data.bottomRows(1).transpose(); ends.any()) {
+      dynamics_->use_learned_ends(
+          detail::find_survival_limits(data.topRows(states) + data.middleRows(shape.inputs, states),
+                                       Vector::Map(rewards_.data(), planned_.size), ends));
+    }
+  }
+  return *dynamics_;
+}
+
+const Vector& NetworkModel::trained() const {
+  if (trained_.size == network_.size()) return trained_.values;
+  Rng rng(seed_);
+  Vector values = accepted_.values;
+  if (accepted_.size <= 0) {
+    values.resize(network_.dimension());
+    network_.draw_prior(rng, values);
+  } else {
+    network_.translate(accepted_.parametrization, values);
+  }
+  if (network_.size() > 0) detail::train(network_, values, rng);
+  trained_ = {std::move(values), network_.size(), network_.parametrization()};
+  return trained_.values;
+}
+
+void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& network) {
+  archive("size", size, -1, network.size());
+  if (size < 0) return;
+  archive("values", values, network.dimension());
+  archive("parametrisation", parametrization, 0, network.parametrization());
+}
+
+void NetworkModel::persist_state(Archive& archive) {
+  // Scalings that were saved for fewer outputs give way to those that the transitions have made.
+  const bool is_widened = spec().reward_function && learns_ends(spec());
+  const char* name = is_widened ? "network with ends" : "network";
+  if (archive.has(name)) archive(name, network_);
+  if (archive.has("predictions")) archive("predictions", predictions_);
+  if (archive.loading()) {
+    planned_ = earlier_ = {};
+    tested_.reset();
+  }
+  const std::string key = cache_key(network_.dimension(), options_.activation, options_.normalize,
+                                    options_.change_scale, options_.prior_std, options_.noise_std,
+                                    options_.learn_noise, options_.reward_scale);
+  archive.cache("weights", key, [&](Archive& cache) {
+    cache("accepted", accepted_, network_);
+    cache("planned", planned_, network_);
+    cache("earlier", earlier_, network_);
+    cache("noise", learned_noise_, learned_noise_.size());
+    if (cache.loading()) network_.set_noise(learned_noise_);
+  });
+  if (archive.loading()) trained_ = accepted_;
+}
+
+void NetworkModel::test_predictions() {
+  if (earlier_.size <= 0) return;
+  const std::vector<AnglePair>& angles = network_.angles(planned_.parametrization);
+  // Outputs of different meanings cannot be compared.
+  const auto entries = [](const AnglePair& pair) { return std::pair(pair.cosine, pair.sine); };
+  if (!std::ranges::equal(angles, network_.angles(earlier_.parametrization), {}, entries, entries))
+    return;
+  const NetworkShape& shape = network_.options().shape;
+  Vector newest = network_.data().rightCols(1);
+  detail::turn_to_zero(angles, shape.inputs, newest);
+  if (!tested_) tested_.emplace(function(planned_), function(earlier_));
+  const auto predicted = [&](ScaledNetwork& network) {
+    Matrix row = newest.head(shape.inputs).transpose();
+    Matrix outputs;
+    network.predict(row, outputs);
+    return outputs;
+  };
+  const Matrix now = predicted(tested_->first);
+  const Matrix before = predicted(tested_->second);
+  for (Index j = 0; j < spec().observation_space.dimension(); ++j) {
+    const double factor = tested_->first.outputs.inverse_scale(j);
+    const double error = factor * std::abs(newest[shape.inputs + j] - now(j));
+    const double difference = factor * std::abs(before(j) - now(j));
+    if (factor == 0 || !std::isfinite(error + difference)) continue;
+    const bool covered = error <= 2 * std::hypot(network_.noise()[j], difference);
+    predictions_ += {1, covered ? 1 : 0, error, difference};
+  }
+}
+
+bool NetworkModel::is_marked_as_end(const Observation& observation, const Action& action,
+                                    const Step& step) const {
+  if (!spec().reward_function) return false;
+  Transitions one{observation.vector().transpose(), action.vector().transpose()};
+  one.prepare_outcomes();
+  one.next_states = step.observation.vector().transpose();
+  spec().reward_function(one);
+  return one.terminated[0];
+}
+
+void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
+  const NetworkShape& shape = network_.options().shape;
+  const Action applied = spec().action_space.clip(action);
+  Vector inputs = Vector::Zero(shape.inputs);
+  inputs.head(observation.size()) = observation.vector();
+  if (spec().action_space.is_discrete()) {
+    inputs[observation.size() + action.index()] = 1;
+  } else {
+    inputs.tail(applied.size()) = applied.vector();
+  }
+  Vector targets(observation.size() + 2);
+  const bool is_end_to_learn =
+      step.terminated && learns_ends(spec()) && !is_marked_as_end(observation, applied, step);
+  targets << step.observation.vector() - observation.vector(),
+      spec().reward_function ? 0 : step.reward, is_end_to_learn ? 1 : 0;
+  network_.add(inputs, targets.head(shape.outputs));
+  rewards_.push_back(step.reward);
+  // As in a Gibbs sampler, the noise follows the last draw, and the next draw follows the noise.
+  if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1)
+    network_.set_noise(learned_noise_ = residual_deviations(planned_));
+  test_predictions();
+  seed_ = derive_seed(seed_, std::bit_cast<std::uint64_t>(inputs.sum()), "");
+}
+
+}  // namespace lapsrl

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <lapsrl/models/model.hpp>
+#include <lapsrl/models/networks/network_potential.hpp>
+
+namespace lapsrl {
+
+/// Where a field is empty and the environment is drawn from a prior over networks, it follows
+/// that prior.
+struct NetworkModelOptions {
+  OptionalList<Index> hidden{};
+  std::optional<Activation> activation{};
+  double prior_std = 1;
+  std::optional<double> noise_std{};
+  std::optional<bool> normalize{};
+  std::optional<double> change_scale{};
+  std::optional<bool> learn_noise{};
+  std::optional<double> reward_scale{};
+
+  void fields(auto& field) {
+    field("hidden", hidden, limits::units,
+          "Units in each hidden layer. Default: the environment's, or [64, 64].");
+    field("activation", activation,
+          "Of the hidden units. Default: the environment's, or smooth_relu.");
+    field("prior_std", prior_std, Range{1e-3, 1e3},
+          "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
+          "of its fan-in.");
+    field("noise_std", noise_std, Range{1e-9, 1e9},
+          "Noise on each output, in units of its scale, or with learn_noise the least. Default: "
+          "the environment's without normalize, or 0.05.");
+    field("normalize", normalize,
+          "Scale inputs and outputs by their spread in the data. Default: true, unless "
+          "change_scale is given or the environment is a network.");
+    field("change_scale", change_scale, positive,
+          "Without normalize: the scale of every output. Default: the environment's, or 1.");
+    field(
+        "learn_noise", learn_noise,
+        "Learn each output's noise from the residuals. Default: true, unless noise_std is given or "
+        "is the environment's.");
+    field("reward_scale", reward_scale, Range{1e-30, 1e30},
+          "Where the reward is learned with normalize: about how large an unseen one may be. "
+          "Default: from the rewards seen.");
+  }
+};
+
+/// What the models of dynamics by a network share. The network maps an observation and an action
+/// to the change of the observation. Where the environment publishes no reward function, it also
+/// learns the reward. If the task can end, it learns the ends that no such function marks.
+class NetworkModel : public Model {
+ public:
+  using Options = NetworkModelOptions;
+  const Options& options() const { return options_; }
+
+  /// Whether observations are vectors, and this is no bandit.
+  static bool fits(const EnvSpec& spec);
+
+  std::string_view name() const final { return name_; }
+  /// Until there is data, nothing tells the scale of the observations.
+  Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
+  const World& last_world(const Vector& parameters) final;
+  PredictionReport prediction_report() const final { return predictions_; }
+
+ protected:
+  /// Throws InputError unless it fits().
+  NetworkModel(std::string name, const EnvSpec& spec, const Options& options);
+
+  const NetworkPotential& network() const { return network_; }
+  /// The dynamics of the network with these parameters. It lasts until the next call.
+  const World& dynamics(const Vector& parameters);
+  /// A mode of the network's posterior, trained on from the last one that was planned with. So
+  /// reading the posterior, as saving does, changes no later draw.
+  const Vector& trained() const;
+
+  void add(const Observation& observation, const Action& action, const Step& step) override;
+
+ private:
+  /// The network's parameters, with the size and the parametrisation of the data at the time.
+  struct Weights {
+    Vector values;
+    Index size = -1;
+    Index parametrization = 0;
+
+    void persist(Archive& archive, const NetworkPotential& network);
+  };
+
+  ScaledNetwork function(const Weights& weights) const {
+    return network_.function(weights.values, weights.parametrization);
+  }
+  Vector residual_deviations(const Weights& weights) const {
+    return network_.residual_deviations(weights.values, weights.parametrization, weights.size);
+  }
+  /// Enters in the report how the last two plans' networks predict the newest transition.
+  void test_predictions();
+  /// Whether the reward function says that this transition ends the task.
+  bool is_marked_as_end(const Observation& observation, const Action& action,
+                        const Step& step) const;
+  void persist_state(Archive& archive) final;
+
+  std::string name_;
+  Options options_;
+  NetworkPotential network_;
+  std::vector<double> rewards_;  ///< Of each transition.
+  std::optional<NetworkDynamics> dynamics_;
+  std::uint64_t seed_ = 0;  ///< Of the training. It is hashed from the data, so runs differ.
+  mutable Weights trained_;
+  Weights accepted_;  ///< What `trained_` was when it was last planned with.
+  Weights planned_;   ///< Those of `dynamics_`.
+  Weights earlier_;   ///< What `planned_` was before the data that it has seen last.
+  std::optional<std::pair<ScaledNetwork, ScaledNetwork>> tested_;  ///< Those two, once needed.
+  Vector learned_noise_;                                           ///< In the data's own units.
+  PredictionReport predictions_;
+};
+
+}  // namespace lapsrl

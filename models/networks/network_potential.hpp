@@ -1,0 +1,125 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <lapsrl/core/data/rows.hpp>
+#include <lapsrl/core/network_dynamics.hpp>
+#include <lapsrl/samplers/potential.hpp>
+
+namespace lapsrl {
+
+struct NetworkPotentialOptions {
+  NetworkShape shape{};
+  /// Of each parameter's Gaussian prior.
+  double prior_std = 1;
+  /// Of the Gaussian noise on each output of the network, before the outputs' scaling.
+  double noise_std = 0.05;
+  /// Whether to scale inputs and targets by their spread in the data. If not, the inputs go in as
+  /// they are, and the outputs are multiplied by `output_scale`.
+  bool normalize = true;
+  double output_scale = 1;
+  /// See PotentialTraits.
+  bool online = false;
+  /// How many of the first targets are changes of the first inputs. With `normalize`, angles are
+  /// looked for among those; see NetworkPotential::angles().
+  Index changes = 0;
+  /// With `normalize`: may raise the measured spread of each row of NetworkPotential::data().
+  std::function<void(const Eigen::Map<const Matrix>& data, Vector& spreads)> widen{};
+};
+
+/// Bayesian regression by a neural network, with a Gaussian prior on every weight and bias.
+///
+/// The scalings are measured again whenever the data has grown by a quarter, or leaves its range.
+/// That changes what the parameters mean, which parametrization() tells, and translate() then
+/// rewrites the first and the last layer so that a chain keeps its function, except for the
+/// outputs of an angle that was found or refuted.
+/// Threads cannot share one.
+class NetworkPotential : public Potential {
+ public:
+  /// Throws OptionError.
+  explicit NetworkPotential(const NetworkPotentialOptions& options);
+
+  /// Throws InputError, and adds nothing, for a wrong length or a value over 1e30 in size.
+  void add(const Eigen::Ref<const Vector>& inputs, const Eigen::Ref<const Vector>& targets);
+
+  /// Requires a row.
+  void remove_oldest() { rows_.pop_front(); }
+  /// Its scalings, which give saved chains their meaning, once it has been given its rows again.
+  void persist(Archive& archive);
+
+  /// The function that these parameters stand for, in the data's own units.
+  ScaledNetwork function(const Vector& x) const { return function(x, parametrization()); }
+  /// The same under an earlier parametrisation.
+  ScaledNetwork function(const Vector& x, Index parametrization) const;
+  /// The inputs whose changes are fitted as they would be from an angle of 0. The function's
+  /// outputs and the noise have that meaning too.
+  const std::vector<AnglePair>& angles(Index parametrization) const {
+    return scalings_.at(parametrization).angles;
+  }
+  /// Overwrites `inputs` and `targets` with these observations as the network sees them.
+  void scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
+                   Matrix& targets) const;
+  /// Each output's Gaussian deviation, in the data's own units, from its mean absolute error over
+  /// up to 2,000 of the first `count` rows. So a rare jump hardly counts. With no row, it is 0.
+  Vector residual_deviations(const Vector& x, Index parametrization, Index count) const;
+  /// Sets each output's noise, in the data's own units. `noise_std` stays its least. Call it only
+  /// along with add(), which tells samplers of a change.
+  void set_noise(const Vector& deviations);
+  /// The deviation of each output's noise, before the outputs' scaling.
+  const Vector& noise() const { return noise_; }
+  /// A column for each row that was added, with its inputs and then its targets.
+  Eigen::Map<const Matrix> data() const { return {rows_.data(), row_length(), size()}; }
+  const NetworkPotentialOptions& options() const { return options_; }
+
+  Index dimension() const override { return network_.parameter_count(); }
+  Index size() const override { return rows_.size(); }
+  std::uint64_t revision() const override { return rows_.changes(); }
+  double prior_energy(const Vector& x, Vector& gradient) const final;
+  double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const final {
+    return weighted_likelihood(x, batch, 1, gradient);
+  }
+  double weighted_energy(const Vector& x, const Batch& batch, double weight,
+                         Vector& gradient) const final;
+  void draw_prior(Rng& rng, Vector& x) const override;
+  PotentialTraits traits() const override {
+    return {.rugged = true,
+            .append_only = !options_.normalize && rows_.dropped() == 0,
+            .online = options_.online};
+  }
+
+  Index parametrization() const override { return std::ssize(scalings_) - 1; }
+  void translate(Index from, Vector& x) const override;
+
+ private:
+  struct Scalings {
+    Scaling inputs;
+    Scaling outputs;
+    std::vector<AnglePair> angles{};
+
+    void persist(Archive& archive, const NetworkPotentialOptions& options);
+  };
+
+  Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
+  void measure_scalings();
+  void scale_noise();
+  double weighted_likelihood(const Vector& x, const Batch& batch, double weight,
+                             Vector& gradient) const;
+  /// scaled_rows() into the top rows of matrices that have room.
+  void gather(const Batch& batch, Index first, Index count, Matrix& inputs, Matrix& targets) const;
+
+  NetworkPotentialOptions options_;
+  detail::Rows rows_;
+  std::vector<Scalings> scalings_;  ///< Every one so far.
+  Index measured_size_ = 0;
+  Vector low_;  ///< A value outside these has the scalings measured again.
+  Vector high_;
+  Vector given_noise_;  ///< By set_noise().
+  Vector noise_;
+  mutable Network network_;
+  mutable Matrix turned_;
+  mutable Matrix inputs_;
+  mutable Matrix targets_;
+};
+
+}  // namespace lapsrl

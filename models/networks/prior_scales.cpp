@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/models/networks/prior_scales.hpp>
+#include <lapsrl/models/potentials/least_squares.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Up to about 1,000 places, evenly spread. A rare prize is among them.
+std::vector<Index> sample_with_extremes(const Vector& rewards) {
+  const Index count = std::min<Index>(rewards.size(), 1000);
+  std::vector<Index> places(count + 2);
+  for (Index k = 0; k < count; ++k) places[k] = k * rewards.size() / count;
+  rewards.minCoeff(&places[count]);
+  rewards.maxCoeff(&places[count + 1]);
+  return places;
+}
+
+/// Features whose sums are the piecewise linear functions of each coordinate, with a row for each
+/// column of `actions`. They are few enough to leave most degrees of freedom.
+Matrix hinges(const Matrix& actions) {
+  const Index knots =
+      std::clamp<Index>(std::min<Index>(actions.cols() / 4, 96) / actions.rows(), 1, 96);
+  Matrix features(actions.cols(), knots * actions.rows());
+  for (Index j = 0; j < actions.rows(); ++j) {
+    const Vector places =
+        Vector::LinSpaced(knots + 1, actions.row(j).minCoeff(), actions.row(j).maxCoeff());
+    for (Index k = 0; k < knots; ++k)
+      features.col(j * knots + k) = (actions.row(j).array() - places[k]).max(0);
+  }
+  return features;
+}
+
+/// While the action alone explains the rewards, only costs have been seen. They say nothing of what
+/// there is to win, and a prior on their scale would never pay them to find out. So the scale is
+/// then far above their spread, unless they are mostly a charge for time, which does pay for a
+/// search. Once rewards depend on the state, there is no least scale. Nor is there where every step
+/// pays the same until the task ends: a drawn prize would only lure the agent to that end.
+double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards,
+                          bool has_ended) {
+  constexpr double most_unexplained = 0.03;  // Of the spread. It allows for the hinges' error.
+  constexpr double charge_for_time = 3;      // A mean of this many spreads.
+  constexpr double prize = 1000;             // In spreads. It outweighs a long path's costs.
+  const double level = std::abs(rewards.mean());
+  if (is_constant(rewards) && has_ended && rewards[0] > 0) return 0;
+  if (is_constant(rewards)) return level > 0 ? level : 1;
+
+  const double spread = std::sqrt((rewards.array() - rewards.mean()).square().mean());
+  const std::vector<Index> places = sample_with_extremes(rewards);
+  const double unexplained =
+      residual_deviation(hinges(actions(Eigen::all, places)), true, rewards(places)).value_or(0);
+  if (unexplained > most_unexplained * spread) return 0;
+  return level > charge_for_time * spread ? level : prize * spread;
+}
+
+}  // namespace
+
+void widen_spreads(const Eigen::Map<const Matrix>& data, Index states, Index inputs,
+                   std::optional<double> reward_scale, Vector& spreads) {
+  // Episodes spent in one place must not make the rest of the known states seem far off.
+  for (Index j = 0; j < inputs; ++j) {
+    if (spreads[j] > 0)
+      spreads[j] = std::max(spreads[j], (data.row(j).maxCoeff() - data.row(j).minCoeff()) / 8);
+  }
+  auto targets = spreads.tail(spreads.size() - inputs);
+  if (targets.size() == states) return;
+  const bool can_end = targets.size() > states + 1;
+  const bool has_ended = can_end && data.row(inputs + states + 1).maxCoeff() > 0;
+  const double least = reward_scale ? *reward_scale
+                                    : least_reward_scale(data.middleRows(states, inputs - states),
+                                                         data.row(inputs + states), has_ended);
+  targets[states] = std::max(targets[states], least);
+  if (can_end) targets[states + 1] = 0.5;  // The largest spread of a flag.
+}
+
+}  // namespace lapsrl::detail

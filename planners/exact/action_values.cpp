@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/planners/exact/action_values.hpp>
+
+namespace lapsrl {
+
+bool ActionValues::solve(const FiniteMdp& mdp, Index horizon) {
+  actions_ = mdp.actions();
+  values_.resize(mdp.rewards.size(), horizon);
+  Vector later = Vector::Zero(mdp.states());
+  for (Index time = horizon - 1; time >= 0; --time) {
+    for (Index pair = 0; pair < values_.rows(); ++pair) {
+      values_(pair, time) = mdp.rewards[pair] + mdp.transitions.col(pair).dot(later);
+    }
+    for (Index state = 0; state < mdp.states(); ++state) {
+      later[state] = mdp.terminal[state] ? 0 : at(state, time).maxCoeff();
+    }
+  }
+  return values_.allFinite();
+}
+
+// A policy's gain g and relative values h solve g + h = r + P h, with h = 0 in the first state.
+// That has no single solution if the policy splits the states into several closed sets, so P
+// carries a discount that is too slight to change any choice.
+bool ActionValues::solve_endless(const FiniteMdp& mdp) {
+  constexpr double leak = 1e-9;
+  constexpr int most_rounds =
+      100;  // Only rounding, between policies that are as good, takes over a few.
+  const Index states = mdp.states();
+  actions_ = mdp.actions();
+  values_.resize(mdp.rewards.size(), 1);
+  const double reward_range = mdp.rewards.maxCoeff() - mdp.rewards.minCoeff();
+  Vector relative = Vector::Zero(states);
+  Vector expected(mdp.rewards.size());
+  const auto back_up = [&] {
+    detail::set_transpose_times(mdp.transitions, relative, expected);
+    values_.col(0) = mdp.rewards + (1 - leak) * expected;
+  };
+  for (int round = 0; round < most_rounds; ++round) {
+    // A solve improves only the neighbours of good states. As many sweeps as states cost no more,
+    // and carry values much further.
+    for (Index sweep = 0; sweep < states; ++sweep) {
+      back_up();
+      for (Index state = 0; state < states; ++state) relative[state] = at(state, 0).maxCoeff();
+    }
+    Matrix system = Matrix::Identity(states, states);
+    Matrix rewards(states, 1);
+    std::vector<Index> policy(states);
+    for (Index state = 0; state < states; ++state) {
+      at(state, 0).maxCoeff(&policy[state]);
+      const Index pair = mdp.pair(state, policy[state]);
+      system.row(state) -= (1 - leak) * mdp.transitions.col(pair).transpose();
+      rewards(state, 0) = mdp.rewards[pair];
+    }
+    system.col(0).setOnes();
+    relative = detail::solve(system, rewards);
+    gain_ = std::exchange(relative[0], 0);
+    back_up();
+    if (!values_.allFinite()) return false;
+    double improvement = 0;
+    for (Index state = 0; state < states; ++state) {
+      improvement = std::max(improvement, at(state, 0).maxCoeff() - at(state, 0)[policy[state]]);
+    }
+    if (improvement <= 1e-10 * reward_range + 1e-14 * values_.cwiseAbs().maxCoeff()) break;
+  }
+  has_one_gain_ = leak * (relative.maxCoeff() - relative.minCoeff()) <=
+                  1e-4 * reward_range + 1e-15 * std::abs(gain_);
+  return true;
+}
+
+}  // namespace lapsrl
