@@ -1,8 +1,8 @@
 #include <cmath>
 #include <utility>
 
+#include <lapsrl/agents/bandits/arm_sampler.hpp>
 #include <lapsrl/agents/epsilon_greedy.hpp>
-#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -11,60 +11,45 @@ EpsilonGreedy::EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const O
                     options.seed),
       options_(options) {
   options_.warmup_episodes = warmup_episodes();
+  sample_arms_by<detail::ArmSampler>();
 }
 
 Action EpsilonGreedy::act(const Observation& observation) {
-  planned_ = PlanningAgent::act(observation);
-  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned_;
+  Action planned = PlanningAgent::act(observation);
+  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned;
   const Space& space = model().spec().action_space;
   Action action = space.sample(rng());
   for (Index i = 0; i < action.size(); ++i) {
-    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned_[i];
+    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned[i];
   }
   return action;
 }
 
-double EpsilonGreedy::propensity(const Observation& observation, const Action& action,
-                                 Index draws) {
-  double greedy = PlanningAgent::propensity(observation, action, draws);
-  if (episode() <= warmup_episodes()) return greedy;
-  // That estimate counts this choice as one of the planner's.
-  if (planned_ != action) greedy = std::max(greedy - 1 / static_cast<double>(draws + 1), 0.0);
-  const auto arms = static_cast<double>(model().spec().action_space.count());
-  return (1 - options_.epsilon) * greedy + options_.epsilon / arms;
-}
-
 ArmChoice EpsilonGreedy::choose_among(const Observation& context, const Offer& offer,
                                       std::optional<Index> draws) {
-  if (!plays_offers()) return Agent::choose_among(context, offer, draws);
-  ArmChoice choice = play_offer(context, offer, {});
+  if (!chooses_by_values()) return PlanningAgent::choose_among(context, offer, draws);
+  ArmChoice choice = PlanningAgent::choose_among(context, offer, {});
   const double epsilon = random_share();
   if (epsilon == 1 || rng().uniform() < epsilon) choice.position = rng().index(offer.size());
   if (draws) choice.propensity = offered_probabilities(offer.size())[choice.position];
   return choice;
 }
 
-void EpsilonGreedy::fill_probabilities(const Observation& context, const Offer& offer,
-                                       Vector& probabilities) {
-  if (!plays_offers()) return Agent::fill_probabilities(context, offer, probabilities);
-  play_offer(context, offer, {});
-  probabilities = offered_probabilities(offer.size());
+Vector EpsilonGreedy::probabilities(const Observation& context, const Offer& offer) {
+  const Index position = PlanningAgent::choose_among(context, offer, {}).position;
+  // Under another planner that was a choice by act(), which is right on average.
+  if (!chooses_by_values()) return Vector::Unit(offer.size(), position);
+  return offered_probabilities(offer.size());
 }
 
-Vector EpsilonGreedy::offered_probabilities(Index arms) const {
+Vector EpsilonGreedy::offered_probabilities(Index count) {
   const double epsilon = random_share();
-  Vector probabilities = Vector::Constant(arms, epsilon / static_cast<double>(arms));
-  if (epsilon == 1) return probabilities;
-  const Vector& values = offered_values();
+  Vector shares = Vector::Constant(count, epsilon / static_cast<double>(count));
+  if (epsilon == 1) return shares;
+  const Vector& values = arms()->values();
   const auto is_best = values.array() == values.maxCoeff();
-  probabilities.array() +=
-      (1 - epsilon) / static_cast<double>(is_best.count()) * is_best.cast<double>();
-  return probabilities;
-}
-
-void EpsilonGreedy::persist(Archive& archive) {
-  persist_loop(archive, "epsilon_greedy");
-  archive("planned action", planned_);
+  shares.array() += (1 - epsilon) / static_cast<double>(is_best.count()) * is_best.cast<double>();
+  return shares;
 }
 
 }  // namespace lapsrl

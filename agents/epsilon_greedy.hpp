@@ -18,7 +18,7 @@ struct EpsilonGreedyOptions {
 /// Plans on the model's point estimate, and explores in a share of its steps. Exploring takes a
 /// random action from a bounded space, and adds N(0, I) to the planned one in an unbounded space,
 /// which on a linear system is certainty equivalence with exploration noise.
-class EpsilonGreedy final : public PlanningAgent {
+class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
  public:
   using Options = EpsilonGreedyOptions;
 
@@ -27,23 +27,19 @@ class EpsilonGreedy final : public PlanningAgent {
   const Options& options() const { return options_; }
 
   Action act(const Observation& observation) override;
-  /// Exact unless the best arms tie.
-  double propensity(const Observation& observation, const Action& action, Index draws) override;
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
-  void fill_probabilities(const Observation& context, const Offer& offer,
-                          Vector& probabilities) override;
-  void persist(Archive& archive) override;
+  Vector probabilities(const Observation& context, const Offer& offer) override;
+  void persist(Archive& archive) override { persist_loop(archive, "epsilon_greedy"); }
 
  private:
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
   /// The probability that this episode's arm is a random one.
   double random_share() const { return episode() <= warmup_episodes() ? 1 : options_.epsilon; }
-  /// Those of the `arms` of the offer that was just played.
-  Vector offered_probabilities(Index arms) const;
+  /// Those of the `count` arms of the offer that was just played.
+  Vector offered_probabilities(Index count);
 
   Options options_;
-  Action planned_;  ///< What the last act() would have given without exploring.
 };
 
 }  // namespace lapsrl

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
-#include <lapsrl/agents/bandits/arm_scores.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
@@ -53,7 +53,7 @@ struct LaPsrlOptions {
 
 /// Langevin PSRL: each episode is planned on a draw from a Langevin sampler, to a tolerance that
 /// falls with the episode. It needs only the model's potentials, never an exact posterior.
-class LaPsrl final : public PlanningAgent {
+class LaPsrl final : public PlanningAgent, public MayRefuse {
  public:
   using Options = LaPsrlOptions;
 
@@ -64,35 +64,16 @@ class LaPsrl final : public PlanningAgent {
       : LaPsrl(std::move(model), std::move(planner), AutoSampler(), options) {}
   const Options& options() const { return options_; }
 
-  ArmChoice choose_among(const Observation& context, const Offer& offer,
-                         std::optional<Index> draws) override {
-    return play_offer(context, offer, draws);
-  }
-  void catch_up() override;
-
-  SamplerReport sampler_report() const override { return report_; }
-  bool may_refuse() const override { return sampler_.sampler().may_refuse(); }
+  bool may_refuse() const override { return sampler_->sampler().may_refuse(); }
   void check_episode(Index episode) const override;
   std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
   void persist(Archive& archive) override;
 
  private:
   void choose(Vector& parameters) override;
-  void data_changed(const Action& action) override;
-  void draw_values(const Observation& context, const Offer& offer, Vector& values) override;
-  std::span<const Belief> beliefs(const Observation& context, const Offer& offer) override;
-  /// Whether a decision may draw less than all parameters.
-  bool draws_by_arm();
-  /// Draws from the arms' own chains, but for those that their Gaussians put far behind.
-  void draw_contenders(const Observation& context, const Offer& offer, Vector& values);
-  void follow_all();
 
   Options options_;
-  PosteriorSampler sampler_;
-  SamplerReport report_;
-  Index generation_ = 0;  ///< Of the model, when all its blocks were last followed.
-  detail::ArmScores scores_;
-  Vector drawn_;  ///< Parameters, of which only the arms just drawn are current.
+  std::unique_ptr<PosteriorSampler> sampler_;  ///< It stays in place when the agent is moved.
 };
 
 }  // namespace lapsrl

@@ -29,6 +29,12 @@ BanditProblem with_codes(BanditProblem problem, const LiveAgentOptions& options,
   return problem;
 }
 
+LearnsLive& live_side_of(Agent& agent) {
+  static LearnsLive defaults;
+  auto* const own = dynamic_cast<LearnsLive*>(&agent);
+  return own != nullptr ? *own : defaults;
+}
+
 }  // namespace
 
 struct LiveAgent::State {
@@ -44,7 +50,8 @@ struct LiveAgent::State {
         recipe(std::move(maker)),
         agent(recipe.make ? recipe.make(spec, options.seed)
                           : throw InputError("the agent's factory is empty")),
-        retention(options, *agent, spec.observation_space.dimension()) {}
+        live(live_side_of(*agent)),
+        retention(options, *agent, live, spec.observation_space.dimension()) {}
 
   const BanditProblem& problem() const { return arms.problem(); }
 
@@ -77,13 +84,12 @@ struct LiveAgent::State {
 
   /// Requires the lock.
   Decision decide(Observation context, const Offer& offer, const DecideOptions& wanted) {
-    const auto [position, propensity] = agent->choose_among(
+    const ArmChoice choice = agent->choose_among(
         context, offer, wanted.propensity ? std::optional(wanted.propensity_draws) : std::nullopt);
-    if (position < 0 || position >= offer.size())
-      throw Error("the agent chose an action that is not one of the arms");
+    const Index position = offer.checked(choice);
     const Index arm = offer.arms[position];
     offer.show(position, context);
-    return {pending.add({std::move(context), arm}), arm, problem().arms[arm], propensity};
+    return {pending.add({std::move(context), arm}), arm, problem().arms[arm], choice.propensity};
   }
 
   /// `whose` and `number` name the reward in a message. Requires the lock.
@@ -97,7 +103,7 @@ struct LiveAgent::State {
               : fmt::format("finite and at most {} in size", detail::largest_live_value)));
     }
     try {
-      agent->check_reward(reward);
+      live.check_reward(reward);
     } catch (const InputError& error) {
       throw InputError(fmt::format("the reward of {} {}: {}", whose, number, error.what()));
     }
@@ -114,10 +120,10 @@ struct LiveAgent::State {
       check_reward(reward, "the id", id);
       spec.observation_space.check_magnitude(pending.at(id).context, "the decision's context");
     }
-    agent->check_rewards({std::ssize(batch), [&](Index k) { return reward_of(batch[k]); }});
+    live.check_rewards({std::ssize(batch), [&](Index k) { return reward_of(batch[k]); }});
     for (const auto [id, reward] : batch) {
       const auto& [context, action] = pending.at(id);
-      retention.learn(*agent, context, action, reward);
+      retention.learn(context, action, reward);
       pending.erase(id);
     }
     catch_up(std::ssize(batch));
@@ -127,7 +133,7 @@ struct LiveAgent::State {
   void catch_up(Index rewards) {
     if (rewards < std::max<Index>(100, std::ssize(problem().arms))) return;
     try {
-      agent->catch_up();
+      live.catch_up();
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The rewards are learned. The work is left to the next decision, which reports its fault.
     }
@@ -154,6 +160,7 @@ struct LiveAgent::State {
   Options options;
   Recipe recipe;
   Owned<Agent> agent;
+  LearnsLive& live;
   detail::Retention retention;
   detail::PendingDecisions pending;
 
@@ -248,10 +255,10 @@ void LiveAgent::learn(const DecisionLog& log) {
   const auto logged_reward = [&](Index row) -> ArmReward {
     return {context(row), actions[log.actions[row]], log.rewards[row]};
   };
-  state.agent->check_rewards({log.rows(), logged_reward});
+  state.live.check_rewards({log.rows(), logged_reward});
   for (Index row = 0; row < log.rows(); ++row) {
     const auto [seen, arm, reward] = logged_reward(row);
-    state.retention.learn(*state.agent, seen, arm, reward);
+    state.retention.learn(seen, arm, reward);
   }
   state.catch_up(log.rows());
 }
@@ -276,11 +283,9 @@ void LiveAgent::reseed(std::uint64_t seed) {
   state_->agent->reseed(seed);
 }
 
-Index LiveAgent::add_arm(std::string name) { return add_arm(std::move(name), {}); }
-
 Index LiveAgent::add_arm(std::string name, const Record& description) {
   const std::scoped_lock held(state_->lock);
-  state_->arms.add(std::move(name), description, [&] { state_->agent->add_arm(); });
+  state_->arms.add(std::move(name), description, [&] { state_->live.add_arm(); });
   return state_->arms.active().back();
 }
 

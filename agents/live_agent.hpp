@@ -118,7 +118,7 @@ class LiveAgent {
 
   /// Learns a decision's reward, at any time after it and in any order. Throws InputError for an id
   /// that is not pending, and for a reward that is not finite, is not 0 or 1 where they are binary,
-  /// or fails Agent::check_reward() or Agent::check_rewards().
+  /// or fails the checks of LearnsLive.
   void learn(DecisionId id, double reward);
   /// Learns all of a batch, or none of it.
   void learn(std::span<const Feedback> batch);
@@ -139,8 +139,7 @@ class LiveAgent {
 
   /// Adds an arm that starts from the prior, and returns its action. Throws InputError if the name
   /// is taken, the description does not fit the problem's `arm_encoding`, or the agent cannot.
-  Index add_arm(std::string name);
-  Index add_arm(std::string name, const Record& description);
+  Index add_arm(std::string name, const Record& description = {});
   /// No later decision chooses this arm. Its pending rewards are still learned, and what it taught
   /// stays. Throws InputError unless it is an arm and not retired.
   void retire_arm(std::string_view name);

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/offline.hpp>
 #include <lapsrl/agents/offline/log_estimates.hpp>
 #include <lapsrl/agents/offline/log_order.hpp>
 #include <lapsrl/agents/offline/score_interval.hpp>
-#include <lapsrl/agents/random_agent.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
 
@@ -117,14 +117,21 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options) {
 
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
                                const OfflineOptions& options) {
+  auto* const stating = dynamic_cast<StatesProbabilities*>(&agent);
   detail::Contestant contestant{.choose = [&](Index /*row*/, const Observation& context,
                                               const Offer& offer, Vector& probabilities) {
-    agent.fill_probabilities(context, offer, probabilities);
+    if (stating == nullptr) {
+      // All goes to the arm that it draws, which is right on average.
+      probabilities =
+          Vector::Unit(offer.size(), offer.checked(agent.choose_among(context, offer, {})));
+      return;
+    }
+    probabilities = stating->probabilities(context, offer);
     if (probabilities.size() != offer.size() || !(probabilities.array() >= 0).all() ||
         std::abs(probabilities.sum() - 1) > detail::coarse_rounding)
       throw Error("the agent's probabilities must be one for each arm on offer, and sum to 1");
   }};
-  if (dynamic_cast<const RandomAgent*>(&agent) == nullptr) {
+  if (stating == nullptr || stating->learns()) {
     contestant.learn = [&](Index row, const Step& step) {
       agent.observe(step.observation, log.actions[row], step);
     };

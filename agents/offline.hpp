@@ -46,7 +46,7 @@ struct OfflineResult {
   /// The rows that were scored.
   Index rows = 0;
   /// Those with a positive weight, which is the agent's probability of the logged action over the
-  /// propensity; see Agent::fill_probabilities().
+  /// propensity; see StatesProbabilities.
   Index matches = 0;
   /// The matches that rejection sampling kept.
   Index replayed = 0;

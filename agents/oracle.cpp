@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/bandits/propensity.hpp>
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
 
@@ -40,11 +40,11 @@ Action Oracle::act(const Observation& observation) {
 
 ArmChoice Oracle::choose_among(const Observation& context, const Offer& offer,
                                std::optional<Index> draws) {
-  if (dynamic_cast<const Greedy*>(&*planner_) == nullptr)
-    return Agent::choose_among(context, offer, draws);
+  auto* const planner = dynamic_cast<ChoosesArms*>(&*planner_);
+  if (planner == nullptr) return Agent::choose_among(context, offer, draws);
   offer.check(spec_, context);
-  const Vector& all = static_cast<const ArmValues&>(truth_->world()).values(context);
-  return choose_highest(all(offer.arms), draws.has_value(), rng_);
+  const Vector values = static_cast<const ArmValues&>(truth_->world()).values(context)(offer.arms);
+  return detail::one_of_ties(planner->choose_arm(values, rng_), values, draws);
 }
 
 void Oracle::persist(Archive& archive) {

@@ -3,10 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/bandits/arm_sampler.hpp>
+#include <lapsrl/agents/bandits/propensity.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
 
@@ -24,8 +25,7 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
                              Index best_of)
     : model_(std::move(model)),
       planner_(std::move(planner)),
-      bandit_(dynamic_cast<BanditModel*>(&*model_)),
-      is_greedy_(dynamic_cast<const Greedy*>(&*planner_) != nullptr),
+      arm_planner_(dynamic_cast<ChoosesArms*>(&*planner_)),
       rng_(derive_seed(seed, 0, "agent")),
       warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())),
       best_of_(best_of) {
@@ -33,6 +33,10 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
                       fmt::format("the model {}", model_->name()));
   planner_->check_spec(model_->spec());
 }
+
+PlanningAgent::PlanningAgent(PlanningAgent&& other) noexcept = default;
+PlanningAgent& PlanningAgent::operator=(PlanningAgent&& other) noexcept = default;
+PlanningAgent::~PlanningAgent() = default;
 
 [[gnu::flatten]] void PlanningAgent::begin_episode() {
   ++episode_;
@@ -106,21 +110,44 @@ void PlanningAgent::observe(const Observation& observation, const Action& action
   const Index generation = is_exposed ? model_->generation() : 0;
   model_->observe(observation, action, step);
   if (is_exposed && model_->generation() != generation) plan_lost_ = true;
-  data_changed(action);
+  if (arms_) arms_->update(action);
 }
 
-double PlanningAgent::propensity(const Observation& observation, const Action& action,
-                                 Index draws) {
-  const EnvSpec& spec = model_->spec();
-  spec.require_bandit("a propensity");
-  if (plan_lost_) plan();
-  if (!planned_) return 1 / static_cast<double>(spec.action_space.count());
-  Index hits = 1;
-  for (Index k = 0; k < draws; ++k) {
-    plan();
-    hits += PlanningAgent::act(observation) == action ? 1 : 0;
-  }
-  return static_cast<double>(hits) / static_cast<double>(draws + 1);
+ArmChoice PlanningAgent::choose_among(const Observation& context, const Offer& offer,
+                                      std::optional<Index> draws) {
+  if (!chooses_by_values()) return choose_by_plans(context, offer, draws);
+  offer.check(model_->spec(), context);
+  time_ = model_->spec().horizon;
+  plan_lost_ = true;
+  if (++episode_ <= warmup_episodes_) return detail::choose_uniformly(offer, draws, rng_);
+  const auto choose_parameters = [this]() -> const Vector& {
+    parameters_.resize(model_->dimension());
+    choose(parameters_);
+    return parameters_;
+  };
+  return arms_->choose({context, offer, period(), rng_, report_, choose_parameters}, *arm_planner_,
+                       best_of_, draws);
+}
+
+// The further choices of a propensity are all this episode's, so they do not begin new ones.
+ArmChoice PlanningAgent::choose_by_plans(const Observation& context, const Offer& offer,
+                                         std::optional<Index> draws) {
+  const Index position = Agent::choose_among(context, offer, {}).position;
+  if (!draws) return {position};
+  if (!planned_) return {position, 1 / static_cast<double>(offer.size())};
+  return {position, detail::estimate_propensity(position, *draws, [&] {
+            plan();
+            return act(context).index();
+          })};
+}
+
+void PlanningAgent::catch_up() {
+  if (arms_) arms_->catch_up(period() + 1, rng_, report_);
+}
+
+void PlanningAgent::forget(const Observation& observation, const Action& action, const Step& step) {
+  model_->forget(observation, action, step);
+  if (arms_) arms_->update(action);
 }
 
 std::vector<IdleOption> PlanningAgent::idle_options(std::optional<Index> episodes) const {

@@ -1,18 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/models/bandits/bandit_model.hpp>
+#include <lapsrl/models/model.hpp>
 #include <lapsrl/planners/planner.hpp>
 
 namespace lapsrl {
 
 namespace detail {
+
+class ArmSampler;
 
 /// Declares the option that every PlanningAgent has.
 void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
@@ -34,28 +38,32 @@ void best_of_field(auto& field, Index& best_of) {
 ///
 /// A continuing task has no episodes to choose by. There the k-th choice is kept for k steps, so
 /// plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices.
-class PlanningAgent : public Agent, public FindsIdleOptions {
+class PlanningAgent : public Agent, public LearnsLive, public FindsIdleOptions {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
   /// that episode at random.
   static constexpr int max_choices = 20;
 
+  PlanningAgent(PlanningAgent&& other) noexcept;
+  PlanningAgent& operator=(PlanningAgent&& other) noexcept;
+  ~PlanningAgent() override;
+
   void begin_episode() final;
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act(const Observation& observation) override;
+  ArmChoice choose_among(const Observation& context, const Offer& offer,
+                         std::optional<Index> draws) override;
   void observe(const Observation& observation, const Action& action, const Step& step) final;
+  SamplerReport sampler_report() const override { return report_; }
   PredictionReport prediction_report() const final { return model_->prediction_report(); }
-  void check_reward(double reward) const final { model_->check_reward(reward); }
-  void check_rewards(const ArmRewards& batch) const final { model_->check_rewards(batch); }
   void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
 
-  double propensity(const Observation& observation, const Action& action, Index draws) override;
-  void add_arm() final;
+  void check_reward(double reward) const final { model_->check_reward(reward); }
+  void check_rewards(const ArmRewards& batch) const final { model_->check_rewards(batch); }
+  void catch_up() final;
   bool can_forget() const final { return model_->can_forget(); }
-  void forget(const Observation& observation, const Action& action, const Step& step) final {
-    model_->forget(observation, action, step);
-    data_changed(action);
-  }
+  void forget(const Observation& observation, const Action& action, const Step& step) final;
+  void add_arm() final;
 
   std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
 
@@ -76,28 +84,18 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   /// Overwrites `parameters` with those to plan on.
   virtual void choose(Vector& parameters) = 0;
 
-  /// Is called after a transition with this action has been added or forgotten.
-  virtual void data_changed(const Action& /*action*/) {}
-
-  /// An implementation of choose_among(). It calls neither act() nor a greedy planner, and leaves
-  /// any other planner to Agent's.
-  ArmChoice play_offer(const Observation& context, const Offer& offer, std::optional<Index> draws);
-  bool plays_offers() const { return is_greedy_; }
-  /// Overwrites `values`, which has the right length, with those of the offered arms under one
-  /// choice of parameters. The default calls choose().
-  virtual void draw_values(const Observation& context, const Offer& offer, Vector& values);
-  /// The distributions of draw_values(), or nothing if they have no closed form. It lasts until the
-  /// next call. The default has none.
-  virtual std::span<const Belief> beliefs(const Observation& /*context*/, const Offer& /*offer*/) {
-    return {};
+  /// Has choose_among() draw the arms' values by an `Arms(model, arguments...)`, and not call
+  /// act(), if the planner ChoosesArms.
+  template <class Arms>
+  void sample_arms_by(auto&... arguments) {
+    arms_ = std::make_unique<Arms>(*model_, arguments...);
   }
-  /// The same under the model's exact posterior.
-  std::span<const Belief> exact_beliefs(const Observation& context, const Offer& offer);
-  /// What the last play_offer() after the warm-up chose by, unless that was beliefs().
-  const Vector& offered_values() const { return values_; }
+  /// Null before that.
+  detail::ArmSampler* arms() { return arms_.get(); }
+  bool chooses_by_values() const { return arms_ != nullptr && arm_planner_ != nullptr; }
 
-  /// The model, if it is one.
-  BanditModel* bandit() { return bandit_; }
+  /// What sampler_report() gives.
+  SamplerReport& report() { return report_; }
   Rng& rng() { return rng_; }
   /// What choose() is called for, from 1: the episode, or in a continuing task the choice.
   Index period() const { return model_->spec().continuing ? periods_ : episode_; }
@@ -109,15 +107,15 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   void plan();
   /// Plans on more choices, and then again on the one with the highest value from `start`.
   void plan_on_best(const Observation& start);
-  /// The position of the best arm in the most promising of `best_of_` draws.
-  Index pick(const Observation& context, const Offer& offer);
+  /// choose_among() by begin_episode() and act().
+  ArmChoice choose_by_plans(const Observation& context, const Offer& offer,
+                            std::optional<Index> draws);
 
   Owned<Model> model_;
   Owned<Planner> planner_;
-  BanditModel* bandit_;
-  bool is_greedy_;
-  Vector values_;
-  std::vector<Belief> beliefs_;
+  ChoosesArms* arm_planner_;  ///< The planner, if it is one.
+  std::unique_ptr<detail::ArmSampler> arms_;
+  SamplerReport report_;
   Rng rng_;
   Vector parameters_;
   Index warmup_episodes_;
@@ -128,8 +126,8 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
   Index periods_ = 0;
   Index steps_left_ = 0;
   bool planned_ = false;
-  bool plan_lost_ =
-      false;  ///< There is none for these arms, or the file that it came from lacked it.
+  /// There is none for these arms, or the file that it came from lacked it.
+  bool plan_lost_ = false;
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/bandits/arm_sampler.hpp>
 #include <lapsrl/agents/psrl.hpp>
 
 namespace lapsrl {
@@ -16,12 +17,7 @@ Psrl::Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options)
                                            "so psrl cannot use it. Use lapsrl, which needs none.",
                                            this->model().name()));
   }
-}
-
-void Psrl::draw_values(const Observation& context, const Offer& offer, Vector& values) {
-  const std::span<const Belief> known = exact_beliefs(context, offer);
-  if (known.empty()) return PlanningAgent::draw_values(context, offer, values);
-  std::ranges::transform(known, values.begin(), [&](const Belief& one) { return one.draw(rng()); });
+  sample_arms_by<detail::ExactArmSampler>();
 }
 
 }  // namespace lapsrl

@@ -26,18 +26,10 @@ class Psrl final : public PlanningAgent {
   Psrl(Owned<Model> model, Owned<Planner> planner, const Options& options = {});
   const Options& options() const { return options_; }
 
-  ArmChoice choose_among(const Observation& context, const Offer& offer,
-                         std::optional<Index> draws) override {
-    return play_offer(context, offer, draws);
-  }
   void persist(Archive& archive) override { persist_loop(archive, "psrl"); }
 
  private:
   void choose(Vector& parameters) override { model().draw_exact(rng(), parameters); }
-  void draw_values(const Observation& context, const Offer& offer, Vector& values) override;
-  std::span<const Belief> beliefs(const Observation& context, const Offer& offer) override {
-    return exact_beliefs(context, offer);
-  }
 
   Options options_;
 };

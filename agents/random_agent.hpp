@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/core/env_spec.hpp>
 
@@ -14,7 +15,7 @@ struct RandomAgentOptions {
 };
 
 /// Draws every action from the action space, and learns nothing.
-class RandomAgent final : public Agent {
+class RandomAgent final : public Agent, public LearnsLive, public StatesProbabilities {
  public:
   using Options = RandomAgentOptions;
   explicit RandomAgent(const EnvSpec& spec, const Options& options = {})
@@ -25,20 +26,9 @@ class RandomAgent final : public Agent {
   }
 
   ArmChoice choose_among(const Observation& context, const Offer& offer,
-                         std::optional<Index> draws) override {
-    offer.check(spec_, context);
-    return choose_uniformly(offer, draws.has_value(), rng_);
-  }
-  void fill_probabilities(const Observation& context, const Offer& offer,
-                          Vector& probabilities) override {
-    offer.check(spec_, context);
-    probabilities.setConstant(offer.size(), 1 / static_cast<double>(offer.size()));
-  }
-  double propensity(const Observation& /*observation*/, const Action& /*action*/,
-                    Index /*draws*/) override {
-    spec_.require_bandit("a propensity");
-    return 1 / static_cast<double>(spec_.action_space.count());
-  }
+                         std::optional<Index> draws) override;
+  Vector probabilities(const Observation& context, const Offer& offer) override;
+  bool learns() const override { return false; }
   void add_arm() override { spec_.add_arm(); }
   bool can_forget() const override { return true; }
   void forget(const Observation& /*observation*/, const Action& /*action*/,

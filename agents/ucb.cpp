@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/bandits/propensity.hpp>
 #include <lapsrl/agents/ucb.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/limits.hpp>
@@ -78,9 +79,9 @@ double Ucb::noise(Index arm, double width) const {
   // That of the highest rate which the rewards allow, by Wilson's interval. At the mean rate, an
   // arm that had never paid would seem certain.
   const double rate = std::clamp(arms_[arm].mean_reward(), 0.0, 1.0);
-  const double doubt = square(width) / static_cast<double>(arms_[arm].count());
-  const double margin = std::sqrt(doubt * (rate * (1 - rate) + doubt / 4));
-  const double highest = std::min((rate + doubt / 2 + margin) / (1 + doubt), 0.5);
+  const double padding = square(width) / static_cast<double>(arms_[arm].count());
+  const double margin = std::sqrt(padding * (rate * (1 - rate) + padding / 4));
+  const double highest = std::min((rate + padding / 2 + margin) / (1 + padding), 0.5);
   return std::sqrt(highest * (1 - highest));
 }
 
@@ -105,17 +106,10 @@ ArmChoice Ucb::choose_among(const Observation& context, const Offer& offer,
   offer.for_each(context, [&](Index k, const Observation& seen) {
     offered[k] = bound(seen, offer.arms[k], reach);
   });
-  return choose_highest(offered, draws.has_value(), rng_);
+  return detail::one_of_ties(random_argmax(offered, rng_), offered, draws);
 }
 
 Action Ucb::act(const Observation& observation) { return random_argmax(bounds(observation), rng_); }
-
-double Ucb::propensity(const Observation& observation, const Action& action, Index /*draws*/) {
-  spec_.action_space.check(action, "the action");
-  const double highest = bounds(observation).maxCoeff();
-  if (bounds_[action.index()] < highest) return 0;
-  return 1 / static_cast<double>((bounds_.array() == highest).count());
-}
 
 void Ucb::check(const Observation& observation, const Action& action, const Step& step) const {
   constexpr double largest = 1e140;  // Sums of squares stay finite.
@@ -127,7 +121,7 @@ void Ucb::check(const Observation& observation, const Action& action, const Step
   }
 }
 
-bool Ucb::follow_scales(const ArmReward& pull) {
+bool Ucb::update_scales(const ArmReward& pull) {
   const auto& [context, arm, reward] = pull;
   const bool is_due = scales_.add(context, reward);
   if (scales_.unknown().noise) {
@@ -167,7 +161,7 @@ ArmReward Ucb::learn(const ArmReward& pull) {
 void Ucb::observe(const Observation& observation, const Action& action, const Step& step) {
   check(observation, action, step);
   const ArmReward given{observation, action.index(), step.reward};
-  if (follow_scales(given)) review_outliers();
+  if (update_scales(given)) review_outliers();
   const ArmReward learned = learn(given);
   // Outliers among the first pulls cannot be told as they come.
   constexpr Index first_pulls = 128;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/agents/bandits/replaced_outliers.hpp>
 #include <lapsrl/agents/bandits/ridge_fit.hpp>
@@ -35,7 +36,7 @@ struct UcbOptions {
 
 /// Pulls each arm once, and then the arm with the highest upper confidence bound. With contexts it
 /// is disjoint LinUCB: each arm's mean and standard error come from its own ridge regression.
-class Ucb final : public Agent {
+class Ucb final : public Agent, public LearnsLive {
  public:
   using Options = UcbOptions;
 
@@ -48,8 +49,6 @@ class Ucb final : public Agent {
 
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
-  /// Exact: the arms that share the highest bound are equally likely.
-  double propensity(const Observation& observation, const Action& action, Index draws) override;
   void add_arm() override;
   bool can_forget() const override { return true; }
   void forget(const Observation& observation, const Action& action, const Step& step) override;
@@ -70,7 +69,7 @@ class Ucb final : public Agent {
   Vector ridge() const;
   void set_ridge(Vector ridge);
   /// Returns whether the scales have changed.
-  bool follow_scales(const ArmReward& pull);
+  bool update_scales(const ArmReward& pull);
   /// Brings what was learned of outliers up to date with the scales.
   void review_outliers();
   /// Adds a pull to its arm without outliers, and returns it in that form.

@@ -18,6 +18,11 @@ Index Offer::position(Index arm) const {
   return found != arms.end() && *found == arm ? found - arms.begin() : -1;
 }
 
+Index Offer::checked(const ArmChoice& choice) const {
+  if (choice.position >= 0 && choice.position < size()) return choice.position;
+  throw Error("the agent chose no arm of the offer");
+}
+
 void Offer::check(const EnvSpec& spec, const Observation& context) const {
   spec.require_bandit("an offer of arms");
   spec.observation_space.check(context, "the observation");

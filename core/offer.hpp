@@ -1,11 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
 
 namespace lapsrl {
+
+/// What an agent makes of an Offer.
+struct ArmChoice {
+  Index position = 0;                  ///< In the offer.
+  std::optional<double> propensity{};  ///< The probability that it had, if that was asked for.
+};
 
 /// The arms that one decision of a bandit may choose from.
 struct Offer {
@@ -45,6 +52,8 @@ struct Offer {
 
   /// Throws InputError unless there is an arm, and the offer and `context` fit the bandit.
   void check(const EnvSpec& spec, const Observation& context) const;
+  /// The position of an agent's choice. Throws Error if it is not in the offer.
+  Index checked(const ArmChoice& choice) const;
 };
 
 }  // namespace lapsrl

@@ -26,8 +26,7 @@ double settle_negative(double gap, const GroundTruth& truth, const Observation& 
 
 /// Leaves in `context` what the chosen arm sees.
 Action take(const Offer& offer, Agent& agent, Observation& context) {
-  const Index position = agent.choose_among(context, offer, {}).position;
-  if (position < 0 || position >= offer.size()) throw Error("the agent chose no arm of the offer");
+  const Index position = offer.checked(agent.choose_among(context, offer, {}));
   offer.show(position, context);
   return offer.arms[position];
 }

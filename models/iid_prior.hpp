@@ -41,8 +41,6 @@ class IidPriorPotential : public Potential {
     for (Index i = 0; i < dimension_; ++i) parameters[i] = lapsrl::constrain(support_, x[i]);
   }
 
-  bool is_unconstrained() const override { return support_ == Support::real; }
-
   const Distribution& prior_distribution() const { return prior_; }
 
  protected:

@@ -12,7 +12,7 @@ namespace {
 /// The spreads are first learned from this many transitions.
 constexpr Index first_refit = 8;
 
-/// Separate arms follow the correlations of their weights, which pays on several small texts. But
+/// Separate arms keep the correlations of their weights, which pays on several small texts. But
 /// their cost grows with the square of all categories, and they explore each one of a wide text.
 bool has_many_categories(const EnvSpec& spec) {
   constexpr Index most_in_all = 128;
@@ -82,9 +82,9 @@ void SharedArms::start_over() {
 // It takes a pass of expectation propagation, so it waits until the data has doubled.
 bool SharedArms::refit_prior() {
   if ((options_.shared_std && options_.own_std) || scales().added() < next_refit_) return false;
-  const bool is_followed = estimate_.has_value();
+  const bool had_estimate = estimate_.has_value();
   detail::Spreads learned = detail::learn_spreads(potential_, estimate(), options_);
-  if (!is_followed) estimate_.reset();
+  if (!had_estimate) estimate_.reset();
   next_refit_ = scales().added() + potential_.size();
   if (!detail::spreads_differ(potential_.features(), learned)) return false;
   spreads_ = std::move(learned);
@@ -148,7 +148,7 @@ const Vector& SharedArms::Values::values(const Observation& context) const {
 
 const ScoreGaussian& SharedArms::estimate() const {
   if (!estimate_) estimate_.emplace();
-  estimate_->follow(potential_, potential_, {});
+  estimate_->update(potential_, {});
   return *estimate_;
 }
 

@@ -70,7 +70,7 @@ class SharedArms final : public BanditModel {
   }
   bool lay_out(const Observation& context, Index arm, ArmScore& score) const override;
 
-  /// The mean of a Gaussian that follows the posterior from the first call on.
+  /// The mean of a Gaussian approximation, which is kept up from the first call on.
   void point_estimate(Vector& parameters) const override;
   /// The mean reward under that estimate, at the cost of one arm's features.
   double expected_reward(const Observation& context, Index arm) const;

@@ -10,7 +10,7 @@ namespace lapsrl {
 Index random_argmax(const Eigen::Ref<const Vector>& values, Rng& rng);
 
 /// Pulls the arm of the highest value.
-class Greedy final : public Planner {
+class Greedy final : public Planner, public ChoosesArms {
  public:
   using Options = NoOptions;
   explicit Greedy(Options /*options*/ = {}) {}
@@ -20,6 +20,7 @@ class Greedy final : public Planner {
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
   std::optional<double> value(const Observation& start, Rng& rng) override;
+  Index choose_arm(const Vector& values, Rng& rng) override { return random_argmax(values, rng); }
 
  private:
   const ArmValues* arms_ = nullptr;

@@ -44,4 +44,15 @@ class Planner {
   virtual void persist(Archive& /*archive*/, bool /*in_episode*/) {}
 };
 
+/// A planner of ArmValues that also derives from this can choose among some of the arms, so an
+/// agent need only draw the values of those.
+class ChoosesArms {
+ public:
+  virtual ~ChoosesArms() = default;
+
+  /// The position of a highest value, with ties broken uniformly. Agents rely on that to skip arms
+  /// that cannot win, and to compute propensities.
+  virtual Index choose_arm(const Vector& values, Rng& rng) = 0;
+};
+
 }  // namespace lapsrl

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
 #include <lapsrl/samplers/ensemble.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
@@ -89,15 +90,14 @@ SamplerReport Ensemble::draw(const Potential& potential, double /*tolerance*/, C
   EnsembleMember& member = members[rng.index(options_.members)];
   const MemberPotential own(potential, member.seed, options_.bootstrap);
   if (chain.is_last_draw && member.position.size() == potential.dimension()) {
+    carry_over(potential, member.parametrization, member.position);
     chain.position = member.position;
-    if (member.parametrization != potential.parametrization())
-      potential.translate(member.parametrization, chain.position);
   } else {
     potential.draw_prior(rng, chain.position);
   }
   SamplerReport report{.draws = 1};
   fit_member(Target(own, report), chain.position, rng);
-  member = {member.seed, chain.position, potential.parametrization()};
+  member = {member.seed, chain.position, parametrization_of(potential)};
   return report;
 }
 

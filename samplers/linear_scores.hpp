@@ -45,16 +45,17 @@ struct ScoreModel {
   static constexpr Index longest_head = 1024;
 
   ScoreLink link = ScoreLink::logistic;
-  /// How many of the first weights have their correlations followed.
+  /// How many of the first weights have a full covariance.
   Index head = 0;
   /// Of the Gaussian prior of each weight.
   double prior_mean = 0;
   double prior_std = 1;
 };
 
-/// A capability of a Potential that is a generalised linear model. Samplers can then follow its
-/// posterior one observation at a time, at a cost that does not grow with the data. Observations
-/// are added at the end and dropped from the front, and weights are added at the end.
+/// An ability of a Potential that is a generalised linear model, which its abilities() must give.
+/// Samplers can then update its posterior one observation at a time, at a cost that does not grow
+/// with the data. Observations are added at the end and dropped from the front, and weights are
+/// added at the end.
 class LinearScores {
  public:
   virtual ~LinearScores() = default;
@@ -67,5 +68,11 @@ class LinearScores {
   /// and it returns false if that is gone.
   virtual bool read_row(Index i, ScoreRow& row) const = 0;
 };
+
+/// Empty unless the potential has that ability, and a model.
+inline std::optional<ScoreModel> score_model_of(const Potential& potential) {
+  const LinearScores* scores = potential.abilities().linear_scores;
+  return scores != nullptr ? scores->score_model() : std::nullopt;
+}
 
 }  // namespace lapsrl

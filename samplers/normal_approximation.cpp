@@ -1,23 +1,27 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/approximate/laplace.hpp>
-#include <lapsrl/samplers/detail/chain_memory.hpp>
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
+#include <lapsrl/samplers/chains/chain_memory.hpp>
 #include <lapsrl/samplers/normal_approximation.hpp>
 
 namespace lapsrl {
 
-const ScoreGaussian* NormalApproximation::follow(const Potential& potential, Chain& chain) const {
-  const LinearScores* scores = detail::linear_scores_of(potential);
-  if (scores == nullptr) return nullptr;
+const ScoreGaussian* NormalApproximation::update(const Potential& potential, Chain& chain) const {
+  if (!score_model_of(potential)) return nullptr;
   auto& gaussian = detail::memory_of<ScoreGaussian>(chain);
-  gaussian.follow(potential, *scores, {});
+  gaussian.update(potential, {});
   return &gaussian;
+}
+
+const ScoreGaussian* NormalApproximation::approximation(const Chain& chain) const {
+  return std::any_cast<ScoreGaussian>(&chain.memory);
 }
 
 SamplerReport NormalApproximation::draw(const Potential& potential, double tolerance, Chain& chain,
                                         Rng& rng) const {
   detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
-  if (const ScoreGaussian* gaussian = follow(potential, chain)) {
+  if (const ScoreGaussian* gaussian = update(potential, chain)) {
     gaussian->draw(options_.spread, rng, chain.position);
   } else {
     detail::memory_of<detail::Laplace>(chain).draw(Target(potential, report), options_.spread,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/options.hpp>
-#include <lapsrl/samplers/follows_data.hpp>
+#include <lapsrl/samplers/abilities/incremental.hpp>
 
 namespace lapsrl {
 
@@ -15,10 +15,10 @@ struct NormalApproximationOptions {
   }
 };
 
-/// Draws from a Gaussian that follows the posterior as data arrives. It runs no chain, so it is
-/// fast, and wrong by as much as the posterior is not Gaussian. It matches moments on a potential
-/// with LinearScores, and uses Laplace's method on any other.
-class NormalApproximation final : public Sampler, public FollowsData {
+/// Draws from a Gaussian that is fitted to the posterior as data arrives. It runs no chain, so it
+/// is fast, and wrong by as much as the posterior is not Gaussian. It matches moments on a
+/// potential with LinearScores, and uses Laplace's method on any other.
+class NormalApproximation final : public Sampler, public Incremental {
  public:
   using Options = NormalApproximationOptions;
   explicit NormalApproximation(const Options& options = {}) : options_(validated(options)) {}
@@ -29,14 +29,12 @@ class NormalApproximation final : public Sampler, public FollowsData {
   bool uses_tolerance() const override { return false; }
   void persist(Archive& archive, Chain& chain) const override;
 
-  bool follows(bool /*cold*/) const override { return true; }
-  const ScoreGaussian* follow(const Potential& potential, Chain& chain) const override;
-  const ScoreGaussian* followed(const Chain& chain) const override {
-    return std::any_cast<ScoreGaussian>(&chain.memory);
-  }
+ private:
+  bool is_incremental(bool /*cold*/) const override { return true; }
+  const ScoreGaussian* update(const Potential& potential, Chain& chain) const override;
+  const ScoreGaussian* approximation(const Chain& chain) const override;
   std::optional<double> gaussian_spread() const override { return options_.spread; }
 
- private:
   Options options_;
 };
 

@@ -1,6 +1,6 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
-#include <lapsrl/samplers/detail/chain_memory.hpp>
+#include <lapsrl/samplers/chains/chain_memory.hpp>
 #include <lapsrl/samplers/nuts.hpp>
 
 namespace lapsrl {

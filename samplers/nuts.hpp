@@ -34,7 +34,7 @@ class Nuts final : public Sampler {
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
   bool may_refuse() const override { return true; }
-  /// Throws InputError for a rugged potential, whose warm-up would take hours and measure nothing.
+  /// Throws InputError for a network, whose warm-up would take hours and measure nothing.
   void check(const Potential& potential, double tolerance) const override;
   void persist(Archive& archive, Chain& chain) const override;
 

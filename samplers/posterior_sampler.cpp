@@ -4,7 +4,9 @@
 #include <utility>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/samplers/detail/joint_potential.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
+#include <lapsrl/samplers/chains/joint_potential.hpp>
+#include <lapsrl/samplers/linear_scores.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 #include <lapsrl/samplers/target.hpp>
 
@@ -45,14 +47,13 @@ std::string probe(const Potential& potential) {
 }
 
 /// The same by some of its rows, at a cost that does not grow with its weights.
-std::string probe_rows(const Potential& potential, const LinearScores& scores) {
+std::string probe_rows(const Potential& potential, const ScoreModel& model) {
   constexpr Index rows = 64;
-  const ScoreModel model = *scores.score_model();
   std::string key = cache_key(potential.size(), potential.revision(), potential.dimension(),
                               model.prior_mean, model.prior_std);
   ScoreRow row;
   for (Index i = 0; i < potential.size(); i += 1 + potential.size() / rows) {
-    scores.read_row(i, row);
+    potential.abilities().linear_scores->read_row(i, row);
     key.append(cache_key(row.target));
     for (const double value : row.head) key.append(cache_key(value));
     for (const auto [weight, value] : row.tail) key.append(cache_key(weight, value));
@@ -70,7 +71,7 @@ void require_finite_draw(const auto& parameters) {
 
 void persist_position(Archive& archive, const Potential& potential, Chain& chain) {
   archive("position", chain.position);
-  const Index now = potential.parametrization();
+  const Index now = parametrization_of(potential);
   Index then = now;
   constexpr Index low = std::numeric_limits<Index>::min();
   constexpr Index high = std::numeric_limits<Index>::max();
@@ -81,7 +82,7 @@ void persist_position(Archive& archive, const Potential& potential, Chain& chain
   if (archive.loading() && !translatable) chain.parametrization = now;
 }
 
-/// A chain that only follows the data has a memory and no position.
+/// A chain that has only been updated has a memory and no position.
 bool has_chain(const Archive& archive) { return archive.has("position") || archive.has("memory"); }
 
 void persist_chain(Archive& archive, const Sampler& sampler, const Potential& potential,
@@ -90,9 +91,8 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
   if (archive.loading() ? !has_chain(archive) : !has_position && !chain.memory.has_value()) return;
   if (!chain.position.allFinite()) return;  // A draw that failed may have left no point at all.
   if (has_position) persist_position(archive, potential, chain);
-  const LinearScores* scores = potential.linear_scores();
-  const bool has_rows = scores != nullptr && scores->score_model();
-  const std::string key = has_rows ? probe_rows(potential, *scores) : probe(potential);
+  const std::optional<ScoreModel> model = score_model_of(potential);
+  const std::string key = model ? probe_rows(potential, *model) : probe(potential);
   archive.cache("memory", cache_key(typeid(sampler).name(), key),
                 [&](Archive& cache) { sampler.persist(cache, chain); });
 }
@@ -101,9 +101,11 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
 
 PosteriorSampler::PosteriorSampler(Owned<Sampler> sampler, Init init)
     : sampler_(std::move(sampler)),
-      follower_(dynamic_cast<const FollowsData*>(&*sampler_)),
+      incremental_(dynamic_cast<const Incremental*>(&*sampler_)),
+      tester_(init == Init::chained ? dynamic_cast<const detail::TestsGaussians*>(&*sampler_)
+                                    : nullptr),
       init_(init) {
-  if (follower_ != nullptr && !follower_->follows(init == Init::cold)) follower_ = nullptr;
+  if (is_incremental() && !incremental_->is_incremental(init == Init::cold)) incremental_ = nullptr;
 }
 
 void PosteriorSampler::make_page(std::size_t page) {
@@ -140,19 +142,18 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
     block.draw_prior(rng, prior_draw_);
     return block.constrain(prior_draw_, parameters);
   }
-  if (i < std::ssize(tested_)) tested_[i].reset();
+  if (i < std::ssize(tested_)) tested_[i] = nullptr;
   Chain& chain = *kept;
-  const Index parametrization = block.parametrization();
   chain.is_last_draw = init_ == Init::chained && has_data && chain.position.size() == dimension;
   if (!chain.is_last_draw) {
     const bool has_grown = chain.position.size() > 0 && chain.position.size() != dimension;
     if (has_grown) chain.memory.reset();
     chain.position.resize(dimension);
     has_data ? draw_start(block, rng, chain.position) : block.draw_prior(rng, chain.position);
-  } else if (chain.parametrization != parametrization) {
-    block.translate(chain.parametrization, chain.position);
+    chain.parametrization = parametrization_of(block);
+  } else {
+    carry_over(block, chain.parametrization, chain.position);
   }
-  chain.parametrization = parametrization;
   if (has_data) {
     SamplerReport own = sampler_->draw(block, tolerance, chain, rng);
     own.draws = 1;
@@ -161,30 +162,27 @@ void PosteriorSampler::draw_block(Index i, const Potential& block, double tolera
       throw Error("the sampler changed the length of a chain's position");
   }
   block.constrain(chain.position, parameters);
-  if (has_data) renew_tested(i, block, chain);
+  if (has_data) note_tested(i, chain);
 }
 
-void PosteriorSampler::renew_tested(Index i, const Potential& block, const Chain& chain) {
-  if (init_ != Init::chained || chain.position.size() != 1 || !block.is_unconstrained()) return;
-  const std::optional<TestedGaussian> tested = sampler_->tested(chain);
-  if (!tested) return;
+void PosteriorSampler::note_tested(Index i, Chain& chain) {
+  if (tester_ == nullptr || chain.position.size() != 1) return;
+  detail::TestedGaussian* const tested = tester_->tested(chain);
+  if (tested == nullptr) return;
   if (i >= std::ssize(tested_)) tested_.resize(i + 1);
   tested_[i] = tested;
 }
 
-[[gnu::always_inline]] inline std::optional<double> PosteriorSampler::redraw(Index i,
-                                                                             const Potential& block,
-                                                                             Rng& rng) {
-  if (i >= std::ssize(tested_)) return {};
-  std::optional<TestedGaussian>& tested = tested_[i];
-  if (!tested || tested->revision != block.revision()) return {};
-  Chain& chain = pages_[i / chains_in_page][i % chains_in_page];
-  const double noise = rng.normal();
-  if (noise >= tested->lowest_noise && noise <= tested->highest_noise)
-    return chain.position[0] = tested->mean + tested->deviation * noise;
-  chain.untested_noise = noise;
-  tested.reset();  // So the next draw takes that noise, even if this one fails.
-  return {};
+[[gnu::always_inline]] inline bool PosteriorSampler::redraw(Index i, const Potential& block,
+                                                            Rng& rng,
+                                                            std::span<double> parameters) {
+  if (i >= std::ssize(tested_) || tested_[i] == nullptr) return false;
+  const std::optional<double> drawn = tested_[i]->redraw(block.revision(), rng);
+  if (!drawn) return false;
+  Vector& position = pages_[i / chains_in_page][i % chains_in_page].position;
+  position[0] = *drawn;
+  block.constrain(position, parameters);
+  return true;
 }
 
 // Most arms of a bandit have not changed since the last draw, so calls are kept few on their path.
@@ -197,11 +195,9 @@ SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double t
   const Index blocks = posterior.blocks();
   for (Index i = 0; i < blocks; ++i) {
     const Potential& block = posterior.block(i);
-    const std::optional<double> redrawn = redraw(i, block, rng);
-    const Index size = redrawn ? 1 : block.constrained_size();
+    const Index size = block.constrained_size();
     if (offset + size > parameters.size()) parameters.conservativeResize(posterior.dimension());
-    if (redrawn) {
-      parameters[offset] = *redrawn;
+    if (redraw(i, block, rng, std::span(parameters.data() + offset, size))) {
       ++redraws;
     } else {
       sampled += sampled_dimension(block);
@@ -245,8 +241,7 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   auto own = parameters.segment(block * stride, stride);
   const std::span values(own.data(), stride);
   SamplerReport report;
-  if (const std::optional<double> redrawn = redraw(block, potential, rng)) {
-    values[0] = *redrawn;
+  if (redraw(block, potential, rng, values)) {
     report = accepted_steps(1);
   } else {
     draw_block(block, potential, tolerance, rng, values, report);
@@ -255,17 +250,21 @@ SamplerReport PosteriorSampler::draw(const Posterior& posterior, Index block, do
   return report;
 }
 
-const ScoreGaussian* PosteriorSampler::followed(const Posterior& posterior, Index block) {
-  const Chain* chain = follower_ != nullptr ? chain_of(block, false) : nullptr;
-  const ScoreGaussian* kept = chain != nullptr ? follower_->followed(*chain) : nullptr;
-  return kept != nullptr ? kept : follow(posterior, block);
+const ScoreGaussian* PosteriorSampler::approximation(const Posterior& posterior, Index block) {
+  const Chain* chain = is_incremental() ? chain_of(block, false) : nullptr;
+  const ScoreGaussian* kept = chain != nullptr ? incremental_->approximation(*chain) : nullptr;
+  return kept != nullptr ? kept : update(posterior, block);
 }
 
-const ScoreGaussian* PosteriorSampler::follow(const Posterior& posterior, Index block) {
+const ScoreGaussian* PosteriorSampler::update(const Posterior& posterior, Index block) {
   const Potential& potential = posterior.block(block);
-  if (follower_ == nullptr || potential.linear_scores() == nullptr) return nullptr;
+  if (!is_incremental() || potential.abilities().linear_scores == nullptr) return nullptr;
   match_generation(posterior);
-  return follower_->follow(potential, *chain_of(block, true));
+  Chain& chain = *chain_of(block, true);
+  chain.is_incremental = true;
+  const ScoreGaussian* gaussian = incremental_->update(potential, chain);
+  if (gaussian != nullptr && block < std::ssize(tested_)) tested_[block] = nullptr;
+  return gaussian;
 }
 
 SamplerReport PosteriorSampler::draw(const Potential& potential, double tolerance, Rng& rng,
@@ -307,7 +306,7 @@ void PosteriorSampler::persist(Archive& archive, const Posterior& posterior) {
       }
       const Potential& block = posterior.block(i);
       persist_chain(own, *sampler_, block, *chain);
-      if (own.loading() && block.dimension() == 1) renew_tested(i, block, *chain);
+      if (own.loading()) note_tested(i, *chain);
     });
   });
 }

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/samplers/follows_data.hpp>
+#include <lapsrl/samplers/abilities/incremental.hpp>
+#include <lapsrl/samplers/abilities/tested_gaussian.hpp>
 
 namespace lapsrl {
 
@@ -38,17 +39,17 @@ class PosteriorSampler {
   SamplerReport draw(const Posterior& posterior, Index block, double tolerance, Rng& rng,
                      Vector& parameters);
 
-  /// Lets a sampler that FollowsData take in a block's changes now. Returns its Gaussian, or null
-  /// if it keeps none, as a cold chain does not. It lasts until the next change.
-  const ScoreGaussian* follow(const Posterior& posterior, Index block);
-  /// The same at less cost, where follow() has been called since the block last changed, if ever.
-  const ScoreGaussian* followed(const Posterior& posterior, Index block);
-  /// See FollowsData.
+  /// Whether the sampler is Incremental here. Its draws then stand for the posterior's own.
+  bool is_incremental() const { return incremental_ != nullptr; }
+  /// Lets such a sampler take in a block's changes now. Returns its Gaussian, or null if it keeps
+  /// none. That lasts until the next change.
+  const ScoreGaussian* update(const Posterior& posterior, Index block);
+  /// The same at less cost, where update() has been called since the block last changed, if ever.
+  const ScoreGaussian* approximation(const Posterior& posterior, Index block);
+  /// See Incremental.
   std::optional<double> gaussian_spread() const {
-    return follower_ != nullptr ? follower_->gaussian_spread() : std::nullopt;
+    return is_incremental() ? incremental_->gaussian_spread() : std::nullopt;
   }
-  /// Whether the sampler FollowsData here. Its draws then stand for the posterior's own.
-  bool follows() const { return follower_ != nullptr; }
 
   /// Throws the InputError with which draw() would refuse, and takes no step.
   void check(const Posterior& posterior, double tolerance) const;
@@ -75,21 +76,23 @@ class PosteriorSampler {
   void match_generation(const Posterior& posterior);
   SamplerReport draw_blocks(const Posterior& posterior, double tolerance, Rng& rng,
                             Vector& parameters);
-  void renew_tested(Index i, const Potential& block, const Chain& chain);
-  /// The block's one parameter, if its TestedGaussian gives it.
-  std::optional<double> redraw(Index i, const Potential& block, Rng& rng);
+  void note_tested(Index i, Chain& chain);
+  /// Returns whether the block's TestedGaussian gave a draw.
+  bool redraw(Index i, const Potential& block, Rng& rng, std::span<double> parameters);
   void draw_block(Index i, const Potential& block, double tolerance, Rng& rng,
                   std::span<double> parameters, SamplerReport& report);
 
   Owned<Sampler> sampler_;
-  const FollowsData* follower_;  ///< The sampler, if it is to follow.
+  // The sampler, where it has the ability and may use it.
+  const Incremental* incremental_;
+  const detail::TestsGaussians* tester_;
   Init init_;
   Index generation_ = 0;
   /// Chains come in pages, which stay empty while none of their blocks has had data, as most of a
   /// large table's never has.
   std::vector<std::vector<Chain>> pages_;
-  /// By block, as far as any has one: a continued chain on one unconstrained parameter may.
-  std::vector<std::optional<TestedGaussian>> tested_;
+  /// By block, as far as any has one: a continued chain on one parameter may.
+  std::vector<detail::TestedGaussian*> tested_;
   Vector prior_draw_;
   /// The blocks that need a full draw. A table's millions of them make one stretch.
   std::vector<Stretch> waiting_;

@@ -13,6 +13,7 @@
 namespace lapsrl {
 
 class LinearScores;
+class Reparametrized;
 
 /// Some of a potential's observations, as a range of their indices.
 class Batch {
@@ -53,8 +54,8 @@ struct PotentialTraits {
   bool quadratic = false;
   /// The likelihood of all the data costs no more than that of one observation.
   bool sufficient_statistics = false;
-  /// There are too many modes and flat directions to measure, as in a neural network. The adaptive
-  /// schedule then spends a set budget, whatever the tolerance.
+  /// It is like a neural network's: there are too many modes and flat directions to measure. The
+  /// adaptive schedule then spends a set budget, whatever the tolerance.
   bool rugged = false;
   /// Observations are only ever added at the end, and none's likelihood changes afterwards. `auto`
   /// can then expand each once, and need not read them all in every draw.
@@ -71,6 +72,13 @@ struct Regularity {
   std::optional<double> observation_smoothness{};
   /// A lower bound on the posterior's log-Sobolev constant; see core/log_sobolev.hpp.
   std::optional<double> log_sobolev{};
+};
+
+/// The small interfaces that a potential also has. Each is the potential itself, or null. They are
+/// asked for in every draw, which a dynamic_cast would make several times as slow.
+struct PotentialAbilities {
+  const LinearScores* linear_scores = nullptr;     ///< See linear_scores.hpp.
+  const Reparametrized* reparametrized = nullptr;  ///< See abilities/reparametrized.hpp.
 };
 
 /// A posterior as a sampler sees it: the energy U(x) = -log prior(x) - sum_i log likelihood_i(x),
@@ -93,17 +101,42 @@ class Potential {
   virtual void draw_prior(Rng& /*rng*/, Vector& /*x*/) const {
     throw InputError(
         "the model has no draws from its prior, so it needs an observation, a starting_point(), "
-        "and a "
-        "sampler other than ensemble");
+        "and a sampler other than ensemble");
   }
   /// For a prior that is flat or hard to draw from: overwrites `x` with a random point of finite
   /// energy, and returns true. Chains start there, and modes are sought as widely as the points
   /// lie.
   virtual bool starting_point(Rng& /*rng*/, Vector& /*x*/) const { return false; }
 
+  // Where parameters and coordinates differ, or the data does more than grow.
+
+  /// Writes the parameters that `x` stands for.
+  virtual void constrain(const Vector& x, std::span<double> parameters) const {
+    std::copy_n(x.data(), x.size(), parameters.begin());
+  }
+  /// How many those are. A simplex or a derived quantity makes them more than the coordinates.
+  virtual Index constrained_size() const { return dimension(); }
+  /// A name for each of them, or none.
+  virtual std::vector<std::string> constrained_names() const { return {}; }
+  /// A number that changes whenever the energy does. Samplers keep their measurements until then.
+  /// It should rise by one for each observation added or removed, as they judge by it how much is
+  /// new.
+  virtual std::uint64_t revision() const { return size(); }
+
+  // The rest only saves work, or serves the theory schedule.
+
+  virtual PotentialTraits traits() const { return {}; }
+  virtual PotentialAbilities abilities() const { return {}; }
+  virtual Regularity regularity() const { return {}; }
+  /// Overwrites the square `hessian` with that of U at x, or an approximation such as
+  /// Gauss-Newton's, and returns true. Otherwise samplers take differences of gradients.
+  virtual bool curvature(const Vector& /*x*/, Matrix& /*hessian*/) const { return false; }
+  /// For a Gaussian posterior: overwrites `root` with the upper triangle R whose R' R is the
+  /// Hessian, and returns true. It keeps the digits that the Hessian loses where some directions
+  /// are 1e8 times as narrow as others.
+  virtual bool curvature_root(Matrix& /*root*/) const { return false; }
   /// Returns prior_energy() plus `weight` times likelihood_energy(), and overwrites `gradient`,
-  /// which has the right length, with its gradient. Override it only to save passes over a long
-  /// gradient.
+  /// which has the right length, with its gradient. An override saves passes over a long gradient.
   virtual double weighted_energy(const Vector& x, const Batch& batch, double weight,
                                  Vector& gradient) const {
     gradient.setZero();
@@ -111,45 +144,6 @@ class Potential {
     if (weight != 1) gradient *= weight;
     return energy + prior_energy(x, gradient);
   }
-
-  virtual PotentialTraits traits() const { return {}; }
-
-  /// Overwrites the square `hessian` with that of U at x, or an approximation such as
-  /// Gauss-Newton's, and returns true. Otherwise samplers take differences of gradients.
-  virtual bool curvature(const Vector& /*x*/, Matrix& /*hessian*/) const { return false; }
-
-  /// For a Gaussian posterior: overwrites `root` with the upper triangle R whose R' R is the
-  /// Hessian, and returns true. It keeps the digits that the Hessian loses where some directions
-  /// are 1e8 times as narrow as others.
-  virtual bool curvature_root(Matrix& /*root*/) const { return false; }
-
-  virtual Regularity regularity() const { return {}; }
-
-  /// The potential as a generalised linear model, if it is one; see linear_scores.hpp.
-  virtual const LinearScores* linear_scores() const { return nullptr; }
-
-  /// How many values constrain() writes. A simplex or a derived quantity makes them more than the
-  /// coordinates.
-  virtual Index constrained_size() const { return dimension(); }
-  /// A name for each of them, or none.
-  virtual std::vector<std::string> constrained_names() const { return {}; }
-  /// Writes the parameters that `x` stands for.
-  virtual void constrain(const Vector& x, std::span<double> parameters) const {
-    std::copy_n(x.data(), x.size(), parameters.begin());
-  }
-  /// A promise that constrain() only copies `x`, and that the dimension never changes. Some draws
-  /// then skip both calls.
-  virtual bool is_unconstrained() const { return false; }
-
-  /// A number that changes whenever the energy does. Samplers keep their measurements until then.
-  /// It should rise by one for each observation added or removed, as they judge by it how much is
-  /// new.
-  virtual std::uint64_t revision() const { return size(); }
-
-  /// A number that changes whenever the meaning of x does, as when data is normalised anew.
-  virtual Index parametrization() const { return 0; }
-  /// Rewrites `x`, which was a point under the parametrisation `from`, to mean the same now.
-  virtual void translate(Index /*from*/, Vector& /*x*/) const {}
 };
 
 /// Overwrites `x` with the potential's starting point if it has one, and else a draw from its

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include <lapsrl/core/detail/dense.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
 namespace lapsrl {

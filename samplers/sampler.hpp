@@ -1,8 +1,6 @@
 #pragma once
 
 #include <any>
-#include <cstdint>
-#include <optional>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/samplers/potential.hpp>
@@ -16,12 +14,12 @@ struct Chain {
   Vector position{};
   /// Whatever the sampler keeps from draw to draw, such as measured curvature. Empty at first.
   std::any memory{};
-  /// What Potential::parametrization() was when the position was set.
+  /// What parametrization_of() the potential was when the position was set.
   Index parametrization = 0;
   /// Whether the position is where the last draw ended, and not a cold start.
   bool is_last_draw = false;
-  /// A noise outside the range of Sampler::tested(), with which the next draw must be made.
-  std::optional<double> untested_noise{};
+  /// Whether the sampler is told of each observation as it comes; see abilities/incremental.hpp.
+  bool is_incremental = false;
 
   /// The memory as a T, which is a new T() at first. Throws Error if it holds another type.
   template <class T>
@@ -30,18 +28,6 @@ struct Chain {
     if (T* held = std::any_cast<T>(&memory)) return *held;
     throw Error("a chain's memory holds one type; put all that a sampler keeps in one struct");
   }
-};
-
-/// What draws have shown of a posterior of one parameter: at this revision, the standard normal
-/// noise w gives the draw mean + deviation w, if w is within the range.
-struct TestedGaussian {
-  std::uint64_t revision = 0;
-  double mean = 0;
-  double deviation = 0;
-  double lowest_noise = 0;
-  double highest_noise = 0;
-
-  void persist(Archive& archive);
 };
 
 /// Moves a chain to a draw from a posterior. A sampler holds only its options: all state is in the
@@ -55,11 +41,6 @@ class Sampler {
   /// Throws NumericalError where it cannot end on a finite point.
   virtual SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                              Rng& rng) const = 0;
-
-  /// With this, PosteriorSampler makes a chained draw from an unconstrained potential by itself,
-  /// which counts as one accepted step. For a noise outside the range, it sets
-  /// `chain.untested_noise` and calls draw().
-  virtual std::optional<TestedGaussian> tested(const Chain& /*chain*/) const { return {}; }
 
   /// Whether to be given a posterior's blocks as one potential, with no sufficient statistics.
   virtual bool joins_blocks() const { return false; }

@@ -3,36 +3,35 @@
 #include <span>
 #include <vector>
 
-#include <lapsrl/core/offer.hpp>
-#include <lapsrl/models/bandits/bandit_model.hpp>
+#include <lapsrl/agents/bandits/arm_sampler.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 
 namespace lapsrl::detail {
 
 /// The scores of an offer's arms under the Gaussians that a sampler keeps. It reads only the
 /// weights that those arms have in this context, where a draw would visit all. The sampler must
-/// have followed each change of the data.
+/// have been updated after each change of the data.
 class ArmScores {
  public:
   /// Overwrites `values` with a draw of each arm's score, or with -infinity where that could not
   /// have been the highest. Returns false if the sampler keeps no Gaussian. Requires one that draws
   /// from it.
-  bool draw(const BanditModel& model, PosteriorSampler& sampler, const Observation& context,
-            const Offer& offer, Rng& rng, Vector& values);
+  bool draw(const BanditModel& model, PosteriorSampler& sampler, const Round& round,
+            Vector& values);
 
   /// A belief for each arm, or nothing if the sampler keeps no Gaussian. Weights that arms share
   /// widen each belief by how much a few draws of them move it against the others. It lasts until
   /// the next call.
   std::span<const Belief> beliefs(const BanditModel& model, PosteriorSampler& sampler,
-                                  const Observation& context, const Offer& offer, Rng& rng);
+                                  const Round& round);
 
  private:
   /// The Gaussian of the first arm, whose score it lays out. Null if either cannot be had.
   const ScoreGaussian* begin(const BanditModel& model, PosteriorSampler& sampler,
-                             const Observation& context, const Offer& offer);
+                             const Round& round);
   /// Fills `moments_` and `shifts_`, with `draws` draws of the shared weights.
-  void read_shared(const BanditModel& model, const ScoreGaussian& gaussian,
-                   const Observation& context, const Offer& offer, Index draws, Rng& rng);
+  void read_shared(const BanditModel& model, const ScoreGaussian& gaussian, const Round& round,
+                   Index draws);
 
   ArmScore score_;
   std::vector<Moments> moments_;  ///< Each arm's mean, and the variance of its own part.

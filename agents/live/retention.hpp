@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/data/rows.hpp>
 
@@ -12,18 +13,21 @@ namespace lapsrl::detail {
 /// rejoins at the back, in place of leaving.
 class Retention {
  public:
-  /// Throws OptionError if `agent` cannot forget and must, or the options contradict each other.
-  Retention(const LiveAgentOptions& options, const Agent& agent, Index features);
+  /// `live` is the side of `agent` that forgets, and both must outlast this. Throws OptionError if
+  /// it cannot and must, or the options contradict each other.
+  Retention(const LiveAgentOptions& options, Agent& agent, LearnsLive& live, Index features);
 
-  void learn(Agent& agent, const Observation& context, Index action, double reward);
+  void learn(const Observation& context, Index action, double reward);
   /// How many it has been given, with those since forgotten.
   Index learned() const { return learned_; }
 
   void persist(Archive& archive, Index arms);
 
  private:
-  void teach(Agent& agent, const Observation& context, Index action, double reward);
+  void teach(const Observation& context, Index action, double reward);
 
+  Agent& agent_;
+  LearnsLive& live_;
   Index capacity_;  ///< 0 if nothing is forgotten.
   bool discounts_;
   Rng rng_;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/run/detail/play.hpp>
@@ -226,7 +227,8 @@ void detail::check_affordable(const Experiment& experiment, const AgentEntry& ag
   } catch (const NumericalError&) {
     return;  // This instance is at fault, and its run will say so.
   }
-  if (!match->agent->may_refuse()) return;
+  const auto* refuser = dynamic_cast<const MayRefuse*>(&*match->agent);
+  if (refuser == nullptr || !refuser->may_refuse()) return;
   Environment& environment = *match->environment;
   Rng rng(derive_seed(experiment.options.seed, 0, "preflight"));
   Observation observation = match->start;
@@ -238,7 +240,7 @@ void detail::check_affordable(const Experiment& experiment, const AgentEntry& ag
     if (is_last && ++ended == experiment.options.episodes) break;
     observation = is_last ? environment.reset() : step.observation;
   }
-  match->agent->check_episode(experiment.options.episodes);
+  refuser->check_episode(experiment.options.episodes);
 }
 
 }  // namespace lapsrl

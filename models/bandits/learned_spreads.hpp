@@ -9,7 +9,7 @@ namespace lapsrl::detail {
 /// The spreads before any data. Those that `options` state are the same ever after.
 Spreads first_spreads(const SharedPotential& potential, const SharedArmsOptions& options);
 
-/// The spreads that the potential's data speaks for. `fit` follows its posterior.
+/// The spreads that the potential's data speaks for. `fit` approximates its posterior.
 Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit,
                       const SharedArmsOptions& options);
 

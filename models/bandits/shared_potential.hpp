@@ -35,7 +35,7 @@ class SharedPotential final : public Potential, public LinearScores {
     return {.log_concave = true, .append_only = rows_.dropped() == 0};
   }
 
-  const LinearScores* linear_scores() const override { return this; }
+  PotentialAbilities abilities() const override { return {.linear_scores = this}; }
   std::optional<ScoreModel> score_model() const override {
     return ScoreModel{link_, features_.head()};
   }

@@ -5,7 +5,7 @@
 
 #include <lapsrl/core/data/rows.hpp>
 #include <lapsrl/core/network_dynamics.hpp>
-#include <lapsrl/samplers/potential.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
 
 namespace lapsrl {
 
@@ -35,7 +35,7 @@ struct NetworkPotentialOptions {
 /// rewrites the first and the last layer so that a chain keeps its function, except for the
 /// outputs of an angle that was found or refuted.
 /// Threads cannot share one.
-class NetworkPotential : public Potential {
+class NetworkPotential : public Potential, public Reparametrized {
  public:
   /// Throws OptionError.
   explicit NetworkPotential(const NetworkPotentialOptions& options);
@@ -88,6 +88,7 @@ class NetworkPotential : public Potential {
             .online = options_.online};
   }
 
+  PotentialAbilities abilities() const override { return {.reparametrized = this}; }
   Index parametrization() const override { return std::ssize(scalings_) - 1; }
   void translate(Index from, Vector& x) const override;
 

@@ -13,7 +13,7 @@ class Scored : public Base, public LinearScores {
  public:
   using Base::Base;
 
-  const LinearScores* linear_scores() const final { return this; }
+  PotentialAbilities abilities() const final { return {.linear_scores = this}; }
 
   std::optional<ScoreModel> score_model() const final {
     if (this->prior_precision() == 0) return {};

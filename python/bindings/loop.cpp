@@ -1,3 +1,4 @@
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/saving.hpp>
 #include <lapsrl/experiment/configured_agent.hpp>
 
@@ -22,6 +23,9 @@ class Exclusive {
     return work(*component_);
   }
 
+ protected:
+  const Component& component() const { return *component_; }
+
  private:
   Owned<Component> component_;
   std::atomic<bool> is_busy_ = false;
@@ -45,10 +49,12 @@ struct BoundAgent : Exclusive<Agent> {
   BoundAgent(Owned<Agent> agent, const ConfiguredAgent& configured)
       : Exclusive(std::move(agent)),
         resolved(write_flow(configured.resolved)),
-        warnings(configured.warnings) {}
+        warnings(configured.warnings),
+        live(dynamic_cast<const LearnsLive*>(&component())) {}
 
   std::string resolved;
   Warnings warnings;
+  const LearnsLive* live;  ///< The agent, if it is one.
 };
 
 void bind_spec(nb::module_& module) {
@@ -154,8 +160,10 @@ void bind_agent(nb::module_& module) {
              const Action action = vector_of(taken);
              const Step step{vector_of(after), reward, terminated, truncated};
              self.use([&](Agent& agent) {
-               agent.check_rewards(
-                   {1, [&](Index) { return ArmReward{observation, action.index(), reward}; }});
+               const auto pull = [&](Index) {
+                 return ArmReward{observation, action.index(), reward};
+               };
+               if (self.live != nullptr) self.live->check_rewards({1, pull});
                agent.observe(observation, action, step);
              });
            })

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -33,7 +33,7 @@ bool AdjustedChain::is_outdated(const Target& target) const {
          (settings_.moves == ChainSettings::Moves::any && !main.resolved());
 }
 
-bool AdjustedChain::follow(const Target& target, Rng& rng) {
+bool AdjustedChain::keep_tuning(const Target& target, Rng& rng) {
   if (!landscape_.modes().empty()) {
     landscape_.update(target, rng);
     transition_.prepare(landscape_);
@@ -84,7 +84,7 @@ void AdjustedChain::draw(const Target& target, double tolerance, Vector& x, Rng&
   const std::uint64_t revision = target.potential().revision();
   const bool changed = std::exchange(revision_, revision) != revision || !tuning_;
   try {
-    if (changed && !follow(target, rng)) measure(target, rng);
+    if (changed && !keep_tuning(target, rng)) measure(target, rng);
   } catch (...) {
     forget();  // What was half measured is of no use to a later draw.
     throw;

@@ -2,7 +2,7 @@
 
 #include <lapsrl/samplers/adjusted/monitor.hpp>
 #include <lapsrl/samplers/adjusted/warm_up.hpp>
-#include <lapsrl/samplers/detail/position.hpp>
+#include <lapsrl/samplers/chains/position.hpp>
 
 namespace lapsrl::detail {
 
@@ -26,8 +26,8 @@ class AdjustedChain {
   bool is_outdated(const Target& target) const;
 
  private:
-  /// Follows a change of the posterior. Returns false if that takes a new warm-up.
-  bool follow(const Target& target, Rng& rng);
+  /// Carries the tuning over a change of the posterior, or returns false if it needs a new warm-up.
+  bool keep_tuning(const Target& target, Rng& rng);
   void forget();
   void measure(const Target& target, Rng& rng);
   /// Makes `x` the chain's last state, unless it is plausible beside it.
@@ -51,6 +51,26 @@ class AdjustedChain {
   Index transitions_ = 0;
   double excess_cost_ = 0;
   bool dearer_ = false;
+};
+
+/// `mala` under the adaptive schedule.
+class MalaChain {
+ public:
+  static constexpr std::string_view name = "mala";
+
+  explicit MalaChain(const Langevin& sampler)
+      : chain_(chain_settings(sampler, ChainSettings::Moves::langevin)) {}
+
+  void draw(const Langevin& /*sampler*/, const Target& target, double tolerance, Chain& chain,
+            Rng& rng) {
+    chain_.draw(target, tolerance, chain.position, rng);
+  }
+  void persist(Archive& archive, const Langevin& /*sampler*/, Index dimension) {
+    chain_.persist(archive, dimension);
+  }
+
+ private:
+  AdjustedChain chain_;
 };
 
 }  // namespace lapsrl::detail

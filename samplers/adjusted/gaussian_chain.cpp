@@ -14,8 +14,23 @@ constexpr double far_out = 100;
 constexpr int most_steps = 8;
 /// How far a gradient's rounding can misplace the mean, relative to its size.
 constexpr double relative_rounding = 16 * std::numeric_limits<double>::epsilon();
+/// Beyond this, factoring the curvature costs more than trajectories would.
+constexpr Index largest_gaussian = 2048;
 
 }  // namespace
+
+bool GaussianChain::suits(const Target& target, const LangevinOptions& options) {
+  return target.traits().quadratic &&
+         (options.preconditioner ? options.preconditioner == Preconditioning::dense
+                                 : target.potential().dimension() <= largest_gaussian);
+}
+
+void GaussianChain::draw(const Langevin& sampler, const Target& target, double tolerance,
+                         Chain& chain, Rng& rng) {
+  if (step(target, tolerance, chain.position, rng)) return;
+  if (!general_) general_.emplace(sampler);
+  general_->draw(sampler, target, tolerance, chain, rng);
+}
 
 bool GaussianChain::measure(const Potential& potential, const Vector& x) {
   revision_ = potential.revision();
@@ -34,22 +49,11 @@ bool GaussianChain::measure(const Potential& potential, const Vector& x) {
   return (relative_rounding * x.cwiseQuotient(preconditioner_.conditional_scales())).squaredNorm();
 }
 
-void GaussianChain::note_test(double x) {
-  const double noise = noise_[0];
-  if (!tested_ || tested_->revision != revision_) {
-    const double deviation = preconditioner_.scales()[0];
-    tested_ = {revision_.value_or(0), x - deviation * noise, deviation, noise, noise};
-  }
-  tested_->lowest_noise = std::min(tested_->lowest_noise, noise);
-  tested_->highest_noise = std::max(tested_->highest_noise, noise);
-}
-
 // x <- x - S S' g(x) + S w. On the promised Gaussian, the whitened gradient at the end is w itself.
 // Unlike a difference of energies, that test survives an outlier's huge constant in them.
 // Flattened, as for one parameter its calls would cost as much as its work.
-[[gnu::flatten]] bool GaussianChain::draw(const Target& target, double tolerance, Chain& chain,
+[[gnu::flatten]] bool GaussianChain::step(const Target& target, double tolerance, Vector& x,
                                           Rng& rng) {
-  Vector& x = chain.position;
   if (revision_ != target.potential().revision() || noise_.size() != x.size())
     holds_ = measure(target.potential(), x);
   if (!holds_) return false;
@@ -61,8 +65,7 @@ void GaussianChain::note_test(double x) {
     double steepness = 0;
     for (Index i = 0; i < x.size(); ++i) {
       steepness += square(white_[i]);
-      noise_[i] = chain.untested_noise ? *chain.untested_noise : rng.normal();
-      chain.untested_noise.reset();
+      noise_[i] = tested_.next_noise(rng);
       white_[i] = noise_[i] - white_[i];
     }
     preconditioner_.displace(white_, state.x);
@@ -75,16 +78,19 @@ void GaussianChain::note_test(double x) {
       ++target.report().proposals;
       ++target.report().accepted;
       x = state.x;
-      if (x.size() == 1) note_test(x[0]);
+      if (x.size() == 1)
+        tested_.add(revision_.value_or(0), preconditioner_.scales()[0], noise_[0], x[0]);
       return true;
     }
     if (steepness < square(far_out)) break;
   }
-  tested_.reset();
+  tested_.clear();
   return holds_ = false;
 }
 
-void GaussianChain::persist(Archive& archive, Index dimension) {
+void GaussianChain::persist(Archive& archive, const Langevin& sampler, Index dimension) {
+  if (archive.loading() && archive.has("general")) general_.emplace(sampler);
+  if (general_) archive("general", *general_, sampler, dimension);
   if (dimension == 1) archive("tested", tested_);
   position_.persist(archive, dimension);
   std::uint64_t refuted = revision_.value_or(0);

@@ -121,9 +121,10 @@ double Pilot::slowest(bool apart) const {
   const bool is_level = series_[0].minCoeff() == series_[0].maxCoeff();
   for (const Matrix& series : std::span(series_).subspan(is_level ? 1 : 0))
     time = std::max(time, time_of(series));
-  if (move_ != Tuning::Move::glide) return time;
+  if (move_ != Tuning::Move::isokinetic) return time;
   // A move may end on the far side, as far out as it began. The energy's series shows that, but
-  // after a glide it does not. All coordinates share this slowness, so their mean measures it best.
+  // after an isokinetic path it does not. All coordinates share this slowness, so their mean
+  // measures it best.
   RunningMean sizes;
   for (const Matrix& series : std::span(series_).subspan(1))
     sizes.add(time_of((series.array() - series.mean()).abs()));

@@ -27,8 +27,9 @@ class Pilot {
   /// Improves on `last` from the window's draws; see fit_metric(). Throws NumericalError if they
   /// spread without bound.
   Preconditioner fit(const Preconditioner& last, std::optional<Preconditioning> kind);
-  /// The longest autocorrelation time of the energy and the whitened coordinates, and after glides
-  /// of their sizes too. If `apart`, differences between the chains' means do not count.
+  /// The longest autocorrelation time of the energy and the whitened coordinates, and after
+  /// isokinetic paths of their sizes too. If `apart`, differences between the chains' means do not
+  /// count.
   double slowest(bool apart) const;
 
   const Rates& rates() const { return rates_; }

@@ -8,8 +8,8 @@ namespace {
 
 /// An orbit of N(0, I) takes 2 pi. Lengths in this range leave a coordinate and its square with
 /// correlations of about -0.45 and 0.4, and carry a coordinate with a long tail some way along it.
-constexpr double shortest_glide = 1;
-constexpr double longest_glide = 5;
+constexpr double shortest_path = 1;
+constexpr double longest_path = 5;
 
 }  // namespace
 
@@ -54,11 +54,11 @@ Outcome Trajectory::finish(const Target& target, bool moved, double acceptance) 
   return {moved, leapfrog_.diverged(), acceptance};
 }
 
-Outcome Trajectory::glide(const Target& target, const Preconditioner& metric, double step,
-                          ChainState& state, Rng& rng) {
+Outcome Trajectory::isokinetic_path(const Target& target, const Preconditioner& metric, double step,
+                                    ChainState& state, Rng& rng) {
   Phase& tip = tips_[0];
   leapfrog_.launch(target, metric, Mechanics::isokinetic, state, tip, rng);
-  const double steps = std::round(rng.uniform(shortest_glide, longest_glide) / step);
+  const double steps = std::round(rng.uniform(shortest_path, longest_path) / step);
   for (auto left = static_cast<Index>(std::clamp(steps, 1.0, double{1 << deepest})); left > 0;
        --left) {
     // A shorter step would meet an edge of the support too, so that must not count as its fault.

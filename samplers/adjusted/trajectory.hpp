@@ -22,8 +22,8 @@ class Trajectory {
               Rng& rng);
   /// An isokinetic path of a length that suits N(0, I), and a Metropolis test of its end. No
   /// gradient is spent on finding a U-turn. Requires at least two dimensions.
-  Outcome glide(const Target& target, const Preconditioner& metric, double step, ChainState& state,
-                Rng& rng);
+  Outcome isokinetic_path(const Target& target, const Preconditioner& metric, double step,
+                          ChainState& state, Rng& rng);
 
  private:
   /// A trajectory has at most 2^deepest steps, as in Stan.

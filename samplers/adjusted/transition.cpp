@@ -1,6 +1,6 @@
 #include <lapsrl/samplers/adjusted/slice_sweep.hpp>
 #include <lapsrl/samplers/adjusted/transition.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -18,7 +18,8 @@ void Tuning::persist(Archive& archive, Index dimension) {
   auto kind = static_cast<Index>(move);
   archive("move", kind, 0, static_cast<Index>(Move::slice));
   move = static_cast<Move>(kind);
-  archive.require(move != Move::glide || dimension > 1, "a glide needs more than one dimension");
+  archive.require(move != Move::isokinetic || dimension > 1,
+                  "an isokinetic path needs more than one dimension");
   archive("step", step, Range{saved::tiny, has_momentum() ? largest_option : 1});
   archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);
@@ -55,7 +56,7 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
     const double step = tuning.step * (result.cautious ? tuning.caution : 1);
     result.local = tuning.move == Tuning::Move::trajectory
                        ? trajectory_->run(target, metric, step, state, rng)
-                       : trajectory_->glide(target, metric, step, state, rng);
+                       : trajectory_->isokinetic_path(target, metric, step, state, rng);
     return result;
   }
   const double step = tuning.step * (rng.uniform() < cautious_steps ? square(rng.uniform()) : 1);

@@ -10,7 +10,7 @@ namespace lapsrl::detail {
 
 /// What a Transition does. A warm-up chooses it.
 struct Tuning {
-  enum class Move { euler, exponential, trajectory, glide, slice };
+  enum class Move { euler, exponential, trajectory, isokinetic, slice };
 
   Move move = Move::euler;
   double step = 1;
@@ -22,7 +22,7 @@ struct Tuning {
   /// ends of a ridge, many are irreversible, and only these go far.
   double caution = 1;
 
-  bool has_momentum() const { return move == Move::trajectory || move == Move::glide; }
+  bool has_momentum() const { return move == Move::trajectory || move == Move::isokinetic; }
   void persist(Archive& archive, Index dimension);
 };
 

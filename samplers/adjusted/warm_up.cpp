@@ -19,14 +19,14 @@ using Moves = ChainSettings::Moves;
 struct Standard {
   Index least_window;      ///< Transitions of each chain.
   double effective_draws;  ///< Of all chains in the last window.
-  /// The autocorrelation time beyond which single steps give way to glides.
+  /// The autocorrelation time beyond which single steps give way to isokinetic paths.
   double slowest_steps;
 };
 constexpr Standard if_log_concave{32, 48, 6};
 constexpr Standard otherwise{128, 170, 3};
-/// The time beyond which glides give way to trajectories, which seldom have one under 4 and take a
-/// third more gradients.
-constexpr double slowest_glides = 6;
+/// The time beyond which isokinetic paths give way to trajectories, which seldom have one under 4
+/// and take a third more gradients.
+constexpr double slowest_paths = 6;
 
 /// Windows start short, so that a poor metric is soon replaced.
 constexpr Index first_window = 8;
@@ -99,8 +99,8 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
   }
 }
 
-/// Glides where they are allowed and mix well. Else trajectories go on from their states and
-/// metric.
+/// Isokinetic paths where they are allowed and mix well. Else trajectories go on from their states
+/// and metric.
 Performance tune_with_momentum(const ChainSettings& settings, const Target& target,
                                const Landscape& landscape, std::optional<Pilot>& pilot,
                                Tuning& tuning, Rng& rng) {
@@ -109,11 +109,12 @@ Performance tune_with_momentum(const ChainSettings& settings, const Target& targ
     tuning.step = first_leapfrog_step;
     tuning.caution = 1;
     pilot.emplace(target, landscape, std::vector(pilot->states()));
-    return tune(settings, target, *pilot, tuning, move == Move::glide ? slowest_glides : infinity,
-                rng);
+    return tune(settings, target, *pilot, tuning,
+                move == Move::isokinetic ? slowest_paths : infinity, rng);
   };
-  const bool may_glide = settings.moves == Moves::any && target.potential().dimension() > 1;
-  const std::optional<Performance> found = may_glide ? attempt(Move::glide) : std::nullopt;
+  const bool may_be_isokinetic = settings.moves == Moves::any && target.potential().dimension() > 1;
+  const std::optional<Performance> found =
+      may_be_isokinetic ? attempt(Move::isokinetic) : std::nullopt;
   return found ? *found : *attempt(Move::trajectory);
 }
 
@@ -227,7 +228,7 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
   found->unmixed = found->unmixed || (landscape.incomplete() && !crosses);
   // With several modes, even a rare jump may be the only way out of a light one.
   tuning.mode_jumps = pilot->rates().jumps > idle_rate || (landscape.weighty() > 1 && !crosses);
-  // Following a mode that nothing uses would cost more than the draws. Subsampling uses it.
+  // Tracking a mode that nothing uses would cost more than the draws. Subsampling uses it.
   if (tuning.metric && !tuning.mode_jumps && !target.traits().log_concave) landscape.clear();
   return {tuning, *found, pilot->states()[0]};
 }

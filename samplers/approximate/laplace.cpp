@@ -2,6 +2,7 @@
 #include <vector>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
 #include <lapsrl/samplers/approximate/laplace.hpp>
 #include <lapsrl/samplers/find_mode.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
@@ -22,9 +23,8 @@ constexpr int laplace_starts = 4;
 void Laplace::measure(const Target& target, Rng& rng) {
   const Potential& potential = target.potential();
   const bool is_first = mode_.size() != potential.dimension();
-  if (!is_first && parametrization_ != potential.parametrization())
-    potential.translate(parametrization_, mode_);
-  parametrization_ = potential.parametrization();
+  if (is_first) parametrization_ = parametrization_of(potential);
+  carry_over(potential, parametrization_, mode_);
   measured_ = potential.revision();
 
   if (target.traits().rugged) {
@@ -39,12 +39,12 @@ void Laplace::measure(const Target& target, Rng& rng) {
   Bulk best;
   if (!is_first) best = {.state = target.at(mode_), .frame = frame_};
   const bool dense = potential.dimension() <= dense_dimension_limit;
-  const bool follows =
+  const bool descends =
       best.state.energy < infinity && descend(target, best.state, best.frame, dense, rng);
   const bool has_doubled = 2 * (measured_ - searched_) >= static_cast<std::uint64_t>(target.size());
-  if (!follows || (has_doubled && !target.traits().log_concave)) {
+  if (!descends || (has_doubled && !target.traits().log_concave)) {
     searched_ = measured_;
-    if (follows) best.log_mass = best.frame.log_determinant() - best.state.energy;
+    if (descends) best.log_mass = best.frame.log_determinant() - best.state.energy;
     for (int k = 0; k < (target.traits().log_concave ? 1 : laplace_starts); ++k) {
       Bulk found = find_bulk(target, rng);
       if (!(found.log_mass < best.log_mass)) best = std::move(found);
@@ -73,7 +73,8 @@ bool Laplace::take_newton_step(const Target& target) {
 void Laplace::draw(const Target& target, double spread, Vector& x, Rng& rng) {
   const Potential& potential = target.potential();
   const std::uint64_t revision = potential.revision();
-  const bool is_known = mode_.size() == x.size() && parametrization_ == potential.parametrization();
+  const bool is_known =
+      mode_.size() == x.size() && parametrization_ == parametrization_of(potential);
   if (!is_known || revision != revision_) {
     const bool is_stale =
         !is_known || target.traits().sufficient_statistics ||

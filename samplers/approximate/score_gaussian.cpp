@@ -56,8 +56,9 @@ void ScoreGaussian::reset(Index first) {
   first_ = cursor_ = first;
 }
 
-void ScoreGaussian::follow(const Potential& potential, const LinearScores& scores,
-                           Revisits revisits, detail::SiteWatcher* watcher) {
+void ScoreGaussian::update(const Potential& potential, Revisits revisits,
+                           detail::SiteWatcher* watcher) {
+  const LinearScores& scores = *potential.abilities().linear_scores;
   model_ = *scores.score_model();
   const Index first = scores.dropped();
   const Index size = potential.size();

@@ -31,10 +31,10 @@ class SiteWatcher {
 
 }  // namespace detail
 
-/// A Gaussian that follows the posterior of a generalised linear model, by expectation propagation
-/// (Minka, 2001). Each observation has a site, chosen so that the Gaussian has the mean and the
-/// variance that it would have with that one likelihood exact. The head's weights have a full
-/// covariance, and the others are independent. Threads cannot share one.
+/// A Gaussian approximation to the posterior of a generalised linear model, by expectation
+/// propagation (Minka, 2001). Each observation has a site, chosen so that the Gaussian has the mean
+/// and the variance that it would have with that one likelihood exact. The head's weights have a
+/// full covariance, and the others are independent. Threads cannot share one.
 class ScoreGaussian {
  public:
   /// How many old sites are fitted again, in turn, for each new observation.
@@ -48,11 +48,11 @@ class ScoreGaussian {
   };
 
   /// Takes in what was added or dropped since the last call. It starts afresh if several were
-  /// dropped. `scores` is `potential` itself, and has a model.
-  void follow(const Potential& potential, const LinearScores& scores, Revisits revisits,
+  /// dropped. Requires a score_model_of() the potential.
+  void update(const Potential& potential, Revisits revisits,
               detail::SiteWatcher* watcher = nullptr);
 
-  /// No weight, and no direction of them, has a larger deviation. It requires follow().
+  /// No weight, and no direction of them, has a larger deviation. It requires update().
   double prior_std() const { return model_.prior_std; }
   const Vector& head_mean() const { return mean_; }
   /// Adds S z to the first values of `x`, where S S' is the head's covariance.

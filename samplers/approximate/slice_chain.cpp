@@ -28,18 +28,19 @@ constexpr int most_shrinks = 60;
 
 }  // namespace
 
-bool SliceChain::suits(const Potential& potential, const ScoreModel& model,
-                       const LangevinOptions& options) {
-  return model.link == ScoreLink::logistic && model.head == potential.dimension() &&
-         options.schedule == Schedule::adaptive && !options.preconditioner;
+bool SliceChain::suits(const Potential& potential, const LangevinOptions& options) {
+  const std::optional<ScoreModel> model = score_model_of(potential);
+  return model && model->link == ScoreLink::logistic && model->head == potential.dimension() &&
+         !options.preconditioner;
 }
 
-void SliceChain::follow(const Potential& potential, const LinearScores& scores,
-                        const LangevinOptions& options) {
+const ScoreGaussian& SliceChain::update(const Potential& potential,
+                                        const LangevinOptions& options) {
   capacity_ = options.subsample == false
                   ? potential.size()
                   : std::max(least_corrected, corrected_per_weight * potential.dimension());
-  gaussian_.follow(potential, scores, site_revisits, this);
+  gaussian_.update(potential, site_revisits, this);
+  return gaussian_;
 }
 
 Index SliceChain::slot_of(Index number) const {
@@ -133,10 +134,11 @@ double SliceChain::step(Rng& rng, SamplerReport& report) {
   return 1;
 }
 
-SamplerReport SliceChain::draw(const LangevinOptions& options, double tolerance, Vector& x,
-                               Rng& rng) {
-  SamplerReport report{.draws = 1};
-  const Vector& mean = gaussian_.head_mean();
+void SliceChain::draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+                      Rng& rng) {
+  const LangevinOptions& options = sampler.options();
+  SamplerReport& report = target.report();
+  const Vector& mean = update(target.potential(), options).head_mean();
   const bool is_new = z_.size() != mean.size();
   if (is_new) rng.fill_normal(z_ = mean);
   if (is_new || changes_ > 0 || here_.size() != count()) {
@@ -155,12 +157,10 @@ SamplerReport SliceChain::draw(const LangevinOptions& options, double tolerance,
   const Index steps = std::min(needed, options.max_steps.value_or(most_slice_steps));
   report.over_budget = std::pow(per_step, steps) > stuck_correlation ? 1 : 0;
   for (Index k = 0; k < steps; ++k) correlation_ += forgetting * (step(rng, report) - correlation_);
-  x = mean;
-  gaussian_.displace(z_, x);
-  return report;
+  gaussian_.displace(z_, chain.position = mean);
 }
 
-void SliceChain::persist(Archive& archive) {
+void SliceChain::persist(Archive& archive, const Langevin& /*sampler*/, Index /*dimension*/) {
   archive("gaussian", gaussian_);
   archive("numbers", numbers_);
   archive("features", features_);

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include <lapsrl/samplers/approximate/score_gaussian.hpp>
-#include <lapsrl/samplers/langevin_options.hpp>
-#include <lapsrl/samplers/report.hpp>
+#include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl::detail {
 
@@ -17,17 +16,16 @@ namespace lapsrl::detail {
 /// costs the same at any amount of data.
 class SliceChain final : SiteWatcher {
  public:
-  /// Whether it can draw from such a potential under these options.
-  static bool suits(const Potential& potential, const ScoreModel& model,
-                    const LangevinOptions& options);
+  static constexpr std::string_view name = "slice";
 
-  void follow(const Potential& potential, const LinearScores& scores,
-              const LangevinOptions& options);
-  /// Overwrites `x`. Requires follow() since the last change of the data.
-  SamplerReport draw(const LangevinOptions& options, double tolerance, Vector& x, Rng& rng);
+  static bool suits(const Potential& potential, const LangevinOptions& options);
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
+  /// Takes in the changes of the data, and returns gaussian().
+  const ScoreGaussian& update(const Potential& potential, const LangevinOptions& options);
   const ScoreGaussian& gaussian() const { return gaussian_; }
-  void persist(Archive& archive);
 
  private:
   void fitted(Index number, const ScoreRow& row, Site site, double misfit) override;

@@ -172,7 +172,7 @@ Bulk find_bulk(const Target& target, Rng& rng) {
   // Short rounds, so as not to pass the mass unseen.
   constexpr int most_rounds = 200;
   // What rounding can add to the logarithm of each width, where it is not resolved.
-  constexpr double doubt = 40;
+  constexpr double unresolved_penalty = 40;
   Bulk here{finite_start(target, rng), prior_frame(target.potential(), rng)};
   const Index dimension = here.state.x.size();
   const bool dense = dimension <= dense_dimension_limit;
@@ -182,7 +182,7 @@ Bulk find_bulk(const Target& target, Rng& rng) {
     here.frame = measure_frame(target, here.state, guess, dense, rng);
     const bool resolved = resolves(here.frame, here.state.x);
     here.log_mass = here.frame.log_determinant() - here.state.energy -
-                    (resolved ? 0 : doubt * static_cast<double>(dimension));
+                    (resolved ? 0 : unresolved_penalty * static_cast<double>(dimension));
     if (here.log_mass < best.log_mass - Bulk::negligible) break;
     if (here.log_mass > best.log_mass) best = here;
     // Without the whole curvature, only a longer memory makes headway.

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 #include <lapsrl/samplers/measure/landscape.hpp>
@@ -38,7 +38,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   const bool known = !modes_.empty() && modes_[0].location().size() == potential.dimension();
   if (known && potential.revision() == revision_) return false;
   if (known) {
-    follow(target, rng);
+    track(target, rng);
   } else {
     *this = Landscape(asked_kind_, searches_);
     choose_kind(potential.dimension());
@@ -78,10 +78,10 @@ bool Landscape::is_surprised(Index size) {
   return excess > surprising_energy * std::sqrt(added);
 }
 
-void Landscape::follow(const Target& target, Rng& rng) {
+void Landscape::track(const Target& target, Rng& rng) {
   std::vector<Mode> moved;
   for (auto mode = modes_.begin(); mode != modes_.end();) {
-    if (mode->follow(target)) {
+    if (mode->track(target)) {
       ++mode;
     } else {
       moved.push_back(std::move(*mode));

@@ -58,7 +58,7 @@ class Landscape {
   Index settle(const Target& target, ChainState start, Preconditioner frame, Rng& rng);
   /// Whether the latest data fits the known modes so badly that it may have made a new one.
   bool is_surprised(Index size);
-  void follow(const Target& target, Rng& rng);
+  void track(const Target& target, Rng& rng);
   void search(const Target& target, Rng& rng);
   void screen(const Target& target, Rng& rng);
   /// Of the first `count` modes, the one that best explains `x`.

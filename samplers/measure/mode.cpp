@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <lapsrl/core/detail/dense.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/mode.hpp>
 
@@ -22,10 +22,10 @@ constexpr double tight = 1.01;
 constexpr double boldest_leap = 100;
 /// A curvature at one point counts for at most this factor against that of the basin as a whole.
 constexpr double local_trust = 4;
-/// A mode is followed while its curvature has changed by less than this share, and its place by
+/// A mode is tracked while its curvature has changed by less than this share, and its place by
 /// less than this many widths. Within those, one Newton step finds it.
-constexpr double followed_change = 0.2;
-constexpr double followed_move = 0.5;
+constexpr double tracked_change = 0.2;
+constexpr double tracked_move = 0.5;
 
 /// One side of one axis. On a Gaussian, all three are those of its curvature.
 struct Slope {
@@ -131,18 +131,18 @@ void Mode::reduce(Preconditioning kind) {
   flattest_ *= std::max(curvatures.minCoeff() / curvatures.maxCoeff(), 1e-16);
 }
 
-bool Mode::follow(const Target& target) {
+bool Mode::track(const Target& target) {
   target.evaluate(center_);
   target.evaluate(sentinel_);
   if (center_.energy == infinity || sentinel_.energy == infinity) return false;
   Vector white(location_.size());
   frame_.whiten_gradient(sentinel_.gradient - center_.gradient - first_difference_, white);
-  if (!(white.cwiseQuotient(central_curvature_).cwiseAbs().maxCoeff() < followed_change))
+  if (!(white.cwiseQuotient(central_curvature_).cwiseAbs().maxCoeff() < tracked_change))
     return false;
 
   frame_.whiten_gradient(center_.gradient, white);
   const Vector newton = -white.cwiseQuotient(central_curvature_);
-  if (!(newton.cwiseAbs().array() < followed_move * reach_.rowwise().minCoeff().array()).all())
+  if (!(newton.cwiseAbs().array() < tracked_move * reach_.rowwise().minCoeff().array()).all())
     return false;
   location_ = center_.x;
   frame_.displace(newton, location_);

@@ -20,9 +20,9 @@ class Mode {
   Mode(const Target& target, ChainState minimum, Preconditioner curvature, Preconditioning kind,
        Rng& rng);
 
-  /// Follows a small change of the data, for two gradients. Returns false, and changes nothing, if
-  /// the basin has moved or narrowed too much, and must be measured again.
-  bool follow(const Target& target);
+  /// Keeps up with a small change of the data, for two gradients. Returns false, and changes
+  /// nothing, if the basin has moved or narrowed too much, and must be measured again.
+  bool track(const Target& target);
 
   const Vector& location() const { return location_; }
   double energy() const { return energy_; }
@@ -76,7 +76,7 @@ class Mode {
   double flattest_ = 1;
   double non_gaussianity_ = 0;
 
-  // follow() compares the gradients at these two points with those at the time of measuring.
+  // track() compares the gradients at these two points with those at the time of measuring.
   ChainState center_;
   ChainState sentinel_;
   Vector first_difference_;

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 #include <lapsrl/samplers/measure/starts.hpp>
 #include <lapsrl/samplers/measure/walls.hpp>

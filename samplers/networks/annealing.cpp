@@ -33,7 +33,7 @@ class RunningPreconditioner {
 
   const Preconditioner& current() const { return current_; }
 
-  void follow(const Vector& gradient) {
+  void update(const Vector& gradient) {
     // Its roots cost as much as a gradient, so it changes every few steps, or when one is unusual.
     constexpr Index interval = 8;
     const double weight = std::max(1 / static_cast<double>(++count_), 0.01);
@@ -101,7 +101,7 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
     }
     ++target.report().steps;
     const Vector& gradient = gradients.next(target, x, rng);
-    if (k < travelling) preconditioner.follow(gradient);
+    if (k < travelling) preconditioner.update(gradient);
     const double squares = underdamped
                                ? heavy.advance(x, gradient, preconditioner.current(), step, rng)
                                : plain.advance(x, gradient, preconditioner.current(), step, rng);
@@ -127,7 +127,17 @@ void anneal(const Target& target, const Annealing& kind, const LangevinOptions& 
       "check_gradient(), and look for extreme values in the data.");
 }
 
-void reanneal(const Target& target, LangevinOptions options, Vector& x, Rng& rng) {
+void draw_annealed(const Langevin& sampler, const Target& target, double /*tolerance*/,
+                   Chain& chain, Rng& rng) {
+  anneal(target, {sampler.integrator(), sampler.estimator()}, sampler.options(), chain.position,
+         rng);
+}
+
+void draw_reannealed(const Langevin& sampler, const Target& target, double /*tolerance*/,
+                     Chain& chain, Rng& rng) {
+  Vector& x = chain.position;
+  LangevinOptions options = sampler.options();
+  if (!chain.is_last_draw || target.traits().online) return anneal(target, {}, options, x, rng);
   // Successive draws then differ 0.9 to 1 times as much as cold ones, and fit the data as well.
   constexpr double kept = 0.5;
   const Index steps = default_steps(target) * 4 / 5;

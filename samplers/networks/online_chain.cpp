@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 #include <lapsrl/samplers/networks/online_chain.hpp>
@@ -53,10 +53,10 @@ void OnlineChain::estimate_gradient(const Target& target, const Vector& x, Rng& 
 }
 
 // Successive gradients differ by their noise, of variance c in all, and by the curvature times the
-// step. So one bound on that difference, h |difference|^2 < 1 - momentum^2, keeps both the heat
-// 2 h c / (1 - momentum^2) below 1 and the chain stable. A chain that new data has left far from
-// the posterior is hot already, and the bound grows with its temperature so as not to hold it
-// there.
+// step. So one bound on that difference, h |difference|^2 < 1 - momentum^2, keeps both the excess
+// temperature 2 h c / (1 - momentum^2) below 1 and the chain stable. A chain that new data has left
+// far from the posterior is hot already, and the bound grows with its temperature so as not to hold
+// it there.
 std::optional<double> OnlineChain::advance(const Target& target, Index steps, Vector& x, Rng& rng) {
   const auto dimension = static_cast<double>(x.size());
   const double step = online_step(x.size());
@@ -85,16 +85,16 @@ std::optional<double> OnlineChain::advance(const Target& target, Index steps, Ve
 
   const double temperature =
       std::max(moves / std::ceil(static_cast<double>(steps) / 4) / (2 * step * dimension), 1.0);
-  const double heat = step * differences / static_cast<double>(steps - 1) /
-                      (1 - square(online_momentum)) / temperature;
+  const double excess = step * differences / static_cast<double>(steps - 1) /
+                        (1 - square(online_momentum)) / temperature;
   // Bounded gradients keep an unstable chain finite, but not cool.
-  if (!(heat < 100) || !std::isfinite(temperature + squares.sum()) ||
-      (heat > 10 && temperature > 10)) {
+  if (!(excess < 100) || !std::isfinite(temperature + squares.sum()) ||
+      (excess > 10 && temperature > 10)) {
     stiffness_ = 8 * (stiffness_ + 1);
     move_anchor(target, x);
     return {};
   }
-  stiffness_ = std::max(stiffness_ * std::clamp(std::pow(heat, 0.25), 0.6, 3.0), 0.01);
+  stiffness_ = std::max(stiffness_ * std::clamp(std::pow(excess, 0.25), 0.6, 3.0), 0.01);
   if (squares.mean() > 0) shares_ += 0.1 * (squares / squares.mean() - shares_);
   x = position;
   return temperature;
@@ -112,7 +112,9 @@ bool OnlineChain::is_stuck(Index dimension, Index steps) const {
   return static_cast<double>(idle_draws_) * travel < 1;
 }
 
-void OnlineChain::draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng) {
+void OnlineChain::draw(const Langevin& sampler, const Target& target, double /*tolerance*/,
+                       Chain& chain, Rng& rng) {
+  Vector& x = chain.position;
   const Index budget = sampler.options().max_steps.value_or(annealing_steps);
   const Index steps = std::max<Index>(budget / 100, 2);
   const Index most_rounds = std::max<Index>(budget / steps, 1);
@@ -151,7 +153,7 @@ void OnlineChain::draw(const Langevin& sampler, const Target& target, Vector& x,
   last_draw_ = x;
 }
 
-void OnlineChain::persist(Archive& archive, Index dimension) {
+void OnlineChain::persist(Archive& archive, const Langevin& /*sampler*/, Index dimension) {
   if (archive.loading() ? !archive.has("last draw") : last_draw_.size() == 0) return;
   archive("last draw", last_draw_, dimension);
   archive("widths", widths_, dimension);
@@ -164,7 +166,7 @@ void OnlineChain::persist(Archive& archive, Index dimension) {
   archive("size", size_);
   archive("revision", revision_);
   archive("spent", spent_);
-  if (archive.has("idle draws")) archive("idle draws", idle_draws_);
+  archive("idle draws", idle_draws_);
 }
 
 }  // namespace lapsrl::detail

@@ -8,18 +8,24 @@
 
 namespace lapsrl::detail {
 
-/// `auto` on a rugged potential that is `online`. One underdamped chain runs through all the draws,
-/// for a hundredth of the budget in each and as much again for each new observation. A chain with
-/// no draw to carry on from, or too much new data, is annealed instead. So is one that a few
+/// `auto` on a network's potential that is `online`. One underdamped chain runs through all the
+/// draws, for a hundredth of the budget in each and as much again for each new observation. A chain
+/// with no draw to carry on from, or too much new data, is annealed instead. So is one that a few
 /// precise observations hold in place, as an arm with a poor draw would never get more.
 ///
 /// Gradients are SVRG's, about an anchor that outlasts the draws: it is renewed once the batches
-/// since have cost as much as all the data. The preconditioner keeps the heat of their noise,
-/// summed over all directions, below that of one direction.
+/// since have cost as much as all the data. The preconditioner keeps the excess temperature from
+/// their noise, summed over all directions, below 1.
 class OnlineChain {
  public:
-  void draw(const Langevin& sampler, const Target& target, Vector& x, Rng& rng);
-  void persist(Archive& archive, Index dimension);
+  static constexpr std::string_view name = "online";
+
+  static bool suits(const Target& target, const LangevinOptions& options) {
+    return target.traits().online && options.preconditioner != Preconditioning::none;
+  }
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:
   /// Takes some steps and adapts to them. Returns their kinetic temperature, or at least 1. If they

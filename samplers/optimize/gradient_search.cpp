@@ -17,7 +17,8 @@ using namespace detail;
 /// Every derived setting follows from one length, the `stride` h = sqrt(2 eta / xi) that noise
 /// moves a coordinate in a step, and one rule: the gradient, of measured size G, moves the chain
 /// half as far as the noise does, eta G = h sqrt(d) / 2. That is an eighth of the default D, so few
-/// steps are rejected for length, and a minibatch's own noise adds at most a quarter to the heat.
+/// steps are rejected for length, and a minibatch's own noise adds at most a quarter to the
+/// temperature.
 class Scheduler {
  public:
   Scheduler(UpdateRule rule, const GradientSearchOptions& options, const Objective& objective,
@@ -85,19 +86,20 @@ class Scheduler {
   /// `damping` shortens a derived step without changing the temperature.
   StepSettings settings(double stride, double gradient_size, double smoothing,
                         double damping = 1) const {
-    const double steps_per_heat = dimension_ / (2 * square(gradient_size));  // eta xi, by the rule.
+    const double step_over_temperature =
+        dimension_ / (2 * square(gradient_size));  // eta xi, by the rule.
     StepSettings step{.perturbation = options_.perturbation.value_or(gradient_size),
                       .smoothing = smoothing};
     if (options_.inverse_temperature) {
       step.temperature = 1 / *options_.inverse_temperature;
     } else if (options_.step_size) {
-      step.temperature = std::min(*options_.step_size / steps_per_heat,
+      step.temperature = std::min(*options_.step_size / step_over_temperature,
                                   square(stride) / (2 * *options_.step_size));
     } else {
-      step.temperature = stride / std::sqrt(2 * steps_per_heat);
+      step.temperature = stride / std::sqrt(2 * step_over_temperature);
     }
     step.step_size =
-        options_.step_size.value_or(damping * std::min(steps_per_heat * step.temperature,
+        options_.step_size.value_or(damping * std::min(step_over_temperature * step.temperature,
                                                        square(stride) / (2 * step.temperature)));
     if (is_thermal(rule_)) {
       step.max_move = options_.max_move.value_or(

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/subsampling/subsampled_chain.hpp>
 
@@ -52,7 +53,9 @@ class Estimated final : public Potential {
 
 }  // namespace
 
-void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rng& rng) {
+void SubsampledChain::draw(const Langevin& /*sampler*/, const Target& target, double tolerance,
+                           Chain& chain, Rng& rng) {
+  Vector& x = chain.position;
   const PotentialTraits& traits = target.traits();
   const std::uint64_t revision = target.potential().revision();
   const bool is_unchanged = std::exchange(revision_, revision) == revision;
@@ -60,7 +63,7 @@ void SubsampledChain::draw(const Target& target, double tolerance, Vector& x, Rn
   const bool suits = subsamples_ && !has_declined_ && traits.append_only &&
                      !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
                      target.size() >= least_size;
-  const Index parametrization = target.potential().parametrization();
+  const Index parametrization = parametrization_of(target.potential());
   if (std::exchange(parametrization_, parametrization) != parametrization || !suits) {
     expansion_.reset();
     collected_ = 0;
@@ -99,12 +102,12 @@ bool SubsampledChain::draw_from_batch(const Target& target, bool is_unchanged, d
   const Estimated estimated(target, *expansion_, batches_++);
   const Target rough(estimated, report);
   for (Mode mode : chain_.landscape().modes()) {
-    if (!mode.follow(rough)) return false;
+    if (!mode.track(rough)) return false;
   }
   // With one mode, a distant start would only cost a pass over the data.
   if (target.traits().log_concave) expansion_->bring_near(x);
   chain_.draw(rough, first / 2, x, rng);
-  const bool fitted = fits();  // The chain has now followed the mode to the latest data.
+  const bool fitted = fits();  // The chain has now tracked the mode to the latest data.
   if (fitted && tolerance < first && batch_pays(tolerance)) {
     chain_.refine(Target(Estimated(target, *expansion_, batches_++), report), first, tolerance / 2,
                   x, rng);
@@ -134,7 +137,7 @@ void SubsampledChain::collect(const Target& target, const Vector& x) {
   collected_ = 0;
 }
 
-void SubsampledChain::persist(Archive& archive, Index dimension) {
+void SubsampledChain::persist(Archive& archive, const Langevin& /*sampler*/, Index dimension) {
   archive("chain", chain_, dimension);
   archive("expansion", expansion_, dimension);
   archive("collected", collected_, 0, Expansion::probing_draws - 1);
@@ -142,7 +145,6 @@ void SubsampledChain::persist(Archive& archive, Index dimension) {
   archive("collected size", collected_size_);
   archive("parametrisation", parametrization_, std::numeric_limits<Index>::min());
   archive("batches", batches_);
-  if (!archive.has("revision")) return;
   archive("revision", revision_);
   archive("declined", has_declined_);
 }

@@ -8,17 +8,20 @@
 
 namespace lapsrl::detail {
 
-/// `auto` on any potential that is neither Gaussian nor rugged: an AdjustedChain, which runs on an
-/// Expansion's estimate of the likelihood wherever that is cheaper than all the data. A draw
+/// `auto` on any potential that is neither Gaussian nor a network's: an AdjustedChain, which runs
+/// on an Expansion's estimate of the likelihood wherever that is cheaper than all the data. A draw
 /// forgets its start on a small batch, and takes its last few steps on one that fits its tolerance.
 class SubsampledChain {
  public:
+  static constexpr std::string_view name = "general";
+
   explicit SubsampledChain(const Langevin& sampler)
       : chain_(chain_settings(sampler, ChainSettings::Moves::any)),
         subsamples_(*sampler.options().subsample) {}
 
-  void draw(const Target& target, double tolerance, Vector& x, Rng& rng);
-  void persist(Archive& archive, Index dimension);
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:
   /// Returns false if the draw must be made from all the data after all. `is_unchanged` says

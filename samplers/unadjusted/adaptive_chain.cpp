@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/samplers/adjusted/warm_up.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/barriers.hpp>
 #include <lapsrl/samplers/measure/walls.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
@@ -39,8 +39,9 @@ void AdaptiveChain::consult_pilot(const Target& target, Rng& rng) {
   piloted_size_ = target.size();
 }
 
-void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x,
-                         Rng& rng) {
+void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double tolerance,
+                         Chain& chain, Rng& rng) {
+  Vector& x = chain.position;
   constexpr int retries = 4;
   const LangevinOptions& options = sampler.options();
   const bool changed = landscape_.update(target, rng);
@@ -98,7 +99,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
       retries + 1));
 }
 
-void AdaptiveChain::persist(Archive& archive, const LangevinOptions& /*options*/, Index dimension) {
+void AdaptiveChain::persist(Archive& archive, const Langevin& /*sampler*/, Index dimension) {
   archive("landscape", landscape_, dimension);
   archive("measured volume", measured_volume_);
   archive("measured generation", measured_generation_, -1);

@@ -8,11 +8,14 @@ namespace lapsrl::detail {
 /// An unadjusted integrator under the adaptive schedule.
 class AdaptiveChain {
  public:
-  explicit AdaptiveChain(const LangevinOptions& options)
-      : landscape_(options.preconditioner, *options.searches) {}
+  static constexpr std::string_view name = "adaptive";
 
-  void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
-  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
+  explicit AdaptiveChain(const Langevin& sampler)
+      : landscape_(sampler.options().preconditioner, *sampler.options().searches) {}
+
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:
   void consult_pilot(const Target& target, Rng& rng);

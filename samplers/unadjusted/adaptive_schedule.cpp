@@ -44,9 +44,9 @@ class AdaptivePlanner {
 
   Plan full() const { return with_batch(timed(excess_, 0), size_, 1); }
 
-  /// A batch's noise is new in each step, and so acts as extra heat that smaller steps dilute.
-  /// Steps and batch trade evenly, so the batch is only made to keep that heat at ten times the
-  /// injected noise.
+  /// A batch's noise is new in each step, and so raises the temperature, which smaller steps
+  /// dilute. Steps and batch trade evenly, so the batch is only made to keep that excess at ten
+  /// times the injected noise.
   Plan minibatch() const {
     const double batch = batch_or(given_.noise / (9 + given_.noise / size_));
     return with_batch(timed(excess_, given_.noise * sampling(batch)), batch, 1);

@@ -19,7 +19,8 @@ const Preconditioner& PrescribedChain::preconditioner(const LangevinOptions& opt
 }
 
 void PrescribedChain::draw(const Langevin& sampler, const Target& target, double tolerance,
-                           Vector& x, Rng& rng) {
+                           Chain& chain, Rng& rng) {
+  Vector& x = chain.position;
   const LangevinOptions& options = sampler.options();
   const Preconditioner& metric = preconditioner(options, target, rng);
   ChainState& state = position_.at(target, x);
@@ -63,8 +64,9 @@ void PrescribedChain::draw(const Langevin& sampler, const Target& target, double
   if (drift_to_noise > 100) ++target.report().divergences;
 }
 
-void PrescribedChain::persist(Archive& archive, const LangevinOptions& options, Index dimension) {
-  if (archive.loading() && archive.has("landscape")) landscape_.emplace(options.preconditioner, 0);
+void PrescribedChain::persist(Archive& archive, const Langevin& sampler, Index dimension) {
+  if (archive.loading() && archive.has("landscape"))
+    landscape_.emplace(sampler.options().preconditioner, 0);
   if (landscape_) archive("landscape", *landscape_, dimension);
   archive("position", position_, dimension);
 }

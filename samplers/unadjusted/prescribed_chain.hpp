@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <lapsrl/samplers/detail/position.hpp>
+#include <lapsrl/samplers/chains/position.hpp>
 #include <lapsrl/samplers/measure/landscape.hpp>
 #include <lapsrl/samplers/unadjusted/loop.hpp>
 #include <lapsrl/samplers/unadjusted/theory_schedule.hpp>
@@ -13,8 +13,11 @@ namespace lapsrl::detail {
 /// Any integrator under the fixed or the theory schedule.
 class PrescribedChain {
  public:
-  void draw(const Langevin& sampler, const Target& target, double tolerance, Vector& x, Rng& rng);
-  void persist(Archive& archive, const LangevinOptions& options, Index dimension);
+  static constexpr std::string_view name = "prescribed";
+
+  void draw(const Langevin& sampler, const Target& target, double tolerance, Chain& chain,
+            Rng& rng);
+  void persist(Archive& archive, const Langevin& sampler, Index dimension);
 
  private:
   const Preconditioner& preconditioner(const LangevinOptions& options, const Target& target,

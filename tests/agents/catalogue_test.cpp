@@ -172,7 +172,7 @@ TEST_CASE("a saved catalogue goes on bit for bit, whatever it learns or forgets"
 }
 
 TEST_CASE("a discount keeps a reward with a chance that falls as its weight would") {
-  struct Counter final : Agent {
+  struct Counter final : Agent, LearnsLive {
     explicit Counter(std::vector<int>& counts) : held(&counts) {}
     Action act(const Observation& /*observation*/) override { return 0; }
     void observe(const Observation& /*x*/, const Action& /*arm*/, const Step& step) override {

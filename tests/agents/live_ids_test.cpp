@@ -1,5 +1,6 @@
 #include <set>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 
@@ -20,7 +21,7 @@ std::vector<Index> next_choices(LiveAgent& agent) {
 }
 
 /// Learns anything, and fails in the work that a large batch leaves.
-class FailsToCatchUp final : public Agent {
+class FailsToCatchUp final : public Agent, public LearnsLive {
   Action act(const Observation& /*observation*/) override { return 0; }
   void catch_up() override { throw NumericalError("no draw"); }
 };

@@ -57,7 +57,12 @@ struct WatchedUcb final : Agent {
     if (std::exchange(changed, false)) {
       latest = 0;
       for (const Index x : {0, 1}) {
-        for (const Index arm : {0, 1, 2}) latest += ucb.propensity(x, arm, 0) * means[x][arm] / 2;
+        const Vector& bounds = ucb.bounds(x);
+        RunningMean of_best;
+        for (const Index arm : {0, 1, 2}) {
+          if (bounds[arm] == bounds.maxCoeff()) of_best.add(means[x][arm]);
+        }
+        latest += of_best.mean() / 2;
       }
     }
     value.add(latest);

@@ -124,19 +124,21 @@ TEST_CASE("untuned LinUCB's regret flattens, whatever the noise and the rewards'
 
 TEST_CASE("ucb forgets, gains arms and knows its propensity") {
   Ucb agent(GaussianBandit({.arms = 2}).spec(), {.exploration = 1});
-  CHECK(agent.propensity({}, agent.act({}), 0) == 0.5);
+  const auto choose = [&](Index arms) { return agent.choose_among({}, Offer::all(arms), 0); };
+  CHECK(choose(2).propensity == 0.5);
   for (const double reward : {9, 1, 2}) agent.observe({}, 0, {.reward = reward});
   CHECK_FAILS(agent.forget({}, 1, {}), "no pull of arm 1");
   agent.forget({}, 0, {.reward = 9});
   agent.observe({}, 0, {.reward = 6});
   agent.observe({}, 1, {.reward = 0});
   CHECK_NEAR(agent.bounds({})[0], 3 + std::sqrt(std::log(5.0) / 3), 1e-14);
-  CHECK(agent.propensity({}, 0, 0) == 1);
-  CHECK(agent.propensity({}, 1, 0) == 0);
+  CHECK(choose(2).position == 0);
+  CHECK(choose(2).propensity == 1);
   agent.add_arm();
   CHECK(agent.act({}).index() == 2);
   agent.forget({}, 1, {.reward = 0});
-  CHECK(agent.propensity({}, 2, 0) == 0.5);
+  CHECK(choose(3).position > 0);
+  CHECK(choose(3).propensity == 0.5);
 }
 
 TEST_CASE("ucb refuses an option without effect, and a bad context") {

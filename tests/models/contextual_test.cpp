@@ -243,7 +243,7 @@ TEST_CASE("the online chain has the posterior of a network without hidden layers
       pull.teach(exact);
     }
     const Draws draws = draw(network.block(0), AutoSampler(), count, 1, Init::chained);
-    // An excess heat of 1 in all directions together costs at most 1/4.
+    // An excess temperature of 1 in all directions together costs at most 1/4.
     CHECK_LT(fitted_kl(draws.values, exact.block(0)), fitted_kl_bound(0.25, 5, count));
     CHECK_LT(draws.report.observation_gradients, count * 30 * 200);
   }

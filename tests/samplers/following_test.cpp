@@ -141,18 +141,18 @@ TEST_CASE(
   struct Follower {
     void observe(const Observation& x, Index arm, const Step& step) {
       model->observe(x, arm, step);
-      sampler->follow(*model, arm);
+      sampler->update(*model, arm);
     }
     void forget(const Observation& x, Index arm, const Step& step) {
       model->forget(x, arm, step);
-      sampler->follow(*model, arm);
+      sampler->update(*model, arm);
     }
     LinearArms* model;
     PosteriorSampler* sampler;
   } follower{&linear, &sampler};
   teach_rows(follower, 3000, 1, 60);
   const Vector features{{1, -2, 0.5, 3, 1}};
-  const Moments found = sampler.follow(linear, 1)->head_score(features);
+  const Moments found = sampler.update(linear, 1)->head_score(features);
   const Moments expected = linear.block(1).exact_prediction(features);
   CHECK_NEAR(found.mean, expected.mean, 1e-6);
   CHECK_NEAR(found.variance / expected.variance, 1, 1e-6);

@@ -74,7 +74,7 @@ void check_right_or_warned(const Potential& potential, Index row,
 
 TEST_CASE("trajectories and glides leave a funnel invariant, at a step far too long for its neck") {
   const LogDensity potential = funnel(3);
-  for (const auto move : {&detail::Trajectory::run, &detail::Trajectory::glide}) {
+  for (const auto move : {&detail::Trajectory::run, &detail::Trajectory::isokinetic_path}) {
     SamplerReport cost;
     const Target target(potential, cost);
     detail::Trajectory trajectory;

@@ -22,7 +22,7 @@ RunResult play_run(const Experiment& experiment, const AgentEntry& agent, Index 
 Measure measure_of(const Experiment& experiment);
 
 /// Throws the InputError with which `agent` would refuse its last episode (see
-/// Agent::may_refuse), judging by up to 100,000 steps of random play.
+/// MayRefuse), judging by up to 100,000 steps of random play.
 void check_affordable(const Experiment& experiment, const AgentEntry& agent);
 
 /// Gives a run of the entrant at a place in the design, or nothing if it is missing.

@@ -1,5 +1,5 @@
-#include <lapsrl/samplers/detail/position.hpp>
-#include <lapsrl/samplers/detail/saved_ranges.hpp>
+#include <lapsrl/samplers/chains/position.hpp>
+#include <lapsrl/samplers/chains/saved_ranges.hpp>
 
 namespace lapsrl::detail {
 

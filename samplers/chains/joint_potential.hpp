@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include <lapsrl/samplers/potential.hpp>
+#include <lapsrl/samplers/abilities/reparametrized.hpp>
 
 namespace lapsrl::detail {
 
 /// A posterior's blocks as one potential, as the paper has it: one vector of parameters, one list
 /// of observations, and every likelihood summed observation by observation.
 /// It shows the posterior as it was at construction.
-class JointPotential final : public Potential {
+class JointPotential final : public Potential, Reparametrized {
  public:
   explicit JointPotential(const Posterior& posterior);
 
@@ -23,12 +23,14 @@ class JointPotential final : public Potential {
   Regularity regularity() const override;
   void constrain(const Vector& x, std::span<double> parameters) const override;
   std::uint64_t revision() const override;
+  PotentialAbilities abilities() const override { return {.reparametrized = this}; }
+
+ private:
   /// Those of a single block. Several have no one number to tell them by, so this throws InputError
   /// if any of them has changed its parametrisation.
   Index parametrization() const override;
-  void translate(Index from, Vector& x) const override { posterior_.block(0).translate(from, x); }
+  void translate(Index from, Vector& x) const override { carry_over(posterior_.block(0), from, x); }
 
- private:
   /// Calls `term(block, part of x, part of the gradient)` for block `i`, and returns its result.
   double add_term(Index i, const Vector& x, Vector& gradient, auto term) const;
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <lapsrl/core/log_sobolev.hpp>
-#include <lapsrl/samplers/detail/joint_potential.hpp>
+#include <lapsrl/samplers/chains/joint_potential.hpp>
 
 namespace lapsrl::detail {
 
@@ -93,10 +93,10 @@ void JointPotential::constrain(const Vector& x, std::span<double> parameters) co
 
 Index JointPotential::parametrization() const {
   for (Index i = 0; i < posterior_.blocks() && posterior_.blocks() > 1; ++i) {
-    if (posterior_.block(i).parametrization() == 0) continue;
+    if (parametrization_of(posterior_.block(i)) == 0) continue;
     throw InputError("as_published cannot join blocks that normalise their data anew");
   }
-  return posterior_.block(0).parametrization();
+  return parametrization_of(posterior_.block(0));
 }
 
 std::uint64_t JointPotential::revision() const {

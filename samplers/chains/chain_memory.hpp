@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/samplers/linear_scores.hpp>
 #include <lapsrl/samplers/sampler.hpp>
 
 namespace lapsrl::detail {
@@ -19,12 +18,6 @@ inline void check_draw(const Potential& potential, double tolerance, const Chain
       "a draw needs a positive tolerance, some observations and a start of the potential's "
       "dimension {}; it got tolerance {}, {} observations and a start of length {}",
       dimension, tolerance, potential.size(), chain.position.size()));
-}
-
-/// Null unless the potential has that capability, and a model.
-inline const LinearScores* linear_scores_of(const Potential& potential) {
-  const LinearScores* scores = potential.linear_scores();
-  return scores != nullptr && scores->score_model() ? scores : nullptr;
 }
 
 /// The memory of `chain` as a `Memory`, made from `arguments` if it holds anything else.
