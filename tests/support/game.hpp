@@ -4,6 +4,7 @@
 #include <string>
 #include <tuple>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
@@ -94,9 +95,11 @@ class Game {
  private:
   enum class Call { begin, act, observe };
 
+  LearnsLive& live() { return dynamic_cast<LearnsLive&>(*agent_); }
+
   void begin() {
     ++episodes_;
-    if (episodes_ % 5 == 0 && episodes_ / 5 <= rules_.late_arms) agent_->add_arm();
+    if (episodes_ % 5 == 0 && episodes_ / 5 <= rules_.late_arms) live().add_arm();
     agent_->begin_episode();
     next_ = Call::act;
   }
@@ -106,7 +109,7 @@ class Game {
     agent_->observe(observation_, action_, step);
     if (rules_.window > 0) kept_.emplace_back(observation_, action_, step);
     if (std::ssize(kept_) > rules_.window) {
-      std::apply([&](const auto&... oldest) { agent_->forget(oldest...); }, kept_.front());
+      std::apply([&](const auto&... oldest) { live().forget(oldest...); }, kept_.front());
       kept_.pop_front();
     }
     const bool over = step.terminated || step.truncated;

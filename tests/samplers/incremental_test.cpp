@@ -1,4 +1,5 @@
-// The samplers that follow a regression's data, against a long chain that reads all of it.
+// The samplers that take in a regression's data as it comes, against a long chain that reads all of
+// it.
 
 #include <lapsrl/agents/lapsrl.hpp>
 #include <lapsrl/core/priors.hpp>
@@ -6,6 +7,7 @@
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 #include <lapsrl/samplers/normal_approximation.hpp>
 #include <lapsrl/samplers/nuts.hpp>
 
@@ -15,17 +17,17 @@ using namespace lapsrl;
 
 namespace {
 
-constexpr Index followed_features = 4;
+constexpr Index feature_count = 4;
 
-EnvSpec followed_spec(Index arms) {
-  return {.observation_space = Space::unbounded(followed_features),
+EnvSpec contextual_spec(Index arms) {
+  return {.observation_space = Space::unbounded(feature_count),
           .action_space = Space::discrete(arms),
           .binary_rewards = true,
           .contextual = true};
 }
 
 Vector normal_context(Rng& rng) {
-  Vector context(followed_features);
+  Vector context(feature_count);
   rng.fill_normal(context);
   return context;
 }
@@ -73,7 +75,7 @@ TEST_CASE("choices are as frequent as under a long exact chain, where close and 
        {Setting{30, 1, 30}, Setting{240, 50, 240}, Setting{4500, 1, 4500}, Setting{3000, 6, 3000},
         Setting{2400, 2, 300}}) {
     CAPTURE(rows);
-    const EnvSpec spec = followed_spec(3);
+    const EnvSpec spec = contextual_spec(3);
     LogisticArms model(spec);
     teach_rows(model, rows, steepness, window);
     const Matrix exact = draws_of(model, Nuts(), count);
@@ -109,9 +111,9 @@ TEST_CASE("choices are as frequent as under a long exact chain, where close and 
   }
 }
 
-TEST_CASE("a followed draw reads as many rows after 20,000 as after 2,000") {
+TEST_CASE("an incremental draw reads as many rows after 20,000 as after 2,000") {
   const auto cost = [](Index rows) {
-    LaPsrl agent{LogisticArms(followed_spec(3)), Greedy()};
+    LaPsrl agent{LogisticArms(contextual_spec(3)), Greedy()};
     teach_rows(agent, rows, 1, rows);
     for (int k = 0; k < 50; ++k) agent.begin_episode();
     return static_cast<double>(agent.sampler_report().observation_gradients);
@@ -121,7 +123,7 @@ TEST_CASE("a followed draw reads as many rows after 20,000 as after 2,000") {
 
 TEST_CASE(
     "moment matching is nearer a skewed posterior than its mode is, and exact on a linear one") {
-  LogisticArms model(followed_spec(3));
+  LogisticArms model(contextual_spec(3));
   teach_rows(model, 150, 50, 150);
   const Matrix exact = draws_of(model, Nuts(), 10'000);
   const Vector mean = exact.rowwise().mean();
@@ -136,9 +138,9 @@ TEST_CASE(
           error(mode));
   CHECK(error(matched.rowwise().mean()) < error(mode) / 2);
 
-  LinearArms linear(followed_spec(3), {.noise_std = 0.1, .prior = Gaussian({1, 1e3})});
+  LinearArms linear(contextual_spec(3), {.noise_std = 0.1, .prior = Gaussian({1, 1e3})});
   PosteriorSampler sampler(NormalApproximation(), Init::chained);
-  struct Follower {
+  struct Updater {
     void observe(const Observation& x, Index arm, const Step& step) {
       model->observe(x, arm, step);
       sampler->update(*model, arm);
@@ -149,8 +151,8 @@ TEST_CASE(
     }
     LinearArms* model;
     PosteriorSampler* sampler;
-  } follower{&linear, &sampler};
-  teach_rows(follower, 3000, 1, 60);
+  } updater{&linear, &sampler};
+  teach_rows(updater, 3000, 1, 60);
   const Vector features{{1, -2, 0.5, 3, 1}};
   const Moments found = sampler.update(linear, 1)->head_score(features);
   const Moments expected = linear.block(1).exact_prediction(features);
