@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <lapsrl/cli/detail/commands.hpp>
+#include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/version.hpp>
 #include <lapsrl/experiment/parallel.hpp>

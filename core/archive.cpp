@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/words.hpp>
+#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/version.hpp>
 

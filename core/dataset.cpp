@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/detail/csv_cells.hpp>
-#include <lapsrl/core/data/detail/missing.hpp>
+#include <lapsrl/core/data/csv/cells.hpp>
+#include <lapsrl/core/data/missing.hpp>
 #include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/data/detail/log_faults.hpp>
+#include <lapsrl/core/data/log/log_faults.hpp>
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <lapsrl/core/detail/file.hpp>
+#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/random.hpp>

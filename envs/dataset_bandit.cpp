@@ -4,7 +4,7 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
-#include <lapsrl/envs/detail/reward_table.hpp>
+#include <lapsrl/envs/parts/reward_table.hpp>
 
 namespace lapsrl {
 

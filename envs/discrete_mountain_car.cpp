@@ -1,4 +1,4 @@
-#include <lapsrl/envs/detail/valley.hpp>
+#include <lapsrl/envs/parts/valley.hpp>
 #include <lapsrl/envs/discrete_mountain_car.hpp>
 
 namespace lapsrl {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/envs/detail/valley.hpp>
+#include <lapsrl/envs/parts/valley.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
 
 namespace lapsrl {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/episode.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 
 namespace lapsrl {
 namespace {

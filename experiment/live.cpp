@@ -2,7 +2,7 @@
 
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 namespace lapsrl {

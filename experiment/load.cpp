@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/planning_agent.hpp>
-#include <lapsrl/experiment/detail/agent_loader.hpp>
-#include <lapsrl/experiment/detail/sections.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/load.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 
 namespace lapsrl {

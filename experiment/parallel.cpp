@@ -7,8 +7,8 @@
 
 #include <sched.h>
 
-#include <lapsrl/experiment/detail/cpu_quota.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
+#include <lapsrl/experiment/threads/cpu_quota.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 
 namespace lapsrl {

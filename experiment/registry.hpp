@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <lapsrl/agents/oracle.hpp>
-#include <lapsrl/experiment/catalogs.hpp>
+#include <lapsrl/experiment/loader/catalogs.hpp>
 
 namespace lapsrl {
 

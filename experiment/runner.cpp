@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/runner.hpp>
 
 namespace lapsrl {

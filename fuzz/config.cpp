@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include <lapsrl/core/data/detail/encoding.hpp>
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/encoding.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/data/detail/encoding.hpp>
+#include <lapsrl/core/text/encoding.hpp>
 #include <lapsrl/core/decision_log.hpp>
 
 #include "fuzz/harness.hpp"

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include <lapsrl/experiment/folder/detail/manifest.hpp>
+#include <lapsrl/experiment/folder/manifest.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/data/detail/name_index.hpp>
+#include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/data/feature_encoding.hpp>
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
 

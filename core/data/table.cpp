@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/detail/csv_cells.hpp>
+#include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/table.hpp>
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 
 namespace lapsrl {

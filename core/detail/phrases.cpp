@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/lookalikes.hpp>
+#include <lapsrl/core/text/lookalikes.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 
 namespace lapsrl {

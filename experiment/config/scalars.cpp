@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/detail/csv_cells.hpp>
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/data/csv/cells.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 

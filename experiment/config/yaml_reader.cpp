@@ -13,9 +13,9 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <lapsrl/core/data/detail/text_file.hpp>
+#include <lapsrl/core/text/text_file.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/config/detail/quotes.hpp>
+#include <lapsrl/experiment/config/yaml_quirks.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 

@@ -3,7 +3,7 @@
 
 #include <yaml-cpp/emitter.h>
 
-#include <lapsrl/experiment/config/detail/quotes.hpp>
+#include <lapsrl/experiment/config/yaml_quirks.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 

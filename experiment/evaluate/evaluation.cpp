@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/evaluate/evaluation.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 

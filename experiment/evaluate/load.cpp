@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/detail/agent_loader.hpp>
-#include <lapsrl/experiment/detail/sections.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 
 namespace lapsrl {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/evaluate/output.hpp>
-#include <lapsrl/experiment/output/detail/csv_writer.hpp>
-#include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/csv_writer.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 
 namespace lapsrl {
 namespace {

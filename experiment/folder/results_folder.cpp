@@ -6,15 +6,15 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
-#include <lapsrl/experiment/folder/detail/fingerprint.hpp>
-#include <lapsrl/experiment/folder/detail/folder_lock.hpp>
-#include <lapsrl/experiment/folder/detail/manifest.hpp>
-#include <lapsrl/experiment/folder/detail/run_files.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
+#include <lapsrl/experiment/folder/fingerprint.hpp>
+#include <lapsrl/experiment/folder/folder_lock.hpp>
+#include <lapsrl/experiment/folder/manifest.hpp>
+#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
-#include <lapsrl/experiment/output/detail/output_folder.hpp>
+#include <lapsrl/experiment/output/output_folder.hpp>
 #include <lapsrl/experiment/report/report.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 
 namespace lapsrl {
 namespace {

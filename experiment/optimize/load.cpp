@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/config/detail/names.hpp>
-#include <lapsrl/experiment/detail/sections.hpp>
+#include <lapsrl/experiment/loader/names.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 
 namespace lapsrl {

@@ -6,7 +6,7 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/optimize/optimization.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
 

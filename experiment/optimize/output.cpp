@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
-#include <lapsrl/experiment/output/detail/csv_writer.hpp>
-#include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/csv_writer.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
 

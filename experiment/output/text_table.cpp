@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/display.hpp>
-#include <lapsrl/experiment/output/detail/latex.hpp>
+#include <lapsrl/experiment/output/display.hpp>
+#include <lapsrl/experiment/output/latex.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
 
 namespace lapsrl {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/display.hpp>
-#include <lapsrl/experiment/plot/detail/marks.hpp>
+#include <lapsrl/experiment/output/display.hpp>
+#include <lapsrl/experiment/plot/marks.hpp>
 #include <lapsrl/experiment/plot/figure.hpp>
 
 namespace lapsrl {

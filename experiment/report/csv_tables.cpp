@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/csv_writer.hpp>
+#include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 
 namespace lapsrl {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>

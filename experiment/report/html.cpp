@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/report/tables.hpp>

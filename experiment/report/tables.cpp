@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 
 namespace lapsrl {

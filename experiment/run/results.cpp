@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl {

@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/config/detail/names.hpp>
+#include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/detail/agent_loader.hpp>
-#include <lapsrl/experiment/run/detail/design.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/run/design.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
 
 namespace lapsrl {

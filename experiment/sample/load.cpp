@@ -1,4 +1,4 @@
-#include <lapsrl/experiment/detail/sections.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 
 namespace lapsrl {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/experiment/output/detail/csv_writer.hpp>
-#include <lapsrl/experiment/output/detail/display.hpp>
+#include <lapsrl/experiment/output/csv_writer.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/experiment/sample/output.hpp>
 
 namespace lapsrl {

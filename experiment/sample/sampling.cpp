@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/detail/parallel_for.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/samplers/detail/gradient_guard.hpp>
 #include <lapsrl/samplers/detail/unwalled_potential.hpp>

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl::python {

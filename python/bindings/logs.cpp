@@ -1,5 +1,5 @@
-#include <lapsrl/core/data/detail/log_frames.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/core/data/log/log_frames.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 
 #include "bindings.hpp"

@@ -1,5 +1,5 @@
 #include <lapsrl/agents/saving.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 #include "bindings.hpp"
 

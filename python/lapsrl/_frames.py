@@ -10,7 +10,7 @@ import numpy as np
 
 from ._values import Array, flat
 
-_LIST_ITEM_MARK = "\0"  # As in core/data/detail/frame.hpp.
+_LIST_ITEM_MARK = "\0"  # As in core/data/frame.hpp.
 
 
 class FrameColumn(NamedTuple):

@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <lapsrl/core/detail/file.hpp>
+#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/files.hpp>
-#include <lapsrl/experiment/detail/cpu_quota.hpp>
+#include <lapsrl/experiment/threads/cpu_quota.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
 
 #include "tests/support/checks.hpp"

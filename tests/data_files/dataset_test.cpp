@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include <lapsrl/core/dataset.hpp>
-#include <lapsrl/core/detail/numbers.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/random.hpp>
 
 #include "tests/support/checks.hpp"

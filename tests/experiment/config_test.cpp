@@ -1,7 +1,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/detail/encoding.hpp>
+#include <lapsrl/core/text/encoding.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/load.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>

@@ -2,7 +2,7 @@
 
 #include <lapsrl/core/data/table.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/load.hpp>
 

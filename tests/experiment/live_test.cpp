@@ -1,5 +1,5 @@
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 #include "tests/support/checks.hpp"

@@ -1,11 +1,11 @@
 #include <limits>
 #include <map>
 
-#include <lapsrl/experiment/detail/parallel_for.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
-#include <lapsrl/experiment/output/detail/csv_writer.hpp>
-#include <lapsrl/experiment/output/detail/display.hpp>
-#include <lapsrl/experiment/output/detail/output_folder.hpp>
+#include <lapsrl/experiment/output/csv_writer.hpp>
+#include <lapsrl/experiment/output/display.hpp>
+#include <lapsrl/experiment/output/output_folder.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 #include <lapsrl/experiment/plot/figure.hpp>

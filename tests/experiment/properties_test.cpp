@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <lapsrl/core/data/detail/encoding.hpp>
+#include <lapsrl/core/text/encoding.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>

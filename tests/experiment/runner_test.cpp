@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/folder/detail/run_files.hpp>
+#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/runner.hpp>
 
 #include "tests/support/checks.hpp"

@@ -5,7 +5,7 @@
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/configured_agent.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 #include <lapsrl/experiment/load.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>

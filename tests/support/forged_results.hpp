@@ -5,7 +5,7 @@
 #include <sstream>
 #include <string>
 
-#include <lapsrl/experiment/folder/detail/fingerprint.hpp>
+#include <lapsrl/experiment/folder/fingerprint.hpp>
 
 #include "tests/support/files.hpp"
 

@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/detail/words.hpp>
+#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/random.hpp>
-#include <lapsrl/experiment/folder/detail/fingerprint.hpp>
+#include <lapsrl/experiment/folder/fingerprint.hpp>
 
 namespace lapsrl::testing {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <lapsrl/experiment/detail/sections.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 #include "tests/support/generators.hpp"

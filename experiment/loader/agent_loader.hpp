@@ -1,0 +1,75 @@
+#pragma once
+
+// Agents from their nodes in a config.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <lapsrl/experiment/loader/names.hpp>
+#include <lapsrl/experiment/loader/known_rewards.hpp>
+#include <lapsrl/experiment/registry.hpp>
+#include <lapsrl/experiment/run/experiment.hpp>
+
+namespace lapsrl::detail {
+
+/// The key of an `env` that names the planner which its regret is measured against.
+inline constexpr std::string_view reference_key = "reference_planner";
+
+/// What is known of the `sampler` in a resolved agent or config.
+SamplerSetup sampler_setup(const ConfigNode& resolved);
+
+struct LoadedAgent {
+  /// Its name and its factory, which does not refer to the registry.
+  AgentEntry entry;
+  /// Its node with every default filled in, and its parts under it. Loading it gives this agent.
+  ConfigNode resolved;
+};
+
+/// Throws the ConfigError for any misspelling or value out of range in a config's `env` and
+/// `agents`, and builds none of them, which could take long.
+void proofread(const ConfigNode& config, const Registry& registry);
+
+/// Reads the agents of one config, which inherit its `model`, `planner` and `sampler`. Its
+/// functions throw ConfigError.
+class AgentLoader {
+ public:
+  /// All four must outlast the loader. `truth` may be null; only an oracle is given it.
+  /// `episodes` is the length of a run, where that is known.
+  AgentLoader(const ConfigNode& config, const EnvSpec& spec, const GroundTruth* truth,
+              const Registry& registry, std::optional<Index> episodes = {})
+      : config_(config), spec_(spec), truth_(truth), registry_(registry), episodes_(episodes) {}
+
+  /// Has each model's prior held against these, for a warning.
+  void expect_rewards(std::vector<KnownRewards> rewards) { rewards_ = std::move(rewards); }
+
+  /// The entries of the config's list of `agents`.
+  const std::vector<ConfigNode>& nodes() const;
+
+  LoadedAgent load(const ConfigNode& written);
+
+  /// The `planner` of `holder`, or else the config's, or else the default for `world`.
+  Catalog<Planner>::Prepared load_planner(ConfigNode& holder, const World& world);
+
+  /// Checks the parts at the top of the config that no agent took, and returns all warnings.
+  std::vector<std::string> finish();
+
+ private:
+  void warn(const ConfigNode& node, std::string_view problem);
+  void warn_of_idle_options(const ConfigNode& node, const Agent& agent);
+  const ConfigNode& part(ConfigNode& agent, const std::string& key,
+                         const std::function<std::string()>& default_type);
+
+  const ConfigNode& config_;
+  const EnvSpec& spec_;
+  const GroundTruth* truth_;
+  const Registry& registry_;
+  std::optional<Index> episodes_;
+  std::vector<KnownRewards> rewards_;
+  UniqueNames names_{"agents"};
+  std::set<std::string> inherited_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace lapsrl::detail

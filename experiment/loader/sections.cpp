@@ -1,0 +1,99 @@
+#include <lapsrl/agents/offline.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
+#include <lapsrl/experiment/optimize/optimization.hpp>
+#include <lapsrl/experiment/registry.hpp>
+#include <lapsrl/experiment/run/experiment.hpp>
+#include <lapsrl/experiment/sample/sampling.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+using Fields = std::vector<FieldDescription>;
+
+FieldDescription list_of(const char* key, const char* kind, const char* help) {
+  using enum FieldDescription::Kind;
+  return {.key = key, .kind = list, .help = help, .fields = {{.kind = component, .type = kind}}};
+}
+
+/// Those of a config that compares agents.
+Fields with_agents(FieldDescription source, const Fields& further = {}) {
+  using enum FieldDescription::Kind;
+  Fields fields = {
+      std::move(source),
+      list_of("agents", "agent",
+              "Those to compare. Each may have a `name`, and its own `model`, `planner` and "
+              "`sampler`. Required, unless a log has `policies`."),
+      {"model", component, "model",
+       "For each agent that takes one. Default: the first that suits the environment."},
+      {"planner", component, "planner",
+       "For each agent that takes one. Default: the first that suits the model."},
+      {"sampler", component, "sampler",
+       "For each agent that takes one. Default: `auto`, or for `shared_arms` "
+       "`normal_approximation`."}};
+  fields.insert(fields.end(), further.begin(), further.end());
+  return fields;
+}
+
+Fields sections(std::string_view command, const Registry& registry) {
+  using enum FieldDescription::Kind;
+  Fields fields;
+  if (command == "run") {
+    fields = with_agents(
+        {"env", component, "env",
+         "The environment. Where regret is measured against a planner, its key "
+         "`reference_planner` may name that. Required."},
+        {{.key = "title", .kind = text, .help = "Of the plots and the report."},
+         {.key = "plot_after",
+          .kind = integer,
+          .help = "An episode after which the regret is also plotted afresh.",
+          .range = {0, 2000}},
+         {.key = "sweep",
+          .kind = anything,
+          .help = "A list of values for each path, as in `env.arms: [2, 5]`; or a list of points, "
+                  "each with `at` and the sections that it replaces."}});
+  } else if (command == "evaluate") {
+    fields = with_agents({"log", map, "", "The past decisions. Required.",
+                          describe_options<DecisionLogOptions>(registry)});
+  } else if (command == "sample") {
+    fields = {{"data", map, "", "The data set. Required.", describe_options<DataOptions>(registry)},
+              {"model", component, "regression", "Whose posterior is drawn from. Required."},
+              {"sampler", component, "sampler", "Default: `auto`."}};
+  } else {
+    fields = {{"objective", component, "objective", "What to minimise. Required."},
+              {"domain", component, "domain", "Where to search. Default: the objective's own."},
+              list_of("optimizers", "optimizer",
+                      "Those to compare. Each may have a `name`. Default: `sgld` alone.")};
+  }
+  fields.push_back({"defaults", anything, "", "Never read: a place to define YAML anchors."});
+  return fields;
+}
+
+template <class Options>
+ComponentDescription describe_config(const char* command, const char* summary,
+                                     const Registry& registry) {
+  Fields fields = describe_options<Options>(registry);
+  for (FieldDescription& section : sections(command, registry))
+    fields.push_back(std::move(section));
+  return {"config", command, summary, std::move(fields)};
+}
+
+}  // namespace
+
+std::vector<std::string> section_keys(std::string_view command) {
+  std::vector<std::string> keys;
+  for (const auto& section : sections(command, Registry::builtin())) keys.push_back(section.key);
+  return keys;
+}
+
+std::vector<ComponentDescription> describe_all(const Registry& registry) {
+  std::vector<ComponentDescription> all = {
+      describe_config<ExperimentOptions>("run", "Compares agents in an environment.", registry),
+      describe_config<OfflineOptions>("evaluate", "Scores agents on a log of decisions.", registry),
+      describe_config<SamplingOptions>("sample", "Draws from a posterior of a data file.",
+                                       registry),
+      describe_config<OptimizationOptions>("optimize", "Compares optimisers.", registry)};
+  registry.catalogs().describe(registry, all);
+  return all;
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+// Playing and collecting runs, as the runner and the results folder share it.
+
+#include <functional>
+#include <optional>
+
+#include <lapsrl/experiment/episode.hpp>
+#include <lapsrl/experiment/run/reference.hpp>
+#include <lapsrl/experiment/run/results.hpp>
+
+namespace lapsrl::detail {
+
+/// play_episode() after a reset that gave `start`. Throws Interrupted.
+Episode play_from(const Observation& start, Environment& environment, const GroundTruth* truth,
+                  Agent& agent, const ParallelOptions& parallel);
+
+/// As the public one, with `references` to save playing the reference planner again for each agent.
+RunResult play_run(const Experiment& experiment, const AgentEntry& agent, Index run,
+                   const RunnerOptions& options, ReferenceReturns& references);
+
+Measure measure_of(const Experiment& experiment);
+
+/// Throws the InputError with which `agent` would refuse its last episode (see
+/// Agent::may_refuse), judging by up to 100,000 steps of random play.
+void check_affordable(const Experiment& experiment, const AgentEntry& agent);
+
+/// Gives a run of the entrant at a place in the design, or nothing if it is missing.
+using RunSource = std::function<std::optional<RunResult>(Index entrant, Index run)>;
+
+/// Asks `source` for each run once, from several threads, and reduces the runs in order. So the
+/// results do not depend on the threads, and only a few curves are in memory at a time.
+Results collect_results(Design design, const RunSource& source, const ParallelOptions& parallel);
+
+}  // namespace lapsrl::detail
