@@ -103,12 +103,12 @@ void LaPsrl::check_episode(Index episode) const {
   sampler_.check(model(), options_.tolerance.at(episode));
 }
 
-std::vector<IdleOption> LaPsrl::idle_options(std::optional<Index> episodes) const {
-  std::vector<IdleOption> idle = PlanningAgent::idle_options(episodes);
+std::vector<Advice> LaPsrl::advise(const Circumstances& circumstances) const {
+  std::vector<Advice> advice = PlanningAgent::advise(circumstances);
   if (!sampler_.sampler().uses_tolerance() && options_.tolerance != Tolerance()) {
-    idle.push_back({"tolerance", "has no effect under a fixed schedule or an ensemble"});
+    advice.push_back({"tolerance", "has no effect under a fixed schedule or an ensemble"});
   }
-  return idle;
+  return advice;
 }
 
 void LaPsrl::persist(Archive& archive) {

@@ -73,7 +73,7 @@ class LaPsrl final : public PlanningAgent {
   SamplerReport sampler_report() const override { return report_; }
   bool may_refuse() const override { return sampler_.sampler().may_refuse(); }
   void check_episode(Index episode) const override;
-  std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
+  std::vector<Advice> advise(const Circumstances& circumstances) const override;
   void persist(Archive& archive) override;
 
  private:

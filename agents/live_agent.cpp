@@ -276,8 +276,6 @@ void LiveAgent::reseed(std::uint64_t seed) {
   state_->agent->reseed(seed);
 }
 
-Index LiveAgent::add_arm(std::string name) { return add_arm(std::move(name), {}); }
-
 Index LiveAgent::add_arm(std::string name, const Record& description) {
   const std::scoped_lock held(state_->lock);
   state_->arms.add(std::move(name), description, [&] { state_->agent->add_arm(); });

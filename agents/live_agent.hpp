@@ -139,8 +139,7 @@ class LiveAgent {
 
   /// Adds an arm that starts from the prior, and returns its action. Throws InputError if the name
   /// is taken, the description does not fit the problem's `arm_encoding`, or the agent cannot.
-  Index add_arm(std::string name);
-  Index add_arm(std::string name, const Record& description);
+  Index add_arm(std::string name, const Record& description = {});
   /// No later decision chooses this arm. Its pending rewards are still learned, and what it taught
   /// stays. Throws InputError unless it is an arm and not retired.
   void retire_arm(std::string_view name);

@@ -19,6 +19,7 @@ struct OracleOptions {
 class Oracle final : public Agent {
  public:
   using Options = OracleOptions;
+  static constexpr bool needs_ground_truth = true;
 
   /// `truth` must outlast the agent. Throws OptionError if the planner does not fit its world.
   Oracle(EnvSpec spec, const GroundTruth& truth, Owned<Planner> planner,

@@ -123,7 +123,8 @@ double PlanningAgent::propensity(const Observation& observation, const Action& a
   return static_cast<double>(hits) / static_cast<double>(draws + 1);
 }
 
-std::vector<IdleOption> PlanningAgent::idle_options(std::optional<Index> episodes) const {
+std::vector<Advice> PlanningAgent::advise(const Circumstances& circumstances) const {
+  const std::optional<Index> episodes = circumstances.episodes;
   if (!episodes || warmup_episodes_ < *episodes) return {};
   return {
       {"", fmt::format("only ever plays at random, as its warm-up of {} covers all {} episodes. "

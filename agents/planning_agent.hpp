@@ -4,7 +4,7 @@
 #include <optional>
 
 #include <lapsrl/agents/agent.hpp>
-#include <lapsrl/agents/idle_options.hpp>
+#include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
 #include <lapsrl/models/bandits/bandit_model.hpp>
@@ -34,7 +34,7 @@ void best_of_field(auto& field, Index& best_of) {
 ///
 /// A continuing task has no episodes to choose by. There the k-th choice is kept for k steps, so
 /// plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices.
-class PlanningAgent : public Agent, public FindsIdleOptions {
+class PlanningAgent : public Agent, public Advisor {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
   /// that episode at random.
@@ -57,7 +57,7 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
     data_changed(action);
   }
 
-  std::vector<IdleOption> idle_options(std::optional<Index> episodes) const override;
+  std::vector<Advice> advise(const Circumstances& circumstances) const override;
 
   const Model& model() const { return *model_; }
   /// The parameters that this episode is planned on, unless choose_among() played it. Empty before

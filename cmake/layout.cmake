@@ -1,14 +1,10 @@
 # The library's folders, each after those that it may use.
 set(LAPSRL_FOLDERS core planners samplers envs models agents experiment cli)
 
-# Users include the headers at the top of a folder, and these.
+# Users include the headers at the top of a folder, and these, which the manual shows.
 set(LAPSRL_DEEP_HEADERS
-    experiment/config/yaml.hpp
-    experiment/evaluate/load.hpp experiment/evaluate/output.hpp
-    experiment/folder/results_folder.hpp
-    experiment/optimize/load.hpp experiment/optimize/output.hpp
-    experiment/report/figures.hpp experiment/report/report.hpp experiment/report/tables.hpp
-    experiment/sample/load.hpp experiment/sample/output.hpp
+    experiment/config/yaml.hpp experiment/folder/results_folder.hpp experiment/optimize/output.hpp
+    experiment/report/report.hpp experiment/run/sweep.hpp experiment/sample/sampling.hpp
     samplers/optimize/cheeger.hpp samplers/optimize/gradient_search.hpp
     samplers/optimize/hitting_times.hpp samplers/optimize/landscapes.hpp
     samplers/optimize/zero_one_problem.hpp)

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/version.hpp>
 
 namespace lapsrl {

@@ -65,7 +65,7 @@ FeatureEncoding detail::learn_encoding(Table& table, const SparseColumns& sparse
     sources.push_back({.name = column.name,
                        .categories = column.categories,
                        .sparse = is_wide || listed.contains(column.name)});
-    if (table.declared_text.contains(column.name)) continue;
+    if (column.is_declared_text) continue;
     if (count >= too_many_for_chance && 2 * count > table.rows()) {
       table.warnings.push_back(
           fmt::format("{} is text with {} different values in {} rows, and each becomes a feature. "
@@ -148,9 +148,7 @@ Labels Dataset::labels(Index most, std::string_view need) const {
   return labels;
 }
 
-Dataset read_dataset(const DataOptions& options) { return read_sparse_dataset(options, {}); }
-
-Dataset read_sparse_dataset(const DataOptions& options, const SparseColumns& sparse) {
+Dataset read_dataset(const DataOptions& options, const SparseColumns& sparse) {
   if (options.path.empty()) throw InputError("the data needs a `path` to a CSV file");
   if (options.target.empty()) throw InputError("the data needs a `target`, the column to predict");
   if (std::ranges::count(options.csv.ignore, options.target) > 0) {

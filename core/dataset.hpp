@@ -99,7 +99,6 @@ class Dataset {
 };
 
 /// Throws InputError, which names the file and, for a cell, its row and column.
-Dataset read_dataset(const DataOptions& options);
-Dataset read_sparse_dataset(const DataOptions& options, const SparseColumns& sparse);
+Dataset read_dataset(const DataOptions& options, const SparseColumns& sparse = {});
 
 }  // namespace lapsrl

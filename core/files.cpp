@@ -12,10 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/core/storage/file.hpp>
 
 namespace lapsrl {
 

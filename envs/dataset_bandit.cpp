@@ -20,7 +20,7 @@ struct DatasetBandit::Data {
 std::shared_ptr<const DatasetBandit::Data> DatasetBandit::read(const Options& options) {
   constexpr Index too_many_for_chance = 10;
   constexpr Index least_rows_per_class = 20;
-  Dataset dataset = read_sparse_dataset(options.data, options.sparse);
+  Dataset dataset = read_dataset(options.data, options.sparse);
   const std::string file = options.data.path.string();
   if (dataset.encoding().size() == 0) {
     throw InputError(fmt::format("{}: there is no column but the target, and so no context", file));

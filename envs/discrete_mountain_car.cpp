@@ -1,5 +1,5 @@
-#include <lapsrl/envs/parts/valley.hpp>
 #include <lapsrl/envs/discrete_mountain_car.hpp>
+#include <lapsrl/envs/parts/valley.hpp>
 
 namespace lapsrl {
 namespace {

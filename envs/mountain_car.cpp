@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/envs/parts/valley.hpp>
 #include <lapsrl/envs/mountain_car.hpp>
+#include <lapsrl/envs/parts/valley.hpp>
 
 namespace lapsrl {
 namespace {

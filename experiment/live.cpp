@@ -2,17 +2,17 @@
 
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 namespace lapsrl {
 namespace {
 
-bool has_shared_arms(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
+bool reads_codes(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
   try {
     const ConfigNode resolved = configure_agent(agent, spec, registry).resolved;
     const ConfigNode* model = resolved.find("model");
-    return model != nullptr && model->at("type").value == "shared_arms";
+    return model != nullptr && registry.catalogs().models.find(*model).reads_codes;
   } catch (const ConfigError&) {
     return false;  // Any other fault shows when it is read for the problem as given.
   }
@@ -28,7 +28,7 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
   LiveAgentOptions chosen = options;
   if (!chosen.sparse)
     chosen.sparse =
-        seen.encoding != problem.encoding && has_shared_arms(written, seen.spec(), registry);
+        seen.encoding != problem.encoding && reads_codes(written, seen.spec(), registry);
   const auto loaded = configure_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
   // With every default written out, the agent stays the same if a later release changes one.
   return {std::move(problem), LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved)},

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/planning_agent.hpp>
-#include <lapsrl/experiment/loader/agent_loader.hpp>
-#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/known_rewards.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 
@@ -78,11 +79,10 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
   }
   loaded.warnings = environment.example->warnings();
   const GroundTruth* truth = environment.example->ground_truth();
-  AgentLoader loader(config, environment.example->spec(), truth, registry,
-                     experiment.options.episodes);
-  if (truth != nullptr && start) {
-    loader.expect_rewards(known_rewards(*truth, environment.example->spec(), *start));
-  }
+  const EnvSpec& spec = environment.example->spec();
+  Circumstances circumstances{.episodes = experiment.options.episodes};
+  if (truth != nullptr && start) circumstances.rewards = known_rewards(*truth, spec, *start);
+  AgentLoader loader(config, spec, truth, registry, std::move(circumstances));
   experiment.make_reference_planner =
       load_reference(config.at("env"), *environment.example, loader, environment.resolved);
   loaded.resolved.set("env", environment.resolved);

@@ -7,9 +7,9 @@
 
 #include <sched.h>
 
+#include <lapsrl/experiment/parallel.hpp>
 #include <lapsrl/experiment/threads/cpu_quota.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
-#include <lapsrl/experiment/parallel.hpp>
 
 namespace lapsrl {
 

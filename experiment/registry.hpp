@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/experiment/loader/catalogs.hpp>
 
 namespace lapsrl {
@@ -14,6 +13,9 @@ namespace lapsrl {
 /// then takes last, and an options() function that returns it with derived defaults filled in.
 /// One that is slow to build, as from a file, may declare `static constexpr bool built_once`:
 /// if that is true, each run gets a copy of the first.
+/// Where a config names no model or planner, it gets the first that fits. One that declares
+/// `static int default_priority(const EnvSpec&)` comes before all of a lower priority, which is
+/// otherwise 0. See core/advice.hpp for warnings about a config.
 /// Each add function throws InputError if the name, or the key of an option, is taken.
 class Registry {
  public:
@@ -60,12 +62,13 @@ class Registry {
         {"prior", std::string(T::type), summary, detail::describe_options<T>(*this)});
   }
 
-  /// Built as `T(spec, options)`. A config without a model gets the first one whose
-  /// `static bool suits(const EnvSpec&)` is true.
+  /// Built as `T(spec, options)`. It fits as a default where its `static bool suits(const
+  /// EnvSpec&)` is true. If it declares `static constexpr bool reads_codes = true`, a live agent
+  /// gives it each text of many categories as one code.
   template <class T>
   void add_model(const std::string& type, const std::string& summary) {
-    catalogs_.models.add<T>(type, summary);
-    if constexpr (requires { &T::suits; }) catalogs_.default_models.emplace_back(type, &T::suits);
+    [[maybe_unused]] detail::ComponentType& added = catalogs_.models.add<T>(type, summary);
+    if constexpr (requires { &T::suits; }) added.suits = &T::suits;
   }
 
   /// A model for `lapsrl sample`, built as `T(dataset, options)`.
@@ -90,11 +93,12 @@ class Registry {
 
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
   /// `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
-  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default.
+  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default. An oracle
+  /// declares `needs_ground_truth` so, and is built as `T(spec, truth, planner, options)`.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
-    constexpr bool takes_planner = takes_model<T> || std::same_as<T, Oracle>;
-    catalogs_.agents.add<T>(
+    constexpr bool takes_planner = takes_model<T> || is_oracle<T>;
+    detail::ComponentType& added = catalogs_.agents.add<T>(
         type, summary,
         {"name", takes_model<T> ? "model" : "", takes_planner ? "planner" : "",
          takes_sampler<T> ? "sampler" : ""},
@@ -102,7 +106,7 @@ class Registry {
           // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): most get a seed.
           auto options = given.as<detail::OptionsOf<T>>();
           if constexpr (requires { options.seed; }) options.seed = parts.seed;
-          if constexpr (std::same_as<T, Oracle>) {
+          if constexpr (is_oracle<T>) {
             return detail::construct<Agent, T>(options, parts.spec, *parts.truth, parts.planner());
           } else if constexpr (takes_sampler<T>) {
             return detail::construct<Agent, T>(options, parts.model(parts.spec), parts.planner(),
@@ -113,8 +117,8 @@ class Registry {
             return detail::construct<Agent, T>(options, parts.spec);
           }
         });
-    if constexpr (requires { requires T::needs_exact_posterior; })
-      catalogs_.exact_agents.insert(type);
+    added.needs_exact_posterior = requires { requires T::needs_exact_posterior; };
+    added.needs_ground_truth = is_oracle<T>;
   }
 
   // These three add a type that a function builds, so that it can hold what no config can. The
@@ -156,6 +160,8 @@ class Registry {
   template <class T>
   static constexpr bool takes_model =
       takes_sampler<T> || built_from<T, Owned<Model>, Owned<Planner>>;
+  template <class T>
+  static constexpr bool is_oracle = requires { requires T::needs_ground_truth; };
 
   detail::Catalogs catalogs_;
 };

@@ -37,7 +37,10 @@ Results run_experiment(const Experiment& experiment, const RunnerOptions& option
   const auto play = [&](Index entrant, Index run) {
     return play_run(experiment, experiment.agents[entrant], run, options, references);
   };
-  return detail::collect_results(std::move(design), play, options.parallel);
+  Results results = detail::collect_results(std::move(design), play, options.parallel);
+  for (std::size_t i = 0; i < results.agents.size(); ++i)
+    results.agents[i].sampler_setup = experiment.agents[i].sampler_setup;
+  return results;
 }
 
 }  // namespace lapsrl

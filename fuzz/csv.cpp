@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/text/encoding.hpp>
 #include <lapsrl/core/decision_log.hpp>
+#include <lapsrl/core/text/encoding.hpp>
 
 #include "fuzz/harness.hpp"
 

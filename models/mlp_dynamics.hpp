@@ -10,6 +10,10 @@ class MlpDynamics final : public NetworkModel {
   explicit MlpDynamics(const EnvSpec& spec, const Options& options = {})
       : NetworkModel("mlp_dynamics", spec, options) {}
   static bool suits(const EnvSpec& spec) { return fits(spec); }
+  /// With discrete actions, a model that is made for the task comes first.
+  static int default_priority(const EnvSpec& spec) {
+    return spec.action_space.is_discrete() ? -1 : 0;
+  }
 
   Index blocks() const override { return 1; }
   const NetworkPotential& block(Index /*i*/) const override { return network(); }

@@ -46,6 +46,7 @@ struct SharedArmsOptions {
 class SharedArms final : public BanditModel {
  public:
   using Options = SharedArmsOptions;
+  static constexpr bool reads_codes = true;
 
   /// Throws InputError unless the environment is a bandit.
   explicit SharedArms(const EnvSpec& spec, const Options& options = {});

@@ -15,6 +15,10 @@ class Icem final : public Planner {
 
   /// Throws OptionError if there are more elites than plans.
   explicit Icem(const Options& options = {});
+  /// It refuses discrete actions, so another planner should say what stands in the way.
+  static int default_priority(const EnvSpec& spec) {
+    return spec.action_space.is_discrete() ? -1 : 0;
+  }
 
   std::string_view name() const override { return "icem"; }
   bool accepts(const World& world) const override;

@@ -32,6 +32,10 @@ class ValueSearch final : public Planner {
   using Options = ValueSearchOptions;
 
   explicit ValueSearch(const Options& options = {}) : options_(validated(options)) {}
+  /// With discrete actions, a planner that is made for the task comes first.
+  static int default_priority(const EnvSpec& spec) {
+    return spec.action_space.is_discrete() ? -1 : 0;
+  }
 
   std::string_view name() const override { return "value_search"; }
   bool accepts(const World& world) const override;

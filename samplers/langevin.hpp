@@ -31,6 +31,7 @@ class Langevin : public Sampler {
 
   bool joins_blocks() const final { return options_.as_published; }
   bool uses_tolerance() const final { return options_.schedule != Schedule::fixed; }
+  SamplerSetup setup() const override { return {false, options_.schedule == Schedule::adaptive}; }
   bool may_refuse() const final {
     return options_.schedule == Schedule::theory ||
            options_.preconditioner == Preconditioning::dense;
@@ -88,6 +89,7 @@ class AutoSampler final : public Langevin, public FollowsData {
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
   std::optional<TestedGaussian> tested(const Chain& chain) const override;
+  SamplerSetup setup() const override { return {true, Langevin::setup().adaptive}; }
 
   bool follows(bool cold) const override {
     return !cold && options().schedule == Schedule::adaptive;

@@ -79,7 +79,7 @@ std::vector<Finding> SamplerReport::findings(const SamplerSetup& sampler) const 
   return found;
 }
 
-std::vector<std::string> SamplerReport::warnings_for(const SamplerSetup& sampler) const {
+std::vector<std::string> SamplerReport::warnings(const SamplerSetup& sampler) const {
   std::vector<std::string> texts;
   for (Finding& finding : findings(sampler)) texts.push_back(std::move(finding.text));
   return texts;

@@ -82,8 +82,7 @@ struct SamplerReport {
   /// Empty if the draws look healthy.
   std::vector<Finding> findings(const SamplerSetup& sampler = {}) const;
   /// The findings' texts.
-  std::vector<std::string> warnings() const { return warnings_for({}); }
-  std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
+  std::vector<std::string> warnings(const SamplerSetup& sampler = {}) const;
 
   void persist(Archive& archive);
 

@@ -66,6 +66,8 @@ class Sampler {
 
   /// False if draw() does the same at any tolerance, so that setting one deserves a warning.
   virtual bool uses_tolerance() const { return true; }
+  /// For the remedies in warnings about its draws.
+  virtual SamplerSetup setup() const { return {}; }
 
   /// Whether draw() may refuse a potential from its constants alone, as check() then tells.
   virtual bool may_refuse() const { return false; }

@@ -18,8 +18,17 @@ ConfigNode ConfigArguments::read() const {
   return config;
 }
 
-void print_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+OutputFolder RunArguments::output(const ConfigArguments& config, const ConfigNode& resolved,
+                                  std::vector<std::string> files) const {
+  std::vector<std::filesystem::path> inputs = input_files(resolved);
+  inputs.push_back(config.path);
+  return {folder(config), {overwrite, std::move(files), std::move(inputs)}};
+}
+
+void print_warnings(std::span<const std::string> warnings, std::string_view prefix) {
+  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
+  for (const std::string& warning : warnings)
+    fmt::print(stderr, "warning: {}{}\n", prefix, warning);
 }
 
 }  // namespace lapsrl::detail

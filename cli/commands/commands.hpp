@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <lapsrl/experiment/config/node.hpp>
+#include <lapsrl/experiment/output/output_folder.hpp>
 
 namespace lapsrl {
 class Registry;
@@ -41,6 +42,9 @@ struct RunArguments {
   std::filesystem::path folder(const ConfigArguments& config) const {
     return out.value_or("results" / config.path.stem());
   }
+  /// That folder, for these `files`. None of them may replace the config or a file that it names.
+  OutputFolder output(const ConfigArguments& config, const ConfigNode& resolved,
+                      std::vector<std::string> files) const;
 };
 
 struct ReplayArguments {
@@ -51,7 +55,8 @@ struct ReplayArguments {
   bool overwrite = false;
 };
 
-void print_warnings(std::span<const std::string> warnings);
+/// After all that was printed to standard output. Throws Error if that cannot be written.
+void print_warnings(std::span<const std::string> warnings, std::string_view prefix = {});
 
 int run_command(const ConfigArguments& config, const RunArguments& arguments,
                 const Registry& registry);

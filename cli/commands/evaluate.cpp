@@ -1,4 +1,3 @@
-#include <array>
 
 #include <fmt/format.h>
 
@@ -6,10 +5,8 @@
 #include <lapsrl/cli/terminal/interrupt.hpp>
 #include <lapsrl/cli/terminal/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
-#include <lapsrl/experiment/output/output_folder.hpp>
 
 namespace lapsrl::detail {
 
@@ -17,22 +14,16 @@ int evaluate_command(const ConfigArguments& config, const RunArguments& argument
                      const Registry& registry) {
   LoadedEvaluation loaded = load_evaluation(config.read(), registry);
   print_warnings(loaded.warnings);
-  OutputFolder folder(arguments.out.value_or("results" / config.path.stem()),
-                      {.overwrite = arguments.overwrite,
-                       .files = {"summary.csv", "config.yaml"},
-                       .inputs = {config.path, loaded.log_path, loaded.items_path}});
+  OutputFolder folder = arguments.output(config, loaded.resolved, {"summary.csv", "config.yaml"});
 
   const InterruptWatch watch;
   Evaluation& evaluation = loaded.evaluation;
-  std::vector<SamplerSetup> samplers;
-  if (const ConfigNode* resolved = loaded.resolved.find("agents"))
-    std::ranges::transform(resolved->children, std::back_inserter(samplers), sampler_setup);
   std::vector<EvaluatedAgent> agents;
   {
     const Index passes = std::ssize(evaluation.agents) + std::ssize(evaluation.log.policies);
     Progress progress(static_cast<double>(evaluation.log.rows() * passes));
     evaluation.options.poll = [&] { progress.advance(1); };
-    agents = run_evaluation_for(evaluation, {arguments.jobs, watch.flag()}, samplers);
+    agents = run_evaluation(evaluation, {arguments.jobs, watch.flag()});
   }
   const auto summary = folder.write("summary.csv", summary_csv(agents));
   folder.write("config.yaml", write_yaml(loaded.resolved));
@@ -42,12 +33,7 @@ int evaluate_command(const ConfigArguments& config, const RunArguments& argument
              evaluation.options.learn ? "for this one course of learning"
                                       : "for each agent as it was trained",
              summary.string());
-  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
-  for (const auto& [name, result] : agents) {
-    for (const std::string& warning : result.warnings) {
-      print_warnings(std::array{fmt::format("{}: {}", name, warning)});
-    }
-  }
+  for (const auto& [name, result] : agents) print_warnings(result.warnings, name + ": ");
   return exit_done;
 }
 

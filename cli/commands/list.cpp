@@ -5,9 +5,9 @@
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/loader/schema.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/registry.hpp>
-#include <lapsrl/experiment/loader/schema.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -3,40 +3,28 @@
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
 #include <lapsrl/cli/terminal/progress.hpp>
-#include <lapsrl/core/text/numbers.hpp>
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
-#include <lapsrl/experiment/output/output_folder.hpp>
 
 namespace lapsrl::detail {
 
 int optimize_command(const ConfigArguments& config, const RunArguments& arguments,
                      const Registry& registry) {
-  LoadedOptimization loaded = load_optimization(config.read(), registry);
+  const LoadedOptimization loaded = load_optimization(config.read(), registry);
   print_warnings(loaded.warnings);
-  loaded.inputs.push_back(config.path);
-  OutputFolder folder(arguments.folder(config),
-                      {.overwrite = arguments.overwrite,
-                       .files = {"solutions.csv", "summary.csv", "runs.csv", "objective.svg",
-                                 "hitting.svg", "config.yaml"},
-                       .inputs = loaded.inputs});
+  OutputFolder folder = arguments.output(
+      config, loaded.resolved,
+      {"solutions.csv", "summary.csv", "runs.csv", "objective.svg", "hitting.svg", "config.yaml"});
 
   const InterruptWatch watch;
   const Optimization& optimization = loaded.optimization;
-  std::vector<double> steps;
-  for (const ConfigNode& optimizer : loaded.resolved.at("optimizers").children) {
-    const ConfigNode* count = optimizer.find("steps");
-    steps.push_back(parse_number(count != nullptr ? count->value : "").value_or(infinity));
-  }
   OptimizationResult result;
   {
     Progress progress(1000 * static_cast<double>(optimization.options.runs *
                                                  std::ssize(optimization.optimizers)));
-    result = run_watched_optimization(
-        optimization, {arguments.jobs, watch.flag()},
-        {steps, [&](Index thousandths) { progress.advance(thousandths); }});
+    result = run_optimization(optimization, {arguments.jobs, watch.flag()},
+                              [&](Index thousandths) { progress.advance(thousandths); });
   }
   const auto solutions = folder.write("solutions.csv", solutions_csv(result));
   folder.write("summary.csv", summary_csv(result));

@@ -1,6 +1,5 @@
 // The commands that play experiments and report on them.
 
-#include <array>
 #include <atomic>
 
 #include <fmt/format.h>
@@ -9,13 +8,11 @@
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
 #include <lapsrl/cli/terminal/progress.hpp>
-#include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/output/output_folder.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
-#include <lapsrl/experiment/run/design.hpp>
 #include <lapsrl/experiment/run/trace.hpp>
 
 namespace lapsrl::detail {
@@ -62,7 +59,6 @@ int report(const fs::path& folder, const ParallelOptions& parallel) {
         "\n{} is read-only, so its files stay as they are. To renew them, report on a copy.\n",
         folder.string());
   }
-  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
   print_warnings(results.warnings());
   for (const AgentResults& agent : results.agents) {
     if (agent.failures.empty()) continue;
@@ -180,10 +176,7 @@ int replay_command(const ConfigArguments& config, const ReplayArguments& argumen
     csv.row(episodes[i], result.scores[i], result.returns[i]);
   }
   fmt::print("{}", csv.text());
-  const ConfigNode& agents = point_nodes(sweep.resolved)[entrant.point].at("agents");
-  const auto& entries = sweep.experiments[entrant.point].agents;
-  print_warnings(
-      result.sampler.warnings_for(sampler_setup(agents.children[&agent - entries.data()])));
+  print_warnings(result.sampler.warnings(agent.sampler_setup));
   return exit_done;
 }
 
@@ -197,9 +190,7 @@ int plot_command(std::span<const fs::path> folders, const fs::path& file) {
     Results& results = experiments.emplace_back(read_results(folder, {.stop = watch.flag()}));
     std::string& title = results.design.title;
     if (title.empty()) title = fs::canonical(folder).filename().string();
-    for (const std::string& warning : results.warnings()) {
-      print_warnings(std::array{fmt::format("{}: {}", title, warning)});
-    }
+    print_warnings(results.warnings(), title + ": ");
   }
   const std::string svg = render_svg(study_figure(experiments));
   fmt::print("Plot: {}\n", output.write(file.filename().string(), svg).string());

@@ -4,9 +4,7 @@
 #include <lapsrl/cli/terminal/interrupt.hpp>
 #include <lapsrl/cli/terminal/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/output/display.hpp>
-#include <lapsrl/experiment/output/output_folder.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 #include <lapsrl/experiment/sample/output.hpp>
 
@@ -16,18 +14,17 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
                    const Registry& registry) {
   const LoadedSampling loaded = load_sampling(config.read(), registry);
   print_warnings(loaded.warnings);
-  OutputFolder folder(arguments.folder(config), {.overwrite = arguments.overwrite,
-                                                 .files = {"draws.csv", "summary.csv", "trace.svg",
-                                                           "density.svg", "config.yaml"},
-                                                 .inputs = {config.path, loaded.data_path}});
+  OutputFolder folder =
+      arguments.output(config, loaded.resolved,
+                       {"draws.csv", "summary.csv", "trace.svg", "density.svg", "config.yaml"});
 
   const InterruptWatch watch;
   const SamplingOptions& options = loaded.sampling.options;
   SamplingResult result;
   {
     Progress progress(static_cast<double>(options.chains * (options.warmup + options.draws)));
-    result = run_watched_sampling(loaded.sampling, {arguments.jobs, watch.flag()},
-                                  [&] { progress.advance(1); });
+    result =
+        run_sampling(loaded.sampling, {arguments.jobs, watch.flag()}, [&] { progress.advance(1); });
   }
   const auto draws = folder.write("draws.csv", draws_csv(result));
   folder.write("summary.csv", summary_csv(result));
@@ -44,7 +41,7 @@ int sample_command(const ConfigArguments& config, const RunArguments& arguments,
              summary_table(result).text(), per_draw(report.steps), per_draw(report.gradient_evals),
              per_draw(report.observation_gradients));
   fmt::print("Draws: {}\nPlots: {} and {}\n", draws.string(), trace.string(), density.string());
-  print_warnings(result.warnings_for(sampler_setup(loaded.resolved)));
+  print_warnings(result.warnings());
   return exit_done;
 }
 

@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/data/feature_encoding.hpp>
-#include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 namespace lapsrl {
 namespace {

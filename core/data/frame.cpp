@@ -9,8 +9,8 @@
 #include <lapsrl/core/data/categories.hpp>
 #include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/frame.hpp>
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -18,13 +18,13 @@ namespace {
 constexpr double missing_cell = std::numeric_limits<double>::quiet_NaN();
 
 /// Makes a gap of each cell that is empty or one of `marks`.
-void blank_out(Table& table, Column& column, const std::vector<std::string>& marks) {
+void blank_out(Column& column, const std::vector<std::string>& marks) {
   std::set<double> marked;  // Numbers, or codes.
   for (std::size_t code = 0; code < column.categories.size(); ++code) {
     const std::string& text = column.categories[code];
     if (!text.empty() && std::ranges::count(marks, text) == 0) continue;
     marked.insert(static_cast<double>(code));
-    table.missing_marks[column.name].push_back(text);
+    column.missing_marks.push_back(text);
   }
   for (const std::string& mark : marks) {
     if (const auto number = parse_number(mark); number && !column.is_text()) marked.insert(*number);
@@ -98,7 +98,7 @@ Table outline_of(const Frame& frame) {
 Table frame_table(Frame frame, const CsvOptions& options) {
   Table table = outline_of(frame);
   const std::set<std::string> ignored = table.spellings(options.ignore);
-  table.declared_text = table.spellings(options.categorical);
+  const std::set<std::string> declared = table.spellings(options.categorical);
   table.columns.clear();
   std::set<std::string> names;
   for (auto& [cells, is_numeric] : frame.columns) {
@@ -108,10 +108,10 @@ Table frame_table(Frame frame, const CsvOptions& options) {
           fmt::format("{}: two columns are named {}", table.source, quote(cells.name)));
     }
     Column& column = table.columns.emplace_back(std::move(cells));
-    blank_out(table, column, options.missing_values);
-    const bool is_declared = table.declared_text.contains(column.name);
-    if (is_declared && !column.is_text()) spell_floats(column);
-    if (!is_declared && is_numeric && column.is_text()) parse_numbers(table, column);
+    blank_out(column, options.missing_values);
+    column.is_declared_text = declared.contains(column.name);
+    if (column.is_declared_text && !column.is_text()) spell_floats(column);
+    if (!column.is_declared_text && is_numeric && column.is_text()) parse_numbers(table, column);
     if (column.is_text()) {
       sort_categories(table, column);
     } else {

@@ -24,14 +24,11 @@ Index complete_rows(const Table& table) {
 }
 
 /// What keeps the rows in which `column` is missing.
-std::vector<std::string> ways_to_keep(const Table& table, const Column& column,
-                                      const std::set<std::string>& needed) {
+std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::string>& needed) {
   std::vector<std::string> ways;
   if (!needed.contains(column.name)) ways.emplace_back("list the column under `ignore`");
-  const auto found = table.missing_marks.find(column.name);
-  if (column.is_text() && found != table.missing_marks.end() &&
-      std::ranges::count(found->second, "") == 0) {
-    std::vector<std::string> marks = found->second;
+  std::vector<std::string> marks = column.missing_marks;
+  if (column.is_text() && !marks.empty() && std::ranges::count(marks, "") == 0) {
     for (std::string& mark : marks) mark = quote(mark);
     ways.push_back(fmt::format("give `missing_values` without {} if that is a category",
                                join(marks, " and ")));
@@ -49,7 +46,7 @@ std::vector<std::string> ways_to_keep(const Table& table, const Column& column,
       end = row;
     }
   }
-  std::vector<std::string> ways = ways_to_keep(table, *first, needed);
+  std::vector<std::string> ways = ways_to_keep(*first, needed);
   ways.insert(ways.begin(), first->is_text()
                                 ? "Fill it in, with a word such as 'unknown' if need be"
                                 : "Fill it in");
@@ -69,7 +66,7 @@ void settle_missing(Table& table, Missing missing, const std::set<std::string>& 
   if (missing == Missing::error) refuse_first_gap(table, needed);
 
   const Index before = table.rows();
-  const std::vector<std::string> ways = ways_to_keep(table, *emptiest, needed);
+  const std::vector<std::string> ways = ways_to_keep(*emptiest, needed);
   table.drop_incomplete_rows();
   std::string outcome =
       fmt::format("{}: dropped {} of {} rows for missing values, most often in column {}",

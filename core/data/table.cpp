@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/table.hpp>
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/characters.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 namespace lapsrl {
 namespace {

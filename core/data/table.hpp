@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -61,6 +60,9 @@ struct Column {
   std::vector<double> values{};
   /// The distinct texts in the order of their bytes. Empty in a column of numbers.
   std::vector<std::string> categories{};
+  bool is_declared_text = false;  ///< Whether it was listed under `categorical`.
+  /// Each text that stood for a missing cell. That of a blank cell is empty.
+  std::vector<std::string> missing_marks{};
 
   bool is_text() const { return !categories.empty(); }
   bool is_missing(Index row) const { return std::isnan(values[row]); }
@@ -78,10 +80,6 @@ struct Table {
   std::vector<Index> file_rows{};
   /// What was read, but may not be what the user meant.
   std::vector<std::string> warnings{};
-  /// The columns that were listed under `categorical`.
-  std::set<std::string> declared_text{};
-  /// By column, each text that stood for a missing cell. That of a blank cell is empty.
-  std::map<std::string, std::vector<std::string>> missing_marks{};
 
   Index rows() const { return std::ssize(file_rows); }
 

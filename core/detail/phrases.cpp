@@ -4,9 +4,10 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <lapsrl/core/text/lookalikes.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/lookalikes.hpp>
 
 namespace lapsrl {
 namespace {
@@ -28,12 +29,7 @@ std::size_t edit_distance(std::u32string_view a, std::u32string_view b) {
 }  // namespace
 
 std::string join(std::span<const std::string> words, std::string_view separator) {
-  std::string text;
-  for (const std::string& word : words) {
-    if (&word != words.data()) text += separator;
-    text += word;
-  }
-  return text;
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 std::string quote(std::string_view text) {

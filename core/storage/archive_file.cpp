@@ -9,9 +9,9 @@
 #include <xxhash.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/files.hpp>
 #include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/storage/words.hpp>
-#include <lapsrl/core/files.hpp>
 #include <lapsrl/core/version.hpp>
 
 namespace lapsrl {

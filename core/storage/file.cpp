@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/storage/file.hpp>
 
 namespace lapsrl::detail {
 

@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <string>
 
+#include <boost/endian/conversion.hpp>
+
 namespace lapsrl::detail {
 
 inline constexpr std::size_t word_size = 8;
 
 inline void put_word(std::uint64_t word, char* bytes) {
-  for (std::size_t k = 0; k < word_size; ++k) bytes[k] = static_cast<char>(word >> (8 * k));
+  boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(bytes), word);
 }
 
 inline void append_word(std::uint64_t word, std::string& bytes) {
@@ -21,11 +23,7 @@ inline void append_word(std::uint64_t word, std::string& bytes) {
 }
 
 inline std::uint64_t word_at(const char* bytes) {
-  std::uint64_t word = 0;
-  for (std::size_t k = 0; k < word_size; ++k) {
-    word |= std::uint64_t{static_cast<unsigned char>(bytes[k])} << (8 * k);
-  }
-  return word;
+  return boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(bytes));
 }
 
 }  // namespace lapsrl::detail

@@ -7,9 +7,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/text/encoding.hpp>
 #include <lapsrl/core/text/text_file.hpp>
-#include <lapsrl/core/error.hpp>
 
 namespace lapsrl {
 namespace {

@@ -15,6 +15,7 @@ void add_optimization(Registry& registry) {
   registry.add_domain<BoxDomain>("box", "An interval for each coordinate.");
   registry.add_domain<ShellDomain>("shell", "The points between two spheres.");
 
+  // The first is the default.
   registry.add_optimizer<SgldOptimizer>("sgld", "Stochastic gradient Langevin dynamics.");
   registry.add_optimizer<LangevinOptimizer>("langevin", "SGLD with the gradient of all the data.");
   registry.add_optimizer<SgdOptimizer>("sgd", "Projected stochastic gradient descent.");

@@ -7,6 +7,7 @@
 namespace lapsrl::detail {
 
 void add_samplers(Registry& registry) {
+  // The first is the default of `lapsrl sample`.
   registry.add_sampler<AutoSampler>(
       "auto", "Langevin steps or trajectories, and jumps between modes. The default.");
   registry.add_sampler<Nuts>(

@@ -29,7 +29,6 @@ void require_distinct_keys(std::string_view type, std::vector<std::string> keys)
 
 template <class Entry>
 void drop_refused(const ComponentType& type, std::vector<Entry>& entries) {
-  if (type.takes == nullptr) return;
   std::erase_if(entries, [&](const Entry& entry) { return !type.takes(entry.key); });
 }
 
@@ -62,15 +61,25 @@ ConfigNode ComponentType::write(AnyOptions options, const ConfigNode& node,
   return written;
 }
 
+bool ComponentType::has_option(std::string_view key) const {
+  bool found = false;
+  (*defaults()).for_each_field([&](const Field& field) { found = found || field.key == key; });
+  return found && takes(key);
+}
+
+bool ComponentType::has_other_key(std::string_view key) const {
+  return std::ranges::count(other_keys, key) > 0;
+}
+
 TypeIndex::TypeIndex(std::string kind) : kind_(std::move(kind)) {}
 
-void TypeIndex::add_type(const std::string& type, const std::string& summary,
-                         std::initializer_list<std::string_view> other_keys,
-                         SharedOptions (*defaults)(), bool (*takes)(std::string_view)) {
+ComponentType& TypeIndex::add_type(const std::string& type, const std::string& summary,
+                                   std::initializer_list<std::string_view> other_keys,
+                                   SharedOptions (*defaults)()) {
   if (std::ranges::find(names_, type) != names_.end()) {
     throw InputError(fmt::format("the {} '{}' is already registered", kind_, type));
   }
-  ComponentType added{type, summary, {"type"}, defaults, takes};
+  ComponentType added{type, summary, {"type"}, defaults};
   for (const std::string_view key : other_keys) {
     if (!key.empty()) added.other_keys.emplace_back(key);
   }
@@ -78,7 +87,7 @@ void TypeIndex::add_type(const std::string& type, const std::string& summary,
   (*defaults()).for_each_field([&](const Field& field) { keys.emplace_back(field.key); });
   require_distinct_keys(type, std::move(keys));
   names_.push_back(type);
-  types_.push_back(std::move(added));
+  return types_.emplace_back(std::move(added));
 }
 
 std::size_t TypeIndex::position(const ConfigNode& node) const {

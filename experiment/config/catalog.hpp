@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/owned.hpp>
 #include <lapsrl/experiment/config/codec.hpp>
 
@@ -76,14 +77,24 @@ struct ComponentType {
   /// The node of options that a component has filled in. Throws ConfigError, at `node`, if one has
   /// left its range and so would not read back.
   ConfigNode write(AnyOptions options, const ConfigNode& node, const Registry& registry) const;
+  bool has_option(std::string_view key) const;
+  bool has_other_key(std::string_view key) const;
 
   std::string type;
   std::string summary;
   /// Keys of its node that are not options, and that the caller reads.
   std::vector<std::string> other_keys;
   SharedOptions (*defaults)();
-  /// Components that share an options struct tell which they take, by a static function `takes`.
-  bool (*takes)(std::string_view option);
+
+  // The rest are the component's static members of these names; see Registry.
+
+  /// Components that share an options struct tell which of its options they take.
+  bool (*takes)(std::string_view option) = [](std::string_view) { return true; };
+  bool (*suits)(const EnvSpec&) = [](const EnvSpec&) { return false; };
+  int (*default_priority)(const EnvSpec&) = [](const EnvSpec&) { return 0; };
+  bool reads_codes = false;
+  bool needs_exact_posterior = false;
+  bool needs_ground_truth = false;
 };
 
 /// The types of one kind of component, by their names in YAML.
@@ -93,6 +104,7 @@ class TypeIndex {
 
   /// In the order of registration.
   const std::vector<std::string>& types() const { return names_; }
+  const std::vector<ComponentType>& entries() const { return types_; }
 
   /// The type that `node` names. Throws ConfigError, with the nearest spelling.
   const ComponentType& find(const ConfigNode& node) const { return types_[position(node)]; }
@@ -103,9 +115,9 @@ class TypeIndex {
 
  protected:
   /// Throws InputError if the name, or the key of an option, is taken.
-  void add_type(const std::string& type, const std::string& summary,
-                std::initializer_list<std::string_view> other_keys, SharedOptions (*defaults)(),
-                bool (*takes)(std::string_view));
+  ComponentType& add_type(const std::string& type, const std::string& summary,
+                          std::initializer_list<std::string_view> other_keys,
+                          SharedOptions (*defaults)());
   std::size_t position(const ConfigNode& node) const;
 
  private:
@@ -133,16 +145,16 @@ class Catalog : public TypeIndex {
 
   /// Throws InputError if the name is taken. Empty `other_keys` are ignored.
   template <std::derived_from<Base> T>
-  void add(const std::string& type, const std::string& summary,
-           std::initializer_list<std::string_view> other_keys = {}) {
-    add<T>(type, summary, other_keys, [](AnyOptions options, Arguments... arguments) {
+  ComponentType& add(const std::string& type, const std::string& summary,
+                     std::initializer_list<std::string_view> other_keys = {}) {
+    return add<T>(type, summary, other_keys, [](AnyOptions options, Arguments... arguments) {
       return construct<Base, T>(options.as<const OptionsOf<T>>(), arguments...);
     });
   }
 
   template <std::derived_from<Base> T>
-  void add(const std::string& type, const std::string& summary,
-           std::initializer_list<std::string_view> other_keys, Build build) {
+  ComponentType& add(const std::string& type, const std::string& summary,
+                     std::initializer_list<std::string_view> other_keys, Build build) {
     Builder builder{.build = std::move(build)};
     if constexpr (requires { requires T::built_once; }) {
       builder.copy = [](const Base& original) {
@@ -154,12 +166,15 @@ class Catalog : public TypeIndex {
         options.as<OptionsOf<T>>() = dynamic_cast<T&>(built).options();
       };
     }
-    bool (*takes)(std::string_view) = nullptr;
-    if constexpr (requires { T::takes(std::string_view()); }) {
-      takes = [](std::string_view option) -> bool { return T::takes(option); };
-    }
-    add_type(type, summary, other_keys, &SharedOptions::defaults<OptionsOf<T>>, takes);
+    ComponentType& added =
+        add_type(type, summary, other_keys, &SharedOptions::defaults<OptionsOf<T>>);
     builders_.push_back(builder);
+    if constexpr (requires { T::takes(std::string_view()); }) {
+      added.takes = [](std::string_view option) -> bool { return T::takes(option); };
+    }
+    if constexpr (requires { &T::default_priority; }) added.default_priority = &T::default_priority;
+    added.reads_codes = requires { requires T::reads_codes; };
+    return added;
   }
 
   /// Reads and builds the component that `written` describes. Throws ConfigError.

@@ -101,6 +101,14 @@ ConfigNode detail::without(ConfigNode map, std::string_view key) {
   return map;
 }
 
+std::vector<std::filesystem::path> detail::input_files(const ConfigNode& resolved) {
+  if (resolved.kind == ConfigNode::Kind::file && !resolved.value.empty()) return {resolved.value};
+  std::vector<std::filesystem::path> files;
+  for (const ConfigNode& child : resolved.children)
+    std::ranges::move(input_files(child), std::back_inserter(files));
+  return files;
+}
+
 void detail::assign_places(ConfigNode& root) {
   for (std::size_t i = 0; i < root.children.size(); ++i) {
     ConfigNode& child = root.children[i];

@@ -79,6 +79,9 @@ auto at_node(const ConfigNode& node, auto action) {
 
 ConfigNode without(ConfigNode map, std::string_view key);
 
+/// The input files that a resolved config names.
+std::vector<std::filesystem::path> input_files(const ConfigNode& resolved);
+
 /// Fills in `place` throughout the tree.
 void assign_places(ConfigNode& root);
 

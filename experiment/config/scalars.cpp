@@ -1,14 +1,13 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/csv/cells.hpp>
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/characters.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 
 namespace lapsrl::detail {
@@ -36,10 +35,8 @@ std::string in_decimal(std::string text) {
   if (base == 10) return text;
   std::string body = text.substr(sign + 2);
   std::erase(body, '_');
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(body.data(), body.data() + body.size(), value, base);
-  if (error != std::errc() || end != body.data() + body.size()) return text;
-  return text.substr(0, sign) + std::to_string(value);
+  const auto value = parse_as<std::uint64_t>(body, base);
+  return value ? text.substr(0, sign) + std::to_string(*value) : text;
 }
 
 /// The node's text as parse_number() takes it.
@@ -56,18 +53,9 @@ std::optional<bool> parse_bool(const std::string& text) {
 }
 
 template <class Integer>
-std::optional<Integer> parse_integer(const std::string& text) {
-  Integer exact = 0;
-  const char* first = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-  const auto [end, error] = std::from_chars(first, text.data() + text.size(), exact);
-  if (error == std::errc() && end == text.data() + text.size()) return exact;
-  return {};
-}
-
-template <class Integer>
 Integer read_whole(const ConfigNode& node, std::string_view expected) {
   const std::string text = numeral(node, expected);
-  if (const auto exact = parse_integer<Integer>(text)) return *exact;
+  if (const auto exact = parse_as<Integer>(without_plus(text))) return *exact;
 
   const std::optional<double> value = parse_number(text);
   using Limits = std::numeric_limits<Integer>;
@@ -143,8 +131,8 @@ std::optional<Literal> literal_of(const std::string& text) {
   if (word == ".nan") return Limits::quiet_NaN();
   if (text.find(' ') != std::string::npos) return {};
   const std::string decimal = in_decimal(digits(text));
-  if (const auto whole = parse_integer<std::int64_t>(decimal)) return *whole;
-  if (const auto whole = parse_integer<std::uint64_t>(decimal)) return *whole;
+  if (const auto whole = parse_as<std::int64_t>(without_plus(decimal))) return *whole;
+  if (const auto whole = parse_as<std::uint64_t>(without_plus(decimal))) return *whole;
   if (const auto number = parse_number(decimal)) return *number;
   return {};
 }

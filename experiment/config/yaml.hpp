@@ -28,5 +28,7 @@ void apply_override(ConfigNode& root, std::string_view assignment);
 std::string write_yaml(const ConfigNode& root);
 /// The same on one line, with no line end.
 std::string write_flow(const ConfigNode& node);
+/// Indented JSON. Plain scalars are written as they are, so must be numbers or booleans.
+std::string write_json(const ConfigNode& root);
 
 }  // namespace lapsrl

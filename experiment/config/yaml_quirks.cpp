@@ -1,10 +1,13 @@
-#include <algorithm>
-#include <charconv>
+#include <cstdint>
+#include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
+#include <lapsrl/core/text/characters.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/config/yaml_quirks.hpp>
 
 namespace lapsrl::detail {
@@ -12,19 +15,19 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 /// A mark is this character and a code of eight digits. It is itself marked, to be unambiguous.
-constexpr std::string_view replacement_character = "\uFFFD";
+constexpr std::string_view mark_start = "\uFFFD";
 
-std::size_t closing_quote(std::string_view config, std::size_t open) {
-  const char mark = config[open];
-  for (std::size_t i = open + 1; i < config.size(); ++i) {
-    const bool escapes = mark == '"' ? config[i] == '\\' : config.substr(i, 2) == "''";
-    if (escapes) {
-      ++i;
-    } else if (config[i] == mark) {
-      return i;
-    }
+/// Whether yaml-cpp is within quotes at the end of `text`.
+bool ends_in_quotes(std::string_view text) {
+  // It notices the end of its input there only on a line that is not blank.
+  std::istringstream input(std::string(text) + '#');
+  std::ostream discarded(nullptr);
+  try {
+    YAML::Parser(input).PrintTokens(discarded);
+  } catch (const YAML::Exception& error) {
+    return error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
   }
-  return nowhere;
+  return false;
 }
 
 bool looks_like_entry(std::string_view line) {
@@ -35,40 +38,54 @@ bool looks_like_entry(std::string_view line) {
 
 /// The code of the escape \uXXXX at the start of `text`, or 0.
 unsigned short_escape(std::string_view text) {
-  unsigned code = 0;
-  if (text.size() >= 6 && text.starts_with("\\u"))
-    std::from_chars(text.data() + 2, text.data() + 6, code, 16);
-  return code;
+  if (text.size() < 6 || !text.starts_with("\\u")) return 0;
+  return parse_as<unsigned>(text.substr(2, 4), 16).value_or(0);
 }
 
 }  // namespace
 
-std::string quote_fault(std::string_view config, std::size_t position) {
-  while (position < config.size() && (config[position] == '&' || config[position] == '!')) {
-    position = config.find_first_not_of(" \t\n", config.find_first_of(" \t\n", position));
-  }
-  if (position >= config.size() || (config[position] != '"' && config[position] != '\'')) return {};
-  const std::size_t close = closing_quote(config, position);
-  if (close == nowhere) return "a quote opens here and is never closed";
-
-  std::string_view rest = config.substr(position, close - position);
-  if (rest.find('\n') == nowhere) return {};
-  // YAML indents the further lines of a text beyond its key.
-  const std::string_view before = config.substr(config.rfind('\n', position) + 1);
-  const std::size_t indent = before.find_first_not_of(" -");
-  if (before.data() + indent == rest.data()) return {};  // There is no key on this line.
-  for (int below = 1; rest.find('\n') != nowhere; ++below) {
-    rest.remove_prefix(rest.find('\n') + 1);
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    const std::size_t start = line.find_first_not_of(' ');
-    if (start <= indent && looks_like_entry(line.substr(start))) {
-      return fmt::format(
-          "a quote opens here and is still open at the setting {} below. Close it, or indent the "
-          "text",
-          below == 1 ? "just" : fmt::format("{} lines", below));
+void check_lines(const std::string& config, Origin origin) {
+  std::istringstream lines(config);
+  for (std::string line; std::getline(lines, line);) {
+    ++origin.line;
+    const std::size_t content = line.find_first_not_of(" \t");
+    if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) {
+      throw ConfigError(origin, "", "this line is indented with a tab; YAML needs spaces");
+    }
+    if (line.starts_with("```")) throw ConfigError(origin, "", "remove this Markdown fence");
+    // No tag of a user's means anything here, and yaml-cpp would copy the directive's text for
+    // every use.
+    if (line.starts_with("%TAG")) throw ConfigError(origin, "", "remove this %TAG directive");
+    const std::string_view code = std::string_view(line).substr(0, line.find_first_of("#'\""));
+    if (code.find("\u00A0") != std::string_view::npos) {
+      throw ConfigError(
+          origin, "",
+          "this line has a no-break space; type a plain one, or put the text in quotes");
     }
   }
-  return {};
+}
+
+std::string quote_fault(std::string_view config, std::size_t begin, std::size_t end) {
+  const std::string_view span = config.substr(begin, end - begin);
+  std::size_t at = span.find('\n');
+  if (at == nowhere && end < config.size()) return {};
+  // YAML indents the further lines of a text beyond its key, if there is one on this line.
+  const std::size_t line_start = config.rfind('\n', begin) + 1;
+  const std::size_t indent = config.find_first_not_of(" -", line_start) - line_start;
+  const bool has_key = line_start + indent < begin;
+  for (int below = 1; has_key && at != nowhere; ++below, at = span.find('\n', at)) {
+    ++at;
+    const std::string_view line = span.substr(at, span.find('\n', at) - at);
+    const std::size_t start = line.find_first_not_of(' ');
+    if (start > indent || !looks_like_entry(line.substr(start))) continue;
+    if (!ends_in_quotes(span.substr(0, at))) return {};
+    return fmt::format(
+        "a quote opens here and is still open at the setting {} below. Close it, or indent the "
+        "text",
+        below == 1 ? "just" : fmt::format("{} lines", below));
+  }
+  return end == config.size() && ends_in_quotes(span) ? "a quote opens here and is never closed"
+                                                      : "";
 }
 
 std::string with_joined_surrogates(std::string_view config) {
@@ -84,27 +101,29 @@ std::string with_joined_surrogates(std::string_view config) {
   return joined;
 }
 
+std::string with_whole_characters(std::string_view scalar) {
+  std::string text;
+  while (!scalar.empty()) {
+    const std::string_view bytes = take_character(scalar).bytes;
+    text.append(bytes == "\x85" || bytes == "\xA0" ? "\xC2" : "").append(bytes);
+  }
+  return text;
+}
+
 std::string with_noncharacters_marked(std::string_view scalar) {
-  namespace utf = boost::locale::utf;
   std::string marked;
-  for (auto next = scalar.begin(); next != scalar.end();) {
-    const auto first = next;
-    utf::code_point code = utf::utf_traits<char>::decode(next, scalar.end());
-    if (!utf::is_valid_codepoint(code)) {
-      code = 0xFFFD;
-      next = first + 1;
-    }
-    if (code == 0xFFFD || (code & 0xFFFE) == 0xFFFE || (code >= 0xFDD0 && code <= 0xFDEF)) {
-      marked += fmt::format("{}{:08x}", replacement_character, code);
-    } else {
-      marked.append(first, next);
-    }
+  while (!scalar.empty()) {
+    const auto [code, bytes, is_valid] = take_character(scalar);
+    const bool is_lost = code == replacement_character || (code & 0xFFFE) == 0xFFFE ||
+                         (code >= 0xFDD0 && code <= 0xFDEF);
+    marked +=
+        is_lost ? fmt::format("{}{:08x}", mark_start, std::uint32_t{code}) : std::string(bytes);
   }
   return marked;
 }
 
 std::string with_marks_as_escapes(std::string emitted) {
-  boost::replace_all(emitted, replacement_character, "\\U");
+  boost::replace_all(emitted, mark_start, "\\U");
   return emitted;
 }
 

@@ -2,7 +2,6 @@
 // merge keys and follows aliases without bound.
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -13,11 +12,11 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <lapsrl/core/text/text_file.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/config/yaml_quirks.hpp>
+#include <lapsrl/core/text/text_file.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/config/yaml_quirks.hpp>
 
 namespace lapsrl {
 namespace {
@@ -25,19 +24,6 @@ namespace {
 constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_values = 500'000;
 constexpr std::size_t max_expanded_bytes = 50'000'000;
-
-/// yaml-cpp gives the escapes \N and \_ as single bytes of Latin-1, in text that is UTF-8.
-std::string with_whole_characters(std::string_view scalar) {
-  std::string text;
-  int awaited = 0;  // The bytes that the current character still lacks.
-  for (const char c : scalar) {
-    if (awaited == 0 && (c == '\x85' || c == '\xA0')) text += '\xC2';
-    const int ones = std::countl_one(static_cast<unsigned char>(c));
-    awaited = std::max((ones == 1 ? awaited : ones) - 1, 0);
-    text += c;
-  }
-  return text;
-}
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -51,25 +37,25 @@ class TreeBuilder final : public YAML::EventHandler {
     if (std::exchange(started_, true))
       fail(mark, "a config is one YAML document; this is a second");
   }
-  void OnDocumentEnd() override {}
+  void OnDocumentEnd() override { advance_to(text_.size()); }
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     finish({.origin = origin(mark)}, anchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (const std::string fault = detail::quote_fault(text_, mark.pos); !fault.empty()) {
-      fail(mark, fault);
-    }
-    // yaml-cpp gives the tag "!" to a scalar in quotes.
+    advance_to(mark.pos);
+    // yaml-cpp gives the tag "?" to a plain scalar, and "!" to one in quotes.
+    if (tag != "?") last_quote_ = mark;
     const bool is_quoted_literal =
         (tag == "!" || tag == "tag:yaml.org,2002:str") && detail::literal_of(value);
     finish({.kind = is_quoted_literal ? ConfigNode::Kind::text : ConfigNode::Kind::plain,
-            .value = with_whole_characters(value),
+            .value = detail::with_whole_characters(value),
             .origin = origin(mark)},
            anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    advance_to(mark.pos);
     const auto target = anchors_.find(anchor);
     if (target == anchors_.end()) fail(mark, "an alias refers to a value that contains it");
     charge_copy(target->second, open_.size(), origin(mark));
@@ -88,6 +74,15 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
   Origin origin(const YAML::Mark& mark) const { return {file_.file, mark.line + 1}; }
+
+  /// Throws if a quote took in what lies before `position`, where the next node begins. A null
+  /// does not count, as it has no text and so no position of its own.
+  void advance_to(std::size_t position) {
+    const std::optional<YAML::Mark> quote = std::exchange(last_quote_, std::nullopt);
+    if (!quote) return;
+    const std::string fault = detail::quote_fault(text_, quote->pos, position);
+    if (!fault.empty()) fail(*quote, fault);
+  }
 
  private:
   struct Collection {
@@ -121,6 +116,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void open(ConfigNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    advance_to(mark.pos);
     open_.push_back({.node = {.kind = kind, .origin = origin(mark)}, .anchor = anchor});
     charge(open_.back().node, open_.size(), origin(mark));
   }
@@ -184,36 +180,14 @@ class TreeBuilder final : public YAML::EventHandler {
   ConfigNode root_;
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, ConfigNode> anchors_;
+  std::optional<YAML::Mark> last_quote_;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
   bool started_ = false;
 };
 
-/// Refuses what editors and web pages leave in a config, and yaml-cpp either misreads or reports as
-/// an unrelated fault.
-void check_lines(const std::string& text, Origin origin) {
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    ++origin.line;
-    const std::size_t content = line.find_first_not_of(" \t");
-    if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) {
-      throw ConfigError(origin, "", "this line is indented with a tab; YAML needs spaces");
-    }
-    if (line.starts_with("```")) throw ConfigError(origin, "", "remove this Markdown fence");
-    // No tag of a user's means anything here, and yaml-cpp would copy the directive's text for
-    // every use.
-    if (line.starts_with("%TAG")) throw ConfigError(origin, "", "remove this %TAG directive");
-    const std::string_view code = std::string_view(line).substr(0, line.find_first_of("#'\""));
-    if (code.find("\u00A0") != std::string_view::npos) {
-      throw ConfigError(
-          origin, "",
-          "this line has a no-break space; type a plain one, or put the text in quotes");
-    }
-  }
-}
-
 ConfigNode parse(const std::string& text, const Origin& file) {
-  check_lines(text, file);
+  detail::check_lines(text, file);
   TreeBuilder builder(text, file);
   std::istringstream stream(text);
   try {
@@ -224,6 +198,7 @@ ConfigNode parse(const std::string& text, const Origin& file) {
       const std::string joined = detail::with_joined_surrogates(text);
       if (joined != text) return parse(joined, file);
     }
+    builder.advance_to(text.size());
     throw ConfigError(builder.origin(error.mark), "", "not valid YAML: " + error.msg);
   }
   ConfigNode root = builder.take_root();

@@ -1,23 +1,25 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
-#include <lapsrl/experiment/config/yaml_quirks.hpp>
+#include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/config/yaml_quirks.hpp>
 
 namespace lapsrl {
 namespace {
 
 constexpr std::size_t yaml_line_width = 100;
+constexpr std::size_t json_line_width = 200;
 
 /// Whether every YAML reader takes `text` as that text when it has no quotes.
 bool is_bare_word(std::string_view text) {
   constexpr std::array<std::string_view, 9> special = {"null", "true", "false", "yes", "no",
                                                        "on",   "off",  "y",     "n"};
-  std::string lower;
-  for (const char c : text) lower += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::string lower = detail::lower_case(text);
   return !lower.empty() && lower[0] >= 'a' && lower[0] <= 'z' &&
          lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") == std::string::npos &&
          std::ranges::find(special, lower) == special.end();
@@ -68,6 +70,31 @@ std::string emitted(const ConfigNode& root, bool one_line) {
   return detail::with_marks_as_escapes({out.c_str(), out.size()});
 }
 
+std::string json_string(const std::string& text) {
+  YAML::Emitter out;
+  out.SetOutputCharset(YAML::EscapeAsJson);
+  out << YAML::DoubleQuoted << text;
+  return out.c_str();
+}
+
+/// A collection takes one line if that fits, and else a line for each child. The emitter has no
+/// such layout in its flow style.
+std::string json(const ConfigNode& node, std::size_t indent) {
+  if (node.is_null()) return "null";
+  if (node.kind == ConfigNode::Kind::plain) return node.value;
+  if (node.is_scalar()) return json_string(node.value);
+  std::string line;
+  std::string lines;
+  for (const ConfigNode& child : node.children) {
+    const std::string key = node.is_map() ? json_string(child.key) + ": " : "";
+    const std::string entry = key + json(child, indent + 2);
+    line += fmt::format("{}{}", line.empty() ? "" : ", ", entry);
+    lines += fmt::format("{}\n{:{}}{}", lines.empty() ? "" : ",", "", indent + 2, entry);
+  }
+  if (indent + line.size() > json_line_width) line = lines + '\n' + std::string(indent, ' ');
+  return node.is_map() ? fmt::format("{{{}}}", line) : fmt::format("[{}]", line);
+}
+
 }  // namespace
 
 std::string write_flow(const ConfigNode& node) { return emitted(node, true); }
@@ -75,5 +102,7 @@ std::string write_flow(const ConfigNode& node) { return emitted(node, true); }
 std::string write_yaml(const ConfigNode& root) {
   return emitted(root, root.children.empty()) + "\n";
 }
+
+std::string write_json(const ConfigNode& root) { return json(root, 0) + '\n'; }
 
 }  // namespace lapsrl

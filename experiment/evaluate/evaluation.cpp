@@ -1,20 +1,14 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/evaluate/evaluation.hpp>
 #include <lapsrl/experiment/run/run.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 
 namespace lapsrl {
 
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
                                            const ParallelOptions& parallel) {
-  return run_evaluation_for(evaluation, parallel, {});
-}
-
-std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
-                                               const ParallelOptions& parallel,
-                                               std::span<const SamplerSetup> samplers) {
   check_offline(evaluation.log, evaluation.options);
   const std::vector<LoggedPolicy>& policies = evaluation.log.policies;
   if (evaluation.agents.empty() && policies.empty())
@@ -38,8 +32,7 @@ std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
     try {
       Owned<Agent> agent = entry.make(spec, agent_seed(options.seed, 0, entry.name));
       results[i] = {entry.name, evaluate_offline(*agent, evaluation.log, options)};
-      const SamplerSetup sampler = i < std::ssize(samplers) ? samplers[i] : SamplerSetup();
-      std::ranges::copy(agent->sampler_report().warnings_for(sampler),
+      std::ranges::copy(agent->sampler_report().warnings(entry.sampler_setup),
                         std::back_inserter(results[i].result.warnings));
     } catch (const Interrupted&) {
       throw;

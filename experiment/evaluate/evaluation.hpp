@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -31,9 +30,5 @@ struct EvaluatedAgent {
 /// Error if an agent fails.
 std::vector<EvaluatedAgent> run_evaluation(const Evaluation& evaluation,
                                            const ParallelOptions& parallel = {});
-/// The same, with each agent's sampler for the advice in warnings.
-std::vector<EvaluatedAgent> run_evaluation_for(const Evaluation& evaluation,
-                                               const ParallelOptions& parallel,
-                                               std::span<const SamplerSetup> samplers);
 
 }  // namespace lapsrl

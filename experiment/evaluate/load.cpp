@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/loader/agent_loader.hpp>
-#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/known_rewards.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 
 namespace lapsrl {
 
@@ -29,8 +30,6 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   log_options.standardize = log_options.standardize.value_or(true);
   log_options.binary_rewards = log.problem.binary_rewards;
   loaded.resolved.set("log", value_node(log_options, registry));
-  loaded.log_path = log_options.path;
-  if (log_options.items) loaded.items_path = log_options.items->path;
 
   loaded.warnings = log.warnings;
   if (log.propensities.empty()) {
@@ -49,8 +48,7 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
   }
 
   const EnvSpec spec = log.problem.spec();
-  AgentLoader loader(config, spec, nullptr, registry);
-  loader.expect_rewards(known_rewards(log));
+  AgentLoader loader(config, spec, nullptr, registry, {.rewards = known_rewards(log)});
   ConfigNode resolved = ConfigNode::list();
   for (const ConfigNode& agent :
        has_agents ? std::span(loader.nodes()) : std::span<const ConfigNode>()) {

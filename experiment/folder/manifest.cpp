@@ -19,18 +19,6 @@ std::string checksum_line(std::string_view above) {
   return fmt::format("checksum: \"{}\"\n", fingerprint(above));
 }
 
-void add_data_files(const ConfigNode& node, std::map<std::string, std::string>& data) {
-  if (node.kind == ConfigNode::Kind::file && !node.value.empty() && !data.contains(node.value)) {
-    if (!std::filesystem::is_regular_file(node.value)) {
-      throw InputError(fmt::format(
-          "{}: the data of a results folder must be a regular file, so that it can be read again",
-          node.value));
-    }
-    data[node.value] = file_fingerprint(node.value);
-  }
-  for (const ConfigNode& child : node.children) add_data_files(child, data);
-}
-
 class Comparer {
  public:
   Comparer(const Manifest& stored, const Manifest& wanted) : stored_(stored), wanted_(wanted) {}
@@ -147,7 +135,14 @@ Manifest Manifest::of(const LoadedSweep& sweep) {
                     .executable = executable_fingerprint(),
                     .measure = sweep.design.measure,
                     .config = sweep.resolved};
-  add_data_files(sweep.resolved, manifest.data);
+  for (const std::filesystem::path& file : input_files(sweep.resolved)) {
+    if (!std::filesystem::is_regular_file(file)) {
+      throw InputError(fmt::format(
+          "{}: the data of a results folder must be a regular file, so that it can be read again",
+          file.string()));
+    }
+    if (!manifest.data.contains(file)) manifest.data[file] = file_fingerprint(file);
+  }
   // As it will be read back, so that it compares equal to itself then.
   return from_node(parse_yaml(manifest.text(), "the config with its defaults"));
 }
@@ -187,6 +182,22 @@ std::string Manifest::text() const {
   root.set("config", config);
   const std::string above = write_yaml(root);
   return above + checksum_line(above);
+}
+
+std::vector<SamplerSetup> Manifest::sampler_setups() const {
+  std::vector<SamplerSetup> setups;
+  for (const ConfigNode& point : point_nodes(config)) {
+    for (const ConfigNode& agent : point.at("agents").children) {
+      SamplerSetup& setup = setups.emplace_back();
+      const ConfigNode* sampler = agent.find("sampler");
+      if (sampler == nullptr) continue;
+      const ConfigNode* type = sampler->find("type");
+      const ConfigNode* schedule = sampler->find("schedule");
+      if (type != nullptr && schedule != nullptr)
+        setup = {.automatic = type->value == "auto", .adaptive = schedule->value == "adaptive"};
+    }
+  }
+  return setups;
 }
 
 Differences compare_manifests(const Manifest& stored, const Manifest& wanted) {

@@ -33,6 +33,9 @@ struct Manifest {
 
   std::string text() const;
   Design design() const { return read_design(config, measure); }
+  /// One for each entrant. They are read and not asked of the samplers, which may be those of
+  /// another program or release.
+  std::vector<SamplerSetup> sampler_setups() const;
 };
 
 /// How a manifest differs from a stored one, other than by more runs, agents or points.

@@ -6,15 +6,15 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/folder/fingerprint.hpp>
 #include <lapsrl/experiment/folder/folder_lock.hpp>
 #include <lapsrl/experiment/folder/manifest.hpp>
-#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
+#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/output/output_folder.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/run/play.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 
 namespace lapsrl {
 namespace {
@@ -217,6 +217,8 @@ Results read_results(const fs::path& folder, const ParallelOptions& parallel) {
   const RunIndex index(folder, design, parallel);
   Results results = detail::collect_results(
       design, [&](Index entrant, Index run) { return index.read(entrant, run); }, parallel);
+  const std::vector<SamplerSetup> setups = manifest.sampler_setups();
+  for (std::size_t i = 0; i < setups.size(); ++i) results.agents[i].sampler_setup = setups[i];
   results.config = write_yaml(manifest.config);
   results.provenance = {
       fmt::format("lapsrl {}, executable {}", manifest.version, manifest.executable)};

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/csv/rows.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/folder/fingerprint.hpp>
 #include <lapsrl/experiment/folder/run_format.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
@@ -50,34 +51,20 @@ std::vector<std::string> column_names(const Design& design) {
   return names;
 }
 
-/// The first `most` cells of a line, with their quotes.
-std::vector<std::string_view> split(std::string_view line, std::size_t most = SIZE_MAX) {
-  std::vector<std::string_view> cells;
-  for (std::size_t start = 0; start <= line.size() && cells.size() < most;) {
-    std::size_t end = start;
-    while (end < line.size() && line[end] == '"') {
-      end = std::min(line.find('"', end + 1), line.size()) + 1;
-    }
-    end = std::min(line.find(',', end), line.size());
-    cells.push_back(line.substr(start, end - start));
-    start = end + 1;
+/// At the first `most` cells of a line. A quote that never closes ends them.
+CsvRows split(std::string_view line, Index most = std::numeric_limits<Index>::max()) {
+  CsvRows row(line, ',', CsvRows::Padding::kept);
+  try {
+    row.split(most);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+    // The caller finds cells missing.
   }
-  return cells;
+  return row;
 }
 
-/// The inverse of CsvWriter::cell().
+/// Without the apostrophe that CsvWriter puts before a formula.
 std::string text_of(std::string_view cell) {
-  if (cell.starts_with('"')) cell = cell.substr(1, cell.size() - 2);
-  if (cell.starts_with('\'')) cell.remove_prefix(1);
-  std::string text;
-  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
-  return text;
-}
-
-template <class Number>
-bool read_number(std::string_view cell, Number& value) {
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-  return error == std::errc() && end == cell.data() + cell.size();
+  return std::string(cell.substr(cell.starts_with('\'') ? 1 : 0));
 }
 
 }  // namespace
@@ -96,7 +83,8 @@ RunFormat::RunFormat(const Design& design, std::string_view header)
       curve_size_(std::ssize(recorded_episodes(design.options.episodes))),
       largest_count_(std::numeric_limits<Index>::max() / design.options.runs) {
   std::unordered_map<std::string_view, Index> stored;
-  for (const std::string_view name : split(header)) stored.emplace(name, width_++);
+  const CsvRows names = split(header);
+  for (const std::string_view name : names.cells()) stored.emplace(name, width_++);
   for (const std::string& name : column_names(design)) {
     const auto found = stored.find(name);
     places_.push_back(found != stored.end() ? found->second : -1);
@@ -130,18 +118,21 @@ std::string RunFormat::write(const RunKey& key, const RunResult& result) const {
 std::optional<RunKey> RunFormat::read_key(std::string_view row) const {
   if (!is_intact(row)) return {};
   const Index needed = *std::max_element(places_.begin(), places_.begin() + status + 1) + 1;
-  const std::vector<std::string_view> cells = split(row, needed);
+  const CsvRows first = split(row, needed);
+  const std::vector<std::string_view>& cells = first.cells();
   if (std::ssize(cells) < needed) return {};
-  RunKey key{.agent = text_of(cells[places_[agent]]),
-             .point = text_of(cells[places_[point]]),
-             .failed = cells[places_[status]] != "ok"};
-  if (!read_number(cells[places_[run]], key.run)) return {};
-  return key;
+  const std::optional<Index> number = parse_as<Index>(cells[places_[run]]);
+  if (!number) return {};
+  return RunKey{.agent = text_of(cells[places_[agent]]),
+                .point = text_of(cells[places_[point]]),
+                .run = *number,
+                .failed = cells[places_[status]] != "ok"};
 }
 
 std::optional<RunResult> RunFormat::read(std::string_view row) const {
-  const std::vector<std::string_view> cells = split(row);
   if (!is_intact(row)) return {};
+  const CsvRows whole = split(row);
+  const std::vector<std::string_view>& cells = whole.cells();
   if (std::ssize(cells) != width_) {
     throw InputError(fmt::format("it has {} cells, and the header has {}", cells.size(), width_));
   }
@@ -153,9 +144,12 @@ std::optional<RunResult> RunFormat::read(std::string_view row) const {
   auto place = places_.begin() + seconds;
   const auto read_next = [&]<class Number>(Number& value, Number low, Number high) {
     const Index column = *place++;
-    if (column < 0 || (read_number(cells[column], value) && value >= low && value <= high)) return;
-    throw InputError(
-        fmt::format("its {} cannot be {}", quote(split(header_)[column]), quote(cells[column])));
+    if (column < 0) return;
+    const std::optional<Number> given = parse_as<Number>(cells[column]);
+    value = given.value_or(value);
+    if (given && value >= low && value <= high) return;
+    throw InputError(fmt::format("its {} cannot be {}", quote(split(header_).cells()[column]),
+                                 quote(cells[column])));
   };
   constexpr double largest = std::numeric_limits<double>::max();
   read_next(result.seconds, 0.0, largest);

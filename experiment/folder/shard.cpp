@@ -1,5 +1,4 @@
 #include <array>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 
@@ -7,16 +6,15 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
 
 namespace lapsrl {
 namespace {
 
 std::optional<Index> parse_count(std::string_view text) {
-  int value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value < 0) return {};
-  return value;
+  const std::optional<int> value = parse_as<int>(text);
+  return value >= 0 ? value : std::nullopt;
 }
 
 Shard checked(Shard shard, std::string_view source) {

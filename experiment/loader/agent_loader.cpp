@@ -1,17 +1,12 @@
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
-#include <lapsrl/agents/idle_options.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/defaults.hpp>
 
 namespace lapsrl::detail {
 namespace {
-
-constexpr std::size_t max_agents = 1000;
-constexpr const char* default_sampler = "auto";
-constexpr std::array part_keys = {"model", "planner", "sampler"};
 
 AgentEntry make_entry(const std::string& name,
                       const Catalog<Agent, const AgentParts&>::Factory& make,
@@ -30,15 +25,6 @@ AgentEntry make_entry(const std::string& name,
                                  std::uint64_t seed) { return build(spec, &truth, seed); }};
 }
 
-const std::vector<ConfigNode>& agent_nodes(const ConfigNode& config) {
-  const ConfigNode& agents = config.at("agents");
-  if (!agents.is_list()) refuse_kind(agents, "a list of agents");
-  if (agents.children.empty() || agents.children.size() > max_agents) {
-    throw ConfigError(agents, fmt::format("needs from 1 to {} agents", max_agents));
-  }
-  return agents.children;
-}
-
 /// A map without a type gets one only when it is loaded.
 void proofread_part(const ConfigNode* node, const TypeIndex& catalog, const Registry& registry) {
   if (node == nullptr || (node->is_map() && node->find("type") == nullptr)) return;
@@ -48,10 +34,9 @@ void proofread_part(const ConfigNode* node, const TypeIndex& catalog, const Regi
 void proofread_parts(const ConfigNode& holder, const Registry& registry) {
   proofread_part(holder.find("model"), registry.catalogs().models, registry);
   proofread_part(holder.find("planner"), registry.catalogs().planners, registry);
-  if (const ConfigNode* written = holder.find("sampler")) {
-    ConfigNode sampler = component_node(*written);
-    if (sampler.find("type") == nullptr) sampler.set("type", ConfigNode::text(default_sampler));
-    proofread_part(&sampler, registry.catalogs().samplers, registry);
+  if (const ConfigNode* sampler = holder.find("sampler")) {
+    const TypeIndex& samplers = registry.catalogs().samplers;
+    samplers.proofread(typed_or_first(sampler, samplers), registry);
   }
 }
 
@@ -63,84 +48,75 @@ void proofread(const ConfigNode& config, const Registry& registry) {
     proofread_part(written->find(reference_key), registry.catalogs().planners, registry);
   }
   UniqueNames names("agents");
-  for (const ConfigNode& written : agent_nodes(config)) {
+  for (const ConfigNode& written : entries_of(config.at("agents"), "agents")) {
     const ComponentType& type = registry.catalogs().agents.find(written);
     ConfigNode agent = component_node(written);
     names.read(agent);
     type.read(agent, registry);
     // An agent that takes no such part may have an option of that name.
-    std::erase_if(agent.children, [&](const ConfigNode& child) {
-      return std::ranges::count(type.other_keys, child.key) == 0;
-    });
+    std::erase_if(agent.children,
+                  [&](const ConfigNode& child) { return !type.has_other_key(child.key); });
     proofread_parts(agent, registry);
   }
   proofread_parts(config, registry);
 }
 
-const std::vector<ConfigNode>& AgentLoader::nodes() const { return agent_nodes(config_); }
-
-SamplerSetup sampler_setup(const ConfigNode& resolved) {
-  const auto text = [](const ConfigNode* map, std::string_view key) {
-    const ConfigNode* node = map != nullptr ? map->find(key) : nullptr;
-    return node != nullptr ? node->value : std::string();
-  };
-  const ConfigNode* sampler = resolved.find("sampler");
-  const std::string schedule = text(sampler, "schedule");
-  if (schedule.empty()) return {};
-  return {.automatic = text(sampler, "type") == default_sampler,
-          .adaptive = schedule == "adaptive"};
+void AgentLoader::consult(const auto& component, const ConfigNode& node) {
+  const auto* advisor = dynamic_cast<const Advisor*>(&component);
+  if (advisor == nullptr) return;
+  for (const Advice& advice : advisor->advise(circumstances_)) {
+    const ConfigNode* option = node.find(advice.option);
+    warn(option != nullptr ? *option : node, advice.text);
+  }
 }
 
 LoadedAgent AgentLoader::load(const ConfigNode& written) {
-  const auto& entry = registry_.catalogs().agents.find(written);
-  const auto takes = [&](std::string_view key) {
-    return std::ranges::find(entry.other_keys, key) != entry.other_keys.end();
-  };
+  const Catalogs& catalogs = registry_.catalogs();
+  const ComponentType& type = catalogs.agents.find(written);
   ConfigNode agent = component_node(written);
   const std::string name = names_.read(agent);
-  const bool is_oracle = takes("planner") && !takes("model");
-  const GroundTruth* truth = is_oracle ? truth_ : nullptr;
-  if (is_oracle && truth == nullptr) {
-    throw ConfigError(agent, "an oracle needs the ground truth, and there is none here");
-  }
 
-  AgentParts parts{.spec = spec_, .truth = truth};
+  AgentParts parts{.spec = spec_};
   ConfigNode part_nodes = ConfigNode::map();
-  std::string sampler_type = default_sampler;
   const auto add_planner = [&](const World& world) {
     auto planner = load_planner(agent, world);
     parts.planner = planner.make;
     part_nodes.set("planner", planner.resolved);
   };
-  if (takes("model")) {
+  std::string sampler_type;
+  SamplerSetup sampler_setup;
+  if (type.needs_ground_truth) {
+    if (truth_ == nullptr)
+      throw ConfigError(agent, "an oracle needs the ground truth, and there is none here");
+    parts.truth = truth_;
+    add_planner(truth_->world());
+  }
+  if (type.has_other_key("model")) {
     const ConfigNode& node = part(agent, "model", [&] {
-      return default_model(registry_, spec_, registry_.catalogs().exact_agents.contains(entry.type),
-                           agent.at("model"));
+      return default_model(registry_, spec_, type.needs_exact_posterior, agent.at("model"));
     });
-    auto model = registry_.catalogs().models.prepare(node, registry_, spec_);
+    auto model = catalogs.models.prepare(node, registry_, spec_);
+    consult(*model.example, node);
     parts.model = model.make;
-    sampler_type = model.example->default_sampler();
-    const std::string doubt = doubt_prior(*model.example, rewards_);
-    if (!doubt.empty()) warn(node, doubt);
     part_nodes.set("model", model.resolved);
+    sampler_type = model.example->default_sampler();
     add_planner(model.example->example_world());
   }
-  if (is_oracle) add_planner(truth->world());
-  if (takes("sampler")) {
+  if (type.has_other_key("sampler")) {
     const ConfigNode& node = part(agent, "sampler", [&] { return sampler_type; });
-    auto sampler = registry_.catalogs().samplers.prepare(node, registry_);
+    auto sampler = catalogs.samplers.prepare(node, registry_);
+    consult(*sampler.example, node);
     parts.sampler = sampler.make;
     part_nodes.set("sampler", sampler.resolved);
+    sampler_setup = sampler.example->setup();
   }
 
-  auto prepared = registry_.catalogs().agents.prepare(agent, registry_, parts);
-  warn_of_idle_options(agent, *prepared.example);
-  ConfigNode resolved = ConfigNode::map();
-  resolved.set("name", ConfigNode::text(name));
-  for (const ConfigNode* map : {&prepared.resolved, &part_nodes}) {
-    for (const ConfigNode& child : map->children) resolved.set(child.key, child);
-  }
-  return {make_entry(name, prepared.make, parts), std::move(resolved)};
+  auto prepared = catalogs.agents.prepare(agent, registry_, parts);
+  consult(*prepared.example, agent);
+  LoadedAgent loaded{make_entry(name, prepared.make, parts), with_name(name, prepared.resolved)};
+  loaded.entry.sampler_setup = sampler_setup;
+  for (const ConfigNode& node : part_nodes.children) loaded.resolved.set(node.key, node);
+  return loaded;
 }
 
 Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world) {
@@ -153,11 +129,13 @@ Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const W
                                           "Registry::add_planner()",
                                           world.kind()));
   });
-  return registry_.catalogs().planners.prepare(node, registry_);
+  auto planner = registry_.catalogs().planners.prepare(node, registry_);
+  consult(*planner.example, node);
+  return planner;
 }
 
 std::vector<std::string> AgentLoader::finish() {
-  for (const std::string key : part_keys) {
+  for (const std::string key : {"model", "planner", "sampler"}) {
     const ConfigNode* node = config_.find(key);
     if (node == nullptr || inherited_.contains(key)) continue;
     if (key == "model") registry_.catalogs().models.prepare(*node, registry_, spec_);
@@ -166,15 +144,6 @@ std::vector<std::string> AgentLoader::finish() {
     warn(*node, "has no effect, as no agent uses it");
   }
   return warnings_;
-}
-
-void AgentLoader::warn_of_idle_options(const ConfigNode& node, const Agent& agent) {
-  const auto* finder = dynamic_cast<const FindsIdleOptions*>(&agent);
-  if (finder == nullptr) return;
-  for (const IdleOption& idle : finder->idle_options(episodes_)) {
-    const ConfigNode* option = node.find(idle.key);
-    warn(option != nullptr ? *option : node, idle.problem);
-  }
 }
 
 void AgentLoader::warn(const ConfigNode& node, std::string_view problem) {

@@ -2,13 +2,12 @@
 
 // Agents from their nodes in a config.
 
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include <lapsrl/core/advice.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
-#include <lapsrl/experiment/loader/known_rewards.hpp>
 #include <lapsrl/experiment/registry.hpp>
 #include <lapsrl/experiment/run/experiment.hpp>
 
@@ -16,9 +15,6 @@ namespace lapsrl::detail {
 
 /// The key of an `env` that names the planner which its regret is measured against.
 inline constexpr std::string_view reference_key = "reference_planner";
-
-/// What is known of the `sampler` in a resolved agent or config.
-SamplerSetup sampler_setup(const ConfigNode& resolved);
 
 struct LoadedAgent {
   /// Its name and its factory, which does not refer to the registry.
@@ -35,17 +31,19 @@ void proofread(const ConfigNode& config, const Registry& registry);
 /// functions throw ConfigError.
 class AgentLoader {
  public:
-  /// All four must outlast the loader. `truth` may be null; only an oracle is given it.
-  /// `episodes` is the length of a run, where that is known.
+  /// The first four must outlast the loader. `truth` may be null; only an oracle is given it.
   AgentLoader(const ConfigNode& config, const EnvSpec& spec, const GroundTruth* truth,
-              const Registry& registry, std::optional<Index> episodes = {})
-      : config_(config), spec_(spec), truth_(truth), registry_(registry), episodes_(episodes) {}
-
-  /// Has each model's prior held against these, for a warning.
-  void expect_rewards(std::vector<KnownRewards> rewards) { rewards_ = std::move(rewards); }
+              const Registry& registry, Circumstances circumstances = {})
+      : config_(config),
+        spec_(spec),
+        truth_(truth),
+        registry_(registry),
+        circumstances_(std::move(circumstances)) {}
 
   /// The entries of the config's list of `agents`.
-  const std::vector<ConfigNode>& nodes() const;
+  const std::vector<ConfigNode>& nodes() const {
+    return entries_of(config_.at("agents"), "agents");
+  }
 
   LoadedAgent load(const ConfigNode& written);
 
@@ -57,7 +55,8 @@ class AgentLoader {
 
  private:
   void warn(const ConfigNode& node, std::string_view problem);
-  void warn_of_idle_options(const ConfigNode& node, const Agent& agent);
+  /// Warns of what `component` advises, if it is an Advisor.
+  void consult(const auto& component, const ConfigNode& node);
   const ConfigNode& part(ConfigNode& agent, const std::string& key,
                          const std::function<std::string()>& default_type);
 
@@ -65,8 +64,7 @@ class AgentLoader {
   const EnvSpec& spec_;
   const GroundTruth* truth_;
   const Registry& registry_;
-  std::optional<Index> episodes_;
-  std::vector<KnownRewards> rewards_;
+  Circumstances circumstances_;
   UniqueNames names_{"agents"};
   std::set<std::string> inherited_;
   std::vector<std::string> warnings_;

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <iterator>
 
 #include <fmt/format.h>
 
@@ -7,79 +5,6 @@
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {
-namespace {
-
-/// For discrete actions, a user's own model or planner is the default where it fits, and the
-/// general built-in ones come after it. icem, which fits none, must not be the one to explain why.
-void put_general_last(std::vector<std::string>& types, const EnvSpec& spec) {
-  if (!spec.action_space.is_discrete()) return;
-  for (const char* general : {"mlp_dynamics", "neural_linear_dynamics", "value_search", "icem"}) {
-    if (std::erase(types, general) > 0) types.emplace_back(general);
-  }
-}
-
-/// Puts first the types that have every option which `options` sets.
-void put_takers_first(std::vector<std::string>& types, const ConfigNode& options,
-                      const TypeIndex& catalog, const Registry& registry) {
-  if (options.children.empty()) return;
-  std::vector<ComponentDescription> all;
-  catalog.describe(registry, all);
-  const auto takes_all = [&](const std::string& type) {
-    const auto& fields = std::ranges::find(all, type, &ComponentDescription::type)->fields;
-    return std::ranges::all_of(options.children, [&](const ConfigNode& option) {
-      return std::ranges::count(fields, option.key, &FieldDescription::key) > 0;
-    });
-  };
-  // Under Clang, std::stable_partition of libstdc++ 12 draws a deprecation warning.
-  std::vector<std::string> takers;
-  std::ranges::copy_if(types, std::back_inserter(takers), takes_all);
-  std::erase_if(types, takes_all);
-  types.insert(types.begin(), takers.begin(), takers.end());
-}
-
-}  // namespace
-
-std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact,
-                          const ConfigNode& options) {
-  std::vector<std::string> fitting;
-  for (const auto& [type, suits] : registry.catalogs().default_models) {
-    if (suits(spec)) fitting.push_back(type);
-  }
-  if (fitting.empty()) return {};
-  put_general_last(fitting, spec);
-  put_takers_first(fitting, options, registry.catalogs().models, registry);
-  if (!exact || fitting.size() == 1) return fitting.front();
-  std::string refused;
-  for (const std::string& type : fitting) {
-    try {
-      const auto model = registry.catalogs().models.prepare(ConfigNode::text(type), registry, spec);
-      if (model.example->has_exact_posterior()) return type;
-    } catch (const InputError&) {
-      if (refused.empty()) refused = type;  // Its error tells the user what stands in the way.
-    }
-  }
-  return refused.empty() ? fitting.front() : refused;
-}
-
-std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
-                            const ConfigNode& options) {
-  const auto& planners = registry.catalogs().planners;
-  std::vector<std::string> types = planners.types();
-  put_general_last(types, spec);
-  put_takers_first(types, options, planners, registry);
-  std::string refused;
-  for (const std::string& type : types) {
-    try {
-      const auto planner = planners.prepare(ConfigNode::text(type), registry);
-      if (!planner.example->accepts(world)) continue;
-      planner.example->check_spec(spec);
-      return type;
-    } catch (const InputError&) {
-      if (refused.empty()) refused = type;
-    }
-  }
-  return refused;
-}
 
 void Catalogs::describe(const Registry& registry, std::vector<ComponentDescription>& all) const {
   environments.describe(registry, all);

@@ -2,10 +2,8 @@
 
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <typeindex>
-#include <utility>
 #include <vector>
 
 #include <lapsrl/agents/agent.hpp>
@@ -53,21 +51,6 @@ struct Catalogs {
 
   std::map<std::type_index, PriorWriter> prior_writers;
   std::vector<ComponentDescription> joint_priors;
-  std::vector<std::pair<std::string, bool (*)(const EnvSpec&)>> default_models;
-  /// The agents whose default model must have an exact posterior.
-  std::set<std::string> exact_agents;
 };
-
-/// The type of the model that follows from `spec`, or empty. With `exact`, a later one that suits
-/// comes first if only it has an exact posterior, or if none has and it alone cannot be built.
-/// Those that have all of the `options` come before the others.
-std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false,
-                          const ConfigNode& options = {});
-
-/// The type of the first planner that accepts `world` and `spec` with its default options. Failing
-/// that, of the first that accepts `world`, whose error then says why; or empty. Those that
-/// have all the keys of `options` come first.
-std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
-                            const ConfigNode& options);
 
 }  // namespace lapsrl::detail

@@ -1,5 +1,5 @@
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 namespace lapsrl {
 

@@ -1,28 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include <lapsrl/core/finite_mdp.hpp>
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/experiment/loader/known_rewards.hpp>
-#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl::detail {
-namespace {
-
-const char* fault_of(const RewardReach& reach, const KnownRewards& rewards) {
-  if (rewards.best > reach.high || rewards.second > reach.lure) {
-    return "all but rules out the best rewards, which may never be found";
-  }
-  if (rewards.best < reach.low)
-    return "is far above all rewards, so poor choices are tried for very long";
-  if (rewards.range > 0 && rewards.range < reach.finest) {
-    return "is far wider than the rewards, so they take very long to tell apart";
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 std::vector<KnownRewards> known_rewards(const GroundTruth& truth, const EnvSpec& spec,
                                         const Observation& start) {
@@ -64,17 +47,6 @@ std::vector<KnownRewards> known_rewards(const DecisionLog& log) {
     known.push_back({log.context(row), at_least, -infinity, infinity});
   }
   return known;
-}
-
-std::string doubt_prior(const Model& model, std::span<const KnownRewards> rewards) {
-  const auto* prior = dynamic_cast<const StatesRewardReach*>(&model);
-  if (prior == nullptr) return {};
-  for (const KnownRewards& known : rewards) {
-    const RewardReach reach = prior->reward_reach(known.context);
-    if (const char* fault = fault_of(reach, known))
-      return fmt::format("its prior {}. {}", fault, reach.remedy);
-  }
-  return {};
 }
 
 }  // namespace lapsrl::detail

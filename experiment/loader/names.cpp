@@ -3,10 +3,24 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
+#include <lapsrl/experiment/loader/names.hpp>
 
 namespace lapsrl::detail {
+
+const std::vector<ConfigNode>& entries_of(const ConfigNode& list, std::string_view what) {
+  constexpr std::size_t most = 1000;
+  if (!list.is_list()) refuse_kind(list, fmt::format("a list of {}", what));
+  if (list.children.empty() || list.children.size() > most) {
+    throw ConfigError(list, fmt::format("needs from 1 to {} {}", most, what));
+  }
+  return list.children;
+}
+
+ConfigNode with_name(const std::string& name, ConfigNode map) {
+  map.children.insert(map.children.begin(), ConfigNode::text(name))->key = "name";
+  return map;
+}
 
 std::string UniqueNames::read(const ConfigNode& entry) {
   constexpr std::size_t max_bytes = 200;

@@ -7,6 +7,13 @@
 
 namespace lapsrl::detail {
 
+/// The entries of `list`. `what` is what they are, in the plural. Throws ConfigError unless it is a
+/// list with some, and not too many.
+const std::vector<ConfigNode>& entries_of(const ConfigNode& list, std::string_view what);
+
+/// `map` with this name as its first key.
+ConfigNode with_name(const std::string& name, ConfigNode map);
+
 /// Reads the names of the entries of one list, such as the agents.
 class UniqueNames {
  public:

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include <lapsrl/core/text/numbers.hpp>
-#include <lapsrl/experiment/config/detail/json.hpp>
-#include <lapsrl/experiment/loader/sections.hpp>
+#include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/schema.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -216,5 +216,5 @@ Json schema_of(const Registry& registry) {
 }  // namespace lapsrl::detail
 
 std::string lapsrl::config_schema(const Registry& registry) {
-  return detail::write_json(detail::schema_of(registry));
+  return write_json(detail::schema_of(registry));
 }

@@ -1,5 +1,6 @@
-#include <fmt/format.h>
 
+#include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
@@ -10,31 +11,20 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t max_optimizers = 1000;
-
-void collect_files(const ConfigNode& node, std::vector<std::filesystem::path>& files) {
-  if (node.kind == ConfigNode::Kind::file) files.emplace_back(node.value);
-  for (const ConfigNode& child : node.children) collect_files(child, files);
-}
-
 /// Returns the resolved list.
 ConfigNode load_optimizers(const ConfigNode& config, const Registry& registry,
                            std::vector<OptimizerEntry>& entries) {
-  const ConfigNode only_sgld{.kind = ConfigNode::Kind::list,
-                             .children = {ConfigNode::text("sgld")}};
-  const ConfigNode& list =
-      config.find("optimizers") != nullptr ? config.at("optimizers") : only_sgld;
-  if (!list.is_list()) refuse_kind(list, "a list of optimizers");
-  if (list.children.empty() || list.children.size() > max_optimizers) {
-    throw ConfigError(list, fmt::format("needs from 1 to {} optimizers", max_optimizers));
-  }
+  const Catalog<Optimizer>& optimizers = registry.catalogs().optimizers;
+  const ConfigNode* list = config.find("optimizers");
+  const std::vector usual = {typed_or_first(nullptr, optimizers)};
   ConfigNode resolved = ConfigNode::list();
   UniqueNames names("optimizers");
-  for (const ConfigNode& node : list.children) {
-    auto prepared = registry.catalogs().optimizers.prepare(node, registry);
-    entries.push_back({names.read(component_node(node)), share(std::move(prepared.example))});
-    auto& keys = resolved.children.emplace_back(prepared.resolved).children;
-    keys.insert(keys.begin(), ConfigNode::text(entries.back().name))->key = "name";
+  for (const ConfigNode& node : list != nullptr ? entries_of(*list, "optimizers") : usual) {
+    auto prepared = optimizers.prepare(node, registry);
+    const ConfigNode* steps = prepared.resolved.find("steps");
+    entries.push_back({names.read(component_node(node)), share(std::move(prepared.example)),
+                       steps != nullptr ? parse_number(steps->value) : std::nullopt});
+    resolved.children.push_back(with_name(entries.back().name, prepared.resolved));
   }
   return resolved;
 }
@@ -56,7 +46,6 @@ LoadedOptimization load_optimization(const ConfigNode& config, const Registry& r
   auto problem = registry.catalogs().objectives.prepare(objective, registry);
   optimization.problem = share(std::move(problem.example));
   loaded.resolved.set("objective", problem.resolved);
-  collect_files(problem.resolved, loaded.inputs);
 
   Rng rng(optimization.options.seed);
   const Index dimension =

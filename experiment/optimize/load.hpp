@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include <lapsrl/experiment/optimize/optimization.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
@@ -11,8 +9,6 @@ struct LoadedOptimization {
   Optimization optimization{};
   /// The config with its defaults filled in, but for those that each run measures.
   ConfigNode resolved{};
-  /// The files that the config names.
-  std::vector<std::filesystem::path> inputs{};
   /// What the reading of the data passed over.
   std::vector<std::string> warnings{};
 };

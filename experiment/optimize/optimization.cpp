@@ -6,8 +6,8 @@
 
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/optimize/optimization.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
 
 namespace lapsrl {
@@ -74,14 +74,12 @@ void run_one(const Optimization& optimization, const OptimizerEntry& entry, Inde
   const ProblemInstance instance = optimization.instance(run);
   Search search = optimization.search(instance, run);
   search.seed = derive_seed(optimization.options.seed, run, "optimizer " + entry.name);
-  const std::size_t place = &entry - optimization.optimizers.data();
-  const double steps =
-      place < progress.steps.size() ? std::max(progress.steps[place], 1.0) : infinity;
+  const double steps = std::max(entry.steps.value_or(infinity), 1.0);
   Index reported = 0;
   const auto reach = [&](double share) {
     const auto thousandths = static_cast<Index>(1000 * std::clamp(share, 0.0, 1.0));
-    if (thousandths <= reported || !progress.report) return;
-    progress.report(thousandths - std::exchange(reported, thousandths));
+    if (thousandths <= reported || !progress) return;
+    progress(thousandths - std::exchange(reported, thousandths));
   };
   search.observer = [&](Index step, const Vector& /*x*/) {
     parallel.check_stop();
@@ -145,13 +143,8 @@ Search Optimization::search(const ProblemInstance& instance, Index run) const {
 }
 
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel) {
-  return run_watched_optimization(optimization, parallel, {});
-}
-
-OptimizationResult run_watched_optimization(const Optimization& optimization,
-                                            const ParallelOptions& parallel,
-                                            const OptimizationProgress& progress) {
+                                    const ParallelOptions& parallel,
+                                    const OptimizationProgress& progress) {
   OptimizationResult result = prepare_result(optimization);
   const Index count = std::ssize(optimization.optimizers);
   detail::parallel_for(optimization.options.runs * count, parallel, [&](Index task) {

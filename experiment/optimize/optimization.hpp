@@ -47,6 +47,8 @@ struct OptimizerEntry {
   /// Unique in the comparison. The optimiser's random stream is derived from it.
   std::string name{};
   std::shared_ptr<const Optimizer> optimizer{};
+  /// The most steps of a search. Without it, progress is reported only when one ends.
+  std::optional<double> steps{};
 };
 
 /// A comparison of optimisers. In each run they all meet the same data and the same start.
@@ -79,20 +81,13 @@ struct OptimizationResult {
   std::vector<OptimizerRuns> optimizers{};
 };
 
-struct OptimizationProgress {
-  /// The most steps of each optimiser. One that is not listed reports only when it ends.
-  std::vector<double> steps{};
-  /// Told of further progress, in thousandths of one search, from any of the threads.
-  std::function<void(Index thousandths)> report{};
-};
+/// Told of further progress, in thousandths of one search, from any of the threads.
+using OptimizationProgress = std::function<void(Index thousandths)>;
 
 /// The result does not depend on the number of threads, timings aside. Throws InputError before
 /// any search, Interrupted, or the NumericalError of the first run that fails.
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel = {});
-/// The same, with reports of its progress.
-OptimizationResult run_watched_optimization(const Optimization& optimization,
-                                            const ParallelOptions& parallel,
-                                            const OptimizationProgress& progress);
+                                    const ParallelOptions& parallel = {},
+                                    const OptimizationProgress& progress = {});
 
 }  // namespace lapsrl

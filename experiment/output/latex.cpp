@@ -1,8 +1,9 @@
+#include <cstdint>
 #include <map>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
+#include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/experiment/output/latex.hpp>
 
 namespace lapsrl::detail {
@@ -50,13 +51,10 @@ std::string escape_ascii(char c) {
 }  // namespace
 
 std::string escape_latex(std::string_view text) {
-  namespace utf = boost::locale::utf;
   std::string escaped;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto start = next;
-    const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
-    const std::string_view character(start, next);
-    if (!utf::is_valid_codepoint(code)) {
+  while (!text.empty()) {
+    const auto [code, character, is_valid] = take_character(text);
+    if (!is_valid) {
       escaped += '?';
     } else if (code < 0x80) {
       escaped += escape_ascii(character[0]);
@@ -65,7 +63,8 @@ std::string escape_latex(std::string_view text) {
     } else if (is_built_in(code)) {
       escaped += character;
     } else {
-      escaped += fmt::format("{{\\ifdefined\\Umathchar {}\\else[U+{:04X}]\\fi}}", character, code);
+      escaped += fmt::format("{{\\ifdefined\\Umathchar {}\\else[U+{:04X}]\\fi}}", character,
+                             std::uint32_t{code});
     }
   }
   return escaped;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/experiment/output/output_folder.hpp>
 
 namespace lapsrl {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/output/display.hpp>
-#include <lapsrl/experiment/plot/marks.hpp>
 #include <lapsrl/experiment/plot/figure.hpp>
+#include <lapsrl/experiment/plot/marks.hpp>
 
 namespace lapsrl {
 namespace {

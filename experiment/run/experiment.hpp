@@ -32,7 +32,9 @@ struct AgentEntry {
   std::function<Owned<Agent>(const EnvSpec& spec, std::uint64_t seed)> make{};
   /// For an oracle. No other agent is ever given the ground truth.
   std::function<Owned<Agent>(const EnvSpec& spec, const GroundTruth& truth, std::uint64_t seed)>
-      make_oracle;
+      make_oracle{};
+  /// For the remedies in warnings about its draws.
+  SamplerSetup sampler_setup{};
 };
 
 /// A comparison of agents in one environment. Each run makes its own environment and agent, so

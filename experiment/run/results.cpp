@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/results.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 
 namespace lapsrl {
 namespace {
@@ -238,10 +238,7 @@ std::vector<std::string> Results::warnings() const {
                       "mean, so see the median too.",
                       agent.diverged_episodes, agent.diverged_runs, agent.runs));
     }
-    const std::size_t place = &agent - agents.data();
-    const SamplerSetup setup =
-        place < design.samplers.size() ? design.samplers[place] : SamplerSetup();
-    for (const std::string& text : agent.sampler.warnings_for(setup)) warn(text);
+    for (const std::string& text : agent.sampler.warnings(agent.sampler_setup)) warn(text);
   }
   if (design.measure.reference_ignores_noise) {
     found.emplace_back(

@@ -29,8 +29,6 @@ struct Design {
   /// 0, or a recorded episode after which the score is also plotted afresh, since a costly warm-up
   /// can hide all later learning.
   Index plot_after = 0;
-  /// Of each entrant, for the advice in warnings. May be empty.
-  std::vector<SamplerSetup> samplers{};
 
   /// Such as "env.noise_std=2, env.arms=5"; empty without a sweep.
   std::string point_label(Index point) const;
@@ -65,6 +63,7 @@ struct AgentResults : Entrant {
   double seconds_mean = 0;
   /// Sums over the runs. A run that diverged stays in the statistics.
   SamplerReport sampler{};
+  PredictionReport predictions{};
   Index diverged_episodes = 0;
   Index diverged_runs = 0;
   /// The returns of the first 20 finished runs, each as means over up to 100 windows of equally
@@ -72,8 +71,8 @@ struct AgentResults : Entrant {
   /// window.
   std::vector<std::vector<double>> run_returns{};
   std::vector<double> run_episodes{};
-  /// The sum over the runs.
-  PredictionReport predictions{};
+  /// For the remedies in warnings.
+  SamplerSetup sampler_setup{};
 
   /// The mean per run of a sum over the runs, if there are any.
   std::optional<double> per_run(Index sum) const;
@@ -108,7 +107,7 @@ struct Results {
   std::vector<std::string> changes{};
 
   bool has_failures() const;
-  /// A sentence for each reason to doubt the results: runs missing, failed or diverged, trouble
+  /// A sentence for each reason to distrust the results: runs missing, failed or diverged, trouble
   /// in a sampler, and changes.
   std::vector<std::string> warnings() const;
 };

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/loader/names.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
+#include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/run/design.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
@@ -200,7 +200,6 @@ void add_point(const ConfigNode& point, Design& design) {
   UniqueNames names("agents");
   for (const ConfigNode& agent : agents.children) {
     design.entrants.push_back({names.read(agent), std::ssize(design.points) - 1});
-    design.samplers.push_back(sampler_setup(agent));
   }
 }
 

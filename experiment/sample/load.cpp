@@ -1,3 +1,4 @@
+#include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 
@@ -12,12 +13,8 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   read_options(config, sampling.options, registry, section_keys("sample"));
   loaded.resolved = value_node(sampling.options, registry);
 
-  ConfigNode sampler_node =
-      config.find("sampler") != nullptr ? config.at("sampler") : ConfigNode::map();
-  if (sampler_node.is_map() && sampler_node.find("type") == nullptr) {
-    sampler_node.set("type", ConfigNode::text("auto"));
-  }
-  auto sampler = registry.catalogs().samplers.prepare(sampler_node, registry);
+  const Catalog<Sampler>& samplers = registry.catalogs().samplers;
+  auto sampler = samplers.prepare(typed_or_first(config.find("sampler"), samplers), registry);
   sampling.make_sampler = sampler.make;
 
   const ConfigNode& data_node = config.at("data");
@@ -26,7 +23,6 @@ LoadedSampling load_sampling(const ConfigNode& config, const Registry& registry)
   // A misspelling need not wait for the data.
   registry.catalogs().regressions.proofread(config.at("model"), registry);
   const Dataset data = at_node(data_node, [&] { return read_dataset(data_options); });
-  loaded.data_path = data_options.path;
   loaded.warnings = data.warnings();
 
   auto model = registry.catalogs().regressions.prepare(config.at("model"), registry, data);

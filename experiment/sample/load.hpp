@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include <lapsrl/experiment/registry.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 
@@ -11,7 +9,6 @@ struct LoadedSampling {
   Sampling sampling{};
   /// The config with every default filled in.
   ConfigNode resolved{};
-  std::filesystem::path data_path{};
   /// What the reading of the data passed over.
   std::vector<std::string> warnings{};
 };

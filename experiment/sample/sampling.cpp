@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/samplers/detail/gradient_guard.hpp>
 #include <lapsrl/samplers/detail/unwalled_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
@@ -74,7 +74,7 @@ void check_chains(const Potential& potential, const std::vector<std::string>& na
 SamplingResult run_chains(const Potential& potential, const std::vector<std::string>& names,
                           const SamplingOptions& options, const MakeSampler& make_sampler,
                           const ParallelOptions& parallel, const std::function<void()>& on_draw) {
-  SamplingResult result;
+  SamplingResult result{.sampler_setup = make_sampler()->setup()};
   std::set<std::string> taken = {"chain", "draw"};
   for (std::string name : names) {
     while (!taken.insert(name).second) name += '_';
@@ -107,12 +107,8 @@ void Sampling::check() const {
   check_chains(model->potential(), model->parameter_names(), options, make_sampler);
 }
 
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel) {
-  return run_watched_sampling(sampling, parallel, {});
-}
-
-SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
-                                    const std::function<void()>& on_draw) {
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel,
+                            const std::function<void()>& on_draw) {
   sampling.check();
   return run_chains(sampling.model->potential(), sampling.model->parameter_names(),
                     sampling.options, sampling.make_sampler, parallel, on_draw);
@@ -139,11 +135,11 @@ const ParameterDraws& SamplingResult::operator[](std::string_view name) const {
   throw InputError(fmt::format("the draws have no parameter {}", quote(name)));
 }
 
-std::vector<std::string> SamplingResult::warnings_for(const SamplerSetup& sampler) const {
-  std::vector<std::string> found = report.warnings_for(sampler);
+std::vector<std::string> SamplingResult::warnings() const {
+  std::vector<std::string> found = report.warnings(sampler_setup);
   warn(found, parameters, "a chain never moved",
-       sampler.adaptive == true
-           ? "It has no effective sample size. " + sampler.remedy_for_slow_mixing()
+       sampler_setup.adaptive == true
+           ? "It has no effective sample size. " + sampler_setup.remedy_for_slow_mixing()
            : "It has no effective sample size. Lower a fixed step_size, or use the adaptive "
              "schedule.",
        [](const ParameterDraws& parameter) {
@@ -153,12 +149,12 @@ std::vector<std::string> SamplingResult::warnings_for(const SamplerSetup& sample
        });
   // R-hat of independent draws exceeds 1 by about 1 / draws.
   warn(found, parameters, "the chains disagree (R-hat is over 1.01)",
-       sampler.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
+       sampler_setup.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
          const double chance = 8 / static_cast<double>(parameter.draws.rows());
          return parameter.diagnostics.rhat > 1 + std::max(0.01, chance);
        });
   warn(found, parameters, "the effective sample size is under a tenth of the draws",
-       sampler.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
+       sampler_setup.remedy_for_slow_mixing(), [](const ParameterDraws& parameter) {
          const double enough = 0.1 * static_cast<double>(parameter.draws.size());
          const auto& [rhat, bulk, tail] = parameter.diagnostics;
          return bulk.value_or(enough) < enough || tail.value_or(enough) < enough;

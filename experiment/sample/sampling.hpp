@@ -57,21 +57,20 @@ struct ParameterDraws {
 struct SamplingResult {
   std::vector<ParameterDraws> parameters{};
   SamplerReport report{};
+  SamplerSetup sampler_setup{};
 
   /// Throws InputError if there is no parameter of this name.
   const ParameterDraws& operator[](std::string_view name) const;
 
-  /// One sentence for each reason to doubt the draws, with what to try.
-  std::vector<std::string> warnings() const { return warnings_for({}); }
-  std::vector<std::string> warnings_for(const SamplerSetup& sampler) const;
+  /// One sentence for each reason to distrust the draws, with what to try.
+  std::vector<std::string> warnings() const;
 };
 
 /// Runs the chains in parallel. The result does not depend on the number of threads.
-/// Throws as check() and the sampler do, and Interrupted.
-SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {});
-/// The same, with a call of `on_draw` after each draw, from any of the threads.
-SamplingResult run_watched_sampling(const Sampling& sampling, const ParallelOptions& parallel,
-                                    const std::function<void()>& on_draw);
+/// Throws as check() and the sampler do, and Interrupted. `on_draw` is called after each draw, from
+/// any of the threads.
+SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {},
+                            const std::function<void()>& on_draw = {});
 
 /// Runs chains on any potential, by default with AutoSampler. Threads share the potential. Its
 /// parameters are named by constrained_names(), or else x[0], x[1] and so on. It throws InputError

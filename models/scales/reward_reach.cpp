@@ -2,9 +2,27 @@
 #include <cmath>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl {
+namespace {
+
+/// Null if the rewards are within reach.
+const char* fault_of(const RewardReach& reach, const KnownRewards& rewards) {
+  if (rewards.best > reach.high || rewards.second > reach.lure) {
+    return "all but rules out the best rewards, which may never be found";
+  }
+  if (rewards.best < reach.low)
+    return "is far above all rewards, so poor choices are tried for very long";
+  if (rewards.range > 0 && rewards.range < reach.finest) {
+    return "is far wider than the rewards, so they take very long to tell apart";
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 RewardReach RewardReach::of(const Density& prior, double offset, double sum, double length) {
   std::vector<MixtureComponent> parts(prior.gaussian_components().begin(),
@@ -21,6 +39,15 @@ RewardReach RewardReach::of(const Density& prior, double offset, double sum, dou
     reach.lure = std::max(reach.lure, center + 2.5 * part.std * length);
   }
   return reach;
+}
+
+std::vector<Advice> StatesRewardReach::advise(const Circumstances& circumstances) const {
+  for (const KnownRewards& known : circumstances.rewards) {
+    const RewardReach reach = reward_reach(known.context);
+    if (const char* fault = fault_of(reach, known))
+      return {{"", fmt::format("its prior {}. {}", fault, reach.remedy)}};
+  }
+  return {};
 }
 
 }  // namespace lapsrl

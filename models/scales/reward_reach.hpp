@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/core/point.hpp>
 
 namespace lapsrl {
 
@@ -26,12 +26,11 @@ struct RewardReach {
   static RewardReach of(const Density& prior, double offset = 0, double sum = 1, double length = 1);
 };
 
-/// A model that also derives from this gets a warning about a config whose rewards are out of its
-/// reach. It learns nothing of them.
-class StatesRewardReach {
+/// A model that also derives from this advises against a prior that cannot reach the known rewards.
+class StatesRewardReach : public Advisor {
  public:
-  virtual ~StatesRewardReach() = default;
   virtual RewardReach reward_reach(const Observation& context) const = 0;
+  std::vector<Advice> advise(const Circumstances& circumstances) const override;
 };
 
 }  // namespace lapsrl

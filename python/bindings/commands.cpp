@@ -19,7 +19,7 @@ Report report_of(const Results& results) {
   return {std::move(files), summary_table(results).text(), results.warnings()};
 }
 
-/// `config` is JSON, unless `file` names it. `warn` is called with what is doubtful before any run.
+/// `config` is JSON, unless `file` names it. `warn` is called with the warnings before any run.
 Report run_config(const std::string& config, const std::optional<fs::path>& file,
                   const Extras& extras, const fs::path& folder, Index jobs, bool overwrite,
                   bool allow_changes, bool retry_failed, const nb::callable& warn) {

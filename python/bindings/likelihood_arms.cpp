@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 namespace lapsrl::python {
 namespace {

@@ -1,6 +1,6 @@
 #include <lapsrl/core/data/log/log_frames.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 #include "bindings.hpp"
 #include "pickling.hpp"

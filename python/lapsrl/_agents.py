@@ -95,10 +95,10 @@ class Agent:
         if task.reward is not None:
             task.reward.compare(before, taken, after, float(reward))
         if (terminated or truncated) and not self._has_warned:
-            doubts = self._own.sampler_warnings()
-            self._has_warned = bool(doubts)
-            if doubts:
-                warn(doubts)
+            messages = self._own.sampler_warnings()
+            self._has_warned = bool(messages)
+            if messages:
+                warn(messages)
 
     def reseed(self, seed: int) -> None:
         """Gives a copy, from a file, a pickle or a fork, random choices of its own."""

@@ -31,16 +31,16 @@ class Figure:
 class Results:
     """The tables of a results folder as columns, which `pandas.DataFrame` takes, and its figures."""
 
-    def __init__(self, files: dict[str, str], text: str, doubts: list[str]) -> None:
+    def __init__(self, files: dict[str, str], text: str, messages: list[str]) -> None:
         self._files = files
         self._text = text
-        self.warnings = doubts
+        self.warnings = messages
         self.figures = {
             name.removesuffix(".svg"): Figure(svg)
             for name, svg in files.items()
             if name.endswith(".svg")
         }
-        warn(doubts)
+        warn(messages)
 
     def _table(self, name: str) -> Columns:
         table = self._files.get(f"{name}.csv")

@@ -81,10 +81,12 @@ def evaluate(log: Log, agents: Sequence[Any] = (), *, jobs: int = 0, **options: 
         raise ValueError("agents: must be a list")
     extras = Extras()
     entries = to_json([extras.agent(entry) for entry in agents])
-    table, text, doubts = _lapsrl.evaluate(log._own, entries, extras.types, to_json(options), jobs)
+    table, text, messages = _lapsrl.evaluate(
+        log._own, entries, extras.types, to_json(options), jobs
+    )
     if not log._own.has_propensities:
-        doubts.insert(
+        messages.insert(
             0, "the log has no propensities, so its arms are taken to have been equally likely"
         )
-    warn(doubts)
-    return Evaluation(columns_of(table, ("agent",)), doubts, text)
+    warn(messages)
+    return Evaluation(columns_of(table, ("agent",)), messages, text)

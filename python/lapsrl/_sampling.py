@@ -88,10 +88,10 @@ def sample(
         raise ValueError(f"names: needs {size} distinct ones")
     if isinstance(model, Likelihood):
         on_rows, rows = _on_rows(model, data)
-        draws, table, doubts = _lapsrl.sample_likelihood(on_rows, rows, *rest)
+        draws, table, messages = _lapsrl.sample_likelihood(on_rows, rows, *rest)
     else:
         density = model
-        draws, table, doubts = _lapsrl.sample_density(
+        draws, table, messages = _lapsrl.sample_density(
             lambda x: value_and_gradient(density(x), size),
             flat(start),
             _ranges(() if bounds is None else bounds),
@@ -100,5 +100,5 @@ def sample(
     summary = columns_of(table, ("parameter",))
     if names is not None:
         summary["parameter"] = list(names)
-    warn(doubts)
-    return Fit(np.stack(draws).transpose(2, 1, 0).copy(), summary["parameter"], summary, doubts)
+    warn(messages)
+    return Fit(np.stack(draws).transpose(2, 1, 0).copy(), summary["parameter"], summary, messages)

@@ -24,7 +24,7 @@ Columns = dict[str, list[Any]]
 
 
 class LapsrlWarning(UserWarning):
-    """Something is valid but probably not meant, or a result is in doubt."""
+    """Something is valid but probably not meant, or a result may be wrong."""
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/core/files.hpp>
-#include <lapsrl/experiment/threads/cpu_quota.hpp>
+#include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
+#include <lapsrl/experiment/threads/cpu_quota.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/program.hpp"

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include <lapsrl/core/dataset.hpp>
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/advice.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
 #include <lapsrl/experiment/runner.hpp>
@@ -47,12 +49,28 @@ class Riddle final : public Environment, public GroundTruth, private World {
   const World& world() const override { return *this; }
 };
 
-class FirstSwitch final : public Planner {
+class FirstSwitch : public Planner {
   std::string_view name() const override { return "first_switch"; }
   bool accepts(const World& /*world*/) const override { return true; }
   bool plan(const World& /*world*/, const EnvSpec& /*spec*/) override { return true; }
   Action act(const Observation& /*observation*/, Index /*time*/, Rng& /*rng*/) override {
     return 0;
+  }
+};
+
+/// It comes before the built-in planners, and has advice.
+class EagerSwitch final : public FirstSwitch, public Advisor {
+ public:
+  struct Options {
+    Index haste = 0;
+    void fields(auto& field) { field("haste", haste, ""); }
+  };
+  explicit EagerSwitch(const Options& /*options*/) {}
+  static int default_priority(const EnvSpec& /*spec*/) { return 1; }
+
+ private:
+  std::vector<Advice> advise(const Circumstances& circumstances) const override {
+    return {{"haste", fmt::format("is too much for {} episodes", circumstances.episodes.value())}};
   }
 };
 
@@ -89,6 +107,8 @@ TEST_CASE("a quote that is left open is an error at its line") {
     CHECK_FAILS(parse_yaml(fmt::format("runs: 5\n{}", rest)),
                 fmt::format("config:{}: a quote opens here", in_list ? 3 : 2));
   }
+  CHECK_FAILS(parse_yaml("runs: 5\ntitle: \""), "config:2: a quote opens here and is never closed");
+  CHECK_FAILS(parse_yaml("{\"agents\": [\n\"psrl\",\n\"ucb\n]}\n"), "config:3: a quote opens here");
   CHECK(parse_yaml("title: \"A study\n  note: of two\"\n").at("title").value ==
         "A study note: of two");
   CHECK(parse_yaml("\uFEFFtitle: 'it''s'\nb: 5\" disks\n").at("b").value == "5\" disks");
@@ -194,6 +214,23 @@ TEST_CASE("a default that does not fit is blamed for what the user can change") 
   CHECK(reference() == "first_switch");
 }
 
+TEST_CASE("a component declares its priority as a default, and words its own advice") {
+  Registry registry = Registry::builtin();
+  const auto planner = [&](const char* env) {
+    const auto loaded = loaded_from(fmt::format("{{env: {}, agents: [lapsrl]}}", env), registry);
+    return loaded.resolved.at("agents").at("0").at("planner").at("type").value;
+  };
+  registry.add_planner<FirstSwitch>("first_switch", "");
+  CHECK(planner("gaussian_bandit") == "greedy");
+  CHECK(planner("pendulum") == "value_search");
+  CHECK(planner("acrobot") == "first_switch");
+  registry.add_planner<EagerSwitch>("eager_switch", "");
+  CHECK(planner("gaussian_bandit") == "eager_switch");
+  CHECK(loaded_from("env: gaussian_bandit\nagents: [psrl]\nplanner:\n  haste: 9\n", registry)
+            .warnings ==
+        std::vector<std::string>{"config:4: planner.haste: is too much for 1000 episodes"});
+}
+
 TEST_CASE("a planner without a type is one that has the options given") {
   const auto planner = [](const std::string& options) {
     const ConfigNode config =
@@ -219,14 +256,29 @@ TEST_CASE("auto is advised only where it is not in use") {
       "{env: gaussian_bandit, agents: [lapsrl, {name: b, type: lapsrl, sampler: ula}]}"));
   const SamplerReport trouble{.draws = 10, .divergences = 5, .over_budget = 5, .unmixed = 5};
   for (const int agent : {0, 1}) {
-    const SamplerSetup& setup = sweep.design.samplers.at(agent);
-    std::vector<std::string> texts = trouble.warnings_for(setup);
+    const SamplerSetup& setup = sweep.experiments.at(0).agents.at(agent).sampler_setup;
+    std::vector<std::string> texts = trouble.warnings(setup);
     texts.push_back(setup.remedy_for_slow_mixing());
     REQUIRE(texts.size() == 4);
     for (const std::string& text : texts) {
       CHECK_MESSAGE((text.find("'auto'") != std::string::npos) == (agent == 1), text);
       CHECK_MESSAGE(text.find("step_size") == std::string::npos, text);
     }
+  }
+}
+
+TEST_CASE("a results folder knows of each sampler what the sampler itself tells") {
+  const LoadedSweep sweep = load_sweep(parse_yaml(R"(
+    {runs: 1, episodes: 1, env: gaussian_bandit, agents: [psrl, lapsrl,
+      {name: " a,\"b\"\_", type: lapsrl, sampler: ula}, {name: =c, type: lapsrl, sampler: nuts},
+      {name: d, type: lapsrl, sampler: {schedule: fixed, steps: 1, step_size: 0.1}}]})"));
+  const ScratchFolder folder;
+  run_in_folder(sweep, folder.path());
+  for (const AgentResults& stored : read_results(folder.path()).agents) {
+    CAPTURE(stored.name);
+    CHECK(stored.runs == 1);
+    CHECK(stored.sampler_setup.automatic == sweep.agent(stored).sampler_setup.automatic);
+    CHECK(stored.sampler_setup.adaptive == sweep.agent(stored).sampler_setup.adaptive);
   }
 }
 

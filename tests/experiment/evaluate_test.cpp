@@ -2,9 +2,9 @@
 
 #include <lapsrl/core/data/table.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/program.hpp"

@@ -1,6 +1,6 @@
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

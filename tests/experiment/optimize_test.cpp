@@ -52,7 +52,7 @@ TEST_CASE("a file's solutions are named after its features, and are in its units
                 folder.path() / "config.yaml");
   };
   const LoadedOptimization loaded = load_file("d.csv", "runs: 1\n");
-  CHECK(loaded.inputs.at(0).filename() == "d.csv");
+  CHECK(detail::input_files(loaded.resolved).at(0).filename() == "d.csv");
   const OptimizationResult result = run_optimization(loaded.optimization);
   CHECK_CONTAINS(solutions_csv(result),
                  "optimizer,run,objective,run_,town=a,town=b,intercept\nsgld,0,0,");
@@ -105,8 +105,8 @@ TEST_CASE("an optimisation reports its progress within each search") {
   Optimization optimization =
       load_optimization(parse_yaml("{runs: 2, objective: double_well}")).optimization;
   std::vector<Index> reports;
-  run_watched_optimization(optimization, {.jobs = 1},
-                           {{20'000}, [&](Index thousandths) { reports.push_back(thousandths); }});
+  run_optimization(optimization, {.jobs = 1},
+                   [&](Index thousandths) { reports.push_back(thousandths); });
   CHECK(std::accumulate(reports.begin(), reports.end(), Index{0}) == 2000);
   CHECK(reports.size() > 100);
 }

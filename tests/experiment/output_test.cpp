@@ -1,7 +1,6 @@
 #include <limits>
 #include <map>
 
-#include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/output/display.hpp>
@@ -9,6 +8,7 @@
 #include <lapsrl/experiment/output/text_table.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 #include <lapsrl/experiment/plot/figure.hpp>
+#include <lapsrl/experiment/threads/parallel_for.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

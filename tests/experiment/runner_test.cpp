@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
+#include <lapsrl/experiment/folder/run_files.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/report.hpp>
 #include <lapsrl/experiment/report/tables.hpp>

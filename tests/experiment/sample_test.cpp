@@ -131,6 +131,6 @@ TEST_CASE("sampling reports each draw, for a progress bar") {
   LoadedSampling loaded = load_sampling(read_yaml(source_path("examples/regression.yaml")));
   loaded.sampling.options = {.chains = 2, .draws = 10, .warmup = 3};
   std::atomic<int> draws = 0;
-  run_watched_sampling(loaded.sampling, {}, [&] { ++draws; });
+  run_sampling(loaded.sampling, {}, [&] { ++draws; });
   CHECK(draws == 26);
 }

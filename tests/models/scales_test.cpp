@@ -5,9 +5,9 @@
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/experiment/live.hpp>
 #include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/loader/configured_agent.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>

@@ -7,8 +7,8 @@
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/load.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/models/tabular.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/measure/landscape.hpp>

@@ -101,7 +101,7 @@ def test_ctrl_c_stops_a_run_that_never_calls_python():
         lapsrl.run({**BANDIT, "agents": ["random"], "episodes": 10**9, "runs": 1000})
 
 
-def test_doubts_are_warnings_at_the_callers_line():
+def test_warnings_point_at_the_callers_line():
     with pytest.warns(lapsrl.LapsrlWarning, match="has no effect") as caught:
         lapsrl.run({**BANDIT, "agents": ["random"], "sampler": "mala"})
     assert caught[0].filename == __file__

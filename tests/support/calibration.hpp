@@ -12,6 +12,7 @@
 
 #include <lapsrl/core/finite_mdp.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
+#include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 #include "tests/support/problems.hpp"

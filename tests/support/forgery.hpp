@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/experiment/folder/fingerprint.hpp>
 
 namespace lapsrl::testing {

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/csv/cells.hpp>
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -90,12 +90,6 @@ void refuse_stray_word(std::string_view place, std::string_view cell) {
       fmt::format("{}: {} is not a number. Correct it, add it to `missing_values`, or list the "
                   "column under `categorical` or `ignore`",
                   place, quote(cell)));
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
 }
 
 }  // namespace lapsrl::detail

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include <lapsrl/core/data/table.hpp>
@@ -47,8 +46,5 @@ bool resembles_number(std::string_view cell);
 
 /// Throws the InputError for a word in a column of numbers.
 [[noreturn]] void refuse_stray_word(std::string_view place, std::string_view cell);
-
-/// `text` with its ASCII letters in lower case.
-std::string lower_case(std::string_view text);
 
 }  // namespace lapsrl::detail

@@ -13,10 +13,10 @@
 
 #include <lapsrl/core/data/categories.hpp>
 #include <lapsrl/core/data/csv/cells.hpp>
-#include <lapsrl/core/data/csv/rows.hpp>
-#include <lapsrl/core/text/text_file.hpp>
+#include <lapsrl/core/data/csv/layout.hpp>
 #include <lapsrl/core/data/table.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/text_file.hpp>
 
 namespace lapsrl {
 namespace {
@@ -301,16 +301,16 @@ class TableReader {
           "thousands",
           point->place, quote(point->text), comma->place, quote(comma->text));
     }
-    // A point is in doubt only among semicolons, which is how decimal-comma locales save a file.
-    const auto& doubtful = delimiter_ == ';' && point ? point : comma;
+    // A point is ambiguous only among semicolons, which is how decimal-comma locales save a file.
+    const auto& ambiguous = delimiter_ == ';' && point ? point : comma;
     const bool certain = std::ranges::any_of(notes_, [](const ColumnNotes& notes) {
       return !notes.is_text() && (notes.point.certain || notes.comma.certain);
     });
-    if (doubtful && !certain) {
+    if (ambiguous && !certain) {
       fail(
           "{}: the mark in {} may start decimals or group thousands. Set `decimal` to point or "
           "comma",
-          doubtful->place, quote(doubtful->text));
+          ambiguous->place, quote(ambiguous->text));
     }
   }
 
@@ -327,9 +327,8 @@ class TableReader {
       }
     }
     for (std::size_t j = 0; j < notes_.size(); ++j) {
-      const std::string& name = table_.columns[j].name;
-      if (notes_[j].declared_text) table_.declared_text.insert(name);
-      if (!notes_[j].missing_marks.empty()) table_.missing_marks[name] = notes_[j].missing_marks;
+      table_.columns[j].is_declared_text = notes_[j].declared_text;
+      table_.columns[j].missing_marks = std::move(notes_[j].missing_marks);
       if (!notes_[j].is_text()) continue;
       std::vector<std::string>& categories = table_.columns[j].categories;
       categories.resize(notes_[j].codes.size());

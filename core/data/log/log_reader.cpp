@@ -14,6 +14,7 @@
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/estimate.hpp>
+#include <lapsrl/core/text/characters.hpp>
 
 namespace lapsrl {
 namespace {
@@ -55,7 +56,7 @@ class LogReader {
       log_.problem.arms = learn_arms();
     }
     read_actions();
-    if (known_ == nullptr && !options_.items && !eligible_) doubt_lone_arm();
+    if (known_ == nullptr && !options_.items && !eligible_) warn_of_lone_arm();
     read_arm_columns();
     read_rewards();
     read_propensities();
@@ -208,7 +209,7 @@ class LogReader {
   }
 
   /// A slip of the keyboard makes an arm, which an agent that explores would keep choosing.
-  void doubt_lone_arm() {
+  void warn_of_lone_arm() {
     constexpr Index usual_rows = 20;
     std::vector<Index> counts(log_.problem.arms.size());
     if (log_.rows() < usual_rows * std::ssize(counts)) return;

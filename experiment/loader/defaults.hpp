@@ -1,0 +1,26 @@
+#pragma once
+
+// The type of a component where a config names none. The candidates are in the order of their
+// priority, and then of registration, but those that have all the `options` given come first.
+
+#include <string>
+
+#include <lapsrl/experiment/registry.hpp>
+
+namespace lapsrl::detail {
+
+/// The first model that suits `spec`, or empty. With `exact`, a later one that suits is taken if
+/// only it has an exact posterior, or if none has and it alone cannot be built.
+std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false,
+                          const ConfigNode& options = {});
+
+/// The first planner that accepts `world` and `spec` with its default options. Failing that, the
+/// first that accepts `world`, whose error then says why; or empty.
+std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
+                            const ConfigNode& options);
+
+/// For where there is no spec to choose by: `written`, or an empty map if that is null, with the
+/// first type of `catalog` if it has none.
+ConfigNode typed_or_first(const ConfigNode* written, const TypeIndex& catalog);
+
+}  // namespace lapsrl::detail

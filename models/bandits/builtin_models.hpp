@@ -1,0 +1,35 @@
+#pragma once
+
+#include <type_traits>
+
+#include <lapsrl/models/bernoulli_arms.hpp>
+#include <lapsrl/models/gaussian_arms.hpp>
+#include <lapsrl/models/hierarchical_arms.hpp>
+#include <lapsrl/models/linear_arms.hpp>
+#include <lapsrl/models/logistic_arms.hpp>
+#include <lapsrl/models/neural_arms.hpp>
+#include <lapsrl/models/shared_arms.hpp>
+
+namespace lapsrl::detail {
+
+/// Calls `visit` with the class of each built-in model of a bandit, its type in a config, and its
+/// summary. The first that suits a bandit is its default, in a config and in a LiveAgent alike.
+void for_each_bandit_model(auto visit) {
+  using std::type_identity;
+  visit(type_identity<BernoulliArms>(), "bernoulli_arms",
+        "Each arm has an unknown chance to pay 1.");
+  visit(type_identity<GaussianArms>(), "gaussian_arms",
+        "Each arm has an unknown mean, and noisy rewards.");
+  visit(type_identity<HierarchicalArms>(), "hierarchical_arms",
+        "The arms' means share an unknown mean and spread.");
+  visit(type_identity<SharedArms>(), "shared_arms",
+        "One regression for all arms, on their features and on sparse columns.");
+  visit(type_identity<LogisticArms>(), "logistic_arms",
+        "Each arm pays 1 or 0, with log odds that are linear in the context.");
+  visit(type_identity<LinearArms>(), "linear_arms",
+        "Each arm's reward is linear in the context, with Gaussian noise.");
+  visit(type_identity<NeuralArms>(), "neural_arms",
+        "Each arm's reward is a Bayesian neural network of the context.");
+}
+
+}  // namespace lapsrl::detail
