@@ -9,6 +9,7 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/version.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 
@@ -25,13 +26,9 @@ void add_config_arguments(CLI::App& command, ConfigArguments& config) {
 }
 
 /// CLI11 would read 010 as octal.
-std::string without_leading_zeros(std::string number) {
-  const std::size_t sign = number.starts_with('+') ? 1 : 0;
-  while (number.size() > sign + 1 && number[sign] == '0' && number[sign + 1] >= '0' &&
-         number[sign + 1] <= '9') {
-    number.erase(sign, 1);
-  }
-  return number;
+std::string without_leading_zeros(const std::string& text) {
+  const auto number = parse_as<long long>(without_plus(text));
+  return number ? std::to_string(*number) : text;
 }
 
 CLI::Option* add_count(CLI::App& command, const char* flag, auto& count, const char* help) {
@@ -70,12 +67,17 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
     return app.add_subcommand(name, help)->callback([&, act = std::move(act)] { status = act(); });
   };
   ConfigArguments config;
-
   RunArguments running;
-  CLI::App* run = add_command("run", "Run an experiment, or what is missing of it",
-                              [&] { return run_command(config, running, registry); });
-  add_config_arguments(*run, config);
-  add_output_arguments(*run, running);
+  const auto add_writing_command = [&](const char* name, const char* help, auto* act) {
+    CLI::App* command =
+        add_command(name, help, [&, act] { return act(config, running, registry); });
+    add_config_arguments(*command, config);
+    add_output_arguments(*command, running);
+    return command;
+  };
+
+  CLI::App* run =
+      add_writing_command("run", "Run an experiment, or what is missing of it", run_command);
   run->add_option("--shard", running.shard, "Play share I of N, from 0, or as Slurm or MPI say")
       ->type_name("I/N|auto");
   run->add_flag("--allow-changes", running.allow_changes,
@@ -124,20 +126,11 @@ int dispatch(int argc, const char* const* argv, const Registry& registry) {
   add_command("schema", "Print a JSON Schema of configs, for editors",
               [&] { return schema_command(registry); });
 
-  CLI::App* sample = add_command("sample", "Draw from the posterior of a model of a data file",
-                                 [&] { return sample_command(config, running, registry); });
-  add_config_arguments(*sample, config);
-  add_output_arguments(*sample, running);
-
-  CLI::App* optimize = add_command("optimize", "Minimise a non-convex objective with SGLD",
-                                   [&] { return optimize_command(config, running, registry); });
-  add_config_arguments(*optimize, config);
-  add_output_arguments(*optimize, running);
-
-  CLI::App* evaluate = add_command("evaluate", "Estimate agents' rewards from a log of decisions",
-                                   [&] { return evaluate_command(config, running, registry); });
-  add_config_arguments(*evaluate, config);
-  add_output_arguments(*evaluate, running);
+  add_writing_command("sample", "Draw from the posterior of a model of a data file",
+                      sample_command);
+  add_writing_command("optimize", "Minimise a non-convex objective with SGLD", optimize_command);
+  add_writing_command("evaluate", "Estimate agents' rewards from a log of decisions",
+                      evaluate_command);
 
   if (argc < 2) {
     std::cerr << app.help();

@@ -44,7 +44,7 @@ void acrobot_rewards(Transitions& batch) {
   }
 }
 
-EnvSpec spec_of(const AcrobotOptions& options) {
+EnvSpec spec_of(const Acrobot::Options& options) {
   const Vector bound{{1, 1, 1, 1, fastest_shoulder, fastest_elbow}};
   return {.observation_space = Space::box(-bound, bound),
           .action_space = Space::discrete(3),

@@ -1,25 +1,14 @@
 #pragma once
 
-#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/simulation.hpp>
 
 namespace lapsrl {
-
-struct AcrobotOptions {
-  Index horizon = 500;
-  bool publish_reward = true;
-
-  void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
-    detail::publish_field(field, publish_reward);
-  }
-};
 
 /// Gymnasium's Acrobot-v1: swing a chain of two links up, by a torque at the joint between them.
 /// The internal state is the two angles and their velocities.
 class Acrobot final : public Simulation {
  public:
-  using Options = AcrobotOptions;
+  using Options = SimulationOptions<500>;
   explicit Acrobot(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;

@@ -24,7 +24,7 @@ void swingup_rewards(Transitions& batch) {
   }
 }
 
-EnvSpec spec_of(const CartPoleSwingUpOptions& options) {
+EnvSpec spec_of(const CartPoleSwingUp::Options& options) {
   const Vector bound{{infinity, infinity, 1, 1, infinity}};
   return {.observation_space = Space::box(-bound, bound),
           .action_space = Space::discrete(3),

@@ -1,25 +1,14 @@
 #pragma once
 
-#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/simulation.hpp>
 
 namespace lapsrl {
-
-struct CartPoleSwingUpOptions {
-  Index horizon = 1000;
-  bool publish_reward = true;
-
-  void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
-    detail::publish_field(field, publish_reward);
-  }
-};
 
 /// bsuite's cartpole swing-up: the pole starts hanging, each push costs, and only a slow pole that
 /// is up over the middle of the track pays. The internal state is CartPole's.
 class CartPoleSwingUp final : public Simulation {
  public:
-  using Options = CartPoleSwingUpOptions;
+  using Options = SimulationOptions<1000>;
   explicit CartPoleSwingUp(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;

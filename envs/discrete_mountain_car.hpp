@@ -1,25 +1,14 @@
 #pragma once
 
-#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/simulation.hpp>
 
 namespace lapsrl {
-
-struct DiscreteMountainCarOptions {
-  Index horizon = 200;
-  bool publish_reward = true;
-
-  void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
-    detail::publish_field(field, publish_reward);
-  }
-};
 
 /// Gymnasium's MountainCar-v0: rock a weak car out of a valley, by pushing left, not at all or
 /// right. Each step costs 1 until the goal, so all episodes that miss it look alike.
 class DiscreteMountainCar final : public Simulation {
  public:
-  using Options = DiscreteMountainCarOptions;
+  using Options = SimulationOptions<200>;
   explicit DiscreteMountainCar(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;

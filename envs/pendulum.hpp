@@ -1,25 +1,14 @@
 #pragma once
 
-#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/simulation.hpp>
 
 namespace lapsrl {
-
-struct PendulumOptions {
-  Index horizon = 200;
-  bool publish_reward = true;
-
-  void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Steps per episode.");
-    detail::publish_field(field, publish_reward);
-  }
-};
 
 /// Gymnasium's Pendulum-v1: swing a pendulum up with a motor too weak to lift it, and hold it.
 /// The internal state is the angle from upright (rad) and the angular velocity.
 class Pendulum final : public Simulation {
  public:
-  using Options = PendulumOptions;
+  using Options = SimulationOptions<200, /*MayEnd=*/false>;
   explicit Pendulum(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;

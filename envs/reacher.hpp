@@ -1,25 +1,14 @@
 #pragma once
 
-#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/simulation.hpp>
 
 namespace lapsrl {
-
-struct ReacherOptions {
-  Index horizon = 50;
-  bool publish_reward = true;
-
-  void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Steps per episode.");
-    detail::publish_field(field, publish_reward);
-  }
-};
 
 /// Gymnasium's Reacher-v5, as a two-link arm in closed form: bring the fingertip to a target.
 /// The internal state is the two joint angles, their velocities, the target and the fingertip.
 class Reacher final : public Simulation {
  public:
-  using Options = ReacherOptions;
+  using Options = SimulationOptions<50, /*MayEnd=*/false>;
   explicit Reacher(const Options& options = {});
 
   Step move(Point& state, const Action& action) const override;

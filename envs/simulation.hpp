@@ -1,9 +1,24 @@
 #pragma once
 
 #include <lapsrl/core/dynamics.hpp>
+#include <lapsrl/core/limits.hpp>
 #include <lapsrl/envs/environment.hpp>
 
 namespace lapsrl {
+
+/// The options of a task that has none of its own. `MayEnd` is whether it can end before the
+/// horizon.
+template <Index DefaultHorizon, bool MayEnd = true>
+struct SimulationOptions {
+  Index horizon = DefaultHorizon;
+  bool publish_reward = true;
+
+  void fields(auto& field) {
+    field("horizon", horizon, limits::horizon,
+          MayEnd ? "Most steps per episode." : "Steps per episode.");
+    detail::publish_field(field, publish_reward);
+  }
+};
 
 /// A task with deterministic dynamics and no known optimum. Its one step function serves both the
 /// environment and the oracle's planner, against whose return regret is measured.

@@ -3,14 +3,14 @@
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/live.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 
 namespace lapsrl {
 namespace {
 
 bool reads_codes(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
   try {
-    const ConfigNode resolved = configure_agent(agent, spec, registry).resolved;
+    const ConfigNode resolved = detail::configure_agent(agent, spec, registry).resolved;
     const ConfigNode* model = resolved.find("model");
     return model != nullptr && registry.catalogs().models.find(*model).reads_codes;
   } catch (const ConfigError&) {
@@ -29,7 +29,8 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
   if (!chosen.sparse)
     chosen.sparse =
         seen.encoding != problem.encoding && reads_codes(written, seen.spec(), registry);
-  const auto loaded = configure_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
+  const auto loaded =
+      detail::configure_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
   // With every default written out, the agent stays the same if a later release changes one.
   return {std::move(problem), LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved)},
           chosen};
@@ -41,7 +42,8 @@ LiveAgent load_live_agent(const std::filesystem::path& path, const Registry& reg
       throw InputError("this agent was made by a factory; give the same one to LiveAgent::load()");
     }
     return [&registry, text](const EnvSpec& spec, std::uint64_t seed) {
-      return configure_agent(parse_yaml(text, "its recipe"), spec, registry).entry.make(spec, seed);
+      return detail::configure_agent(parse_yaml(text, "its recipe"), spec, registry)
+          .entry.make(spec, seed);
     };
   });
 }

@@ -13,16 +13,6 @@ Index gaps_in(const Column& column) {
   return std::ranges::count_if(column.values, [](double value) { return std::isnan(value); });
 }
 
-Index complete_rows(const Table& table) {
-  std::vector<bool> complete(table.rows(), true);
-  for (const Column& column : table.columns) {
-    for (Index row = 0; row < table.rows(); ++row) {
-      if (column.is_missing(row)) complete[row] = false;
-    }
-  }
-  return std::ranges::count(complete, true);
-}
-
 /// What keeps the rows in which `column` is missing.
 std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::string>& needed) {
   std::vector<std::string> ways;
@@ -50,7 +40,7 @@ std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::
   ways.insert(ways.begin(), first->is_text()
                                 ? "Fill it in, with a word such as 'unknown' if need be"
                                 : "Fill it in");
-  if (const Index kept = complete_rows(table); kept > 0) {
+  if (const Index kept = std::ranges::count(table.complete_rows(), true); kept > 0) {
     ways.push_back(fmt::format("set `missing: drop` to leave out such rows, which are {} of {}",
                                table.rows() - kept, table.rows()));
   }

@@ -74,13 +74,18 @@ std::string Table::place(Index row, std::string_view column) const {
   return fmt::format("{}: row {}, column {}", source, file_rows[row], quote(column));
 }
 
-void Table::drop_incomplete_rows() {
+std::vector<bool> Table::complete_rows() const {
   std::vector<bool> complete(rows(), true);
   for (const Column& column : columns) {
     for (Index row = 0; row < rows(); ++row) {
       if (column.is_missing(row)) complete[row] = false;
     }
   }
+  return complete;
+}
+
+void Table::drop_incomplete_rows() {
+  const std::vector<bool> complete = complete_rows();
   keep_rows(file_rows, complete);
   for (Column& column : columns) {
     keep_rows(column.values, complete);

@@ -96,6 +96,11 @@ struct Table {
   /// "data.csv: row 7, column 'age'", to begin a message.
   std::string place(Index row, std::string_view column) const;
 
+  /// Adds a warning that names the file.
+  void warn(std::string_view note) { warnings.emplace_back(source).append(": ").append(note); }
+
+  /// For each row, whether it has no missing cell.
+  std::vector<bool> complete_rows() const;
   /// Removes each row that has a missing cell, and each category that is then unused.
   void drop_incomplete_rows();
 };

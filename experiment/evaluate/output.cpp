@@ -1,4 +1,4 @@
-#include <array>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -29,16 +29,6 @@ std::vector<EvaluatedAgent> with_logging_policy(std::span<const EvaluatedAgent> 
   return all;
 }
 
-void add_estimate(CsvWriter& csv, const std::optional<Estimate>& estimate) {
-  std::array<std::optional<double>, 3> cells;
-  if (estimate) cells[0] = estimate->value;
-  if (estimate && estimate->interval) {
-    cells[1] = estimate->interval->low;
-    cells[2] = estimate->interval->high;
-  }
-  csv.cells(cells);
-}
-
 std::string describe(const std::optional<Estimate>& estimate) {
   if (!estimate) return "-";
   if (!estimate->interval) return format_rounded(estimate->value);
@@ -67,10 +57,10 @@ std::string summary_csv(std::span<const EvaluatedAgent> agents) {
     csv.cell(name);
     for (const auto& estimate :
          {result.replay, result.ipw, result.self_normalized, result.advantage})
-      add_estimate(csv, estimate);
+      csv.estimate(estimate);
     csv.cell(result.rows).cell(result.matches).cell(result.replayed);
     csv.cell(result.effective_sample_size).cell(result.mean_weight);
-    add_estimate(csv, result.doubly_robust);
+    csv.estimate(result.doubly_robust);
     csv.row();
   }
   return csv.text();

@@ -181,4 +181,11 @@ const ConfigNode& AgentLoader::part(ConfigNode& agent, const std::string& key,
   return *node;
 }
 
+ConfiguredAgent configure_agent(const ConfigNode& agent, const EnvSpec& spec,
+                                const Registry& registry) {
+  const ConfigNode config = ConfigNode::map();
+  AgentLoader loader(config, spec, nullptr, registry);
+  return {loader.load(agent), loader.finish()};
+}
+
 }  // namespace lapsrl::detail

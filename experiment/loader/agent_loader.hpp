@@ -70,4 +70,12 @@ class AgentLoader {
   std::vector<std::string> warnings_;
 };
 
+struct ConfiguredAgent : LoadedAgent {
+  std::vector<std::string> warnings;
+};
+
+/// Loads an agent that stands alone, outside any config. Throws ConfigError, also for an oracle.
+ConfiguredAgent configure_agent(const ConfigNode& agent, const EnvSpec& spec,
+                                const Registry& registry = Registry::builtin());
+
 }  // namespace lapsrl::detail

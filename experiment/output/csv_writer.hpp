@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <lapsrl/core/estimate.hpp>
+
 namespace lapsrl {
 
 /// Builds a CSV file: commas, "\n", and numbers that read back exactly in any locale.
@@ -27,6 +29,14 @@ class CsvWriter {
   template <class T>
   CsvWriter& cell(const std::optional<T>& value) {
     return value ? cell(*value) : raw({});
+  }
+
+  /// Two cells for the ends, after one for an estimate's value. Empty for what is absent.
+  CsvWriter& interval(const std::optional<Interval>& ends) {
+    return ends ? cell(ends->low).cell(ends->high) : raw({}).raw({});
+  }
+  CsvWriter& estimate(const std::optional<Estimate>& given) {
+    return given ? cell(given->value).interval(given->interval) : raw({}).interval({});
   }
 
   /// One cell for each element of a range.

@@ -12,16 +12,6 @@ namespace {
 /// Is written as an empty cell.
 constexpr double blank_cell = std::numeric_limits<double>::quiet_NaN();
 
-std::array<double, 2> ends(const std::optional<Interval>& interval) {
-  return {interval ? interval->low : blank_cell, interval ? interval->high : blank_cell};
-}
-
-std::array<double, 3> with_ends(const std::optional<Estimate>& estimate) {
-  if (!estimate) return {blank_cell, blank_cell, blank_cell};
-  const auto [low, high] = ends(estimate->interval);
-  return {estimate->value, low, high};
-}
-
 /// The header is the caller's columns and then the swept keys.
 void end_header(CsvWriter& csv, const Design& design) { csv.cells(design.swept_keys).row(); }
 void end_row(CsvWriter& csv, const Design& design, Index point) {
@@ -41,10 +31,8 @@ void add_summary_columns(CsvWriter& csv, std::string_view prefix) {
 
 void add_summary(CsvWriter& csv, const std::optional<Summary>& given) {
   const Summary summary = given.value_or(Summary{{blank_cell}, {}, {blank_cell}, {blank_cell}});
-  csv.cells(with_ends(summary.mean))
-      .cells(with_ends(summary.median))
-      .cells(with_ends(summary.interquartile_mean))
-      .cells(ends(summary.mean_bootstrap));
+  csv.estimate(summary.mean).estimate(summary.median).estimate(summary.interquartile_mean);
+  csv.interval(summary.mean_bootstrap);
 }
 
 }  // namespace
@@ -68,7 +56,7 @@ std::string summary_csv(const Results& results) {
     const SamplerReport& sampler = agent.sampler;
     csv.cell(agent.name).cell(agent.runs).cell(agent.failures.size());
     add_summary(csv, has_regret ? agent.score : std::nullopt);
-    csv.cells(with_ends(agent.growth_exponent));
+    csv.estimate(agent.growth_exponent);
     if (has_regret) {
       csv.cell(agent.runs > 0 ? agent.total_return_mean : blank_cell);
     } else {
@@ -102,10 +90,10 @@ std::string curves_csv(const Results& results) {
   end_header(csv, results.design);
   for (const AgentResults& agent : results.agents) {
     for (std::size_t i = 0; i < agent.score_curve.size(); ++i) {
-      const auto score = with_ends(agent.score_curve[i]);
+      const std::optional score = agent.score_curve[i];
       csv.cell(agent.name).cell(results.episodes[i]);
-      csv.cells(has_regret ? score : with_ends({})).cells(with_ends(agent.return_curve[i]));
-      if (!has_regret) csv.cells(score);
+      csv.estimate(has_regret ? score : std::nullopt).estimate(agent.return_curve[i]);
+      if (!has_regret) csv.estimate(score);
       end_row(csv, results.design, agent.point);
     }
   }
@@ -122,8 +110,8 @@ std::string comparisons_csv(const Results& results) {
   for (const Comparison& pair : results.comparisons) {
     const AgentResults& first = results.agents[pair.first];
     csv.cell(first.name).cell(results.agents[pair.second].name).cell(pair.pairs);
-    csv.cells(with_ends(pair.difference)).cell(pair.p_value).cell(pair.p_holm);
-    csv.cells(with_ends(pair.first_wins));
+    csv.estimate(pair.difference).cell(pair.p_value).cell(pair.p_holm);
+    csv.estimate(pair.first_wins);
     end_row(csv, results.design, first.point);
   }
   return csv.text();

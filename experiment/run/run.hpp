@@ -48,9 +48,9 @@ struct RunResult {
   /// Episodes that were cut off because the state ran away.
   Index diverged_episodes = 0;
   SamplerReport sampler{};
+  PredictionReport predictions{};
   /// Wall-clock time.
   double seconds = 0;
-  PredictionReport predictions{};
 };
 
 struct RunnerOptions {

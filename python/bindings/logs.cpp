@@ -1,6 +1,6 @@
 #include <lapsrl/core/data/log/log_frames.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 
 #include "bindings.hpp"
 #include "pickling.hpp"
@@ -44,7 +44,7 @@ std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& l
   Warnings warnings;
   host->watch([&] {
     for (const ConfigNode& node : parse_yaml(agents, "agents").children) {
-      ConfiguredAgent agent = configure_agent(node, log.problem.spec(), registry);
+      detail::ConfiguredAgent agent = detail::configure_agent(node, log.problem.spec(), registry);
       if (std::ranges::count(evaluation.agents, agent.entry.name, &AgentEntry::name) > 0)
         throw ConfigError(node, "has the name of an earlier agent; give it a `name`");
       evaluation.agents.push_back(std::move(agent.entry));

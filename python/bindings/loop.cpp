@@ -1,5 +1,5 @@
 #include <lapsrl/agents/saving.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 
 #include "bindings.hpp"
 
@@ -42,7 +42,7 @@ struct BoundEnvironment : Exclusive<Environment> {
 };
 
 struct BoundAgent : Exclusive<Agent> {
-  BoundAgent(Owned<Agent> agent, const ConfiguredAgent& configured)
+  BoundAgent(Owned<Agent> agent, const detail::ConfiguredAgent& configured)
       : Exclusive(std::move(agent)),
         resolved(write_flow(configured.resolved)),
         warnings(configured.warnings) {}
@@ -117,7 +117,8 @@ void build_agent(BoundAgent* self, nb::handle task, const std::string& config, c
   const EnvSpec spec = spec_of_task(task, host);
   const Registry registry = registry_with(extras, host);
   const WithoutGil released;
-  const ConfiguredAgent configured = configure_agent(parse_yaml(config, "agent"), spec, registry);
+  const detail::ConfiguredAgent configured =
+      detail::configure_agent(parse_yaml(config, "agent"), spec, registry);
   Owned<Agent> agent = configured.entry.make(spec, seed);
   if (saved) detail::load_into(*agent, *saved);
   new (self) BoundAgent(std::move(agent), configured);

@@ -4,7 +4,7 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/load.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/program.hpp"
@@ -29,14 +29,14 @@ std::string coin_log() {
 
 TEST_CASE("one agent loads from its node, and its resolved node loads to itself") {
   const EnvSpec spec = BanditProblem{.arms = {"a", "b"}, .binary_rewards = true}.spec();
-  const auto loaded = configure_agent(parse_yaml("lapsrl"), spec);
+  const auto loaded = detail::configure_agent(parse_yaml("lapsrl"), spec);
   CHECK(loaded.resolved.at("model").at("type").value == "bernoulli_arms");
   const std::string yaml = write_yaml(loaded.resolved);
-  CHECK(write_yaml(configure_agent(parse_yaml(yaml), spec).resolved) == yaml);
+  CHECK(write_yaml(detail::configure_agent(parse_yaml(yaml), spec).resolved) == yaml);
   Owned<Agent> agent = loaded.entry.make(spec, 1);
   agent->begin_episode();
   CHECK(spec.action_space.contains(agent->act({})));
-  CHECK_FAILS(configure_agent(parse_yaml("oracle"), spec), "needs the ground truth");
+  CHECK_FAILS(detail::configure_agent(parse_yaml("oracle"), spec), "needs the ground truth");
 }
 
 TEST_CASE("lapsrl evaluate compares agents with the logging policy, and repeats from its config") {

@@ -1,6 +1,6 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/live.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
@@ -96,7 +96,7 @@ TEST_CASE("a live agent's file of format 1 opens whole") {
 TEST_CASE("psrl's default model is one with an exact posterior") {
   const EnvSpec spec = problem(true, true).spec();
   const auto model_of = [&](const char* agent) {
-    return configure_agent(parse_yaml(agent), spec).resolved.at("model").at("type").value;
+    return detail::configure_agent(parse_yaml(agent), spec).resolved.at("model").at("type").value;
   };
   CHECK_EQ(model_of("lapsrl"), "logistic_arms");
   CHECK_EQ(model_of("psrl"), "linear_arms");

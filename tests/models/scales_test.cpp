@@ -7,7 +7,7 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/live.hpp>
 #include <lapsrl/experiment/load.hpp>
-#include <lapsrl/experiment/loader/configured_agent.hpp>
+#include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>

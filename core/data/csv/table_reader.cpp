@@ -106,10 +106,6 @@ class TableReader {
     throw InputError(table_.source + ": " + fmt::format(problem, std::forward<Values>(values)...));
   }
 
-  void warn(std::string_view note) {
-    table_.warnings.push_back(fmt::format("{}: {}", table_.source, note));
-  }
-
   bool advance(CsvRows& rows) const {
     try {
       return rows.next();
@@ -125,8 +121,8 @@ class TableReader {
   void read_header(CsvRows& rows) {
     if (!advance(rows)) fail("the file is empty");
     if (rows.number() < header_row_ && !options_.header_row) {
-      warn(fmt::format("the column names are taken from row {}, and what is above as a title",
-                       header_row_));
+      table_.warn(fmt::format(
+          "the column names are taken from row {}, and what is above as a title", header_row_));
     }
     bool has_row = true;
     while (has_row && rows.number() < header_row_) has_row = advance(rows);
@@ -144,7 +140,7 @@ class TableReader {
     if (has_headless_labels(rows)) {
       names.insert(names.begin(), "");
       has_row_labels_ = true;
-      warn(
+      table_.warn(
           "the header is one cell short, as R writes it, so the first column is left out as row "
           "labels");
     }
@@ -197,7 +193,7 @@ class TableReader {
             rows.number(), j + 1, quote(cells[j]), header_row_);
       }
       if (!std::exchange(has_row_labels_, true)) {
-        warn("the first column has no name, and is left out as row labels");
+        table_.warn("the first column has no name, and is left out as row labels");
       }
     }
   }

@@ -75,10 +75,6 @@ class LogReader {
     throw InputError(fmt::format("{}: {}", table_.place(row, column.name), problem));
   }
 
-  void warn(std::string_view note) {
-    table_.warnings.push_back(fmt::format("{}: {}", table_.source, note));
-  }
-
   /// Null if the log is a file, or has no such column.
   const detail::FrameColumn* frame_column(std::string_view name) const {
     if (!frames_.log) return nullptr;
@@ -159,7 +155,7 @@ class LogReader {
           !resembles_propensities(column))
         continue;
       if (log_.likely_propensity.empty()) log_.likely_propensity = column.name;
-      warn(
+      table_.warn(
           fmt::format("column {} is read as a feature. If it holds the chance of each action, "
                       "name it as `propensity`",
                       quote(column.name)));
@@ -244,7 +240,7 @@ class LogReader {
     for (const std::string& name : names) {
       const auto [entry, is_new] = by_value.try_emplace(*spelt_number(name), name);
       if (is_new) continue;
-      warn(
+      table_.warn(
           fmt::format("column {}: {} and {} are read as one arm. List the column under "
                       "`categorical` if they are two",
                       quote(action_.name), quote(entry->second), quote(name)));
