@@ -1,5 +1,4 @@
 
-#include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
@@ -21,9 +20,7 @@ ConfigNode load_optimizers(const ConfigNode& config, const Registry& registry,
   UniqueNames names("optimizers");
   for (const ConfigNode& node : list != nullptr ? entries_of(*list, "optimizers") : usual) {
     auto prepared = optimizers.prepare(node, registry);
-    const ConfigNode* steps = prepared.resolved.find("steps");
-    entries.push_back({names.read(component_node(node)), share(std::move(prepared.example)),
-                       steps != nullptr ? parse_number(steps->value) : std::nullopt});
+    entries.push_back({names.read(component_node(node)), share(std::move(prepared.example))});
     resolved.children.push_back(with_name(entries.back().name, prepared.resolved));
   }
   return resolved;

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/experiment/optimize/optimization.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
@@ -74,7 +73,7 @@ void run_one(const Optimization& optimization, const OptimizerEntry& entry, Inde
   const ProblemInstance instance = optimization.instance(run);
   Search search = optimization.search(instance, run);
   search.seed = derive_seed(optimization.options.seed, run, "optimizer " + entry.name);
-  const double steps = std::max(entry.steps.value_or(infinity), 1.0);
+  const double steps = std::max(entry.optimizer->most_steps(), 1.0);
   Index reported = 0;
   const auto reach = [&](double share) {
     const auto thousandths = static_cast<Index>(1000 * std::clamp(share, 0.0, 1.0));

@@ -47,8 +47,6 @@ struct OptimizerEntry {
   /// Unique in the comparison. The optimiser's random stream is derived from it.
   std::string name{};
   std::shared_ptr<const Optimizer> optimizer{};
-  /// The most steps of a search. Without it, progress is reported only when one ends.
-  std::optional<double> steps{};
 };
 
 /// A comparison of optimisers. In each run they all meet the same data and the same start.

@@ -87,6 +87,7 @@ class GradientSearch : public Optimizer {
   GradientSearch(UpdateRule rule, const Options& options);
   /// With the schedule filled in. What depends on the objective is in each Optimum.
   const Options& options() const { return options_; }
+  double most_steps() const final { return static_cast<double>(options_.steps); }
 
   /// Whether an option means anything to `rule`.
   static bool applies(std::string_view option, UpdateRule rule);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/optimize/domain.hpp>
 #include <lapsrl/samplers/optimize/objective.hpp>
 
@@ -68,6 +69,9 @@ class Optimizer {
   /// NumericalError if the objective is not finite. Several threads may call it at once.
   Optimum minimize(const Objective& objective, const Domain& domain,
                    const Search& search = {}) const;
+
+  /// Of one search, to show its progress by.
+  virtual double most_steps() const { return infinity; }
 
  private:
   /// The arguments have been checked, and `search.start` is set.
