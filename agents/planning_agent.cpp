@@ -150,7 +150,8 @@ void PlanningAgent::forget(const Observation& observation, const Action& action,
   if (arms_) arms_->update(action);
 }
 
-std::vector<IdleOption> PlanningAgent::idle_options(std::optional<Index> episodes) const {
+std::vector<Advice> PlanningAgent::advise(const Circumstances& circumstances) const {
+  const std::optional<Index> episodes = circumstances.episodes;
   if (!episodes || warmup_episodes_ < *episodes) return {};
   return {
       {"", fmt::format("only ever plays at random, as its warm-up of {} covers all {} episodes. "

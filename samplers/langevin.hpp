@@ -32,6 +32,7 @@ class Langevin : public Sampler {
 
   bool joins_blocks() const final { return options_.as_published; }
   bool uses_tolerance() const final { return options_.schedule != Schedule::fixed; }
+  SamplerSetup setup() const override { return {false, options_.schedule == Schedule::adaptive}; }
   bool may_refuse() const final {
     return options_.schedule == Schedule::theory ||
            options_.preconditioner == Preconditioning::dense;
@@ -91,6 +92,8 @@ class AutoSampler final : public Langevin, public Incremental, public detail::Te
  public:
   explicit AutoSampler(const Options& options = {});
   static bool takes(std::string_view option);
+
+  SamplerSetup setup() const override { return {true, Langevin::setup().adaptive}; }
 
  private:
   Method pick(const Target& target, const Chain& chain) const override;

@@ -79,20 +79,13 @@ struct OptimizationResult {
   std::vector<OptimizerRuns> optimizers{};
 };
 
-struct OptimizationProgress {
-  /// The most steps of each optimiser. One that is not listed reports only when it ends.
-  std::vector<double> steps{};
-  /// Told of further progress, in thousandths of one search, from any of the threads.
-  std::function<void(Index thousandths)> report{};
-};
+/// Told of further progress, in thousandths of one search, from any of the threads.
+using OptimizationProgress = std::function<void(Index thousandths)>;
 
 /// The result does not depend on the number of threads, timings aside. Throws InputError before
 /// any search, Interrupted, or the NumericalError of the first run that fails.
 OptimizationResult run_optimization(const Optimization& optimization,
-                                    const ParallelOptions& parallel = {});
-/// The same, with reports of its progress.
-OptimizationResult run_watched_optimization(const Optimization& optimization,
-                                            const ParallelOptions& parallel,
-                                            const OptimizationProgress& progress);
+                                    const ParallelOptions& parallel = {},
+                                    const OptimizationProgress& progress = {});
 
 }  // namespace lapsrl

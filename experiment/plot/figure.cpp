@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/experiment/output/detail/display.hpp>
-#include <lapsrl/experiment/plot/detail/marks.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/experiment/plot/figure.hpp>
+#include <lapsrl/experiment/plot/marks.hpp>
 
 namespace lapsrl {
 namespace {

@@ -7,7 +7,7 @@
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/experiment/run/detail/play.hpp>
+#include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 #include <lapsrl/planners/icem.hpp>
 #include <lapsrl/planners/value_search.hpp>
