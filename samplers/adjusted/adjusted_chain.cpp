@@ -11,10 +11,9 @@ namespace {
 /// Two Gaussian draws with a small correlation r share r^2 times this much information. So a chain
 /// that is already in equilibrium has this divergence to forget.
 constexpr double shared_information = 0.5;
-/// Tuning is outdated when one of these has grown by its factor: the cost of a move, the number of
-/// weighty modes, or the ratio of the steepest curvature to the flattest. Factors, and not amounts,
-/// keep the number of warm-ups logarithmic.
-constexpr double cost_growth = 3;
+/// Tuning is outdated when one of these has grown by its factor: the number of weighty modes, or
+/// the ratio of the steepest curvature to the flattest. Factors, and not amounts, keep the number
+/// of warm-ups logarithmic.
 constexpr double mode_growth = 1.25;
 constexpr double flattening = 2;
 /// New data that changes the whitened gradient by this much in each coordinate, on average, has
@@ -24,7 +23,7 @@ constexpr double shock = 10;
 }  // namespace
 
 bool AdjustedChain::is_outdated(const Target& target) const {
-  if (!tuning_ || has_outgrown(target.size(), size_) || dearer_) return true;
+  if (!tuning_ || has_outgrown(target.size(), size_)) return true;
   if (landscape_.modes().empty()) return false;
   const Mode& main = landscape_.modes()[0];
   const auto modes = static_cast<Index>(landscape_.weighty());
@@ -59,9 +58,6 @@ void AdjustedChain::measure(const Target& target, Rng& rng) {
   transition_.prepare(landscape_);
   position_.at(target, found.draw.x);
   size_ = target.size();
-  transitions_ = 0;
-  excess_cost_ = 0;
-  dearer_ = false;
   if (landscape_.modes().empty()) return;
   modes_ = static_cast<Index>(landscape_.weighty());
   flattest_ = landscape_.modes()[0].flattest();
@@ -117,13 +113,8 @@ void AdjustedChain::refine(const Target& target, double from, double tolerance, 
   SamplerReport& report = target.report();
   ChainState& state = position_.at(target, x);
   for (Index k = 0; k < static_cast<Index>(std::clamp(needed, 1.0, budget)); ++k) {
-    const Index spent = report.gradient_evals;
     const Transition::Result result = transition_.run(target, landscape_, *tuning_, state, rng);
     if (result.local.divergent) report.divergent_trajectories = 1;
-    excess_cost_ += static_cast<double>(report.gradient_evals - spent);
-    if (result.local.moved || result.jumped) excess_cost_ -= cost_growth * performance_.cost;
-    if (++transitions_ % performance_.transitions == 0)
-      dearer_ = std::exchange(excess_cost_, 0) > 0;
   }
   x = state.x;
   if (needed > budget) report.over_budget = 1;
@@ -138,17 +129,12 @@ void AdjustedChain::persist(Archive& archive, Index dimension) {
   archive.require(!uses_modes || !landscape_.modes().empty(), "the tuning needs a mode");
   archive.require(position_.state().energy < infinity, "the chain has no state");
   archive("log decay", performance_.log_decay, Range{-largest_option, -saved::tiny});
-  archive("cost", performance_.cost, non_negative);
-  archive("window", performance_.transitions, 1);
   archive("unmixed", performance_.unmixed);
   archive("monitor", monitor_, dimension);
   archive("revision", revision_);
   archive("size", size_);
   archive("modes", modes_);
   archive("flattest", flattest_);
-  archive("transitions", transitions_);
-  archive("excess cost", excess_cost_);
-  archive("dearer", dearer_);
   if (archive.loading()) transition_.prepare(landscape_);
 }
 

@@ -46,11 +46,6 @@ class AdjustedChain {
   Index size_ = 0;
   Index modes_ = 0;
   double flattest_ = 1;
-
-  // The cost of transitions, over blocks as long as the warm-up's last window.
-  Index transitions_ = 0;
-  double excess_cost_ = 0;
-  bool dearer_ = false;
 };
 
 /// `mala` under the adaptive schedule.

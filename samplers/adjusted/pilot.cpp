@@ -16,9 +16,6 @@ namespace {
 /// The step is tuned until half of the transitions have this acceptance. A mean would let one chain
 /// in a neck shrink the step of all. For Langevin moves, which are taken or not, half are taken.
 constexpr double median_acceptance = 0.85;
-/// The cautious step is tuned until this share of them have it, but is no shorter than the least.
-constexpr double cautious_quantile = 0.93;
-constexpr double least_caution = 0.25;
 /// The first transition changes the step by a factor of e, which soon mends a poor first guess.
 constexpr double first_gain = 2;
 /// A coordinate runs away if its spread still grows by this factor in a window, after the metric
@@ -52,13 +49,12 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
   rates_ = {};
   move_ = tuning.move;
   double mean_log_step = 0;
-  double mean_log_caution = 0;
   Vector offset;
   Vector white;
   for (Index k = 0; k < length; ++k) {
     for (Index c = 0; c < chains; ++c) {
       ChainState& state = states_[c];
-      const auto [local, cautious, jumped, crossed] =
+      const auto [local, jumped, crossed] =
           transition_.run(target_, landscape_, tuning, state, rng);
       rates_.moves += local.moved || jumped ? share : 0;
       rates_.jumps += jumped ? share : 0;
@@ -66,14 +62,8 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
       // Robbins and Monro's recursion on the step's logarithm, averaged as by Polyak.
       const double gain = first_gain / std::sqrt(static_cast<double>(++transitions_));
       const double good = local.acceptance > median_acceptance ? 1 : 0;
-      if (cautious) {
-        const double factor = std::exp(2 * gain * (good - cautious_quantile));
-        tuning.caution = std::clamp(tuning.caution * factor, least_caution, 1.0);
-      } else {
-        tuning.step = std::min(tuning.step * std::exp(gain * (good - 0.5)), largest);
-      }
+      tuning.step = std::min(tuning.step * std::exp(gain * (good - 0.5)), largest);
       mean_log_step += share * std::log(tuning.step);
-      mean_log_caution += share * std::log(tuning.caution);
 
       frame.whiten(offset = state.x - origin.x, white);
       series_[0](k, c) = energy_rise(origin, state);
@@ -82,7 +72,6 @@ void Pilot::run(Index length, Tuning& tuning, double largest, Rng& rng) {
     }
   }
   tuning.step = std::min(std::exp(mean_log_step), largest);
-  tuning.caution = std::exp(mean_log_caution);
   rates_.gradients = share * static_cast<double>(target_.report().gradient_evals - spent);
 }
 

@@ -5,9 +5,8 @@
 namespace lapsrl::detail {
 namespace {
 
-/// This share of moves has a shorter step, to free a chain from the steepest places.
+/// This share of Langevin moves has a shorter step, to free a chain from the steepest places.
 constexpr double cautious_steps = 0.1;
-constexpr double cautious_trajectories = 0.3;
 /// Coordinate jumps cost a gradient each. Every transition has them if the lighter modes hold this
 /// share of the mass, and fewer do in proportion.
 constexpr double mass_worth_jumps = 0.01;
@@ -21,7 +20,6 @@ void Tuning::persist(Archive& archive, Index dimension) {
   archive.require(move != Move::isokinetic || dimension > 1,
                   "an isokinetic path needs more than one dimension");
   archive("step", step, Range{saved::tiny, has_momentum() ? largest_option : 1});
-  archive("caution", caution, saved::fraction);
   archive("metric", metric, dimension);
   archive.require(move != Move::slice || metric, "a slice step needs a metric");
   archive("mode jumps", mode_jumps);
@@ -52,11 +50,9 @@ Transition::Result Transition::run(const Target& target, const Landscape& landsc
   }
   if (tuning.has_momentum()) {
     if (!trajectory_) trajectory_.emplace();
-    result.cautious = rng.uniform() < cautious_trajectories;
-    const double step = tuning.step * (result.cautious ? tuning.caution : 1);
     result.local = tuning.move == Tuning::Move::trajectory
-                       ? trajectory_->run(target, metric, step, state, rng)
-                       : trajectory_->isokinetic_path(target, metric, step, state, rng);
+                       ? trajectory_->run(target, metric, tuning.step, state, rng)
+                       : trajectory_->isokinetic_path(target, metric, tuning.step, state, rng);
     return result;
   }
   const double step = tuning.step * (rng.uniform() < cautious_steps ? square(rng.uniform()) : 1);

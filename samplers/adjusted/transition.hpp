@@ -18,9 +18,6 @@ struct Tuning {
   std::optional<Preconditioner> metric{};
   bool mode_jumps = false;
   bool coordinate_jumps = false;
-  /// Some trajectories take this fraction of the step. Where most steps must be divided, as at the
-  /// ends of a ridge, many are irreversible, and only these go far.
-  double caution = 1;
 
   bool has_momentum() const { return move == Move::trajectory || move == Move::isokinetic; }
   void persist(Archive& archive, Index dimension);
@@ -32,7 +29,6 @@ class Transition {
  public:
   struct Result {
     Outcome local;
-    bool cautious = false;
     bool jumped = false;
     double crossed = 0;  ///< The share of coordinates that went to another mode by themselves.
   };

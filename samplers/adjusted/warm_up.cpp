@@ -80,7 +80,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
       const Index count = Pilot::chains * length;
       const auto measured = [&](double time, bool unmixed) {
         const double cost = rates.gradients / std::max(rates.moves, idle_rate);
-        return Performance{log_decay(time), cost, count, unmixed};
+        return Performance{log_decay(time), cost, unmixed};
       };
       const auto suffices = [&](double time) {
         return standard.effective_draws * time <= static_cast<double>(count);
@@ -107,7 +107,6 @@ Performance tune_with_momentum(const ChainSettings& settings, const Target& targ
   const auto attempt = [&](Move move) {
     tuning.move = move;
     tuning.step = first_leapfrog_step;
-    tuning.caution = 1;
     pilot.emplace(target, landscape, std::vector(pilot->states()));
     return tune(settings, target, *pilot, tuning,
                 move == Move::isokinetic ? slowest_paths : infinity, rng);

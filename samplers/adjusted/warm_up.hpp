@@ -24,9 +24,8 @@ inline ChainSettings chain_settings(const Langevin& sampler, ChainSettings::Move
 struct Performance {
   /// The logarithm of the factor by which it shrinks the correlation with the start.
   double log_decay = -1;
-  double cost = 1;        ///< Gradients for each time that the chain moved.
-  Index transitions = 1;  ///< How many were measured.
-  bool unmixed = false;   ///< Whether chains from different starts still disagreed at the end.
+  double cost = 1;       ///< Gradients for each time that the chain moved.
+  bool unmixed = false;  ///< Whether chains from different starts still disagreed at the end.
 };
 
 struct WarmUp {
