@@ -22,6 +22,9 @@ constexpr Index few_dimensions = 3;
 /// ones. Under Gaussian noise, that is four deviations.
 constexpr double surprising_energy = 8;
 constexpr Index remembered = 20;
+/// A forgotten observation frees energy, which hides a surprise. So the search is made again once
+/// one part in this many is forgotten, and not only when the data has grown by half.
+constexpr Index forgotten_part = 8;
 /// A search is incomplete if modes that it may have missed hold this share of the mass.
 constexpr double missing_share = 0.1;
 /// A mode under this share moves no probability by more than the usual tolerance does.
@@ -46,11 +49,8 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
 
   ++changes_;
-  // A search is made again when the data has grown by half, so its cost per observation is bounded.
-  // Counting changes as well covers a potential whose data is replaced, and does not grow.
-  const bool stale = 2 * target.size() >= 3 * searched_size_ || changes_ >= 2 * searched_changes_;
   irregular_ = !target.traits().log_concave && !target.traits().quadratic && searches_ > 0;
-  if (irregular_ && (is_surprised(target.size()) || stale)) {
+  if (irregular_ && (is_surprised(target.size()) || is_search_stale(target))) {
     search(target, rng);
     weigh();
     screen(target, rng);
@@ -64,6 +64,16 @@ void Landscape::choose_kind(Index dimension) {
   const bool small = dimension <= dense_dimension_limit;
   kind_ = asked_kind_.value_or(small ? Preconditioning::dense : Preconditioning::diagonal);
   dense_ = small || kind_ == Preconditioning::dense;
+}
+
+// A share of the data must have changed, so the cost per observation is bounded. Doubling the
+// changes covers a potential whose revision does not count its observations.
+bool Landscape::is_search_stale(const Target& target) const {
+  if (2 * target.size() >= 3 * searched_size_ || changes_ >= 2 * searched_changes_) return true;
+  if (target.traits().append_only) return false;
+  const auto revisions = static_cast<Index>(target.potential().revision() - searched_revision_);
+  const Index forgotten = revisions / 2 - (target.size() - searched_size_) / 2;
+  return forgotten > 0 && forgotten >= searched_size_ / forgotten_part;
 }
 
 bool Landscape::is_surprised(Index size) {
@@ -143,6 +153,7 @@ void Landscape::search(const Target& target, Rng& rng) {
   }
   incomplete_ = was_cut_short && rare > missing_share * all;
   searched_size_ = target.size();
+  searched_revision_ = target.potential().revision();
   searched_changes_ = changes_;
 }
 
@@ -224,6 +235,7 @@ void Landscape::persist(Archive& archive, Index dimension) {
   archive("revision", revision_);
   archive("changes", changes_, 1);
   archive("searched changes", searched_changes_);
+  archive("searched revision", searched_revision_);
   archive("searched size", searched_size_);
   archive("last size", last_size_);
   archive("last energy", last_energy_, saved::energies);

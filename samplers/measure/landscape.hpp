@@ -58,6 +58,7 @@ class Landscape {
   Index settle(const Target& target, ChainState start, Preconditioner frame, Rng& rng);
   /// Whether the latest data fits the known modes so badly that it may have made a new one.
   bool is_surprised(Index size);
+  bool is_search_stale(const Target& target) const;
   void track(const Target& target, Rng& rng);
   void search(const Target& target, Rng& rng);
   void screen(const Target& target, Rng& rng);
@@ -77,6 +78,7 @@ class Landscape {
   Index changes_ = 0;  ///< Of the potential, in all and at the last search.
   Index searched_changes_ = 0;
   Index searched_size_ = 0;
+  std::uint64_t searched_revision_ = 0;
   Index last_size_ = 0;
   double last_energy_ = 0;
   double usual_rise_ = 0;  ///< Of the lowest energy, per observation.

@@ -218,6 +218,34 @@ TEST_CASE("auto finds the mode where one late observation overrules a narrow, he
   CHECK(draw(potential, AutoSampler(), 20).values.row(4).minCoeff() > 3);
 }
 
+TEST_CASE("auto finds the mode that takes over when old data is forgotten") {
+  // The modes are narrow, and the energy that a forgotten reward frees hides the surprise of a new
+  // one.
+  const Mixture noise({{{0.6, -2, 0.1}, {0.3, 1, 0.1}, {0.1, 0, 3}}});
+  constexpr Index window = 8;
+  constexpr Index count = 400;
+  for_each_seed(1, [&](Rng& rng) {
+    GaussianArm arm(Gaussian({.std = 3}), noise);
+    PosteriorSampler sampler(AutoSampler(), Init::chained);
+    Vector x;
+    for (int regime = 0; regime < 20; ++regime) {
+      CAPTURE(regime);
+      const double mean = rng.uniform(-5, 5);
+      for (Index i = 0; i < window; ++i) {
+        arm.add(mean + noise.draw(rng));
+        if (arm.size() > window) arm.remove_oldest();
+        sampler.draw(arm, tight_tolerance, rng, x);
+      }
+      Vector draws(count);
+      for (double& value : draws) {
+        sampler.draw(arm, tight_tolerance, rng, x);
+        value = x[0];
+      }
+      CHECK(cdf_gap(draws, quadrature(arm, -20, 20)) < cdf_gap_bound(tight_tolerance, count));
+    }
+  });
+}
+
 TEST_CASE("a search finds both modes, and keeps no saddle between them") {
   const Lopsided potential;
   SamplerReport cost;
