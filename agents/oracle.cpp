@@ -7,6 +7,7 @@
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/planners/greedy.hpp>
+#include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl {
 
@@ -18,6 +19,11 @@ Oracle::Oracle(EnvSpec spec, const GroundTruth& truth, Owned<Planner> planner,
       rng_(derive_seed(options.seed, 0, "agent")),
       time_(spec_.horizon) {
   detail::require_fit(*planner_, truth.world(), "the oracle's environment");
+  if (dynamic_cast<const LearningPlanner*>(&*planner_) != nullptr) {
+    throw OptionError(
+        "planner", fmt::format("{} learns from a model's transitions, and the oracle has no model",
+                               planner_->name()));
+  }
   planner_->check_spec(spec_);
 }
 

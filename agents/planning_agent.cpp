@@ -91,6 +91,7 @@ Action PlanningAgent::act(const Observation& observation) {
   if (is_new_plan && planned_ && best_of_ > 1) plan_on_best(observation);
   if (steps_left_ > 0) --steps_left_;
   time_ = time + 1;
+  if (planned_ && learner_ != nullptr) learner_->learn(model_->transitions(), rng_);
   return planned_ ? planner_->act(observation, spec.continuing ? 0 : time, rng_)
                   : spec.action_space.sample(rng_);
 }
@@ -140,6 +141,7 @@ void PlanningAgent::add_arm() {
 void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   archive.same("agent", name);
   archive("model", *model_);
+  if (learner_ != nullptr) learner_->persist_lasting(archive);
   archive("rng", rng_);
   archive("episode", episode_);
   archive("time", time_);

@@ -8,7 +8,7 @@
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
 #include <lapsrl/models/bandits/bandit_model.hpp>
-#include <lapsrl/planners/planner.hpp>
+#include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl {
 
@@ -114,6 +114,7 @@ class PlanningAgent : public Agent, public FindsIdleOptions {
 
   Owned<Model> model_;
   Owned<Planner> planner_;
+  LearningPlanner* learner_ = dynamic_cast<LearningPlanner*>(&*planner_);  ///< If it is one.
   BanditModel* bandit_;
   bool is_greedy_;
   Vector values_;

@@ -37,9 +37,9 @@ HWY_AFTER_NAMESPACE();
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/kernels/layers.hpp>
-#include <lapsrl/core/network.hpp>
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/nn/kernels/layers.hpp>
+#include <lapsrl/nn/optimizer.hpp>
 
 #include "bench/stopwatch.hpp"
 
@@ -94,19 +94,37 @@ void report() {
   constexpr double first_layer = 8 * 64;
   constexpr double weights = first_layer + 64 * 64 + 64 * 6;
   Network network({8, {64, 64}, 6});
-  Vector parameters(network.parameter_count());
-  Vector gradient = Vector::Zero(parameters.size());
-  Matrix inputs(256, 8), slopes(64, 6);
-  rng.fill_normal(parameters);
+  network.draw_parameters(rng);
+  NetworkPass pass(network);
+  Vector gradient = Vector::Zero(network.parameter_count());
+  Eigen::MatrixXf inputs(256, 24), targets(256, 6);
   rng.fill_normal(inputs);
-  rng.fill_normal(slopes);
-  network.set_parameters(parameters);
+  rng.fill_normal(targets);
+  const auto forward = [&](const Network& used, NetworkPass& batch, Index count) {
+    batch.inputs(count) = inputs.topLeftCorner(count, used.shape().inputs);
+    used.forward(batch);
+  };
   row("8-64-64-6 tanh network, forward on 256 rows", 256 * weights,
-      [&] { network.forward(inputs); });
+      [&] { forward(network, pass, 256); });
   row("The same, forward and backward on 64 rows", 64 * (3 * weights - first_layer), [&] {
-    network.forward(inputs.topRows(64));
-    network.backward(slopes, gradient);
+    forward(network, pass, 64);
+    pass.output_gradient() = targets.topRows(64);
+    network.backward(pass, {.parameters = &gradient});
   });
+
+  constexpr double trained_first_layer = 24 * 128;
+  constexpr double trained_weights = trained_first_layer + 128 * 128 + 128 * 6;
+  Network trained({24, {128, 128}, 6, Activation::smooth_relu, true});
+  trained.draw_parameters(rng);
+  NetworkPass trained_pass(trained);
+  Adam adam(trained.parameter_count(), {.weight_decay = 0.01, .max_norm = 1});
+  row("24-128-128-6 with layer norm, a step of Adam on 256 rows",
+      256 * (3 * trained_weights - trained_first_layer), [&] {
+        forward(trained, trained_pass, 256);
+        trained_pass.output_gradient() = (trained_pass.outputs() - targets) / 256;
+        trained.backward(trained_pass, {.weights = &adam.gradient()});
+        adam.step(trained.weights());
+      });
   print(rows);
 }
 

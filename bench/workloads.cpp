@@ -21,7 +21,7 @@
 #include <lapsrl/envs/reacher.hpp>
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
-#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
@@ -241,7 +241,7 @@ double sgld_mlp() {
   const Matrix inputs = normals(size, 8, rng);
   Matrix targets = plain_network(random_parameters(rng), inputs);
   targets += noise * normals(size, 6, rng);
-  NetworkPotential potential({.shape = network_shape(), .noise_std = noise, .normalize = false});
+  NetworkRegression potential({.shape = network_shape(), .noise_std = noise, .normalize = false});
   for (Index i = 0; i < size; ++i) {
     potential.add(inputs.row(i).transpose(), targets.row(i).transpose());
   }

@@ -1,5 +1,5 @@
 # The library's folders, each after those that it may use.
-set(LAPSRL_FOLDERS core planners samplers envs models agents experiment cli)
+set(LAPSRL_FOLDERS core nn planners samplers envs models agents experiment cli)
 
 # Users include the headers at the top of a folder, and these.
 set(LAPSRL_DEEP_HEADERS

@@ -14,7 +14,7 @@ function(lapsrl_library_unit name pattern)
 endfunction()
 
 # Each kernel includes itself, and so stands alone.
-file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp nn/kernels/*.cpp)
 list(REMOVE_ITEM unplaced ${kernels})
 target_sources(lapsrl PRIVATE ${kernels})
 lapsrl_mark_kernels(${kernels})
@@ -25,6 +25,6 @@ lapsrl_library_unit(data
   "core/(archive|data|decision_log|detail/|files|math)|samplers/optimize/|planners/(value_search|graph/|search/[^c])"
   LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
-lapsrl_library_unit(agents "core/|planners/|envs/|models/|agents/")
+lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)

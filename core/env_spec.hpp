@@ -7,7 +7,7 @@
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/core/dynamics.hpp>
 #include <lapsrl/core/linear_system.hpp>
-#include <lapsrl/core/network.hpp>
+#include <lapsrl/core/network_prior.hpp>
 #include <lapsrl/core/normal_gamma.hpp>
 #include <lapsrl/core/space.hpp>
 

@@ -34,12 +34,7 @@ NeuralMdp::NeuralMdp(const Options& options)
                 spec().observation_space, neural_mdp_rewards, 0,
                 Vector::Constant(options.states, options.noise_std)) {}
 
-void NeuralMdp::draw_instance(Rng& rng) {
-  Network& network = dynamics_.model().network;
-  Vector parameters(network.parameter_count());
-  rng.fill_normal(parameters);
-  network.set_parameters(parameters);
-}
+void NeuralMdp::draw_instance(Rng& rng) { dynamics_.model().network.draw_parameters(rng); }
 
 Observation NeuralMdp::start(Rng& rng) {
   Observation state = spec().observation_space.sample(rng);

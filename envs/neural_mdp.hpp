@@ -3,8 +3,8 @@
 #include <vector>
 
 #include <lapsrl/core/limits.hpp>
-#include <lapsrl/core/network_dynamics.hpp>
 #include <lapsrl/envs/environment.hpp>
+#include <lapsrl/nn/network_dynamics.hpp>
 
 namespace lapsrl {
 

@@ -25,12 +25,12 @@ void assemble(const Posterior& posterior, Vector& parameters, auto choose) {
 void Model::forget(const Observation& observation, const Action& action, const Step& step) {
   spec_.check(observation, action, step);
   if (!can_forget()) Model::remove_oldest(observation, action, step);
-  if (!log_.starts_with(observation, action, step.reward)) {
-    throw InputError(log_.size() == 0 ? "the model has no data to forget"
-                                      : "only the oldest transition can be forgotten");
+  if (!transitions_.starts_with(observation, action, step.reward)) {
+    throw InputError(transitions_.size() == 0 ? "the model has no data to forget"
+                                              : "only the oldest transition can be forgotten");
   }
   remove_oldest(observation, action, step);
-  log_.pop_front();
+  transitions_.pop_front();
 }
 
 void Model::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,
@@ -65,7 +65,7 @@ void Model::point_estimate(Vector& parameters) const {
 }
 
 void Model::persist(Archive& archive) {
-  if (archive.loading() && log_.size() > 0) {
+  if (archive.loading() && transitions_.size() > 0) {
     throw InputError("the model has data already; load into a newly constructed agent");
   }
   std::string saved_by;
@@ -73,10 +73,10 @@ void Model::persist(Archive& archive) {
   has_taken_over_ = succeeds(saved_by);
   if (!has_taken_over_) archive.same("model", name());
   for (Index added = archive.spaces(spec_); added > 0; --added) add_arm();
-  archive.section("transitions", [&](Archive& transitions) {
-    if (!transitions.loading()) return log_.save(transitions);
-    log_.replay(transitions, [&](const Observation& observation, const Action& action,
-                                 const Step& step) { observe(observation, action, step); });
+  archive.section("transitions", [&](Archive& stored) {
+    if (!stored.loading()) return transitions_.save(stored);
+    transitions_.replay(stored, [&](const Observation& observation, const Action& action,
+                                    const Step& step) { observe(observation, action, step); });
   });
   if (!has_taken_over_) archive.section("state", [&](Archive& state) { persist_state(state); });
 }

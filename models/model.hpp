@@ -6,8 +6,8 @@
 #include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/prediction_report.hpp>
+#include <lapsrl/core/transition_store.hpp>
 #include <lapsrl/core/world.hpp>
-#include <lapsrl/models/transition_log.hpp>
 #include <lapsrl/samplers/potential.hpp>
 
 namespace lapsrl {
@@ -17,6 +17,8 @@ namespace lapsrl {
 class Model : public Posterior {
  public:
   const EnvSpec& spec() const { return spec_; }
+  /// Those that it holds. During add(), the new one is not among them.
+  const TransitionStore& transitions() const { return transitions_; }
 
   /// Its name in messages.
   virtual std::string_view name() const = 0;
@@ -26,7 +28,7 @@ class Model : public Posterior {
     spec_.check(observation, action, step);
     check_reward(step.reward);
     take(observation, action, step);
-    log_.push_back(observation, action, step);
+    transitions_.push_back(observation, action, step);
   }
   /// Throws the InputError with which observe() would refuse this reward, so that a LiveAgent can
   /// check a batch before it learns any of it.
@@ -78,10 +80,7 @@ class Model : public Posterior {
   bool has_taken_over() const { return has_taken_over_; }
 
  protected:
-  explicit Model(EnvSpec spec) : spec_(std::move(spec)), log_(spec_) {}
-
-  /// Those that it holds. During add(), the new one is not among them.
-  const detail::TransitionLog& transitions() const { return log_; }
+  explicit Model(EnvSpec spec) : spec_(std::move(spec)), transitions_(spec_) {}
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;
@@ -104,7 +103,7 @@ class Model : public Posterior {
   }
 
   EnvSpec spec_;
-  detail::TransitionLog log_;
+  TransitionStore transitions_;
   bool has_taken_over_ = false;
 };
 

@@ -83,14 +83,13 @@ void NeuralArm::check_reward(double reward) const {
 
 void NeuralArm::add(const Observation& context, double reward) {
   check_reward(reward);
-  NetworkPotential::add(context.vector().unaryExpr(&tamed), Vector::Constant(1, reward - center_));
+  NetworkRegression::add(context.vector().unaryExpr(&tamed), Vector::Constant(1, reward - center_));
 }
 
 double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
                         const Observation& context) const {
-  predictor_.set_parameters(parameters_ = parameters);
-  predictor_.forward(input_ = context.vector().unaryExpr(&tamed).transpose(), output_);
-  return center_ + options().output_scale * output_(0, 0);
+  const auto inputs = context.vector().unaryExpr(&tamed);
+  return center_ + options().output_scale * evaluate(parameters, inputs.transpose())(0, 0);
 }
 
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)

@@ -4,18 +4,18 @@
 #include <vector>
 
 #include <lapsrl/models/contextual_arms.hpp>
-#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl {
 
 /// A network from the context to one arm's reward, less `center`. A feature beyond 4 in size goes
 /// in by its logarithm, so that no one row can outweigh a batch. Threads cannot share one.
-class NeuralArm final : public NetworkPotential {
+class NeuralArm final : public NetworkRegression {
  public:
   /// Requires one output, and no normalisation.
   NeuralArm(const NetworkPotentialOptions& options, double center)
-      : NetworkPotential(options), center_(center), predictor_(options.shape) {}
+      : NetworkRegression(options), center_(center) {}
 
   /// Throws InputError for a reward over 1,000 output scales from the centre, as add() does, unless
   /// it has been told to take any.
@@ -27,10 +27,6 @@ class NeuralArm final : public NetworkPotential {
  private:
   double center_;
   bool takes_any_ = false;
-  mutable Network predictor_;
-  mutable Vector parameters_;
-  mutable Matrix input_;
-  mutable Matrix output_;
 };
 
 struct NeuralArmsOptions {

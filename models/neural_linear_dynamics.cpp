@@ -7,8 +7,7 @@ namespace lapsrl {
 NeuralLinearDynamics::NeuralLinearDynamics(const EnvSpec& spec, const Options& options)
     : NetworkModel("neural_linear_dynamics", spec, options) {
   const NetworkShape& shape = network().options().shape;
-  const Index features = shape.hidden.empty() ? shape.inputs : shape.hidden.back();
-  detail::check_regression_size(name(), "outputs", shape.outputs, features + 1,
+  detail::check_regression_size(name(), "outputs", shape.outputs, shape.last_fan_in() + 1,
                                 "Use a smaller last layer in `hidden`");
 }
 
@@ -16,13 +15,10 @@ const std::vector<LinearPotential>& NeuralLinearDynamics::last_layer() const {
   const Index size = network().size();
   if (!last_layer_.empty() && last_layer_[0].size() == size) return last_layer_;
 
-  Matrix inputs;
+  Matrix features;
   Matrix targets;
-  Matrix outputs;
-  network().scaled_rows(Batch::all(size), 0, size, inputs, targets);
-  Network fitted = network().function(trained()).network;
-  fitted.forward(inputs, outputs);
-  const Matrix features = fitted.features().transpose();
+  network().last_layer_data(trained(), features, targets);
+  features.transposeInPlace();
   last_layer_.clear();
   for (Index j = 0; j < blocks(); ++j) {
     last_layer_.emplace_back(features.rows(), Gaussian({.std = options().prior_std}),

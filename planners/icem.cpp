@@ -38,19 +38,22 @@ void Icem::check_spec(const EnvSpec& spec) const {
 
 bool Icem::plan(const World& world, const EnvSpec& spec) {
   check_spec(spec);
-  dynamics_ = &static_cast<const Dynamics&>(world);
+  rollouts_.emplace(static_cast<const Dynamics&>(world), 1);
   episode_length_ = spec.horizon;
   search_.restart(spec.action_space, planned_steps(options_, spec));
   return true;
 }
 
 Action Icem::act(const Observation& observation, Index time, Rng& rng) {
-  const Point state = dynamics_->state_of(observation);
+  const Dynamics& dynamics = rollouts_->dynamics();
+  const Point state = dynamics.state_of(observation);
   const Index steps = std::clamp<Index>(episode_length_ - time, 1, search_.steps());
   if (detail::has_open_side(search_.box()))
-    search_.set_reaches(detail::action_reaches(*dynamics_, search_.box(), state, steps));
+    search_.set_reaches(detail::action_reaches(dynamics, search_.box(), state, steps));
   const auto score = [&](const Matrix& plans, Vector& returns) {
-    evaluate(state, steps, plans, returns);
+    rollouts_->start(state, plans.rows());
+    for (Index t = 0; t < steps; ++t) rollouts_->step(search_.points_at(plans, t));
+    returns = rollouts_->returns();
   };
   search_.search(std::cref(score), rng);
   return search_.advance();
@@ -63,29 +66,6 @@ std::optional<double> Icem::value(const Observation& start, Rng& rng) {
 
 void Icem::persist(Archive& archive, bool in_episode) {
   if (in_episode) search_.persist(archive);
-}
-
-void Icem::evaluate(const Point& state, Index steps, const Matrix& plans, Vector& returns) {
-  const Index count = plans.rows();
-  const Index width = plans.cols() / search_.steps();
-  batch_.states = state.vector().transpose().replicate(count, 1);
-  batch_.actions.resize(count, width);
-  returns.setZero(count);
-  ended_.setZero(count);
-  Index running = count;
-  for (Index t = 0; t < steps && running > 0; ++t) {
-    for (Index j = 0; j < width; ++j) batch_.actions.col(j) = plans.col(j * search_.steps() + t);
-    batch_.prepare_outcomes();
-    dynamics_->simulate(batch_);
-    if (running == count && batch_.terminated.count() == 0) {
-      returns += batch_.rewards;
-    } else {
-      returns = ended_.select(returns, returns + batch_.rewards);
-      ended_ = ended_ || batch_.terminated;
-      running = count - ended_.count();
-    }
-    batch_.states.swap(batch_.next_states);
-  }
 }
 
 }  // namespace lapsrl

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <lapsrl/core/dynamics.hpp>
 #include <lapsrl/planners/planner.hpp>
 #include <lapsrl/planners/search/cross_entropy.hpp>
+#include <lapsrl/planners/search/rollouts.hpp>
 
 namespace lapsrl {
 
 /// Model-predictive control by the improved cross-entropy method (Pinneri et al., 2020). Plain CEM
 /// is `{.color = 0, .keep = 0, .momentum = 0, .narrowest = 1, .act_on_mean = true}`.
-/// Every action that it tries is within bounds, and a plan whose return is NaN ranks last.
+/// Every action that it tries is within bounds, and a plan that leaves the finite numbers
+/// ranks last.
 class Icem final : public Planner {
  public:
   using Options = IcemOptions;
@@ -29,14 +30,10 @@ class Icem final : public Planner {
   void persist(Archive& archive, bool in_episode) override;
 
  private:
-  void evaluate(const Point& state, Index steps, const Matrix& plans, Vector& returns);
-
   Options options_;
   detail::CrossEntropy search_;
-  const Dynamics* dynamics_ = nullptr;
+  std::optional<detail::Rollouts> rollouts_;
   Index episode_length_ = 0;
-  Eigen::Array<bool, Eigen::Dynamic, 1> ended_;
-  Transitions batch_;
 };
 
 }  // namespace lapsrl

@@ -1,4 +1,4 @@
-// What the kernels in core/kernels share. Highway includes each of those files, and with it this
+// What the kernels of core and nn share. Highway includes each of those files, and with it this
 // one, once for each instruction set, and chooses among the copies at run time. So one build
 // serves every machine, and this file's guard is Highway's toggle.
 
@@ -23,8 +23,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Tag>
 inline constexpr auto lanes_of = static_cast<Index>(hn::MaxLanes(Tag()));
 
-using Floats = hn::CappedTag<float, 16>;
-using Doubles = hn::CappedTag<double, 8>;
+template <class Real>
+using Reals = hn::CappedTag<Real, 64 / sizeof(Real)>;
+using Floats = Reals<float>;
+using Doubles = Reals<double>;
 
 /// Calls `body(tag, i)` for the whole vectors among `count` values, and then for each value left
 /// over with a tag of one lane.
@@ -86,10 +88,14 @@ class LaneSum {
   double rest_ = 0;
 };
 
-/// Loads as many floats as `tag` has doubles.
+/// Loads as many floats as `tag` has lanes, in its precision.
 template <class Tag>
 HWY_INLINE auto load_widened(Tag tag, const float* values) {
-  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), values));
+  if constexpr (sizeof(hn::TFromD<Tag>) == sizeof(float)) {
+    return hn::LoadU(tag, values);
+  } else {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), values));
+  }
 }
 
 /// The polynomial with these coefficients, the constant first.

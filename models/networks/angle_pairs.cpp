@@ -64,20 +64,6 @@ bool is_on_ellipse(const AnglePair& pair, const Eigen::Ref<const Vector>& observ
                   square(observation[pair.sine] / pair.sine_radius) - 1) < tolerance;
 }
 
-void turn_to_zero(std::span<const AnglePair> angles, Index inputs, Eigen::Ref<Matrix> rows) {
-  for (const AnglePair& pair : angles) {
-    const double aspect = pair.cosine_radius / pair.sine_radius;
-    for (auto row : rows.colwise()) {
-      const double cosine = row[pair.cosine] / pair.cosine_radius;
-      const double sine = row[pair.sine] / pair.sine_radius;
-      const double x = row[inputs + pair.cosine];
-      const double y = row[inputs + pair.sine];
-      row[inputs + pair.cosine] = cosine * x + sine * y * aspect;
-      row[inputs + pair.sine] = cosine * y - sine * x / aspect;
-    }
-  }
-}
-
 void widen_to_full_turns(std::span<const AnglePair> angles, Index inputs, Vector& spreads) {
   auto changes = spreads.tail(spreads.size() - inputs);
   for (const AnglePair& pair : angles) {

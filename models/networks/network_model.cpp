@@ -64,7 +64,7 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
       .output_scale = options.change_scale.value_or(1),
       .changes = states};
   potential.widen = [states, inputs = potential.shape.inputs, reward_scale = options.reward_scale](
-                        const Eigen::Map<const Matrix>& data, Vector& spreads) {
+                        const Matrix& data, Vector& spreads) {
     detail::widen_spreads(data, states, inputs, reward_scale, spreads);
   };
   return potential;
@@ -83,14 +83,14 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
     : Model(spec),
       name_(std::move(name)),
       options_(resolve(name_, spec, validated(options))),
-      network_(potential_options(spec, options_)),
-      learned_noise_(Vector::Zero(network_.options().shape.outputs)) {}
+      potential_(spec, potential_options(spec, options_)),
+      tested_(Network(network().options().shape)),
+      learned_noise_(Vector::Zero(network().options().shape.outputs)) {}
 
 const World& NetworkModel::dynamics(const Vector& parameters) {
-  if (trained_.size == network_.size()) accepted_ = trained_;
-  if (planned_.size < network_.size()) earlier_ = std::move(planned_);
-  tested_.reset();
-  planned_ = {parameters, network_.size(), network_.parametrization()};
+  if (trained_.size == network().size()) accepted_ = trained_;
+  if (planned_.size < network().size()) earlier_ = std::move(planned_);
+  planned_ = {{parameters, network().size(), network().parametrization()}};
   return last_world(parameters);
 }
 
@@ -99,31 +99,43 @@ const World& NetworkModel::last_world(const Vector& parameters) {
   const Index states = spec().observation_space.dimension();
   dynamics_.emplace(function(planned_), spec().observation_space, spec().reward_function,
                     spec().action_space.count(), residual_deviations(planned_).head(states),
-                    network_.angles(planned_.parametrization));
-  const NetworkShape& shape = network_.options().shape;
-  if (planned_.size > 0 && learns_ends(spec())) {
-    const auto data = network_.data().leftCols(planned_.size);
-    if (const Vector ends = data.bottomRows(1).transpose(); ends.any()) {
-      dynamics_->use_learned_ends(
-          detail::find_survival_limits(data.topRows(states) + data.middleRows(shape.inputs, states),
-                                       Vector::Map(rewards_.data(), planned_.size), ends));
-    }
+                    network().angles(planned_.parametrization));
+  if (potential().has_end(planned_.size)) {
+    const Matrix rows = network().rows(planned_.size);
+    const Matrix reached =
+        rows.leftCols(states) + rows.middleCols(network().options().shape.inputs, states);
+    Vector rewards(planned_.size);
+    for (Index i = 0; i < planned_.size; ++i) rewards[i] = transitions()[i].reward;
+    dynamics_->use_learned_ends(
+        detail::find_survival_limits(reached.transpose(), rewards, rows.rightCols(1)));
   }
   return *dynamics_;
 }
 
+const ScaledNetwork& NetworkModel::function(Plan& plan) const {
+  if (!plan.function) plan.function = network().function(plan.values, plan.parametrization);
+  return *plan.function;
+}
+
+const Vector& NetworkModel::residual_deviations(Plan& plan) const {
+  if (!plan.deviations)
+    plan.deviations =
+        network().residual_deviations(function(plan), plan.parametrization, plan.size);
+  return *plan.deviations;
+}
+
 const Vector& NetworkModel::trained() const {
-  if (trained_.size == network_.size()) return trained_.values;
+  if (trained_.size == network().size()) return trained_.values;
   Rng rng(seed_);
   Vector values = accepted_.values;
   if (accepted_.size <= 0) {
-    values.resize(network_.dimension());
-    network_.draw_prior(rng, values);
+    values.resize(network().dimension());
+    network().draw_prior(rng, values);
   } else {
-    network_.translate(accepted_.parametrization, values);
+    network().translate(accepted_.parametrization, values);
   }
-  if (network_.size() > 0) detail::train(network_, values, rng);
-  trained_ = {std::move(values), network_.size(), network_.parametrization()};
+  if (network().size() > 0) detail::train(network(), values, rng);
+  trained_ = {std::move(values), network().size(), network().parametrization()};
   return trained_.values;
 }
 
@@ -138,86 +150,52 @@ void NetworkModel::persist_state(Archive& archive) {
   // Scalings that were saved for fewer outputs give way to those that the transitions have made.
   const bool is_widened = spec().reward_function && learns_ends(spec());
   const char* name = is_widened ? "network with ends" : "network";
-  if (archive.has(name)) archive(name, network_);
+  if (archive.has(name)) archive(name, potential());
   if (archive.has("predictions")) archive("predictions", predictions_);
-  if (archive.loading()) {
-    planned_ = earlier_ = {};
-    tested_.reset();
-  }
-  const std::string key = cache_key(network_.dimension(), options_.activation, options_.normalize,
+  if (archive.loading()) planned_ = earlier_ = {};
+  const std::string key = cache_key(network().dimension(), options_.activation, options_.normalize,
                                     options_.change_scale, options_.prior_std, options_.noise_std,
                                     options_.learn_noise, options_.reward_scale);
   archive.cache("weights", key, [&](Archive& cache) {
-    cache("accepted", accepted_, network_);
-    cache("planned", planned_, network_);
-    cache("earlier", earlier_, network_);
+    cache("accepted", accepted_, network());
+    cache("planned", planned_, network());
+    cache("earlier", earlier_, network());
     cache("noise", learned_noise_, learned_noise_.size());
-    if (cache.loading()) network_.set_noise(learned_noise_);
+    if (cache.loading()) potential().set_noise(learned_noise_);
   });
   if (archive.loading()) trained_ = accepted_;
 }
 
-void NetworkModel::test_predictions() {
+void NetworkModel::test_predictions(Vector row) {
   if (earlier_.size <= 0) return;
-  const std::vector<AnglePair>& angles = network_.angles(planned_.parametrization);
+  const std::vector<AnglePair>& angles = network().angles(planned_.parametrization);
   // Outputs of different meanings cannot be compared.
   const auto entries = [](const AnglePair& pair) { return std::pair(pair.cosine, pair.sine); };
-  if (!std::ranges::equal(angles, network_.angles(earlier_.parametrization), {}, entries, entries))
+  if (!std::ranges::equal(angles, network().angles(earlier_.parametrization), {}, entries, entries))
     return;
-  const NetworkShape& shape = network_.options().shape;
-  Vector newest = network_.data().rightCols(1);
-  detail::turn_to_zero(angles, shape.inputs, newest);
-  if (!tested_) tested_.emplace(function(planned_), function(earlier_));
-  const auto predicted = [&](ScaledNetwork& network) {
-    Matrix row = newest.head(shape.inputs).transpose();
-    Matrix outputs;
-    network.predict(row, outputs);
-    return outputs;
-  };
-  const Matrix now = predicted(tested_->first);
-  const Matrix before = predicted(tested_->second);
+  const NetworkShape& shape = network().options().shape;
+  detail::turn_to_zero(angles, shape.inputs, row.transpose());
+  const Matrix inputs = row.head(shape.inputs).transpose();
+  const Matrix now = function(planned_).predict(inputs, tested_);
+  const Matrix before = function(earlier_).predict(inputs, tested_);
   for (Index j = 0; j < spec().observation_space.dimension(); ++j) {
-    const double factor = tested_->first.outputs.inverse_scale(j);
-    const double error = factor * std::abs(newest[shape.inputs + j] - now(j));
+    const double factor = function(planned_).outputs.inverse_scale(j);
+    const double error = factor * std::abs(row[shape.inputs + j] - now(j));
     const double difference = factor * std::abs(before(j) - now(j));
     if (factor == 0 || !std::isfinite(error + difference)) continue;
-    const bool covered = error <= 2 * std::hypot(network_.noise()[j], difference);
+    const bool covered = error <= 2 * std::hypot(network().noise()[j], difference);
     predictions_ += {1, covered ? 1 : 0, error, difference};
   }
 }
 
-bool NetworkModel::is_marked_as_end(const Observation& observation, const Action& action,
-                                    const Step& step) const {
-  if (!spec().reward_function) return false;
-  Transitions one{observation.vector().transpose(), action.vector().transpose()};
-  one.prepare_outcomes();
-  one.next_states = step.observation.vector().transpose();
-  spec().reward_function(one);
-  return one.terminated[0];
-}
-
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
-  const NetworkShape& shape = network_.options().shape;
-  const Action applied = spec().action_space.clip(action);
-  Vector inputs = Vector::Zero(shape.inputs);
-  inputs.head(observation.size()) = observation.vector();
-  if (spec().action_space.is_discrete()) {
-    inputs[observation.size() + action.index()] = 1;
-  } else {
-    inputs.tail(applied.size()) = applied.vector();
-  }
-  Vector targets(observation.size() + 2);
-  const bool is_end_to_learn =
-      step.terminated && learns_ends(spec()) && !is_marked_as_end(observation, applied, step);
-  targets << step.observation.vector() - observation.vector(),
-      spec().reward_function ? 0 : step.reward, is_end_to_learn ? 1 : 0;
-  network_.add(inputs, targets.head(shape.outputs));
-  rewards_.push_back(step.reward);
-  // As in a Gibbs sampler, the noise follows the last draw, and the next draw follows the noise.
-  if (*options_.learn_noise && planned_.size > 0 && planned_.size == network_.size() - 1)
-    network_.set_noise(learned_noise_ = residual_deviations(planned_));
-  test_predictions();
-  seed_ = derive_seed(seed_, std::bit_cast<std::uint64_t>(inputs.sum()), "");
+  Vector row = potential().announce(observation, action, step);
+  // As in a Gibbs sampler, the noise is set from the last draw, and the next draw is made under it.
+  if (*options_.learn_noise && planned_.size > 0 && planned_.size == transitions().size())
+    potential().set_noise(learned_noise_ = residual_deviations(planned_));
+  const double inputs = row.head(network().options().shape.inputs).sum();
+  seed_ = derive_seed(seed_, std::bit_cast<std::uint64_t>(inputs), "");
+  test_predictions(std::move(row));
 }
 
 }  // namespace lapsrl

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include <lapsrl/models/model.hpp>
-#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/networks/dynamics_potential.hpp>
 
 namespace lapsrl {
 
@@ -68,7 +66,7 @@ class NetworkModel : public Model {
   /// Throws InputError unless it fits().
   NetworkModel(std::string name, const EnvSpec& spec, const Options& options);
 
-  const NetworkPotential& network() const { return network_; }
+  const NetworkPotential& network() const { return potential(); }
   /// The dynamics of the network with these parameters. It lasts until the next call.
   const World& dynamics(const Vector& parameters);
   /// A mode of the network's posterior, trained on from the last one that was planned with. So
@@ -87,31 +85,35 @@ class NetworkModel : public Model {
     void persist(Archive& archive, const NetworkPotential& network);
   };
 
-  ScaledNetwork function(const Weights& weights) const {
-    return network_.function(weights.values, weights.parametrization);
+  /// Weights that were planned with, and what follows from them, once it is needed.
+  struct Plan : Weights {
+    std::optional<ScaledNetwork> function{};
+    std::optional<Vector> deviations{};
+  };
+
+  /// The only way to the potential. A model that was copied or moved has its transitions at a new
+  /// address, so this points it to them each time.
+  DynamicsPotential& potential() const {
+    potential_.read_from(transitions());
+    return potential_;
   }
-  Vector residual_deviations(const Weights& weights) const {
-    return network_.residual_deviations(weights.values, weights.parametrization, weights.size);
-  }
-  /// Enters in the report how the last two plans' networks predict the newest transition.
-  void test_predictions();
-  /// Whether the reward function says that this transition ends the task.
-  bool is_marked_as_end(const Observation& observation, const Action& action,
-                        const Step& step) const;
+  const ScaledNetwork& function(Plan& plan) const;
+  const Vector& residual_deviations(Plan& plan) const;
+  /// Enters in the report how the last two plans' networks predict the row of a new transition.
+  void test_predictions(Vector row);
   void persist_state(Archive& archive) final;
 
   std::string name_;
   Options options_;
-  NetworkPotential network_;
-  std::vector<double> rewards_;  ///< Of each transition.
+  mutable DynamicsPotential potential_;
   std::optional<NetworkDynamics> dynamics_;
   std::uint64_t seed_ = 0;  ///< Of the training. It is hashed from the data, so runs differ.
   mutable Weights trained_;
   Weights accepted_;  ///< What `trained_` was when it was last planned with.
-  Weights planned_;   ///< Those of `dynamics_`.
-  Weights earlier_;   ///< What `planned_` was before the data that it has seen last.
-  std::optional<std::pair<ScaledNetwork, ScaledNetwork>> tested_;  ///< Those two, once needed.
-  Vector learned_noise_;                                           ///< In the data's own units.
+  Plan planned_;      ///< Those of `dynamics_`.
+  Plan earlier_;      ///< What `planned_` was before the data that it has seen last.
+  NetworkPass tested_;
+  Vector learned_noise_;  ///< In the data's own units.
   PredictionReport predictions_;
 };
 

@@ -1,11 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
-
-#include <fmt/format.h>
-#include <hwy/cache_control.h>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/detail/rounding.hpp>
@@ -15,14 +11,9 @@
 #include <lapsrl/models/networks/network_potential.hpp>
 
 namespace lapsrl {
-namespace {
-
-constexpr Index chunk = 96;  // Rows whose activations stay in the cache.
-
-}  // namespace
 
 NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
-    : options_(options), rows_(row_length()), network_(options.shape) {
+    : options_(options), network_(options.shape), pass_(network_) {
   positive.check("prior_std", options.prior_std);
   Range{1e-9, 1e9}.check("noise_std", options.noise_std);
   positive.check("output_scale", options.output_scale);
@@ -33,38 +24,38 @@ NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
   set_noise(Vector::Zero(options.shape.outputs));
 }
 
-void NetworkPotential::add(const Eigen::Ref<const Vector>& inputs,
-                           const Eigen::Ref<const Vector>& targets) {
-  const NetworkShape& shape = options_.shape;
-  if (inputs.size() != shape.inputs || targets.size() != shape.outputs) {
-    throw InputError(
-        fmt::format("a row has {} inputs and {} targets, but the network has {} and {}",
-                    inputs.size(), targets.size(), shape.inputs, shape.outputs));
-  }
-  Vector row(row_length());
-  row << inputs, targets;
+void NetworkPotential::admit(const Vector& row) {
   if (!(row.array().abs() <= 1e30).all()) {
     throw InputError("an input or target of the network is NaN, or over 1e30 in size");
   }
-  rows_.push_back() = row;
   if (!options_.normalize) return;
   const auto holds = [&](const AnglePair& pair) { return detail::is_on_ellipse(pair, row); };
-  if (4 * size() > 5 * measured_size_ || !std::ranges::all_of(scalings_.back().angles, holds) ||
+  if (4 * (size() + 1) > 5 * measured_size_ ||
+      !std::ranges::all_of(scalings_.back().angles, holds) ||
       (row.array() < low_.array() || row.array() > high_.array()).any()) {
-    measure_scalings();
+    measure_scalings(row);
   }
 }
 
-void NetworkPotential::measure_scalings() {
+Matrix NetworkPotential::rows(Index count) const {
+  Matrix values(count, row_length());
+  for (Index first = 0; first < count; first += chunk)
+    read(Batch::all(count), first, values.middleRows(first, std::min(chunk, count - first)));
+  return values;
+}
+
+void NetworkPotential::measure_scalings(const Vector& newest) {
   const Index inputs = options_.shape.inputs;
   const Index outputs = options_.shape.outputs;
-  Matrix data = this->data();
+  Matrix data(row_length(), size() + 1);
+  data.leftCols(size()) = rows(size()).transpose();
+  data.rightCols(1) = newest;
   const Vector least = data.rowwise().minCoeff();
   const Vector greatest = data.rowwise().maxCoeff();
   low_ = 2 * least - greatest;
   high_ = 2 * greatest - least;
   std::vector<AnglePair> angles = detail::find_angle_pairs(data.topRows(options_.changes));
-  detail::turn_to_zero(angles, inputs, data);
+  detail::turn_to_zero(angles, inputs, data.transpose());
   const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
   Vector center = data.rowwise().mean();
   Vector scale = (data.colwise() - center).cwiseAbs2().rowwise().mean().cwiseSqrt();
@@ -80,13 +71,13 @@ void NetworkPotential::measure_scalings() {
                    : std::max(scale[j], range[j] / 20);
   }
   detail::widen_to_full_turns(angles, inputs, scale);
-  if (options_.widen) options_.widen({data.data(), data.rows(), data.cols()}, scale);
+  if (options_.widen) options_.widen(data, scale);
   // Inputs of deviation 1/2 make the prior's functions smooth enough to extrapolate a little.
   scale.head(inputs) *= 2;
   scalings_.push_back({{center.head(inputs), scale.head(inputs)},
                        {center.tail(outputs), scale.tail(outputs)},
                        std::move(angles)});
-  measured_size_ = size();
+  measured_size_ = data.cols();
   scale_noise();
 }
 
@@ -112,56 +103,54 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
   return scaled;
 }
 
-Vector NetworkPotential::residual_deviations(const Vector& x, Index parametrization,
+Vector NetworkPotential::residual_deviations(const ScaledNetwork& fitted, Index parametrization,
                                              Index count) const {
   const NetworkShape& shape = options_.shape;
-  ScaledNetwork fitted = function(x, parametrization);
   const Index taken = std::min<Index>(count, 2000);
+  std::vector<Index> spread(taken);
+  for (Index k = 0; k < taken; ++k) spread[k] = k * count / taken;
   Vector sums = Vector::Zero(shape.outputs);
-  Matrix predictions;
   for (Index first = 0; first < taken; first += chunk) {
-    Matrix rows(row_length(), std::min(chunk, taken - first));
-    for (Index k = 0; k < rows.cols(); ++k) rows.col(k) = rows_[(first + k) * count / taken];
-    detail::turn_to_zero(angles(parametrization), shape.inputs, rows);
-    Matrix inputs = rows.topRows(shape.inputs).transpose();
-    fitted.predict(inputs, predictions);
-    sums += (predictions.transpose() - rows.bottomRows(shape.outputs)).cwiseAbs().rowwise().sum();
+    const auto some =
+        read_turned(Batch(spread), first, std::min(chunk, taken - first), angles(parametrization));
+    const Matrix predictions = fitted.predict(some.leftCols(shape.inputs), pass_);
+    const Matrix targets = some.rightCols(shape.outputs).transpose();
+    sums += (predictions.transpose() - targets).cwiseAbs().rowwise().sum();
   }
   return std::sqrt(std::numbers::pi / 2) * sums / static_cast<double>(std::max<Index>(taken, 1));
 }
 
-void NetworkPotential::scaled_rows(const Batch& batch, Index first, Index count, Matrix& inputs,
-                                   Matrix& targets) const {
-  inputs.resize(count, options_.shape.inputs);
-  targets.resize(count, options_.shape.outputs);
-  gather(batch, first, count, inputs, targets);
+void NetworkPotential::last_layer_data(const Vector& x, Matrix& features, Matrix& targets) const {
+  features.resize(size(), options_.shape.last_fan_in() + 1);
+  targets.resize(size(), options_.shape.outputs);
+  network_.set_parameters(x);
+  for (Index first = 0; first < size(); first += chunk) {
+    const Index count = std::min(chunk, size() - first);
+    targets.middleRows(first, count) = forward(Batch::all(size()), first, count);
+    features.middleRows(first, count) = network_.features(pass_);
+  }
 }
 
-void NetworkPotential::gather(const Batch& batch, Index first, Index count, Matrix& inputs,
-                              Matrix& targets) const {
-  std::array<const double*, chunk> rows{};
-  for (Index done = 0; done < count; done += chunk) {
-    const Index length = std::min(chunk, count - done);
-    for (Index k = 0; k < length; ++k) rows[k] = rows_[batch[first + done + k]].data();
-    if (!scalings_.back().angles.empty()) {
-      turned_.resize(row_length(), chunk);
-      for (Index k = 0; k < length; ++k) {
-        std::copy_n(rows[k], row_length(), turned_.col(k).data());
-        rows[k] = turned_.col(k).data();
-      }
-      detail::turn_to_zero(scalings_.back().angles, inputs.cols(), turned_.leftCols(length));
-    }
-    const auto copy = [&](const Scaling& scaling, Index offset, Matrix& out) {
-      for (Index j = 0; j < out.cols(); ++j) {
-        const double center = scaling.center[j];
-        const double factor = scaling.inverse_scale(j);
-        double* column = &out(done, j);
-        for (Index k = 0; k < length; ++k) column[k] = (rows[k][offset + j] - center) * factor;
-      }
-    };
-    copy(scalings_.back().outputs, inputs.cols(), targets);
-    copy(scalings_.back().inputs, 0, inputs);
+Eigen::Ref<Matrix> NetworkPotential::read_turned(const Batch& batch, Index first, Index count,
+                                                 const std::vector<AnglePair>& turned) const {
+  chunk_.resize(chunk, row_length());
+  auto some = chunk_.topRows(count);
+  read(batch, first, some);
+  detail::turn_to_zero(turned, options_.shape.inputs, some);
+  return some;
+}
+
+Eigen::Ref<Matrix> NetworkPotential::forward(const Batch& batch, Index first, Index count) const {
+  const Scalings& scalings = scalings_.back();
+  auto some = read_turned(batch, first, count, scalings.angles);
+  scalings.inputs.apply(some.leftCols(options_.shape.inputs), pass_.inputs(count));
+  network_.forward(pass_);
+  auto targets = some.rightCols(options_.shape.outputs);
+  for (Index j = 0; j < targets.cols(); ++j) {
+    targets.col(j) =
+        (targets.col(j).array() - scalings.outputs.center[j]) * scalings.outputs.inverse_scale(j);
   }
+  return targets;
 }
 
 double NetworkPotential::prior_energy(const Vector& x, Vector& gradient) const {
@@ -170,12 +159,6 @@ double NetworkPotential::prior_energy(const Vector& x, Vector& gradient) const {
 
 double NetworkPotential::weighted_energy(const Vector& x, const Batch& batch, double weight,
                                          Vector& gradient) const {
-  // The rows of a batch are scattered, and can be on their way while the prior is computed.
-  for (Index k = 0; k < std::min(batch.size(), chunk); ++k) {
-    const double* row = rows_[batch[k]].data();
-    for (Index j = 0; j < row_length(); j += 8) hwy::Prefetch(row + j);
-    hwy::Prefetch(row + row_length() - 1);
-  }
   const double energy = detail::ridge_energy(1 / square(options_.prior_std), x.data(), x.size(),
                                              gradient.data(), true);
   return energy + weighted_likelihood(x, batch, weight, gradient);
@@ -183,22 +166,26 @@ double NetworkPotential::weighted_energy(const Vector& x, const Batch& batch, do
 
 double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch, double weight,
                                              Vector& gradient) const {
-  inputs_.resize(chunk, options_.shape.inputs);
-  targets_.resize(chunk, options_.shape.outputs);
   network_.set_parameters(x);
   double energy = 0;
   for (Index first = 0; first < batch.size(); first += chunk) {
     const Index count = std::min(chunk, batch.size() - first);
-    gather(batch, first, count, inputs_, targets_);
-    network_.forward(inputs_.topRows(count));
-    auto residuals = targets_.topRows(count);
-    residuals = network_.outputs().cast<double>() - residuals;
-    for (Index j = 0; j < residuals.cols(); ++j) {
+    Eigen::Ref<Matrix> targets = forward(batch, first, count);
+    const ConstFloatBatch outputs = pass_.outputs();
+    FloatBatch slopes = pass_.output_gradient();
+    for (Index j = 0; j < targets.cols(); ++j) {
       const double precision = weight / square(noise_[j]);
-      energy += 0.5 * precision * residuals.col(j).squaredNorm();
-      residuals.col(j) *= precision;
+      double* residuals = targets.col(j).data();
+      const float* output = outputs.col(j).data();
+      float* slope = slopes.col(j).data();
+      // A plain loop, as Eigen does not vectorise a change of precision.
+      for (Index i = 0; i < count; ++i) {
+        residuals[i] = output[i] - residuals[i];
+        slope[i] = static_cast<float>(precision * residuals[i]);
+      }
+      energy += 0.5 * precision * targets.col(j).squaredNorm();
     }
-    network_.backward(residuals, gradient);
+    network_.backward(pass_, {.parameters = &gradient});
   }
   return energy;
 }
@@ -224,7 +211,7 @@ void NetworkPotential::translate(Index from, Vector& x) const {
     if (now.inputs.scale[j] > 0) first.row(j) *= now.inputs.scale[j] / before.inputs.scale[j];
   }
 
-  const Index length = network_.last_fan_in() + 1;
+  const Index length = shape.last_fan_in() + 1;
   Eigen::Map<Matrix> last(x.data() + x.size() - length * shape.outputs, length, shape.outputs);
   for (Index j = 0; j < shape.outputs; ++j) {
     if (now.outputs.scale[j] == 0) continue;
@@ -249,7 +236,6 @@ void NetworkPotential::Scalings::persist(Archive& archive, const NetworkPotentia
 }
 
 void NetworkPotential::persist(Archive& archive) {
-  rows_.persist(archive);
   if (!options_.normalize || !archive.has("scalings")) return;
   archive("scalings", scalings_, options_);
   archive.require(!scalings_.empty(), "there are no scalings");

@@ -58,7 +58,7 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
 
 }  // namespace
 
-void widen_spreads(const Eigen::Map<const Matrix>& data, Index states, Index inputs,
+void widen_spreads(const Matrix& data, Index states, Index inputs,
                    std::optional<double> reward_scale, Vector& spreads) {
   // Episodes spent in one place must not make the rest of the known states seem far off.
   for (Index j = 0; j < inputs; ++j) {

@@ -11,7 +11,7 @@ namespace lapsrl::detail {
 ///
 /// A column of `data` is a transition: `inputs` entries, of which `states` are the observation and
 /// the rest the action; the observation's change; and perhaps the reward, and whether it ended.
-void widen_spreads(const Eigen::Map<const Matrix>& data, Index states, Index inputs,
+void widen_spreads(const Matrix& data, Index states, Index inputs,
                    std::optional<double> reward_scale, Vector& spreads);
 
 }  // namespace lapsrl::detail

@@ -141,7 +141,7 @@ Matrix reachable_states(Rollouts& rollouts, const Matrix& actions, const Point& 
   const Index length = std::clamp<Index>(horizon / 8, std::min<Index>(horizon, 8), 125);
   const Index stride = (length + kept_per_walk - 1) / kept_per_walk;
   StateGrid grid(count / 4);
-  rollouts.start(start.vector().transpose());
+  rollouts.start(start);
   grid.add(rollouts, 0, 0);
   Matrix states(walkers, start.size());
   Matrix taken(walkers, actions.cols());
@@ -160,7 +160,7 @@ Matrix reachable_states(Rollouts& rollouts, const Matrix& actions, const Point& 
       // The time step is unknown, so the walkers hold their actions on all scales up to the walk's.
       restlessness[i] = std::pow(static_cast<double>(length), -std::sqrt(rng.uniform()));
     }
-    rollouts.start(states);
+    rollouts.start_each(states);
     for (Index t = 1; t <= length; ++t) {
       walk(rollouts, actions, t == 1 ? Vector::Ones(walkers) : restlessness, taken, rng);
       for (Index i = 0; i < walkers; ++i) {
@@ -182,7 +182,7 @@ void add_states_around(const std::vector<Index>& origins, Rollouts& rollouts, co
   Matrix taken(walkers, actions.cols());
   for (Index first = 0; first < count; first += walkers) {
     for (auto row : from.rowwise()) row = states.row(origins[rng.index(std::ssize(origins))]);
-    rollouts.start(from);
+    rollouts.start_each(from);
     for (Index t = 0; t < length; ++t) {
       const double restlessness = t == 0 ? 1 : 2 / static_cast<double>(length);
       walk(rollouts, actions, Vector::Constant(walkers, restlessness), taken, rng);

@@ -17,7 +17,7 @@ constexpr Index most_noise_pairs = 4;
 constexpr Index most_outcomes = 1'000'000;
 
 Matrix observations_of(Rollouts& rollouts, const Matrix& states) {
-  rollouts.start(states);
+  rollouts.start_each(states);
   return rollouts.observations();
 }
 
@@ -89,7 +89,7 @@ bool StateGraph::resolves_noise(Rollouts& rollouts, const Matrix& states, const 
   const Matrix plain = rollouts.observations();
   Matrix normals(states.rows(), rollouts.noise_dimension());
   rng.fill_normal(normals);
-  rollouts.start(states);
+  rollouts.start_each(states);
   rollouts.step(action.replicate(states.rows(), 1), normals);
   const double noise = median_of(neighbours_.lengths(rollouts.observations() - plain));
   Vector spacings(states.rows());

@@ -12,7 +12,7 @@ StateValues StateValues::refined(Rollouts& rollouts, const Matrix& actions, cons
   constexpr Index refinements = 2;
   constexpr Index holds_per_walk = 3;
   const Index added = 3 * count / 10;
-  rollouts.start(start.vector().transpose());
+  rollouts.start(start);
   const Observation first = rollouts.observation(0);
   Matrix states =
       reachable_states(rollouts, actions, start, horizon, count - refinements * added, rng);

@@ -28,7 +28,7 @@ Vector push_gains(const Dynamics& dynamics, const Space& box, const Point& state
                         box.low()[coordinate], box.high()[coordinate]);
   }
   Rollouts rollouts(dynamics, 1);
-  rollouts.start(state.vector().transpose().replicate(paths, 1));
+  rollouts.start(state, paths);
   // From a state of rest, only the noise gives a push something to do.
   rollouts.step(pushed, Matrix::Ones(paths, rollouts.noise_dimension()));
   for (Index t = 1; t < steps; ++t) rollouts.step(central);

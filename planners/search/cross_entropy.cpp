@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/nn/kernels/layers.hpp>
 #include <lapsrl/planners/search/action_reach.hpp>
 #include <lapsrl/planners/search/cross_entropy.hpp>
 

@@ -60,6 +60,11 @@ class CrossEntropy {
 
   const Space& box() const { return box_; }
   Index steps() const { return steps_; }
+  /// The point of each plan at one step, as a view.
+  Eigen::Ref<const Matrix> points_at(const Matrix& plans, Index step) const {
+    return Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(
+        plans.col(step).data(), plans.rows(), box_.dimension(), steps_ * plans.rows());
+  }
 
   /// Forgets all earlier plans. A box that lacks a bound needs set_reaches() afterwards.
   void restart(const Space& box, Index steps);

@@ -62,7 +62,7 @@ GuidedSearch::GuidedSearch(const Dynamics& dynamics, const EnvSpec& spec, const 
 }
 
 double GuidedSearch::value(const Point& state) {
-  rollouts_.start(state.vector().transpose());
+  rollouts_.start(state);
   return outlook(0, horizon_);
 }
 
@@ -86,8 +86,7 @@ double GuidedSearch::outlook(Index row, Index steps_left) const {
 }
 
 Matrix GuidedSearch::actions_at(const Matrix& plans, Index step) const {
-  const Index steps = plans_.steps();
-  Matrix points = plans(Eigen::all, Eigen::seqN(step, plans.cols() / steps, steps));
+  const Eigen::Ref<const Matrix> points = plans_.points_at(plans, step);
   if (!space_.is_discrete()) return points;
   Matrix actions(plans.rows(), 1);
   for (Index i = 0; i < plans.rows(); ++i)
@@ -101,7 +100,7 @@ Vector GuidedSearch::plan_scores(const Matrix& plans, const Point& state, Index 
   const Index steps = std::min(plans_.steps(), steps_left);
   const Index checks = uses_values_ ? 2 : 1;
   Vector scores = Vector::Zero(plans.rows());
-  rollouts_.start(state.vector().transpose().replicate(plans.rows(), 1));
+  rollouts_.start(state, plans.rows());
   for (Index check = 1, t = 0; check <= checks; ++check) {
     for (; t * checks < check * steps; ++t) rollouts_.step(actions_at(plans, t));
     if (!uses_values_) return rollouts_.returns();

@@ -13,13 +13,25 @@ Rollouts::Rollouts(const Dynamics& dynamics, double discount)
       noisy_(dynamic_cast<const NoisyDynamics*>(&dynamics)),
       discount_(discount) {}
 
-void Rollouts::start(Matrix states) {
+void Rollouts::start_each(Matrix states) {
   batch_.states = std::move(states);
-  returns_.setZero(batch_.states.rows());
-  weights_.setOnes(batch_.states.rows());
+  reset_returns();
 }
 
-void Rollouts::step(const Matrix& actions, const Matrix& normals) {
+void Rollouts::start(const Point& state, Index paths) {
+  batch_.states.resize(paths, state.size());
+  for (Index j = 0; j < state.size(); ++j) batch_.states.col(j).fill(state[j]);
+  reset_returns();
+}
+
+void Rollouts::reset_returns() {
+  running_ = batch_.states.rows();
+  returns_.setZero(running_);
+  weights_.setOnes(running_);
+}
+
+void Rollouts::step(const Eigen::Ref<const Matrix>& actions, const Matrix& normals) {
+  if (running_ == 0) return;
   batch_.actions = actions;
   batch_.prepare_outcomes();
   if (normals.size() > 0) {
@@ -27,12 +39,24 @@ void Rollouts::step(const Matrix& actions, const Matrix& normals) {
   } else {
     dynamics_->simulate(batch_);
   }
+  // Mostly all paths go on, and need not be taken one by one.
+  if (running_ == returns_.size() && batch_.terminated.count() == 0 &&
+      std::isfinite(batch_.rewards.lpNorm<1>() + batch_.next_states.lpNorm<1>())) {
+    returns_ += weights_.cwiseProduct(batch_.rewards);
+    weights_ *= discount_;
+    batch_.states.swap(batch_.next_states);
+    return;
+  }
   for (Index i = 0; i < returns_.size(); ++i) {
     if (weights_[i] == 0) continue;
     const bool finite = std::isfinite(batch_.rewards[i] + batch_.next_states.row(i).sum());
     returns_[i] = finite ? returns_[i] + weights_[i] * batch_.rewards[i] : -infinity;
     weights_[i] *= finite && !batch_.terminated[i] ? discount_ : 0;
-    if (weights_[i] > 0) batch_.states.row(i) = batch_.next_states.row(i);
+    if (weights_[i] > 0) {
+      batch_.states.row(i) = batch_.next_states.row(i);
+    } else {
+      --running_;
+    }
   }
 }
 
@@ -48,7 +72,7 @@ void Rollouts::try_actions(const Matrix& states, const Matrix& actions, Index st
   }
   // One draw, spread over the steps, has the variance of their sum.
   const Matrix normals = noise.normals.replicate(pairs, 1) / std::sqrt(static_cast<double>(steps));
-  start(std::move(from));
+  start_each(std::move(from));
   for (Index t = 0; t < steps; ++t) step(taken, normals);
 }
 

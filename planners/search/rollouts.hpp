@@ -23,13 +23,17 @@ class Rollouts {
   /// `dynamics` must outlast it. Each step multiplies later rewards by `discount`.
   Rollouts(const Dynamics& dynamics, double discount);
 
+  const Dynamics& dynamics() const { return *dynamics_; }
   /// 0 for dynamics without noise.
   Index noise_dimension() const { return noisy_ != nullptr ? noisy_->noise_dimension() : 0; }
 
-  void start(Matrix states);
+  /// A path from each row.
+  void start_each(Matrix states);
+  /// All from one state. It allocates only for another number of paths than before.
+  void start(const Point& state, Index paths = 1);
   /// Moves each path that has not ended. With empty `normals`, there is no noise. A path that
   /// leaves the finite numbers ends with a return of minus infinity.
-  void step(const Matrix& actions, const Matrix& normals = {});
+  void step(const Eigen::Ref<const Matrix>& actions, const Matrix& normals = {});
   /// Holds each action for some steps, from each state and under each sample of the noise. In the
   /// rows of the paths, the sample changes fastest and the state slowest.
   void try_actions(const Matrix& states, const Matrix& actions, Index steps,
@@ -46,12 +50,15 @@ class Rollouts {
   const Vector& weights() const { return weights_; }
 
  private:
+  void reset_returns();
+
   const Dynamics* dynamics_;
   const NoisyDynamics* noisy_;
   double discount_;
   Transitions batch_;
   Vector returns_;
   Vector weights_;
+  Index running_ = 0;  ///< The paths that have not ended.
 };
 
 }  // namespace lapsrl::detail

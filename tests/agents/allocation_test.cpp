@@ -13,7 +13,9 @@
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
+#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/potentials/logistic_potential.hpp>
+#include <lapsrl/nn/optimizer.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
 
@@ -95,7 +97,7 @@ TEST_CASE("a sampler's step allocates nothing") {
   for (const Index dimension : {3, 70}) {
     LinearPotential linear(dimension, Gaussian(), 1);
     LogisticPotential logistic(dimension, Gaussian());
-    NetworkPotential network({.shape = {dimension, {5, 4}, 1}, .noise_std = 1});
+    NetworkRegression network({.shape = {dimension, {5, 4}, 1}, .noise_std = 1});
     Vector features(dimension);
     for (int i = 0; i < 130; ++i) {
       rng.fill_normal(features);
@@ -143,6 +145,34 @@ TEST_CASE("a step planned in a network allocates nothing") {
   CHECK(allocations_in([&] { planner.act(observation, 1, rng); }) == 0);
 }
 
+TEST_CASE("a step of training allocates nothing, also on a smaller batch") {
+  for (const bool sparse : {false, true}) {
+    Network network({5, {20, 9}, 2, Activation::smooth_relu, true, sparse});
+    Network target = network;
+    NetworkPass pass(network);
+    Adam adam(network.parameter_count(), {.max_norm = 1});
+    const auto train = [&](Index rows) {
+      if (sparse) {
+        SparseRows& inputs = pass.sparse_inputs();
+        for (Index i = 0; i < rows; ++i) {
+          inputs.add_row();
+          inputs.add(i % 5, 1);
+        }
+      } else {
+        pass.inputs(rows).setOnes();
+      }
+      network.forward(pass);
+      pass.output_gradient() = pass.outputs().array() - 1;
+      network.backward(pass, {.weights = &adam.gradient(), .inputs = true});
+      adam.step(network.weights());
+      polyak_update(target, network, 0.01);
+    };
+    train(50);
+    CHECK(allocations_in([&] { train(50); }) == 0);
+    CHECK(allocations_in([&] { train(7); }) == 0);
+  }
+}
+
 TEST_CASE("a pull allocates only when a record of the data grows") {
   GaussianBandit env({.means = std::vector{0.0, 0.0, 0.0}});
   const auto check = [&](Agent&& agent) {
@@ -155,8 +185,8 @@ TEST_CASE("a pull allocates only when a record of the data grows") {
       }
     };
     play();
-    // The log takes a block of 512 bytes for 64 rewards or 128 actions, and arms' rows double.
-    CHECK(allocations_in(play) < 2000 / 64 + 2000 / 128 + 20);
+    // The store takes two arrays for each 256 transitions, and arms' rows double.
+    CHECK(allocations_in(play) < 2 * 2000 / 256 + 20);
   };
   check(Psrl(GaussianArms(env.spec()), Greedy()));
   check(LaPsrl(GaussianArms(env.spec()), Greedy()));

@@ -7,9 +7,9 @@
 #include <numbers>
 #include <vector>
 
-#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/kernels/noise.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
+#include <lapsrl/nn/kernels/layers.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/targets.hpp"

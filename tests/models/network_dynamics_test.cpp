@@ -52,7 +52,7 @@ double reward_scale_after(auto reward, std::optional<double> given = {}) {
     step << x, a, a, reward(x, a);
   }
   Vector spreads = (data.colwise() - data.rowwise().mean()).rowwise().norm() / std::sqrt(300.0);
-  detail::widen_spreads({data.data(), data.rows(), data.cols()}, 1, 2, given, spreads);
+  detail::widen_spreads(data, 1, 2, given, spreads);
   return spreads[3];
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("a reward for staying alive has no prior spread once the task has ende
   const auto scale = [](double reward, double ended) {
     const Matrix data{{0, 1, 2}, {1, -1, 1}, {1, 1, 1}, {reward, reward, reward}, {0, 0, ended}};
     Vector spreads{{1, 1, 1, 0, 0}};
-    detail::widen_spreads({data.data(), data.rows(), data.cols()}, 1, 2, {}, spreads);
+    detail::widen_spreads(data, 1, 2, {}, spreads);
     return spreads[3];
   };
   CHECK(scale(2, 1) == 0);
@@ -180,6 +180,48 @@ TEST_CASE("the reward and the end are learned where they are not published") {
   };
   check(MlpDynamics(spec));
   check(NeuralLinearDynamics(spec));
+}
+
+TEST_CASE("a model that is copied or moved reads its own transitions") {
+  const auto feed = [](Model& model, int first, int last) {
+    for (int i = first; i < last; ++i)
+      model.observe({std::sin(i)}, {2.0 * i}, {{std::cos(i)}, 1.0 * i});
+  };
+  const auto energy = [](const Model& model) {
+    const Potential& block = model.block(0);
+    Vector gradient(block.dimension());
+    return block.weighted_energy(Vector::Ones(block.dimension()), Batch::all(block.size()), 1,
+                                 gradient);
+  };
+  const EnvSpec spec{.observation_space = Space::unbounded(1), .action_space = Space::unbounded(1)};
+  MlpDynamics apart(spec);
+  feed(apart, 0, 20);
+
+  auto original = std::make_unique<MlpDynamics>(spec);
+  feed(*original, 0, 10);
+  MlpDynamics copy = *original;
+  feed(*original, 50, 55);
+  feed(copy, 10, 15);
+  CHECK(original->block(0).size() == 15);
+  *original = std::move(copy);
+  MlpDynamics moved = std::move(*original);
+  original.reset();
+  feed(moved, 15, 20);
+  CHECK(energy(moved) == energy(apart));
+}
+
+TEST_CASE("the network is given an action as it was applied, and no transition that it refuses") {
+  const Vector bound = Vector::Constant(1, 2);
+  for (const Space& actions : {Space::box(-bound, bound), Space::whole_box(-bound, bound)}) {
+    MlpDynamics model({.observation_space = Space::unbounded(1), .action_space = actions});
+    for (const double action : {-7.0, 0.6, 2.5}) model.observe({1.0}, {action}, {{4.0}, 5, true});
+    CHECK_FAILS(model.observe({1.0}, {0.0}, {{1e31}, 0, true}), "over 1e30");
+    model.observe({1.0}, {0.0}, {{4.0}, 5});
+    CHECK(model.block(0).rows(4) == Matrix{{1, -2, 3, 5, 1},
+                                           {1, actions.clip({0.6})[0], 3, 5, 1},
+                                           {1, 2, 3, 5, 1},
+                                           {1, 0, 3, 5, 0}});
+  }
 }
 
 TEST_CASE("on a neural MDP the default model is the environment's prior") {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/models/networks/network_potential.hpp>
+#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
 
 #include "tests/support/checks.hpp"
@@ -16,9 +16,9 @@ constexpr double noise = 0.1;
 /// A point on either side of a gap from -1 to 1.
 double beside_gap(Rng& rng) { return rng.uniform(1, 3) * (rng.uniform() < 0.5 ? -1 : 1); }
 
-NetworkPotential sine_with_gap(Index size, Index units = 32) {
+NetworkRegression sine_with_gap(Index size, Index units = 32) {
   // Wide weights let the function bend as fast as this sine does.
-  NetworkPotential potential(
+  NetworkRegression potential(
       {.shape = {1, {units}, 1}, .prior_std = 2, .noise_std = noise, .normalize = false});
   Rng rng(1);
   for (Index i = 0; i < size; ++i) {
@@ -29,14 +29,14 @@ NetworkPotential sine_with_gap(Index size, Index units = 32) {
   return potential;
 }
 
-Matrix predict(const NetworkPotential& potential, const Vector& parameters, Matrix inputs) {
-  Matrix outputs;
-  potential.function(parameters).predict(inputs, outputs);
-  return outputs;
+Matrix predict(const NetworkRegression& potential, const Vector& parameters, const Matrix& inputs) {
+  const ScaledNetwork function = potential.function(parameters);
+  NetworkPass pass(function.network);
+  return function.predict(inputs, pass);
 }
 
 /// A row per input and a column per draw.
-Matrix predictions(const NetworkPotential& potential, const Matrix& draws, const Vector& inputs) {
+Matrix predictions(const NetworkRegression& potential, const Matrix& draws, const Vector& inputs) {
   Matrix values(inputs.size(), draws.cols());
   for (Index k = 0; k < draws.cols(); ++k) values.col(k) = predict(potential, draws.col(k), inputs);
   return values;
@@ -82,7 +82,7 @@ Matrix hamiltonian_draws(const Potential& potential) {
 }  // namespace
 
 TEST_CASE("draws spread out in a gap of the data, and their intervals cover as they claim") {
-  const NetworkPotential potential = sine_with_gap(120);
+  const NetworkRegression potential = sine_with_gap(120);
   for (const Init init : {Init::cold, Init::chained}) {
     const Draws draws = draw(potential, AutoSampler(), 60, 0.01, init);
     CHECK(draws.report.warnings().empty());
@@ -112,7 +112,7 @@ TEST_CASE("draws spread out in a gap of the data, and their intervals cover as t
 }
 
 TEST_CASE("a small network's draws predict as a long exact chain does") {
-  const NetworkPotential potential = sine_with_gap(40, 8);
+  const NetworkRegression potential = sine_with_gap(40, 8);
   const Vector inputs{{-2.5, -1.5, 1.5, 2.5, -4, -0.4, 0.4, 4}};  // Half are far from the data.
   const Matrix exact = predictions(potential, hamiltonian_draws(potential), inputs);
   for (const Init init : {Init::cold, Init::chained}) {
@@ -128,7 +128,7 @@ TEST_CASE("a small network's draws predict as a long exact chain does") {
 }
 
 TEST_CASE("successive chained draws differ nearly as much as cold ones, for less work") {
-  const NetworkPotential potential = sine_with_gap(120);
+  const NetworkRegression potential = sine_with_gap(120);
   const Vector unseen{{-5, -4, -0.5, 0, 0.5, 4, 5}};
   const auto change = [&](const Draws& draws) {
     const Matrix values = predictions(potential, draws.values, unseen);
@@ -142,7 +142,7 @@ TEST_CASE("successive chained draws differ nearly as much as cold ones, for less
 }
 
 TEST_CASE("the network's weighted energy is that of its prior and likelihood apart") {
-  const NetworkPotential potential = sine_with_gap(20);
+  const NetworkRegression potential = sine_with_gap(20);
   Rng rng(2);
   Vector x(potential.dimension());
   potential.draw_prior(rng, x);
@@ -155,7 +155,7 @@ TEST_CASE("the network's weighted energy is that of its prior and likelihood apa
 }
 
 TEST_CASE("every sampler fits a network") {
-  const NetworkPotential potential = sine_with_gap(200);
+  const NetworkRegression potential = sine_with_gap(200);
   const Vector inputs{{-2.5, -2, -1.5, 1.5, 2, 2.5}};
   for (const std::string& name : sampler_names) {
     CAPTURE(name);
@@ -166,7 +166,7 @@ TEST_CASE("every sampler fits a network") {
 }
 
 TEST_CASE("the network's potential passes the gradient check, with a constant column") {
-  NetworkPotential potential({.shape = {2, {5, 4}, 2, Activation::smooth_relu}, .noise_std = 1});
+  NetworkRegression potential({.shape = {2, {5, 4}, 2, Activation::smooth_relu}, .noise_std = 1});
   Rng rng(1);
   for (int i = 0; i < 150; ++i)
     potential.add(Vector{{1e3 * rng.normal(), 7}}, Vector{{rng.normal(), -3}});
@@ -186,7 +186,7 @@ TEST_CASE("a chained start keeps its function when the data is normalised anew")
     }
   };
   for (const std::vector<Index>& hidden : {std::vector<Index>{}, std::vector<Index>{8, 8}}) {
-    NetworkPotential potential({.shape = {2, hidden, 2}});
+    NetworkRegression potential({.shape = {2, hidden, 2}});
     PosteriorSampler chains(Idle(), Init::chained);
     Rng rng(1);
     const auto after_adding = [&](double center, double width) {

@@ -1,42 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <lapsrl/core/dynamics.hpp>
-#include <lapsrl/core/network.hpp>
 #include <lapsrl/core/space.hpp>
+#include <lapsrl/nn/scaling.hpp>
 
 namespace lapsrl {
-
-class Archive;
-
-/// The map from values to (value - center) / scale, for each column of a batch.
-/// A scale of 0 marks a constant, which is mapped to 0.
-struct Scaling {
-  Vector center{};
-  Vector scale{};
-
-  static Scaling uniform(Index columns, double scale) {
-    return {Vector::Zero(columns), Vector::Constant(columns, scale)};
-  }
-  double inverse_scale(Index column) const { return scale[column] > 0 ? 1 / scale[column] : 0; }
-  void apply(Matrix& values) const;
-  void undo(Matrix& values) const;
-};
-
-/// A network between two scalings, so that it takes and gives values in their own units.
-struct ScaledNetwork {
-  Network network;
-  Scaling inputs{};
-  Scaling outputs{};
-
-  /// `batch` holds the inputs, which are scaled in place.
-  void predict(Matrix& batch, Matrix& predictions) {
-    inputs.apply(batch);
-    network.forward(batch, predictions);
-    outputs.undo(predictions);
-  }
-};
 
 /// Two entries of a state that are the cosine and the sine of an angle, each times its radius.
 struct AnglePair {
@@ -61,6 +32,7 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward,
                   Index discrete_actions = 0, Vector noise = {}, std::vector<AnglePair> angles = {})
       : model_(std::move(model)),
+        pass_(model_.network),
         states_(std::move(states)),
         reward_(std::move(reward)),
         discrete_actions_(discrete_actions),
@@ -68,6 +40,7 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
         angles_(std::move(angles)) {}
 
   ScaledNetwork& model() { return model_; }
+  const ScaledNetwork& model() const { return model_; }
 
   void simulate(Transitions& batch) const override { simulate_with(batch, {}); }
   Index noise_dimension() const override { return noise_.size(); }
@@ -81,12 +54,15 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
   }
 
  private:
+  /// Leaves the network's outputs in `outputs_`, in their own units.
+  void predict(const Transitions& batch) const;
   void turn(const AnglePair& pair, Transitions& batch) const;
 
   bool uses_learned_ends_ = false;
   std::optional<Space> limits_;
-  mutable ScaledNetwork model_;
-  mutable Matrix inputs_;
+  ScaledNetwork model_;
+  mutable NetworkPass pass_;
+  mutable Matrix one_hot_;
   mutable Matrix outputs_;
   mutable Eigen::ArrayXd radii_;
   Space states_;

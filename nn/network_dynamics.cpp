@@ -1,20 +1,8 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/error.hpp>
-#include <lapsrl/core/network_dynamics.hpp>
+#include <lapsrl/nn/network_dynamics.hpp>
 
 namespace lapsrl {
-
-void Scaling::apply(Matrix& values) const {
-  for (Index j = 0; j < values.cols(); ++j) {
-    values.col(j) = (values.col(j).array() - center[j]) * inverse_scale(j);
-  }
-}
-
-void Scaling::undo(Matrix& values) const {
-  for (Index j = 0; j < values.cols(); ++j) {
-    values.col(j) = values.col(j).array() * scale[j] + center[j];
-  }
-}
 
 void AnglePair::persist(Archive& archive, Index entries) {
   archive("cosine", cosine, 0, entries - 1);
@@ -37,30 +25,21 @@ void NetworkDynamics::turn(const AnglePair& pair, Transitions& batch) const {
   y *= pair.sine_radius / radii_;
 }
 
+void NetworkDynamics::predict(const Transitions& batch) const {
+  const FloatBatch inputs = pass_.inputs(batch.states.rows());
+  one_hot_.resize(inputs.rows(), discrete_actions_);
+  for (Index j = 0; j < discrete_actions_; ++j)
+    one_hot_.col(j) = (batch.actions.col(0).array() == static_cast<double>(j)).cast<double>();
+  model_.inputs.apply(batch.states, inputs);
+  model_.inputs.apply(discrete_actions_ > 0 ? one_hot_ : batch.actions, inputs,
+                      batch.states.cols());
+  model_.network.forward(pass_);
+  model_.outputs.undo(pass_.outputs(), outputs_);
+}
+
 void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) const {
   const Index dimension = batch.states.cols();
-  inputs_.resize(batch.states.rows(), model_.inputs.center.size());
-  for (Index j = 0; j < inputs_.cols(); ++j) {
-    if (j >= dimension && discrete_actions_ > 0) {
-      const auto taken = batch.actions.col(0).array() == static_cast<double>(j - dimension);
-      inputs_.col(j) =
-          (taken.cast<double>() - model_.inputs.center[j]) * model_.inputs.inverse_scale(j);
-      continue;
-    }
-    const auto given = j < dimension ? batch.states.col(j) : batch.actions.col(j - dimension);
-    inputs_.col(j) = (given.array() - model_.inputs.center[j]) * model_.inputs.inverse_scale(j);
-  }
-  model_.network.forward(inputs_);
-  const auto outputs = model_.network.outputs();
-  outputs_.resize(outputs.rows(), outputs.cols());
-  for (Index j = 0; j < outputs.cols(); ++j) {
-    // A plain loop, as Eigen does not vectorise the change of precision.
-    const float* raw = outputs.col(j).data();
-    double* column = outputs_.col(j).data();
-    const double scale = model_.outputs.scale[j];
-    const double center = model_.outputs.center[j];
-    for (Index i = 0; i < outputs.rows(); ++i) column[i] = raw[i] * scale + center;
-  }
+  predict(batch);
   for (Index j = 0; j < dimension; ++j) {
     if (j < normals.cols()) outputs_.col(j) += noise_[j] * normals.col(j);
     batch.next_states.col(j) = batch.states.col(j) + outputs_.col(j);

@@ -48,6 +48,10 @@ struct FloatRows {
 
 void transpose(const FloatRows& source, float* out, Index out_pitch);
 
+/// `activation` is tanh or smooth_relu. `out` has the same pitch, and may be the sums themselves.
+/// Both are used up to the end of the last vector.
+void activate(const FloatRows& sums, Finish activation, float* out);
+
 /// out = factor values.
 void narrow(const double* values, Index count, double factor, float* out);
 
@@ -55,5 +59,7 @@ void narrow(const double* values, Index count, double factor, float* out);
 /// to the weights, and the sum of the unit's `slopes` to the bias. Those are read in whole vectors.
 void add_layer_gradient(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
                         double* gradient);
+void add_layer_gradient(const FloatRows& weight_sums, float scale, const FloatRows& slopes,
+                        float* gradient);
 
 }  // namespace lapsrl::detail

@@ -1,11 +1,11 @@
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "lapsrl/core/kernels/layers.cpp"
+#define HWY_TARGET_INCLUDE "lapsrl/nn/kernels/layers.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
 
-#include <lapsrl/core/kernels/layers.hpp>
 #include <lapsrl/core/kernels/vector_loop.hpp>
+#include <lapsrl/nn/kernels/layers.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace lapsrl::detail::HWY_NAMESPACE {
@@ -47,17 +47,18 @@ HWY_INLINE Lanes tanh(Lanes value) {
   return quotient(hn::Mul(x, above), below);
 }
 
+HWY_INLINE Lanes smooth_relu(Lanes x) {
+  return hn::Mul(hn::Set(floats, 0.5F), hn::Add(x, root(hn::MulAdd(x, x, hn::Set(floats, 1)))));
+}
+
 /// `at` is the place of `sum` in the product.
 template <Finish finish>
 HWY_INLINE Lanes finished(Lanes sum, const Product& p, Index at) {
-  const Lanes one = hn::Set(floats, 1);
   if constexpr (finish == Finish::tanh) return tanh(sum);
-  if constexpr (finish == Finish::smooth_relu) {
-    return hn::Mul(hn::Set(floats, 0.5F), hn::Add(sum, root(hn::MulAdd(sum, sum, one))));
-  }
+  if constexpr (finish == Finish::smooth_relu) return smooth_relu(sum);
   if constexpr (finish == Finish::tanh_slope) {
     const Lanes y = hn::LoadU(floats, p.activations + at);
-    return hn::Mul(sum, hn::NegMulAdd(y, y, one));
+    return hn::Mul(sum, hn::NegMulAdd(y, y, hn::Set(floats, 1)));
   }
   if constexpr (finish == Finish::smooth_relu_slope) {
     const Lanes y = hn::LoadU(floats, p.activations + at);
@@ -187,6 +188,23 @@ HWY_INLINE void sum_rows(const FloatRows& source, Index first, float* out) {
   hn::Store(sums_of(floats, sums), floats, out);
 }
 
+template <class Real>
+HWY_INLINE void add_layer_sums(const FloatRows& weight_sums, Real scale, const FloatRows& slopes,
+                               Real* gradient) {
+  const auto [values, units, inputs, pitch] = weight_sums;
+  alignas(64) float biases[lanes];
+  for (Index unit = 0; unit < units; ++unit, gradient += inputs + 1) {
+    if (unit % lanes == 0) sum_rows(slopes, unit, biases);
+    const float* sums = values + unit * pitch;
+    vector_loop(Reals<Real>(), inputs, [=](auto tag, Index i) HWY_ATTR {
+      const auto before = hn::LoadU(tag, gradient + i);
+      hn::StoreU(hn::MulAdd(hn::Set(tag, scale), load_widened(tag, sums + i), before), tag,
+                 gradient + i);
+    });
+    gradient[inputs] += biases[unit % lanes];
+  }
+}
+
 }  // namespace
 
 void multiply(const Product& product) {
@@ -208,6 +226,16 @@ void transpose(const FloatRows& source, float* out, Index out_pitch) {
   transpose_from<lanes>(source, 0, out, out_pitch);
 }
 
+void activate(const FloatRows& sums, Finish activation, float* out) {
+  const auto [values, rows, columns, pitch] = sums;
+  for (Index first = 0; first < rows * pitch; first += pitch) {
+    for (Index at = first; at < first + columns; at += lanes) {
+      const Lanes sum = hn::LoadU(floats, values + at);
+      hn::StoreU(activation == Finish::tanh ? tanh(sum) : smooth_relu(sum), floats, out + at);
+    }
+  }
+}
+
 void narrow(const double* values, Index count, double factor, float* out) {
   vector_loop(Doubles(), count, [=](auto tag, Index i) HWY_ATTR {
     const hn::Rebind<float, decltype(tag)> half;
@@ -216,20 +244,14 @@ void narrow(const double* values, Index count, double factor, float* out) {
   });
 }
 
-void add_layer_gradient(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
-                        double* gradient) {
-  const auto [values, units, inputs, pitch] = weight_sums;
-  alignas(64) float biases[lanes];
-  for (Index unit = 0; unit < units; ++unit, gradient += inputs + 1) {
-    if (unit % lanes == 0) sum_rows(slopes, unit, biases);
-    const float* sums = values + unit * pitch;
-    vector_loop(Doubles(), inputs, [=](auto tag, Index i) HWY_ATTR {
-      const auto before = hn::LoadU(tag, gradient + i);
-      hn::StoreU(hn::MulAdd(hn::Set(tag, scale), load_widened(tag, sums + i), before), tag,
-                 gradient + i);
-    });
-    gradient[inputs] += biases[unit % lanes];
-  }
+void add_layer_floats(const FloatRows& weight_sums, float scale, const FloatRows& slopes,
+                      float* gradient) {
+  add_layer_sums(weight_sums, scale, slopes, gradient);
+}
+
+void add_layer_doubles(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
+                       double* gradient) {
+  add_layer_sums(weight_sums, scale, slopes, gradient);
 }
 
 }  // namespace lapsrl::detail::HWY_NAMESPACE
@@ -240,13 +262,19 @@ namespace lapsrl::detail {
 
 HWY_EXPORT(multiply);
 HWY_EXPORT(transpose);
+HWY_EXPORT(activate);
 HWY_EXPORT(narrow);
-HWY_EXPORT(add_layer_gradient);
+HWY_EXPORT(add_layer_floats);
+HWY_EXPORT(add_layer_doubles);
 
 void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
 
 void transpose(const FloatRows& source, float* out, Index out_pitch) {
   HWY_DYNAMIC_DISPATCH(transpose)(source, out, out_pitch);
+}
+
+void activate(const FloatRows& sums, Finish activation, float* out) {
+  HWY_DYNAMIC_DISPATCH(activate)(sums, activation, out);
 }
 
 void narrow(const double* values, Index count, double factor, float* out) {
@@ -255,7 +283,12 @@ void narrow(const double* values, Index count, double factor, float* out) {
 
 void add_layer_gradient(const FloatRows& weight_sums, double scale, const FloatRows& slopes,
                         double* gradient) {
-  HWY_DYNAMIC_DISPATCH(add_layer_gradient)(weight_sums, scale, slopes, gradient);
+  HWY_DYNAMIC_DISPATCH(add_layer_doubles)(weight_sums, scale, slopes, gradient);
+}
+
+void add_layer_gradient(const FloatRows& weight_sums, float scale, const FloatRows& slopes,
+                        float* gradient) {
+  HWY_DYNAMIC_DISPATCH(add_layer_floats)(weight_sums, scale, slopes, gradient);
 }
 
 }  // namespace lapsrl::detail
