@@ -22,7 +22,7 @@ lapsrl_mark_kernels(${kernels})
 # Samplers, models, planners and environments keep a release's -O3. Elsewhere it buys little.
 lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
 lapsrl_library_unit(data
-  "core/(archive|data|decision_log|detail/|files|math)|samplers/optimize/|planners/(value_search|graph/|search/[^c])"
+  "core/(archive|data|decision_log|detail/|files|math)|samplers/optimize/|planners/(value_search|graph/|search/[^cr])"
   LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")

@@ -20,6 +20,12 @@ bool is_at(const Eigen::Map<const Vector>& point, const double* values) {
          std::ranges::equal(std::span(point.data(), size), std::span(values, size), {}, bits, bits);
 }
 
+void append_point(const Point& point, std::vector<double>& values) {
+  const double* first = point.vector().data();
+  if (point.size() == 1) return values.push_back(*first);  // It saves a table a call of memmove.
+  values.insert(values.end(), first, first + point.size());
+}
+
 }  // namespace
 
 TransitionStore::TransitionStore(const EnvSpec& spec)
@@ -45,8 +51,8 @@ void TransitionStore::add_block() {
   blocks_.push_back(std::move(block));
 }
 
-std::uint32_t TransitionStore::add_observation(const Observation& observation,
-                                               const Observation& next) {
+std::uint32_t TransitionStore::add_values(const Observation& observation, const Action& action,
+                                          const Step& step) {
   auto& [heads, values] = blocks_.back();
   std::uint32_t place = 0;
   bool is_there = false;
@@ -55,8 +61,12 @@ std::uint32_t TransitionStore::add_observation(const Observation& observation,
     is_there = ends_in_next && is_at(observation.vector(), &*(values.end() - observation_size_));
     place = place_of(heads.back()) + (ends_in_next ? 1 : 0) + (is_there ? 0 : 1);
   }
-  if (!is_there) append(observation, values);
-  return place << place_shift | (is_at(observation.vector(), next.vector().data()) ? stays : 0);
+  if (!is_there) append_point(observation, values);
+  if (action_size_ > 0) append_point(action, values);
+  values.push_back(step.reward);
+  const bool is_still = is_at(observation.vector(), step.observation.vector().data());
+  if (!is_still) append_point(step.observation, values);
+  return place << place_shift | (is_still ? stays : 0);
 }
 
 void TransitionStore::pop_front() {
@@ -138,10 +148,10 @@ void TransitionStore::save(Archive& archive) const {
                                 : is_observation(last)           ? continues
                                                                  : 0;
     all_flags.push_back(static_cast<char>(flags_of(step) | repetition));
-    if (repetition != continues) append(observation, values);
-    append(action, values);
+    if (repetition != continues) append_point(observation, values);
+    append_point(action, values);
     values.push_back(step.reward);
-    if (repetition != stays) append(step.observation, values);
+    if (repetition != stays) append_point(step.observation, values);
     last = step.observation;
   });
   archive("flags", all_flags);

@@ -51,14 +51,13 @@ class TransitionStore {
     if ((dropped_ + size_) % block_size == 0) add_block();
     Block& block = blocks_.back();
     std::uint32_t head = flags_of(step);
-    if (observation_size_ > 0) head |= add_observation(observation, step.observation);
-    if (action_size_ == 0) {
-      head |= static_cast<std::uint32_t>(action.index()) << action_shift;
+    if (action_size_ == 0) head |= static_cast<std::uint32_t>(action.index()) << action_shift;
+    // A plain bandit's step has only a reward, and takes so little time that a call would show.
+    if (observation_size_ + action_size_ == 0) {
+      block.values.push_back(step.reward);
     } else {
-      append(action, block.values);
+      head |= add_values(observation, action, step);
     }
-    block.values.push_back(step.reward);
-    if (observation_size_ > 0 && (head & stays) == 0) append(step.observation, block.values);
     block.heads.push_back(head);
     ++size_;
   }
@@ -100,15 +99,10 @@ class TransitionStore {
   static unsigned place_of(std::uint32_t head) {
     return head % (1U << action_shift) >> place_shift;
   }
-  static void append(const Point& point, std::vector<double>& values) {
-    const double* first = point.vector().data();
-    if (point.size() == 1) return values.push_back(*first);  // It saves a table a call of memmove.
-    values.insert(values.end(), first, first + point.size());
-  }
   void add_block();
-  /// Appends a new transition's observation, unless its block ends in it. Returns the bits of its
-  /// head that say where both its observations are.
-  std::uint32_t add_observation(const Observation& observation, const Observation& next);
+  /// Appends a new transition's numbers, without an observation that its block ends in. Returns the
+  /// bits of its head that say where both its observations are.
+  std::uint32_t add_values(const Observation& observation, const Action& action, const Step& step);
   Action action_of(const TransitionView& transition) const;
 
   Index observation_size_;
