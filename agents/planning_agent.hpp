@@ -10,7 +10,7 @@
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
 #include <lapsrl/models/model.hpp>
-#include <lapsrl/planners/planner.hpp>
+#include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl {
 
@@ -113,7 +113,9 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
 
   Owned<Model> model_;
   Owned<Planner> planner_;
-  ChoosesArms* arm_planner_;  ///< The planner, if it is one.
+  // The planner, where it is one of these.
+  ChoosesArms* arm_planner_;
+  LearningPlanner* learner_;
   std::unique_ptr<detail::ArmSampler> arms_;
   SamplerReport report_;
   Rng rng_;

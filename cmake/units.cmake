@@ -14,17 +14,17 @@ function(lapsrl_library_unit name pattern)
 endfunction()
 
 # Each kernel includes itself, and so stands alone.
-file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp nn/kernels/*.cpp)
 list(REMOVE_ITEM unplaced ${kernels})
 target_sources(lapsrl PRIVATE ${kernels})
 lapsrl_mark_kernels(${kernels})
 
 # Samplers, models, planners and environments keep a release's -O3. Elsewhere it buys little.
-lapsrl_library_unit(dense core/detail/dense LEVEL -O2)
+lapsrl_library_unit(dense core/numerics/dense LEVEL -O2)
 lapsrl_library_unit(data
-  "core/(archive|data|decision_log|detail/|files|math|storage/|text/)|samplers/optimize/|planners/(value_search|graph/|search/[^c])"
+  "core/(archive|data|decision_log|files|math|numerics/|storage/|text/)|samplers/optimize/|planners/(value_search|graph/|search/[^cr])"
   LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
-lapsrl_library_unit(agents "core/|planners/|envs/|models/|agents/")
+lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)
