@@ -10,9 +10,9 @@
 #include <lapsrl/agents/live/retention.hpp>
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

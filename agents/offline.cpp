@@ -9,8 +9,8 @@
 #include <lapsrl/agents/offline/log_estimates.hpp>
 #include <lapsrl/agents/offline/log_order.hpp>
 #include <lapsrl/agents/offline/score_interval.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

@@ -10,8 +10,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/core/positive_priors.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>

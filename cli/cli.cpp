@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/cli/commands/commands.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/core/version.hpp>
 #include <lapsrl/experiment/parallel.hpp>
 

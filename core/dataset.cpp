@@ -8,7 +8,7 @@
 #include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/missing.hpp>
 #include <lapsrl/core/dataset.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

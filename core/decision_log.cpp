@@ -5,8 +5,8 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/data/log/log_faults.hpp>
 #include <lapsrl/core/decision_log.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

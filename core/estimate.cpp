@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/estimate.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 
 namespace lapsrl {
 

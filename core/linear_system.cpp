@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/linear_system.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 
 namespace lapsrl {
 namespace {

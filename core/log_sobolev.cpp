@@ -3,9 +3,9 @@
 #include <numbers>
 #include <vector>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 
 namespace lapsrl::log_sobolev {
 namespace {

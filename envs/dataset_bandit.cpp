@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/envs/dataset_bandit.hpp>
 #include <lapsrl/envs/parts/reward_table.hpp>
 

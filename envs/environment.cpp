@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/envs/environment.hpp>
 
 namespace lapsrl {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/envs/lqr.hpp>
 

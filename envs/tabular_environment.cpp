@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/envs/tabular_environment.hpp>
 
 namespace lapsrl {

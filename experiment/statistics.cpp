@@ -3,9 +3,9 @@
 #include <numbers>
 #include <numeric>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/core/random.hpp>
 #include <lapsrl/experiment/statistics.hpp>
 

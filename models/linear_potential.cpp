@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/dense.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/potentials/least_squares.hpp>
 #include <lapsrl/models/regression.hpp>

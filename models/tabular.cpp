@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/quantiles.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/models/tables/table_prior.hpp>
 #include <lapsrl/models/tabular.hpp>
 

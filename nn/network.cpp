@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/nn/detail/floats.hpp>
+#include <lapsrl/nn/kernels/floats.hpp>
 #include <lapsrl/nn/kernels/layers.hpp>
 #include <lapsrl/nn/kernels/training.hpp>
 #include <lapsrl/nn/network.hpp>

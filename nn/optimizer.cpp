@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/nn/detail/floats.hpp>
+#include <lapsrl/nn/kernels/floats.hpp>
 #include <lapsrl/nn/kernels/training.hpp>
 #include <lapsrl/nn/optimizer.hpp>
 

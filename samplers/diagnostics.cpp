@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 
 namespace lapsrl {

@@ -2,10 +2,10 @@
 #include <lapsrl/samplers/adjusted/gaussian_chain.hpp>
 #include <lapsrl/samplers/approximate/slice_chain.hpp>
 #include <lapsrl/samplers/chains/chain_kind.hpp>
-#include <lapsrl/samplers/detail/option_scopes.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 #include <lapsrl/samplers/networks/online_chain.hpp>
+#include <lapsrl/samplers/options/option_scopes.hpp>
 #include <lapsrl/samplers/subsampling/subsampled_chain.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
 #include <lapsrl/samplers/unadjusted/prescribed_chain.hpp>

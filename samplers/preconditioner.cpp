@@ -1,7 +1,7 @@
 #include <cmath>
 #include <utility>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 

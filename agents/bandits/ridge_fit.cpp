@@ -2,7 +2,7 @@
 
 #include <lapsrl/agents/bandits/ridge_fit.hpp>
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 
 namespace lapsrl::detail {
 

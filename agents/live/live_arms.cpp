@@ -5,8 +5,8 @@
 
 #include <lapsrl/agents/live/live_arms.hpp>
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include <lapsrl/agents/offline/log_order.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/random.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

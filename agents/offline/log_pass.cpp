@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/offline/log_pass.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 
 namespace lapsrl::detail {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/cli/commands/commands.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/schema.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>

@@ -5,9 +5,9 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/data/bandit_problem.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 

@@ -7,8 +7,8 @@
 #include <lapsrl/core/data/categories.hpp>
 #include <lapsrl/core/data/record.hpp>
 #include <lapsrl/core/dataset.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/lookalikes.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -8,9 +8,9 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/data/feature_encoding.hpp>
 #include <lapsrl/core/data/name_index.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

@@ -9,8 +9,8 @@
 #include <lapsrl/core/data/categories.hpp>
 #include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/frame.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

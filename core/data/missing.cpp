@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/missing.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/table.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

@@ -9,9 +9,9 @@
 #include <fmt/format.h>
 #include <iconv.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/text/encoding.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/name_index.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/envs/parts/reward_table.hpp>
 
 namespace lapsrl::detail {

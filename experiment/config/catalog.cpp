@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/catalog.hpp>
 
 namespace lapsrl::detail {

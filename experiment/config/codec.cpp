@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/codec.hpp>
 
 namespace lapsrl::detail {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/scalars.hpp>
 
 namespace lapsrl::detail {

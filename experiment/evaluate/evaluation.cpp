@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/evaluate/evaluation.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/loader/known_rewards.hpp>

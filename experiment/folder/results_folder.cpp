@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/folder/fingerprint.hpp>
 #include <lapsrl/experiment/folder/folder_lock.hpp>

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/csv/rows.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/folder/fingerprint.hpp>
 #include <lapsrl/experiment/folder/run_format.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>

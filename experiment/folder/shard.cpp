@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>
 
 namespace lapsrl {

@@ -1,7 +1,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {

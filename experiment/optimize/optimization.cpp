@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/optimize/optimization.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>

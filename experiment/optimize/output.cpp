@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/output/display.hpp>

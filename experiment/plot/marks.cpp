@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/output/display.hpp>
 #include <lapsrl/experiment/plot/marks.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/results.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>

@@ -6,7 +6,7 @@
 
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/oracle.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 #include <lapsrl/planners/icem.hpp>

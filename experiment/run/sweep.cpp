@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/loader/names.hpp>

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
-#include <lapsrl/samplers/detail/gradient_guard.hpp>
-#include <lapsrl/samplers/detail/unwalled_potential.hpp>
+#include <lapsrl/samplers/guards/gradient_guard.hpp>
+#include <lapsrl/samplers/guards/unwalled_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 
 namespace lapsrl {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/models/autodiff/parameters.hpp>
 
 namespace lapsrl {

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <lapsrl/core/detail/prefetch.hpp>
+#include <lapsrl/core/kernels/prefetch.hpp>
 #include <lapsrl/models/networks/dynamics_potential.hpp>
 
 namespace lapsrl {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
 #include <lapsrl/models/networks/network_potential.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/prefetch.hpp>
+#include <lapsrl/core/kernels/prefetch.hpp>
 #include <lapsrl/models/networks/network_regression.hpp>
 
 namespace lapsrl {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/prior_scales.hpp>
 #include <lapsrl/models/potentials/least_squares.hpp>
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/scales/extremes.hpp>
 
 namespace lapsrl {

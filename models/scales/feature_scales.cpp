@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/scales/feature_scales.hpp>
 
 namespace lapsrl {

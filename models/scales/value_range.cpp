@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/scales/value_range.hpp>
 
 namespace lapsrl {

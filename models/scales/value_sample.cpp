@@ -2,7 +2,7 @@
 #include <utility>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/scales/value_sample.hpp>
 
 namespace lapsrl {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <vector>
 
-#include <lapsrl/core/detail/quantiles.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/tables/table_prior.hpp>
 
 namespace lapsrl::detail {

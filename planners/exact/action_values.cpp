@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/planners/exact/action_values.hpp>
 
 namespace lapsrl {

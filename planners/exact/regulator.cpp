@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/dense.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/planners/exact/regulator.hpp>
 
 namespace lapsrl {

@@ -4,7 +4,7 @@
 
 #include <nanoflann.hpp>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/planners/graph/neighbours.hpp>
 
 namespace lapsrl::detail {

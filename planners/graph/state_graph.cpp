@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/planners/graph/state_graph.hpp>
 
 namespace lapsrl::detail {

@@ -2,8 +2,8 @@
 #include <numbers>
 #include <utility>
 
-#include <lapsrl/core/detail/quantiles.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/planners/search/rollouts.hpp>
 
 namespace lapsrl::detail {

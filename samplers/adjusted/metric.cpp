@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/samplers/adjusted/metric.hpp>
 #include <lapsrl/samplers/diagnostics.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 
 namespace lapsrl::detail {

@@ -9,7 +9,7 @@
 
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/optimize/cheeger.hpp>
-#include <lapsrl/samplers/optimize/detail/finite.hpp>
+#include <lapsrl/samplers/optimize/finite.hpp>
 
 namespace lapsrl {
 namespace {

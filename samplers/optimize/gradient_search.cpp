@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/core/detail/scoped_options.hpp>
-#include <lapsrl/samplers/optimize/detail/even_axes.hpp>
-#include <lapsrl/samplers/optimize/detail/search_chain.hpp>
+#include <lapsrl/samplers/optimize/even_axes.hpp>
+#include <lapsrl/samplers/optimize/search_chain.hpp>
+#include <lapsrl/samplers/options/scoped_options.hpp>
 
 namespace lapsrl {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <lapsrl/samplers/optimize/detail/finite.hpp>
+#include <lapsrl/samplers/optimize/finite.hpp>
 #include <lapsrl/samplers/optimize/hitting_times.hpp>
 
 namespace lapsrl {

@@ -1,7 +1,7 @@
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/samplers/optimize/detail/finite.hpp>
 #include <lapsrl/samplers/optimize/domain.hpp>
+#include <lapsrl/samplers/optimize/finite.hpp>
 #include <lapsrl/samplers/optimize/objective.hpp>
 
 namespace lapsrl {

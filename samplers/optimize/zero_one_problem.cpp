@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/dense.hpp>
-#include <lapsrl/samplers/optimize/detail/standardize.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
+#include <lapsrl/samplers/optimize/standardize.hpp>
 #include <lapsrl/samplers/optimize/zero_one_problem.hpp>
 
 namespace lapsrl {

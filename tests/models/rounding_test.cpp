@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/envs/lqr.hpp>
 #include <lapsrl/envs/tabular_mdp.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/regression.hpp>
-#include <lapsrl/samplers/optimize/detail/standardize.hpp>
+#include <lapsrl/samplers/optimize/standardize.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"

@@ -6,7 +6,7 @@
 #include <lapsrl/models/declared_potential.hpp>
 #include <lapsrl/models/log_density.hpp>
 #include <lapsrl/models/potentials/logistic_potential.hpp>
-#include <lapsrl/samplers/detail/gradient_guard.hpp>
+#include <lapsrl/samplers/guards/gradient_guard.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 #include <lapsrl/samplers/measure/walls.hpp>
 

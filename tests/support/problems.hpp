@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/csv/cells.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

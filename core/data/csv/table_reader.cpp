@@ -15,7 +15,7 @@
 #include <lapsrl/core/data/csv/cells.hpp>
 #include <lapsrl/core/data/csv/layout.hpp>
 #include <lapsrl/core/data/table.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/core/text/text_file.hpp>
 
 namespace lapsrl {

@@ -7,7 +7,7 @@
 
 #include <lapsrl/core/data/log/log_arms.hpp>
 #include <lapsrl/core/data/log/log_faults.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -12,9 +12,9 @@
 #include <lapsrl/core/data/missing.hpp>
 #include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/decision_log.hpp>
-#include <lapsrl/core/detail/phrases.hpp>
 #include <lapsrl/core/estimate.hpp>
 #include <lapsrl/core/text/characters.hpp>
+#include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
 namespace {

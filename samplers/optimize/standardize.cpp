@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/dense.hpp>
-#include <lapsrl/core/detail/quantiles.hpp>
-#include <lapsrl/core/detail/rounding.hpp>
 #include <lapsrl/core/error.hpp>
-#include <lapsrl/samplers/optimize/detail/standardize.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
+#include <lapsrl/samplers/optimize/standardize.hpp>
 
 namespace lapsrl::detail {
 namespace {

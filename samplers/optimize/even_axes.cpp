@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/samplers/optimize/detail/even_axes.hpp>
+#include <lapsrl/samplers/optimize/even_axes.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/samplers/detail/gradient_guard.hpp>
+#include <lapsrl/samplers/guards/gradient_guard.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/detail/scoped_options.hpp>
-#include <lapsrl/samplers/detail/option_scopes.hpp>
+#include <lapsrl/samplers/options/option_scopes.hpp>
+#include <lapsrl/samplers/options/scoped_options.hpp>
 
 namespace lapsrl::detail {
 namespace {

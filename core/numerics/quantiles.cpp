@@ -4,7 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/erf.hpp>
 
-#include <lapsrl/core/detail/quantiles.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
 
 namespace lapsrl::detail {
 

@@ -3,7 +3,7 @@
 #include <limits>
 #include <set>
 
-#include <lapsrl/core/detail/rounding.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 
 namespace lapsrl::detail {
 namespace {

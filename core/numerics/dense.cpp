@@ -2,7 +2,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
-#include <lapsrl/core/detail/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 
 namespace lapsrl::detail {
 

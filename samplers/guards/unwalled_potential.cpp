@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include <lapsrl/samplers/detail/unwalled_potential.hpp>
+#include <lapsrl/samplers/guards/unwalled_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>

@@ -1,6 +1,6 @@
 #include <lapsrl/samplers/integrators.hpp>
-#include <lapsrl/samplers/optimize/detail/finite.hpp>
-#include <lapsrl/samplers/optimize/detail/search_chain.hpp>
+#include <lapsrl/samplers/optimize/finite.hpp>
+#include <lapsrl/samplers/optimize/search_chain.hpp>
 
 namespace lapsrl::detail {
 namespace {
