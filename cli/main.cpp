@@ -1,3 +1,3 @@
-#include <lapsrl/cli/commands/builtin_cli.hpp>
+#include <lapsrl/cli/commands/commands.hpp>
 
 int main(int argc, char** argv) { return lapsrl::detail::run_builtin_cli(argc, argv); }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <lapsrl/cli/cli.hpp>
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 
@@ -30,5 +31,7 @@ void print_warnings(std::span<const std::string> warnings, std::string_view pref
   for (const std::string& warning : warnings)
     fmt::print(stderr, "warning: {}{}\n", prefix, warning);
 }
+
+int run_builtin_cli(int argc, const char* const* argv) { return run_cli(argc, argv); }
 
 }  // namespace lapsrl::detail

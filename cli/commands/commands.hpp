@@ -74,4 +74,7 @@ int check_command(const ConfigArguments& config, const Registry& registry);
 int list_command(const std::string& subject, bool markdown, const Registry& registry);
 int schema_command(const Registry& registry);
 
+/// run_cli() with the built-in components, so that main() compiles without Eigen.
+int run_builtin_cli(int argc, const char* const* argv);
+
 }  // namespace lapsrl::detail

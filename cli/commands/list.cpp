@@ -5,9 +5,7 @@
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/schema.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
-#include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/experiment/run/design.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
 
 namespace lapsrl::detail {

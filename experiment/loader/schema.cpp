@@ -5,7 +5,6 @@
 
 #include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
-#include <lapsrl/experiment/loader/schema.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
 
 namespace lapsrl::detail {
@@ -153,8 +152,7 @@ void define_kind(const std::string& kind, const Components& components, Json& de
 
 /// A map of paths to lists, or a list of points.
 Json sweep_schema(const Json& run_properties) {
-  Json point = Json::map();
-  point.set("at", of_type("object"));
+  Json point = object({{"at", of_type("object")}});
   for (const char* key : {"env", "agents", "model", "planner", "sampler"}) {
     point.set(key, run_properties.at(key));
   }
@@ -186,7 +184,9 @@ Json config_of(const ComponentDescription& config) {
   return schema;
 }
 
-Json schema_of(const Registry& registry) {
+}  // namespace
+
+std::string config_schema(const Registry& registry) {
   const Components components = describe_all(registry);
   Json definitions = Json::map();
   definitions.set("boolean",
@@ -205,16 +205,11 @@ Json schema_of(const Registry& registry) {
        {std::pair("data", "sample"), {"log", "evaluate"}, {"objective", "optimize"}}) {
     choice = branch(having({key}), reference(command), choice);
   }
-  return object({{"$schema", text("http://json-schema.org/draft-07/schema#")},
-                 {"title", text("A config of lapsrl")},
-                 {"type", text("object")},
-                 {"allOf", array({choice})},
-                 {"definitions", definitions}});
+  return write_json(object({{"$schema", text("http://json-schema.org/draft-07/schema#")},
+                            {"title", text("A config of lapsrl")},
+                            {"type", text("object")},
+                            {"allOf", array({choice})},
+                            {"definitions", definitions}}));
 }
 
-}  // namespace
 }  // namespace lapsrl::detail
-
-std::string lapsrl::config_schema(const Registry& registry) {
-  return write_json(detail::schema_of(registry));
-}

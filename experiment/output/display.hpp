@@ -22,4 +22,9 @@ std::string shorten(std::string_view text, Index width);
 /// characters, and bytes that are not UTF-8) becomes U+FFFD.
 std::string escape_xml(std::string_view text);
 
+/// UTF-8 `text` as LaTeX that every engine compiles with no package. A character that pdfTeX has no
+/// glyph for stays itself under XeTeX and LuaTeX, and otherwise shows as its code, such as
+/// [U+65E5].
+std::string escape_latex(std::string_view text);
+
 }  // namespace lapsrl

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/text/characters.hpp>
-#include <lapsrl/experiment/output/latex.hpp>
+#include <lapsrl/experiment/output/display.hpp>
 
-namespace lapsrl::detail {
+namespace lapsrl {
 namespace {
 
 /// Empty for a character that is not set as mathematics.
@@ -53,7 +53,7 @@ std::string escape_ascii(char c) {
 std::string escape_latex(std::string_view text) {
   std::string escaped;
   while (!text.empty()) {
-    const auto [code, character, is_valid] = take_character(text);
+    const auto [code, character, is_valid] = detail::take_character(text);
     if (!is_valid) {
       escaped += '?';
     } else if (code < 0x80) {
@@ -70,4 +70,4 @@ std::string escape_latex(std::string_view text) {
   return escaped;
 }
 
-}  // namespace lapsrl::detail
+}  // namespace lapsrl

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/experiment/output/display.hpp>
-#include <lapsrl/experiment/output/latex.hpp>
 #include <lapsrl/experiment/output/text_table.hpp>
 
 namespace lapsrl {
@@ -39,7 +38,7 @@ std::string latex_cell(const std::string& text, std::size_t column) {
   // After `\\` or a rule, either of these would be read as the start of an argument.
   const std::string cell =
       column == 0 && (text.starts_with('[') || text.starts_with('*')) ? "{}" : "";
-  return cell + detail::escape_latex(one_line(text));
+  return cell + escape_latex(one_line(text));
 }
 
 }  // namespace

@@ -2,11 +2,14 @@
 
 // Playing and collecting runs, as the runner and the results folder share it.
 
+#include <deque>
 #include <functional>
+#include <future>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include <lapsrl/experiment/episode.hpp>
-#include <lapsrl/experiment/run/reference.hpp>
 #include <lapsrl/experiment/run/results.hpp>
 
 namespace lapsrl::detail {
@@ -14,6 +17,27 @@ namespace lapsrl::detail {
 /// play_episode() after a reset that gave `start`. Throws Interrupted.
 Episode play_from(const Observation& start, Environment& environment, const GroundTruth* truth,
                   Agent& agent, const ParallelOptions& parallel);
+
+/// The returns of the planner on the true dynamics, which regret is measured against where no
+/// optimum is known. They are the same for every agent of a run, so the latest runs' are kept.
+/// Threads can share it.
+class ReferenceReturns {
+ public:
+  using Returns = std::vector<double>;
+
+  /// Those of this run, from `play` if they are not kept. Throws what `play` threw.
+  Returns get(const Experiment& experiment, Index run, const std::function<Returns()>& play);
+
+ private:
+  struct Entry {
+    const Experiment* experiment;
+    Index run;
+    std::shared_future<Returns> returns;
+  };
+
+  std::mutex mutex_;
+  std::deque<Entry> entries_;
+};
 
 /// As the public one, with `references` to save playing the reference planner again for each agent.
 RunResult play_run(const Experiment& experiment, const AgentEntry& agent, Index run,

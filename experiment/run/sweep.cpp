@@ -8,7 +8,6 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
-#include <lapsrl/experiment/run/design.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/sweep.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,5 +24,15 @@ struct LoadedSweep {
 
 /// As load_experiment(), for a config that may also have a `sweep`. Throws ConfigError.
 LoadedSweep load_sweep(const ConfigNode& config, const Registry& registry = Registry::builtin());
+
+namespace detail {
+
+/// The design of a resolved config, which needs none of its components. Throws ConfigError.
+Design read_design(const ConfigNode& resolved, Measure measure);
+
+/// The nodes of a resolved config that hold each point's `env` and `agents`.
+std::span<const ConfigNode> point_nodes(const ConfigNode& resolved);
+
+}  // namespace detail
 
 }  // namespace lapsrl
