@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/index.hpp>

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include <lapsrl/core/error.hpp>
@@ -107,7 +106,7 @@ Summary summarize(std::span<const double> values, std::uint64_t seed) {
   }
   // The plain percentile interval is too narrow by this factor even for normal data.
   const double reach = detail::student_critical(count) * std::sqrt(count / (count - 1.0));
-  const double cut = std::erfc(reach / std::numbers::sqrt2) / 2;
+  const double cut = normal_cdf(-reach);
   summary.median.interval = central_range(medians, cut);
   summary.interquartile_mean.interval = central_range(middles, cut);
   return summary;

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <lapsrl/cli/commands/commands.hpp>

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <lapsrl/cli/commands/commands.hpp>
@@ -11,7 +12,6 @@ namespace lapsrl::detail {
 namespace {
 
 using Components = std::vector<ComponentDescription>;
-
 using Kind = FieldDescription::Kind;
 
 /// Such as "number, positive" or "cold or chained".
@@ -91,12 +91,6 @@ void print_options(const ComponentDescription& component) {
   }
 }
 
-std::string table_cell(std::string_view text) {
-  std::string cell;
-  for (const char c : text) cell += c == '|' ? "\\|" : std::string(1, c);
-  return cell;
-}
-
 void print_markdown(const Components& components) {
   fmt::print(
       "# Options\n\nThis page is the output of `lapsrl list --markdown`. In C++, each "
@@ -111,7 +105,8 @@ void print_markdown(const Components& components) {
     for (const FieldDescription& field : component.fields) {
       const std::string fallback = default_of(field);
       fmt::print("| `{}` | {} | {} | {} |\n", field.key, takes(field),
-                 fallback.empty() ? "" : "`" + fallback + "`", table_cell(field.help));
+                 fallback.empty() ? "" : "`" + fallback + "`",
+                 boost::replace_all_copy(field.help, "|", "\\|"));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -21,13 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// `text` as one word for a POSIX shell.
-std::string shell_word(std::string_view text) {
+std::string shell_word(const std::string& text) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+:";
-  if (!text.empty() && text.find_first_not_of(plain) == text.npos) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
+  if (!text.empty() && text.find_first_not_of(plain) == text.npos) return text;
+  return fmt::format("'{}'", boost::replace_all_copy(text, "'", "'\\''"));
 }
 
 std::string counted(Index count, std::string_view noun) {

@@ -11,7 +11,7 @@ namespace {
 
 std::string below(std::string_view place, std::string_view step) {
   constexpr std::size_t longest = 160;
-  if (place.size() + step.size() > longest) return fmt::format("{}", place.substr(0, longest));
+  if (place.size() + step.size() > longest) return std::string(place.substr(0, longest));
   return place.empty() ? std::string(step) : fmt::format("{}.{}", place, step);
 }
 
@@ -113,7 +113,7 @@ void detail::assign_places(ConfigNode& root) {
   for (std::size_t i = 0; i < root.children.size(); ++i) {
     ConfigNode& child = root.children[i];
     child.place = below(root.place, root.is_map() ? child.key : std::to_string(i));
-    detail::assign_places(child);
+    assign_places(child);
   }
 }
 
@@ -139,7 +139,7 @@ void detail::set_path(ConfigNode& root, std::string_view path, ConfigNode value)
   }
   value.key = node->key;
   *node = std::move(value);
-  detail::assign_places(root);
+  assign_places(root);
 }
 
 }  // namespace lapsrl

@@ -49,19 +49,19 @@ LoadedEvaluation load_evaluation(const ConfigNode& config, const Registry& regis
 
   const EnvSpec spec = log.problem.spec();
   AgentLoader loader(config, spec, nullptr, registry, {.rewards = known_rewards(log)});
-  ConfigNode resolved = ConfigNode::list();
-  for (const ConfigNode& agent :
-       has_agents ? std::span(loader.nodes()) : std::span<const ConfigNode>()) {
-    LoadedAgent read = loader.load(agent);
-    if (std::ranges::count(log_options.policies, read.entry.name) > 0)
-      throw ConfigError(agent, "has the name of one of the log's policies");
-    if (read.entry.name == logging_policy_name) {
-      throw ConfigError(agent, "has the name that the results give to the log's own policy");
+  if (has_agents) {
+    ConfigNode& resolved = loaded.resolved.set("agents", ConfigNode::list());
+    for (const ConfigNode& agent : loader.nodes()) {
+      LoadedAgent read = loader.load(agent);
+      if (std::ranges::count(log_options.policies, read.entry.name) > 0)
+        throw ConfigError(agent, "has the name of one of the log's policies");
+      if (read.entry.name == logging_policy_name) {
+        throw ConfigError(agent, "has the name that the results give to the log's own policy");
+      }
+      agents.push_back(std::move(read.entry));
+      resolved.children.push_back(std::move(read.resolved));
     }
-    agents.push_back(std::move(read.entry));
-    resolved.children.push_back(std::move(read.resolved));
   }
-  if (has_agents) loaded.resolved.set("agents", std::move(resolved));
   std::ranges::copy(loader.finish(), std::back_inserter(loaded.warnings));
   return loaded;
 }

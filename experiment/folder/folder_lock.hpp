@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <functional>
-#include <string>
+#include <string_view>
 
 #include <lapsrl/core/storage/file.hpp>
 #include <lapsrl/experiment/folder/shard.hpp>

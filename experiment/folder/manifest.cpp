@@ -13,7 +13,7 @@
 namespace lapsrl::detail {
 namespace {
 
-constexpr std::uintmax_t max_bytes = 200'000'000;
+constexpr std::uintmax_t max_manifest_bytes = 200'000'000;
 
 std::string checksum_line(std::string_view above) {
   return fmt::format("checksum: \"{}\"\n", fingerprint(above));
@@ -149,7 +149,7 @@ Manifest Manifest::of(const LoadedSweep& sweep) {
 
 std::optional<Manifest> Manifest::read(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file)) return {};
-  std::string text = File(file, O_RDONLY).read(0, std::min(file_size(file), max_bytes));
+  std::string text = File(file, O_RDONLY).read(0, std::min(file_size(file), max_manifest_bytes));
   std::erase(text, '\r');
   const std::size_t last_line = text.rfind("\nchecksum: ") + 1;
   if (text.substr(last_line) != checksum_line(text.substr(0, last_line))) return {};

@@ -34,7 +34,7 @@ bool has_contents(const fs::path& folder) {
 }
 
 void protect_inputs(const fs::path& folder, const Manifest& wanted, const fs::path& config_file) {
-  OutputOptions output{.overwrite = true, .files = detail::report_file_names()};
+  OutputOptions output{.overwrite = true, .files = report_file_names()};
   output.files.insert(output.files.end(), {manifest_name, config_name});
   for (const auto& [path, print] : wanted.data) output.inputs.emplace_back(path);
   // A results folder's own config.yaml may be run into it.
@@ -142,8 +142,8 @@ std::vector<RunId> play_missing(const LoadedSweep& sweep, const RunIndex& index,
   if (options.on_start) options.on_start(std::ssize(to_play), kept);
 
   std::mutex mutex;
-  detail::ReferenceReturns references;
-  detail::parallel_for(std::ssize(to_play), options.runner.parallel, [&](Index i) {
+  ReferenceReturns references;
+  parallel_for(std::ssize(to_play), options.runner.parallel, [&](Index i) {
     const RunId id = to_play[i];
     const Entrant& entrant = design.entrants[id.entrant];
     const RunResult result = play_run(sweep.experiments[entrant.point], sweep.agent(entrant),
@@ -198,7 +198,7 @@ std::vector<RunId> run_in_folder(const LoadedSweep& sweep, const fs::path& folde
   if (is_alone) remove_leftovers(folder, options.overwrite);
   if (options.overwrite) {
     for (const fs::path& file : run_files(folder)) fs::remove(file);
-    for (const std::string& name : detail::report_file_names()) fs::remove(folder / name);
+    for (const std::string& name : report_file_names()) fs::remove(folder / name);
   }
   write_if_changed(folder / manifest_name, manifest.text());
   write_if_changed(folder / config_name, write_yaml(sweep.resolved));
@@ -215,7 +215,7 @@ Results read_results(const fs::path& folder, const ParallelOptions& parallel) {
   const Manifest manifest = require_manifest(folder);
   const Design design = manifest.design();
   const RunIndex index(folder, design, parallel);
-  Results results = detail::collect_results(
+  Results results = collect_results(
       design, [&](Index entrant, Index run) { return index.read(entrant, run); }, parallel);
   const std::vector<SamplerSetup> setups = manifest.sampler_setups();
   for (std::size_t i = 0; i < setups.size(); ++i) results.agents[i].sampler_setup = setups[i];
@@ -237,7 +237,7 @@ Results report_folder(const fs::path& folder, const ParallelOptions& parallel) {
   lock.lock_tables();
   Results results = read_results(folder, parallel);
   const std::map<std::string, std::string> files = report_files(results);
-  for (const std::string& name : detail::report_file_names()) {
+  for (const std::string& name : report_file_names()) {
     parallel.check_stop();
     if (files.contains(name)) {
       write_if_changed(folder / name, files.at(name));

@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <lapsrl/core/files.hpp>
 #include <lapsrl/experiment/folder/run_files.hpp>
-#include <lapsrl/experiment/output/output_folder.hpp>
 
 namespace lapsrl::detail {
 

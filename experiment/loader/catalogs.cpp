@@ -1,26 +1,9 @@
-
 #include <fmt/format.h>
 
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/registry.hpp>
 
 namespace lapsrl::detail {
-
-void Catalogs::describe(const Registry& registry, std::vector<ComponentDescription>& all) const {
-  environments.describe(registry, all);
-  agents.describe(registry, all);
-  models.describe(registry, all);
-  const std::size_t first_regression = all.size();
-  regressions.describe(registry, all);
-  for (auto& regression : std::span(all).subspan(first_regression)) regression.kind = "regression";
-  priors.describe(registry, all);
-  all.insert(all.end(), joint_priors.begin(), joint_priors.end());
-  samplers.describe(registry, all);
-  planners.describe(registry, all);
-  objectives.describe(registry, all);
-  domains.describe(registry, all);
-  optimizers.describe(registry, all);
-}
 
 Distribution read_distribution(const ConfigNode& node, const Registry& registry) {
   const ConfigNode* type = node.is_map() ? node.find("type") : &node;

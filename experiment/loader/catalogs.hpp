@@ -30,9 +30,6 @@ struct AgentParts {
 
 /// What a Registry holds.
 struct Catalogs {
-  /// Adds every component to `all`, kind by kind. The models for `sample` are of kind "regression".
-  void describe(const Registry& registry, std::vector<ComponentDescription>& all) const;
-
   Catalog<Environment> environments{"env"};
   Catalog<Agent, const AgentParts&> agents{"agent"};
   Catalog<Model, const EnvSpec&> models{"model"};

@@ -92,7 +92,20 @@ std::vector<ComponentDescription> describe_all(const Registry& registry) {
       describe_config<SamplingOptions>("sample", "Draws from a posterior of a data file.",
                                        registry),
       describe_config<OptimizationOptions>("optimize", "Compares optimisers.", registry)};
-  registry.catalogs().describe(registry, all);
+  const Catalogs& catalogs = registry.catalogs();
+  catalogs.environments.describe(registry, all);
+  catalogs.agents.describe(registry, all);
+  catalogs.models.describe(registry, all);
+  const std::size_t first_regression = all.size();
+  catalogs.regressions.describe(registry, all);
+  for (auto& regression : std::span(all).subspan(first_regression)) regression.kind = "regression";
+  catalogs.priors.describe(registry, all);
+  all.insert(all.end(), catalogs.joint_priors.begin(), catalogs.joint_priors.end());
+  catalogs.samplers.describe(registry, all);
+  catalogs.planners.describe(registry, all);
+  catalogs.objectives.describe(registry, all);
+  catalogs.domains.describe(registry, all);
+  catalogs.optimizers.describe(registry, all);
   return all;
 }
 

@@ -13,7 +13,8 @@ namespace lapsrl::detail {
 /// The keys, other than its options, of the config of "run", "sample", "optimize" or "evaluate".
 std::vector<std::string> section_keys(std::string_view command);
 
-/// The configs of those commands, whose kind is "config", and then every registered component.
+/// The configs of those commands, whose kind is "config", and then every registered component,
+/// kind by kind. The models for `sample` are of kind "regression".
 std::vector<ComponentDescription> describe_all(const Registry& registry);
 
 /// A JSON Schema (draft 7) of the configs of every command, for editors. It knows each key, type

@@ -1,4 +1,3 @@
-
 #include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>

@@ -27,8 +27,6 @@ class OutputFolder {
   /// Changes nothing. Throws InputError if the folder cannot or may not be used.
   OutputFolder(std::filesystem::path path, OutputOptions options);
 
-  const std::filesystem::path& path() const { return path_; }
-
   /// Writes one file atomically and returns its path. The first call makes the folder and removes
   /// the old `files`. Throws Error.
   std::filesystem::path write(std::string_view name, std::string_view bytes);

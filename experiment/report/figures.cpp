@@ -78,6 +78,11 @@ Figure curve_figure(const Results& results, std::vector<Estimate> AgentResults::
   return figure_by_point(results, {"Episode", y.logarithmic}, y, std::move(note), series_of);
 }
 
+Figure regret_figure(const Results& results) {
+  return curve_figure(results, &AgentResults::score_curve, {score_name(results.design.measure)},
+                      score_note(results, "bands"));
+}
+
 Figure late_regret_figure(const Results& results) {
   const Design& design = results.design;
   if (design.plot_after == 0) return {};
@@ -237,11 +242,6 @@ constexpr std::array<FigureKind, 8> figure_kinds = {{
 }};
 
 }  // namespace
-
-Figure regret_figure(const Results& results) {
-  return curve_figure(results, &AgentResults::score_curve, {score_name(results.design.measure)},
-                      score_note(results, "bands"));
-}
 
 Figure study_figure(std::span<const Results> experiments) {
   Figure study{.note = "Means over the runs; bands are 95% intervals."};

@@ -9,11 +9,9 @@
 
 namespace lapsrl {
 
-/// The mean score against the episode, with a panel for each point of a sweep, up to 24.
-Figure regret_figure(const Results& results);
-
-/// The panels of regret_figure() for several experiments, side by side under their titles.
-/// One with a Design::plot_after shows its score since then.
+/// The mean score against the episode, for several experiments side by side under their titles.
+/// Each has a panel for each point of its sweep, up to 24. One with a Design::plot_after shows its
+/// score since then.
 Figure study_figure(std::span<const Results> experiments);
 
 struct NamedFigure {

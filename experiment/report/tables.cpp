@@ -10,9 +10,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-std::string show(std::optional<double> value, int digits = 4) {
-  return value ? format_rounded(*value, digits) : "-";
-}
+std::string show(std::optional<double> value) { return value ? format_rounded(*value, 3) : "-"; }
 
 std::string show(const Estimate& estimate, auto format) {
   if (!estimate.interval) return format(estimate.value);
@@ -87,7 +85,7 @@ TextTable summary_table(const Results& results) {
                 score ? show_score(score->mean) : "-", score ? show_score(score->median) : "-",
                 score ? show_score(score->interquartile_mean) : "-",
                 agent.growth_exponent ? show_fraction(*agent.growth_exponent) : "-",
-                gradients > 0 ? show(agent.per_run(gradients), 3) : "-"}));
+                gradients > 0 ? show(agent.per_run(gradients)) : "-"}));
   }
   return without_blank_columns(table);
 }
@@ -112,8 +110,7 @@ TextTable sampler_table(const Results& results) {
       {"Agent", "Draws", "Steps per draw", "Gradients per draw", "Observation gradients per draw",
        "Acceptance", "Divergences", "Over budget", "Unmixed"});
   const auto ratio = [](Index part, Index whole) {
-    return whole > 0 ? format_rounded(static_cast<double>(part) / static_cast<double>(whole), 3)
-                     : "-";
+    return whole > 0 ? show(static_cast<double>(part) / static_cast<double>(whole)) : "-";
   };
   for (const AgentResults& agent : results.agents) {
     const SamplerReport& report = agent.sampler;
@@ -136,9 +133,9 @@ TextTable prediction_table(const Results& results) {
   for (const AgentResults& agent : results.agents) {
     const PredictionReport& report = agent.predictions;
     if (report.values == 0) continue;
-    table.rows.push_back(joined(results.design.points[agent.point],
-                                {agent.name, show(report.error(), 3), show(report.coverage(), 3),
-                                 show(report.difference(), 3)}));
+    table.rows.push_back(joined(
+        results.design.points[agent.point],
+        {agent.name, show(report.error()), show(report.coverage()), show(report.difference())}));
   }
   return table;
 }

@@ -12,10 +12,6 @@ void add_names(CsvWriter& csv, std::string_view stem, Index count) {
   for (Index i = 0; i < count; ++i) csv.cell(fmt::format("{}_{}", stem, i));
 }
 
-void add_values(CsvWriter& csv, const Eigen::Ref<const Vector>& values) {
-  for (const double value : values) csv.cell(value);
-}
-
 class TracedAgent final : public Agent {
  public:
   TracedAgent(Owned<Agent> agent, const EnvSpec& spec, RunTrace& trace)
@@ -50,7 +46,7 @@ class TracedAgent final : public Agent {
   void observe(const Observation& observation, const Action& action, const Step& step) override {
     CsvWriter& csv = trace_->steps.cell(episode_).cell(step_);
     for (const Point* point : {&observation, &action, &step.observation})
-      add_values(csv, point->vector());
+      csv.cells(point->vector());
     csv.row(step.reward, Index{step.terminated}, Index{step.truncated});
     agent_->observe(observation, action, step);
     if (step.terminated || step.truncated) note_predictions();
@@ -80,8 +76,7 @@ class TracedAgent final : public Agent {
       add_names(csv.cell("episode").cell("step"), "parameter", parameters.size());
       csv.row();
     }
-    add_values(csv.cell(episode_).cell(step_), parameters);
-    csv.row();
+    csv.cell(episode_).cell(step_).cells(parameters).row();
     last_draw_ = parameters;
   }
 
