@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/data/csv/cells.hpp>
-#include <lapsrl/core/data/missing.hpp>
 #include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
@@ -125,10 +124,8 @@ Labels Dataset::labels(Index most, std::string_view need) const {
     if (std::ssize(first_rows) <= most) continue;
     std::string others;
     for (const auto& [value, first] : first_rows) {
-      if (most == 2 && first != row) {
-        others +=
-            fmt::format("{} {}", others.empty() ? ", after" : " and", quote(column.text(first)));
-      }
+      if (most != 2 || first == row) continue;
+      others += (others.empty() ? ", after " : " and ") + quote(column.text(first));
     }
     throw InputError(fmt::format("{}: {} is class number {}{}, but the target must have {} classes",
                                  target_.place(row, column.name), quote(column.text(row)), most + 1,

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,10 @@ struct DataOptions {
 using SparseColumns = std::optional<std::vector<std::string>>;
 
 namespace detail {
+
+/// Drops each row of `table` that has a missing value, with a warning, or throws InputError for the
+/// first such value in reading order. The `needed` columns are those that cannot be ignored.
+void settle_missing(Table& table, Missing missing, const std::set<std::string>& needed);
 
 /// The encoding of every column of `table`, with numbers left as they are. Adds a warning for a
 /// column that looks like an identifier. Throws InputError past limits::categories, unless

@@ -42,6 +42,7 @@ std::string detail::reward_fault(double reward, bool binary) {
   if (binary && !is_binary(reward)) return fmt::format("a reward must be 0 or 1, not {}", reward);
   return {};
 }
+
 std::string detail::propensity_fault(double propensity) {
   if (propensity >= positive.low && propensity <= 1 + detail::coarse_rounding) return {};
   return fmt::format("a propensity must be above 0 and at most 1, not {}", propensity);

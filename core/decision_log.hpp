@@ -115,7 +115,6 @@ struct DecisionLog {
   /// value fits the problem.
   void check() const;
 
-  /// Saves or restores it.
   void persist(Archive& archive);
 };
 

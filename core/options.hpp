@@ -14,7 +14,6 @@
 // and may be left out: `field("name", name, "What it is called.")`.
 
 #include <concepts>
-#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>

@@ -80,10 +80,6 @@ void TransitionStore::pop_front() {
   dropped_ = 0;
 }
 
-Action TransitionStore::action_of(const TransitionView& transition) const {
-  return is_discrete_ ? Action(transition.action_index) : Action(transition.action);
-}
-
 bool TransitionStore::starts_with(const Observation& observation, const Action& action,
                                   double reward) const {
   if (size_ == 0) return false;
@@ -131,7 +127,7 @@ void TransitionStore::for_each(const Visitor& visit) const {
   for (Index i = 0; i < size_; ++i) {
     const TransitionView held = (*this)[i];
     step = {held.next_observation, held.reward, held.terminated, held.truncated, held.diverged};
-    visit(held.observation, action_of(held), step);
+    visit(held.observation, is_discrete_ ? Action(held.action_index) : Action(held.action), step);
   }
 }
 

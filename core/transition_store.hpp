@@ -44,6 +44,7 @@ class TransitionStore {
   /// Whether transition i + 1 is held, and is the step after i on the same path: in the same
   /// episode, or in a continuing task the next one. Requires 0 <= i < size().
   bool has_successor(Index i) const;
+  /// Oldest first. `visit` must not change this store.
   void for_each(const Visitor& visit) const;
 
   /// Requires a transition that fits the spec.
@@ -103,7 +104,6 @@ class TransitionStore {
   /// Appends a new transition's numbers, without an observation that its block ends in. Returns the
   /// bits of its head that say where both its observations are.
   std::uint32_t add_values(const Observation& observation, const Action& action, const Step& step);
-  Action action_of(const TransitionView& transition) const;
 
   Index observation_size_;
   Index action_dimension_;

@@ -13,30 +13,19 @@ namespace lapsrl {
 
 namespace {
 
-/// As EnvSpec::categories.
-std::vector<Index> categories_of(const BanditProblem& problem) {
-  std::vector<Index> counts;
+/// Fills in the spec's `columns` and `categories`.
+void describe_columns(const BanditProblem& problem, EnvSpec& spec) {
   for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
     for (const FeatureEncoding::Source& source : encoding->sources()) {
-      const std::size_t width = source.codes() > 0 ? 1 : source.categories.size();
-      counts.insert(counts.end(), std::max<std::size_t>(width, 1), source.codes());
+      // A centre of 0 and a scale of 1 are the defaults, and so state nothing.
+      spec.columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
+                              .is_centered = !source.is_set_by_outliers && source.center != 0,
+                              .is_scaled = !source.is_set_by_outliers && source.scale != 1});
+      spec.categories.insert(spec.categories.end(), source.width(), source.codes());
     }
   }
-  if (std::ranges::count(counts, 0) == std::ssize(counts)) counts.clear();
-  return counts;
-}
-
-/// As EnvSpec::columns. A centre of 0 and a scale of 1 are the defaults, and so state nothing.
-std::vector<ContextColumn> context_columns_of(const BanditProblem& problem) {
-  std::vector<ContextColumn> columns;
-  for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
-    for (const FeatureEncoding::Source& source : encoding->sources()) {
-      columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
-                         .is_centered = !source.is_set_by_outliers && source.center != 0,
-                         .is_scaled = !source.is_set_by_outliers && source.scale != 1});
-    }
-  }
-  return columns;
+  if (std::ranges::count(spec.categories, 0) == std::ssize(spec.categories))
+    spec.categories.clear();
 }
 
 void check_arm_features(const BanditProblem& problem, const EnvSpec& spec) {
@@ -88,9 +77,8 @@ EnvSpec BanditProblem::spec() const {
                .action_space = Space::discrete(std::ssize(arms)),
                .binary_rewards = binary_rewards,
                .contextual = features > 0,
-               .categories = categories_of(*this),
-               .arm_features = of_arms,
-               .columns = context_columns_of(*this)};
+               .arm_features = of_arms};
+  describe_columns(*this, spec);
   check_arm_features(*this, spec);
   if (reward_mean) {
     if (binary_rewards) throw OptionError("reward_mean", "has no effect on rewards of 0 or 1");

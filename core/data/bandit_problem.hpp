@@ -35,7 +35,6 @@ struct BanditProblem {
   /// its features, or a deviation that is not positive or is given with binary rewards.
   EnvSpec spec() const;
 
-  /// Saves or restores it.
   void persist(Archive& archive);
 
   friend bool operator==(const BanditProblem&, const BanditProblem&) = default;

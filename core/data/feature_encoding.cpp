@@ -20,11 +20,6 @@ using Source = FeatureEncoding::Source;
 
 constexpr Index most_buckets = Index{1} << 24;
 
-/// How many features it makes.
-Index width_of(const Source& source) {
-  return source.codes() > 0 ? 1 : std::max<Index>(1, std::ssize(source.categories));
-}
-
 void check_source(const Source& source) {
   if (source.name.empty()) throw InputError("a source of features has no name");
   const auto refusal = [&](std::string_view problem) {
@@ -65,13 +60,12 @@ std::vector<std::string> names_of(const auto& entries) {
 }
 
 /// What Table::find() gives for each source, without a search through all columns for each.
-std::vector<Index> columns_of(const std::vector<FeatureEncoding::Source>& sources,
-                              const Table& table) {
+std::vector<Index> columns_of(const std::vector<Source>& sources, const Table& table) {
   std::map<std::string_view, Index> places;
   for (Index j = 0; j < std::ssize(table.columns); ++j) places.emplace(table.columns[j].name, j);
   std::vector<Index> columns;
   columns.reserve(sources.size());
-  for (const FeatureEncoding::Source& source : sources) {
+  for (const Source& source : sources) {
     const auto exact = places.find(source.name);
     columns.push_back(exact != places.end() ? exact->second : table.find(source.name));
   }
@@ -104,7 +98,7 @@ class FeatureEncoding::Layout {
     for (const Source& source : sources) {
       check_source(source);
       categories_.emplace_back(source.categories);
-      starts.push_back(starts.back() + width_of(source));
+      starts.push_back(starts.back() + source.width());
     }
   }
 
@@ -171,7 +165,7 @@ class FeatureEncoding::Layout {
       features.col(starts[j]) = (cells - source.center) / source.scale;  // Most columns, at once.
       return;
     }
-    features.middleCols(starts[j], starts[j + 1] - starts[j]).setZero();
+    features.middleCols(starts[j], source.width()).setZero();
     Index row = 0;
     try {
       for (; row < table.rows(); ++row) {
@@ -231,7 +225,7 @@ std::vector<std::string> FeatureEncoding::feature_names() const {
 }
 
 FeatureEncoding FeatureEncoding::sparse_over(Index count) const {
-  const auto is_wide = [&](const Source& source) { return width_of(source) > count; };
+  const auto is_wide = [&](const Source& source) { return source.width() > count; };
   if (std::ranges::none_of(sources(), is_wide)) return *this;
   std::vector<Source> changed = sources();
   for (Source& source : changed) source.sparse = source.sparse || is_wide(source);
@@ -241,8 +235,8 @@ FeatureEncoding FeatureEncoding::sparse_over(Index count) const {
 Vector FeatureEncoding::compact(const FeatureEncoding& dense, const Vector& features) const {
   Vector own(size());
   for (std::size_t j = 0; j < sources().size(); ++j) {
-    const Index width = width_of(sources()[j]);
-    const auto part = features.segment(dense.layout_->starts[j], width_of(dense.sources()[j]));
+    const Index width = sources()[j].width();
+    const auto part = features.segment(dense.layout_->starts[j], dense.sources()[j].width());
     if (part.size() == width) {
       own.segment(layout_->starts[j], width) = part;
       continue;

@@ -46,6 +46,8 @@ class FeatureEncoding {
     bool is_text() const { return !categories.empty() || buckets > 0; }
     /// How many codes it has, or 0 if its features are numbers.
     Index codes() const { return sparse && buckets == 0 ? std::ssize(categories) : buckets; }
+    /// How many features it makes.
+    Index width() const { return codes() > 0 || categories.empty() ? 1 : std::ssize(categories); }
     /// Whether they give the same features.
     friend bool operator==(const Source& a, const Source& b) {
       return std::tie(a.name, a.categories, a.center, a.scale, a.sparse, a.buckets) ==
@@ -92,7 +94,6 @@ class FeatureEncoding {
   /// rounding, is only centred.
   void standardize(Matrix& features);
 
-  /// Saves or restores it.
   void persist(Archive& archive);
 
   friend bool operator==(const FeatureEncoding& a, const FeatureEncoding& b) {

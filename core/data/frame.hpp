@@ -3,7 +3,6 @@
 // A table that another program holds in memory, such as a data frame of pandas.
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <lapsrl/core/data/table.hpp>

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/core/data/missing.hpp>
+#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {

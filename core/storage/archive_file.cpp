@@ -1,8 +1,6 @@
 // What surrounds an archive's entries: the magic bytes, the format's version, the length of the
 // file, and at the end a checksum of all before it. Every version of the format keeps these four.
 
-#include <algorithm>
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #define XXH_INLINE_ALL

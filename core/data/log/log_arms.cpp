@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -27,12 +26,6 @@ std::vector<Column> take_arm_columns(Table& table, const std::string& stem,
       columns[arm] = table.take(name);
   }
   return columns;
-}
-
-void require_numeric(const Table& table, const Column& column) {
-  if (!column.is_text()) return;
-  throw InputError(fmt::format("{}: the column must be numbers, but it is text such as {}",
-                               table.place(0, column.name), quote(column.text(0))));
 }
 
 }  // namespace
@@ -119,15 +112,14 @@ void read_pairs(Table& table, DecisionLog& log) {
   for (const FeatureEncoding::Source& source : encoding.sources()) {
     std::vector<Column> columns = take_arm_columns(table, source.name, log);
     Table one{.source = table.source, .columns = {Column()}, .file_rows = table.file_rows};
-    const Index width = FeatureEncoding{source}.size();
     for (Index arm = 0; arm < arms; ++arm) {
       if (columns[arm].values.empty()) continue;
       FeatureEncoding::Source own = source;
       own.name = (one.columns[0] = std::move(columns[arm])).name;
-      log.pair_features(Eigen::seqN(arm, log.rows(), arms), Eigen::seqN(first, width)) =
+      log.pair_features(Eigen::seqN(arm, log.rows(), arms), Eigen::seqN(first, source.width())) =
           FeatureEncoding({own}, encoding.unknown_category()).encode_rows(one);
     }
-    first += width;
+    first += source.width();
   }
 }
 
@@ -139,8 +131,12 @@ void read_policy(Table& table, const std::string& name, DecisionLog& log) {
   }
   LoggedPolicy policy{name, Matrix::Zero(log.rows(), std::ssize(columns))};
   for (Index arm = 0; arm < std::ssize(columns); ++arm) {
-    require_numeric(table, columns[arm]);
-    std::ranges::copy(columns[arm].values, policy.chances.col(arm).begin());
+    const Column& column = columns[arm];
+    if (column.is_text()) {
+      throw InputError(fmt::format("{}: the column must be numbers, but it is text such as {}",
+                                   table.place(0, column.name), quote(column.text(0))));
+    }
+    std::ranges::copy(column.values, policy.chances.col(arm).begin());
   }
   for (Index row = 0; row < log.rows(); ++row) {
     const std::string fault = policy_fault(log, policy, row);

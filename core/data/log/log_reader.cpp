@@ -9,7 +9,6 @@
 #include <lapsrl/core/data/log/log_arms.hpp>
 #include <lapsrl/core/data/log/log_faults.hpp>
 #include <lapsrl/core/data/log/log_frames.hpp>
-#include <lapsrl/core/data/missing.hpp>
 #include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/estimate.hpp>
@@ -150,9 +149,9 @@ class LogReader {
     for (const Column& column : table_.columns) {
       if (lower_case(column.name) == "propensity") return "propensity";
     }
+    if (known_ != nullptr) return {};
     for (const Column& column : table_.columns) {
-      if (known_ != nullptr || column.name == options_.reward || is_of_arm(column) ||
-          !resembles_propensities(column))
+      if (column.name == options_.reward || is_of_arm(column) || !resembles_propensities(column))
         continue;
       if (log_.likely_propensity.empty()) log_.likely_propensity = column.name;
       table_.warn(
