@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/priors.hpp>

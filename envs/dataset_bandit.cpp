@@ -50,7 +50,7 @@ DatasetBandit::DatasetBandit(const Options& options)
 
 DatasetBandit::DatasetBandit(Options options, std::shared_ptr<const Data> data)
     : Environment(data->problem.spec()), options_(std::move(options)), data_(std::move(data)) {
-  rewards_.of_row.setZero(spec().action_space.count());
+  rewards_.means.setZero(spec().action_space.count());
 }
 
 const BanditProblem& DatasetBandit::problem() const { return data_->problem; }
@@ -89,7 +89,7 @@ Observation DatasetBandit::start(Rng& rng) {
   }
   context_ = data_->features.row(row).transpose();
   class_ = data_->classes[row];
-  rewards_.of_row = data_->rewards.means().col(class_);
+  rewards_.means = data_->rewards.means().col(class_);
   return context_;
 }
 

@@ -73,12 +73,6 @@ class DatasetBandit final : public Environment, private GroundTruth {
  private:
   struct Data;
 
-  /// The mean rewards of the current row. Its features may not tell them, as rows can be alike.
-  struct Rewards final : ArmValues {
-    const Vector& values(const Observation& /*context*/) const override { return of_row; }
-    Vector of_row;
-  };
-
   static std::shared_ptr<const Data> read(const Options& options);
   DatasetBandit(Options options, std::shared_ptr<const Data> data);
 
@@ -88,11 +82,11 @@ class DatasetBandit final : public Environment, private GroundTruth {
 
   const World& world() const override { return rewards_; }
   double optimal_value(const Observation& /*start*/) const override {
-    return rewards_.of_row.maxCoeff();
+    return rewards_.means.maxCoeff();
   }
   double gap(const Observation& /*observation*/, const Action& action,
              Index /*time*/) const override {
-    return rewards_.of_row.maxCoeff() - rewards_.of_row[action.index()];
+    return rewards_.means.maxCoeff() - rewards_.means[action.index()];
   }
 
   Options options_;
@@ -100,7 +94,8 @@ class DatasetBandit final : public Environment, private GroundTruth {
   std::vector<Index> unused_rows_;
   Observation context_;
   Index class_ = 0;
-  Rewards rewards_;
+  /// The mean rewards of the current row. Its features may not tell them, as rows can be alike.
+  ArmMeans rewards_;
 };
 
 }  // namespace lapsrl

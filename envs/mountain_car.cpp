@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/envs/mountain_car.hpp>

@@ -23,8 +23,7 @@ struct TabularMdpOptions {
   void fields(auto& field) {
     field("transitions", transitions,
           "One matrix per action, whose row s has the chances of the states after s. Rounded ones "
-          "are scaled to sum to 1. Default: "
-          "drawn in each run.");
+          "are scaled to sum to 1. Default: drawn in each run.");
     field("rewards", rewards, "Mean rewards, states by actions. Default: drawn in each run.");
     field("noise_std", noise_std, non_negative,
           "Deviation of Gaussian noise on the given `rewards`. Default: 0.");
