@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
@@ -19,12 +17,6 @@ Distribution prior_for(const EnvSpec& spec, const BernoulliArmsOptions& options)
 BernoulliArm::BernoulliArm(const Distribution& prior) : IidPriorPotential(1, prior) {
   if (support() != Support::unit_interval) {
     throw OptionError("prior", "must be a distribution on (0, 1), such as beta");
-  }
-}
-
-void BernoulliArm::check_reward(double reward) {
-  if (reward != 0 && reward != 1) {
-    throw InputError(fmt::format("bernoulli_arms needs rewards of 0 or 1, but got {}", reward));
   }
 }
 

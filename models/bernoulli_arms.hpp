@@ -16,7 +16,7 @@ class BernoulliArm final : public IidPriorPotential {
   explicit BernoulliArm(const Distribution& prior);
 
   /// Throws InputError unless the reward is 0 or 1, as add() does.
-  static void check_reward(double reward);
+  static void check_reward(double reward) { check_binary_reward("bernoulli_arms", reward); }
   void add(double reward);
   /// Requires a reward.
   void remove_oldest();

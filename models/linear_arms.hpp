@@ -14,7 +14,7 @@ namespace lapsrl {
 class LinearArm final : public detail::Scored<LinearPotential> {
  public:
   LinearArm(const AffineFeatures& features, const Distribution& prior, double noise_std,
-            double noise_mean = 0, double reward_mean = 0)
+            double noise_mean, double reward_mean)
       : Scored(features.size(), prior, noise_std),
         features_(features),
         noise_mean_(noise_mean),

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
 
@@ -23,12 +21,6 @@ LogisticArm empty_arm(const EnvSpec& spec, const LogisticArmsOptions& options) {
 }
 
 }  // namespace
-
-void LogisticArm::check_reward(double reward) {
-  if (reward != 0 && reward != 1) {
-    throw InputError(fmt::format("logistic_arms needs rewards of 0 or 1, but got {}", reward));
-  }
-}
 
 void LogisticArm::add(const Observation& context, double reward) {
   check_reward(reward);

@@ -16,7 +16,7 @@ class LogisticArm final : public detail::Scored<LogisticPotential> {
       : Scored(features.size(), prior), features_(features) {}
 
   /// Throws InputError unless the reward is 0 or 1, as add() does.
-  static void check_reward(double reward);
+  static void check_reward(double reward) { check_binary_reward("logistic_arms", reward); }
   void add(const Observation& context, double reward);
   /// The log odds, which unlike the chance do not round to a tie.
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {

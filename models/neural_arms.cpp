@@ -60,15 +60,14 @@ NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options,
       std::max(options.reward_scale.value_or(0), *options.learn_scale ? scales.width() : 0);
   const double noise =
       std::max(options.noise_std.value_or(0), *options.learn_noise ? scales.noise(arm) : 0);
-  NeuralArm empty({.shape = shape,
-                   .prior_std = options.prior_std,
-                   .noise_std = std::clamp(noise / scale, 1 / widest_ratio, widest_ratio),
-                   .normalize = false,
-                   .output_scale = scale,
-                   .online = true},
-                  *options.learn_scale ? scales.center() : options.reward_mean);
-  if (*options.learn_scale) empty.take_any_reward();
-  return empty;
+  return NeuralArm({.shape = shape,
+                    .prior_std = options.prior_std,
+                    .noise_std = std::clamp(noise / scale, 1 / widest_ratio, widest_ratio),
+                    .normalize = false,
+                    .output_scale = scale,
+                    .online = true},
+                   *options.learn_scale ? scales.center() : options.reward_mean,
+                   *options.learn_scale);
 }
 
 }  // namespace

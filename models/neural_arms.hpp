@@ -14,19 +14,18 @@ namespace lapsrl {
 class NeuralArm final : public NetworkRegression {
  public:
   /// Requires one output, and no normalisation.
-  NeuralArm(const NetworkPotentialOptions& options, double center)
-      : NetworkRegression(options), center_(center) {}
+  NeuralArm(const NetworkPotentialOptions& options, double center, bool takes_any)
+      : NetworkRegression(options), center_(center), takes_any_(takes_any) {}
 
   /// Throws InputError for a reward over 1,000 output scales from the centre, as add() does, unless
-  /// it has been told to take any.
+  /// it `takes_any`.
   void check_reward(double reward) const;
-  void take_any_reward() { takes_any_ = true; }
   void add(const Observation& context, double reward);
   double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
 
  private:
   double center_;
-  bool takes_any_ = false;
+  bool takes_any_;
 };
 
 struct NeuralArmsOptions {

@@ -44,15 +44,6 @@ Gaussian wide_prior(const Dataset& data, bool intercept, double effect) {
       {.std = std::clamp(effect * (weight > 0 ? weight : 1), positive.low, positive.high)});
 }
 
-detail::Scored<LinearPotential> fitted(const Dataset& data, bool intercept,
-                                       const Distribution& prior, double noise_std) {
-  const Vector target = data.numeric_target();
-  detail::Scored<LinearPotential> potential(data.features().cols() + (intercept ? 1 : 0), prior,
-                                            noise_std);
-  for_each_row(data, intercept, [&](const Vector& row, Index i) { potential.add(row, target[i]); });
-  return potential;
-}
-
 LinearRegressionOptions resolve(const Dataset& data, LinearRegressionOptions options) {
   Range{1, 1e4}.check("dimension", static_cast<double>(data.features().cols() + options.intercept));
   const double size = root_mean_square(data.numeric_target());
@@ -73,7 +64,11 @@ LinearRegressionOptions resolve(const Dataset& data, LinearRegressionOptions opt
 LinearRegression::LinearRegression(const Dataset& data, const Options& options)
     : names_(weight_names(data, options.intercept)),
       options_(resolve(data, validated(options))),
-      potential_(fitted(data, options.intercept, *options_.prior, *options_.noise_std)) {}
+      potential_(std::ssize(names_), *options_.prior, *options_.noise_std) {
+  const Vector target = data.numeric_target();
+  for_each_row(data, options.intercept,
+               [&](const Vector& row, Index i) { potential_.add(row, target[i]); });
+}
 
 LogisticRegression::LogisticRegression(const Dataset& data, const Options& options)
     : names_(weight_names(data, options.intercept)),

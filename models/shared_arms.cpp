@@ -109,11 +109,10 @@ void SharedArms::persist_prior(Archive& archive) {
 }
 
 void SharedArms::check_reward(double reward) const {
-  const bool is_binary = spec().binary_rewards;
-  if (is_binary ? reward == 0 || reward == 1 : std::abs(reward) <= Scales::largest) return;
-  throw InputError(fmt::format(
-      "shared_arms needs rewards of {}, but got {}",
-      is_binary ? "0 or 1" : fmt::format("at most {} in size", Scales::largest), reward));
+  if (spec().binary_rewards) return check_binary_reward(name(), reward);
+  if (std::abs(reward) <= Scales::largest) return;
+  throw InputError(fmt::format("shared_arms needs rewards of at most {} in size, but got {}",
+                               Scales::largest, reward));
 }
 
 void SharedArms::add(const Observation& observation, const Action& action, const Step& step) {

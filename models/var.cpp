@@ -12,8 +12,7 @@ void detail::Tape::grow() {
   if (capacity == most_nodes) {
     throw InputError(
         "a log density takes over 67 million operations on pairs of parameters; write its "
-        "gradient, "
-        "as for GradientPotential");
+        "gradient, as for GradientPotential");
   }
   storage.resize(std::max<Index>(2 * capacity, 1024));
   nodes = storage.data();

@@ -8,6 +8,9 @@
 
 namespace lapsrl {
 
+/// Throws InputError, in the name of this `model`, unless the reward is 0 or 1.
+void check_binary_reward(std::string_view model, double reward);
+
 /// An arm's value in one context, as features of the weights of its block.
 struct ArmScore {
   ScoreRow row{};
@@ -24,7 +27,7 @@ class BanditModel : public ScaledModel {
   Index block_of(Index arm) const { return shares_weights() ? 0 : arm; }
 
   /// The arm's entry of world(parameters).values(context). It may end that world's life.
-  virtual double arm_value(const Vector& parameters, const Observation& context, Index arm);
+  virtual double arm_value(const Vector& parameters, const Observation& context, Index arm) = 0;
   /// The posterior of that value, if it is normal or Beta and the arms are independent.
   virtual std::optional<Belief> exact_belief(const Observation& /*context*/, Index /*arm*/) const {
     return {};

@@ -59,39 +59,37 @@ double hyperprior_scale(const SharedPotential& potential, Index group, double ro
   return full * std::max(std::sqrt(rows / (rows + ample_rows)), least_share);
 }
 
-/// What all rows say of each group.
-struct Survey {
-  Survey(const SharedPotential& potential, const ScoreGaussian& fit) {
-    const SharedFeatures& features = potential.features();
-    groups.resize(features.groups());
-    std::vector<bool> is_counted(potential.dimension());
-    std::vector<SharedFeatures::Use> uses;
-    for (Index i = 0; i < potential.size(); ++i) {
-      const Index arm = potential.list_uses(i, uses);
-      for (const auto [weight, number] : uses) {
-        Group& group = groups[number];
-        ++group.uses;
-        if (is_counted[weight]) continue;
-        is_counted[weight] = true;
-        ++group.weights;
-        const Curve evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
-        group.evidence += evidence;
-        if (number >= features.first_own_group())
-          group.by_arm.try_emplace(arm, Curve::Zero()).first->second += evidence;
-      }
+/// What all rows say of one group.
+struct GroupData {
+  double uses = 0;
+  double weights = 0;
+  Curve evidence = Curve::Zero();
+  std::map<Index, Curve> by_arm{};
+
+  double repeats() const { return weights > 0 ? uses / weights - 1 : 0; }
+};
+
+std::vector<GroupData> survey(const SharedPotential& potential, const ScoreGaussian& fit) {
+  const SharedFeatures& features = potential.features();
+  std::vector<GroupData> groups(features.groups());
+  std::vector<bool> is_counted(potential.dimension());
+  std::vector<SharedFeatures::Use> uses;
+  for (Index i = 0; i < potential.size(); ++i) {
+    const Index arm = potential.list_uses(i, uses);
+    for (const auto [weight, number] : uses) {
+      GroupData& group = groups[number];
+      ++group.uses;
+      if (is_counted[weight]) continue;
+      is_counted[weight] = true;
+      ++group.weights;
+      const Curve evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
+      group.evidence += evidence;
+      if (number >= features.first_own_group())
+        group.by_arm.try_emplace(arm, Curve::Zero()).first->second += evidence;
     }
   }
-
-  struct Group {
-    double uses = 0;
-    double weights = 0;
-    Curve evidence = Curve::Zero();
-    std::map<Index, Curve> by_arm{};
-
-    double repeats() const { return weights > 0 ? uses / weights - 1 : 0; }
-  };
-  std::vector<Group> groups;
-};
+  return groups;
+}
 
 }  // namespace
 
@@ -111,14 +109,14 @@ Spreads first_spreads(const SharedPotential& potential, const SharedArmsOptions&
 Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit,
                       const SharedArmsOptions& options) {
   const SharedFeatures& features = potential.features();
-  const Survey survey(potential, fit);
+  const std::vector<GroupData> groups = survey(potential, fit);
   const Index first_own = features.first_own_group();
   Spreads spreads{Vector(features.groups())};
   if (!options.own_std) spreads.by_arm.resize(features.groups() - first_own, potential.arms());
   for (Index number = 0; number < features.groups(); ++number) {
-    const Survey::Group& group = survey.groups[number];
+    const GroupData& group = groups[number];
     const bool is_own = number >= first_own;
-    const double rows = is_own ? survey.groups[features.shared_twin(number)].repeats() /
+    const double rows = is_own ? groups[features.shared_twin(number)].repeats() /
                                      static_cast<double>(potential.arms())
                                : group.repeats();
     const double scale = hyperprior_scale(potential, number, rows);
