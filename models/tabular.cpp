@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/numerics/quantiles.hpp>
-#include <lapsrl/models/tables/table_prior.hpp>
 #include <lapsrl/models/tabular.hpp>
 
 namespace lapsrl {

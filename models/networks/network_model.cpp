@@ -7,9 +7,8 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
+#include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/networks/network_model.hpp>
-#include <lapsrl/models/networks/prior_scales.hpp>
-#include <lapsrl/models/networks/survival_limits.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 
 namespace lapsrl {

@@ -5,7 +5,7 @@
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
-#include <lapsrl/models/tables/table_prior.hpp>
+#include <lapsrl/models/tables/normal_gamma_potential.hpp>
 
 namespace lapsrl::detail {
 namespace {

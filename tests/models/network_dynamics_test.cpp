@@ -7,8 +7,7 @@
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
-#include <lapsrl/models/networks/prior_scales.hpp>
-#include <lapsrl/models/networks/survival_limits.hpp>
+#include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
