@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include <lapsrl/core/network_prior.hpp>
 #include <lapsrl/core/options.hpp>
 #include <lapsrl/core/random.hpp>
 #include <lapsrl/nn/pass.hpp>

@@ -40,7 +40,6 @@ class NetworkDynamics final : public Dynamics, public NoisyDynamics {
         angles_(std::move(angles)) {}
 
   ScaledNetwork& model() { return model_; }
-  const ScaledNetwork& model() const { return model_; }
 
   void simulate(Transitions& batch) const override { simulate_with(batch, {}); }
   Index noise_dimension() const override { return noise_.size(); }

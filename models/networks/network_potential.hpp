@@ -41,9 +41,7 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Its scalings, which give saved chains their meaning, once it has been given its rows again.
   void persist(Archive& archive);
 
-  /// The function that these parameters stand for, in the data's own units.
-  ScaledNetwork function(const Vector& x) const { return function(x, parametrization()); }
-  /// The same under an earlier parametrisation.
+  /// The function that these parameters stand for under a parametrisation, in the data's own units.
   ScaledNetwork function(const Vector& x, Index parametrization) const;
   /// The inputs whose changes are fitted as they would be from an angle of 0. The function's
   /// outputs and the noise have that meaning too.

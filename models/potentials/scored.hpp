@@ -1,8 +1,8 @@
 #pragma once
 
 #include <lapsrl/core/data/rows.hpp>
-#include <lapsrl/models/iid_prior.hpp>
 #include <lapsrl/samplers/linear_scores.hpp>
+#include <lapsrl/samplers/potential.hpp>
 
 namespace lapsrl::detail {
 

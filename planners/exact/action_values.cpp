@@ -28,8 +28,8 @@ bool ActionValues::solve(const FiniteMdp& mdp, Index horizon) {
 // carries a discount that is too slight to change any choice.
 bool ActionValues::solve_endless(const FiniteMdp& mdp) {
   constexpr double leak = 1e-9;
-  constexpr int most_rounds =
-      100;  // Only rounding, between policies that are as good, takes over a few.
+  // Only rounding, between policies that are as good, takes over a few.
+  constexpr int most_rounds = 100;
   const Index states = mdp.states();
   actions_ = mdp.actions();
   values_.resize(mdp.rewards.size(), 1);

@@ -12,8 +12,7 @@ StateValues StateValues::refined(Rollouts& rollouts, const Matrix& actions, cons
   constexpr Index refinements = 2;
   constexpr Index holds_per_walk = 3;
   const Index added = 3 * count / 10;
-  rollouts.start(start);
-  const Observation first = rollouts.observation(0);
+  const Observation first = rollouts.dynamics().observation_of(start);
   Matrix states =
       reachable_states(rollouts, actions, start, horizon, count - refinements * added, rng);
   for (Index pass = 0;; ++pass) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include <lapsrl/planners/search/action_reach.hpp>
 #include <lapsrl/planners/search/rollouts.hpp>

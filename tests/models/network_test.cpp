@@ -30,7 +30,7 @@ NetworkRegression sine_with_gap(Index size, Index units = 32) {
 }
 
 Matrix predict(const NetworkRegression& potential, const Vector& parameters, const Matrix& inputs) {
-  const ScaledNetwork function = potential.function(parameters);
+  const ScaledNetwork function = potential.function(parameters, potential.parametrization());
   NetworkPass pass(function.network);
   return function.predict(inputs, pass);
 }
