@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include <lapsrl/samplers/potential.hpp>
 
 namespace lapsrl::detail {
@@ -22,24 +20,13 @@ class DirichletWeight final : public Potential {
 
   Index dimension() const override { return 1; }
   Index size() const override { return count_; }
-  double prior_energy(const Vector& x, Vector& gradient) const override {
-    const double weight = std::exp(x[0]);
-    gradient[0] += weight - concentration_;
-    return weight - concentration_ * x[0];
-  }
-  double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override {
-    const auto count = static_cast<double>(batch.size());
-    gradient[0] -= count;
-    return -count * x[0];
-  }
+  double prior_energy(const Vector& x, Vector& gradient) const override;
+  double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
   void draw_prior(Rng& rng, Vector& x) const override { x[0] = rng.log_gamma(concentration_); }
   PotentialTraits traits() const override {
     return {.log_concave = true, .sufficient_statistics = true};
   }
-  bool curvature(const Vector& x, Matrix& hessian) const override {
-    hessian(0, 0) = std::exp(x[0]);
-    return true;
-  }
+  bool curvature(const Vector& x, Matrix& hessian) const override;
 
  private:
   double concentration_;
