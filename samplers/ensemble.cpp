@@ -40,7 +40,6 @@ class MemberPotential final : public Potential {
 
   Index dimension() const override { return base_.dimension(); }
   Index size() const override { return base_.size(); }
-  PotentialTraits traits() const override { return {.rugged = base_.traits().rugged}; }
 
   double prior_energy(const Vector& x, Vector& gradient) const override {
     return base_.prior_energy(x - shift_, gradient);
@@ -72,8 +71,8 @@ class MemberPotential final : public Potential {
 };
 
 /// Moves `x` down to a mode.
-void fit_member(const Target& target, Vector& x, Rng& rng) {
-  if (target.traits().rugged) return detail::anneal(target, {.temperature = 0}, {}, x, rng);
+void fit_member(const Target& target, bool is_network, Vector& x, Rng& rng) {
+  if (is_network) return detail::anneal(target, {.temperature = 0}, {}, x, rng);
   ChainState state = target.at(x);
   if (state.energy == infinity) state = detail::finite_start(target, rng);
   Preconditioner frame = detail::prior_frame(target.potential(), rng);
@@ -96,7 +95,7 @@ SamplerReport Ensemble::draw(const Potential& potential, double /*tolerance*/, C
     potential.draw_prior(rng, chain.position);
   }
   SamplerReport report{.draws = 1};
-  fit_member(Target(own, report), chain.position, rng);
+  fit_member(Target(own, report), potential.traits().rugged, chain.position, rng);
   member = {member.seed, chain.position, parametrization_of(potential)};
   return report;
 }

@@ -29,9 +29,6 @@ class GradientEstimator {
   /// until the next call.
   const Vector& next(const Target& target, const Vector& x, Rng& rng);
 
-  /// Nothing outlasts a restart(), so this names no value.
-  void persist(Archive& /*archive*/) {}
-
  private:
   Estimator kind_ = Estimator::full;
   Index step_ = 0;

@@ -67,27 +67,19 @@ class MetropolisIntegrator {
 
   explicit MetropolisIntegrator(Proposal proposal) : proposal_(proposal) {}
 
-  /// Proposes a move from `state`, and returns the logarithm of its Metropolis-Hastings ratio.
-  double propose(const Target& target, const ChainState& state,
-                 const Preconditioner& preconditioner, double step, Rng& rng);
-  /// The same for `count` Euler steps that keep their momentum, which is Hamiltonian Monte Carlo.
-  /// They go `count` times as far as one, where as many separate steps would only diffuse.
-  double propose_trajectory(const Target& target, const ChainState& state,
-                            const Preconditioner& preconditioner, double step, Index count,
-                            Rng& rng);
-  /// Moves `state` to the last proposal.
-  void accept(ChainState& state) { swap(state, candidate_); }
-
-  /// Proposes a step, or a trajectory of several, and returns whether the Metropolis rule took it.
+  /// Proposes a step, and returns whether the Metropolis rule took it.
   bool step(const Target& target, ChainState& state, const Preconditioner& preconditioner,
-            double step, Rng& rng, Index count = 1);
+            double step, Rng& rng);
 
  private:
+  /// Sets the candidate, and returns the logarithm of its Metropolis-Hastings ratio.
+  double propose(const Target& target, const ChainState& state,
+                 const Preconditioner& preconditioner, double step, Rng& rng);
+
   Proposal proposal_;
   ChainState candidate_;
   Vector white_;
   Vector move_;
-  Vector velocity_;
 };
 
 /// The Metropolis rule. A ratio that is NaN rejects.

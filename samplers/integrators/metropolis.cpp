@@ -2,9 +2,6 @@
 //
 //   y = x - h S S' g(x) + sqrt(2 h) S w,
 //   log r = U(x) - U(y) + log q(x | y) - log q(y | x).
-//
-// For a trajectory of leapfrog steps from a velocity u ~ N(0, I), log r is the fall of
-// U + |u|^2 / 2.
 
 #include <cmath>
 
@@ -39,38 +36,12 @@ namespace lapsrl {
   return state.energy - candidate_.energy + (forward - backward / variance) / 2;
 }
 
-double MetropolisIntegrator::propose_trajectory(const Target& target, const ChainState& state,
-                                                const Preconditioner& preconditioner, double step,
-                                                Index count, Rng& rng) {
-  const double time_step = std::sqrt(2 * step);
-  white_.resize(state.x.size());
-  velocity_.resize(state.x.size());
-  rng.fill_normal(velocity_);
-  const double total_energy = state.energy + velocity_.squaredNorm() / 2;
-  candidate_.x = state.x;
-  preconditioner.whiten_gradient(state.gradient, white_);
-  for (Index k = 0; k < count; ++k) {
-    velocity_ -= time_step / 2 * white_;
-    move_ = time_step * velocity_;
-    preconditioner.displace(move_, candidate_.x);
-    target.evaluate(candidate_);
-    if (candidate_.energy == infinity) return -infinity;
-    preconditioner.whiten_gradient(candidate_.gradient, white_);
-    velocity_ -= time_step / 2 * white_;
-  }
-  return total_energy - candidate_.energy - velocity_.squaredNorm() / 2;
-}
-
 bool MetropolisIntegrator::step(const Target& target, ChainState& state,
-                                const Preconditioner& preconditioner, double step, Rng& rng,
-                                Index count) {
+                                const Preconditioner& preconditioner, double step, Rng& rng) {
   ++target.report().proposals;
-  const double log_ratio =
-      count == 1 ? propose(target, state, preconditioner, step, rng)
-                 : propose_trajectory(target, state, preconditioner, step, count, rng);
-  if (!metropolis_accepts(log_ratio, rng)) return false;
+  if (!metropolis_accepts(propose(target, state, preconditioner, step, rng), rng)) return false;
   ++target.report().accepted;
-  accept(state);
+  swap(state, candidate_);
   return true;
 }
 

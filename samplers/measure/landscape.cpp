@@ -43,8 +43,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (known) {
     track(target, rng);
   } else {
-    *this = Landscape(asked_kind_, searches_);
-    choose_kind(potential.dimension());
+    *this = Landscape(kind_, searches_);
   }
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
 
@@ -60,10 +59,8 @@ bool Landscape::update(const Target& target, Rng& rng) {
   return true;
 }
 
-void Landscape::choose_kind(Index dimension) {
-  const bool small = dimension <= dense_dimension_limit;
-  kind_ = asked_kind_.value_or(small ? Preconditioning::dense : Preconditioning::diagonal);
-  dense_ = small || kind_ == Preconditioning::dense;
+bool Landscape::measures_densely(const Target& target) const {
+  return target.potential().dimension() <= dense_dimension_limit || kind_ == Preconditioning::dense;
 }
 
 // A share of the data must have changed, so the cost per observation is bounded. Doubling the
@@ -105,13 +102,15 @@ void Landscape::track(const Target& target, Rng& rng) {
 }
 
 Index Landscape::settle(const Target& target, ChainState start, Preconditioner frame, Rng& rng) {
-  const bool at_rest = descend(target, start, frame, dense_, rng);
+  const bool dense = measures_densely(target);
+  const bool at_rest = descend(target, start, frame, dense, rng);
   // A point on a slope is no mode, and is kept only if nothing better is known.
   if (!at_rest && !modes_.empty() && start.energy > modes_[0].energy()) return 0;
   for (Index k = 0; k < std::ssize(modes_); ++k) {
     if (modes_[k].contains(target, start)) return k;
   }
-  Mode mode(target, std::move(start), std::move(frame), kind_, rng);
+  const auto kind = kind_.value_or(dense ? Preconditioning::dense : Preconditioning::diagonal);
+  Mode mode(target, std::move(start), std::move(frame), kind, rng);
   if (!mode.resolved() && !modes_.empty() && modes_[0].resolved()) return 0;
   modes_.push_back(std::move(mode));
   ++generation_;
@@ -120,7 +119,7 @@ Index Landscape::settle(const Target& target, ChainState start, Preconditioner f
 
 void Landscape::search(const Target& target, Rng& rng) {
   if (!starts_) starts_.emplace(target.potential(), rng);
-  starts_->prepare(target, dense_, rng);
+  starts_->prepare(target, measures_densely(target), rng);
   std::vector<Index> finds(modes_.size());
   Index fruitless = 0;
   const auto descend_from = [&](Vector x) {
@@ -243,9 +242,7 @@ void Landscape::persist(Archive& archive, Index dimension) {
   archive("generation", generation_);
   archive("incomplete", incomplete_);
   archive("irregular", irregular_);
-  if (!archive.loading()) return;
-  choose_kind(dimension);
-  weigh();
+  if (archive.loading()) weigh();
 }
 
 }  // namespace lapsrl::detail

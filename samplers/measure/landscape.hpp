@@ -16,7 +16,7 @@ class Landscape {
  public:
   /// Without a `kind`, it is dense for small potentials. No search is made on a log-concave one.
   Landscape(std::optional<Preconditioning> kind, Index searches)
-      : asked_kind_(kind), searches_(searches) {}
+      : kind_(kind), searches_(searches) {}
 
   /// Brings the modes up to date with the potential, and returns whether that had changed.
   /// Throws NumericalError if it finds no point of finite energy.
@@ -53,7 +53,7 @@ class Landscape {
   void persist(Archive& archive, Index dimension);
 
  private:
-  void choose_kind(Index dimension);
+  bool measures_densely(const Target& target) const;
   /// The index of the mode that a descent from `start` ends in, which is added if it is new.
   Index settle(const Target& target, ChainState start, Preconditioner frame, Rng& rng);
   /// Whether the latest data fits the known modes so badly that it may have made a new one.
@@ -66,10 +66,8 @@ class Landscape {
   const Mode& nearest(const Vector& x, std::size_t count) const;
   void weigh();
 
-  std::optional<Preconditioning> asked_kind_;
+  std::optional<Preconditioning> kind_;
   Index searches_;
-  Preconditioning kind_ = Preconditioning::dense;
-  bool dense_ = true;
 
   std::vector<Mode> modes_;
   std::vector<double> shares_;

@@ -16,7 +16,7 @@ constexpr double nearest_start = 2;
 constexpr double farthest_start = 5;
 constexpr double farthest_lookout = 6;
 
-/// A potential's likelihood under another, Gaussian prior.
+/// A potential's likelihood under another, Gaussian prior, to descend on.
 class WithGaussianPrior final : public Potential {
  public:
   WithGaussianPrior(const Potential& inner, const Vector& center, const Vector& spread)
@@ -31,10 +31,6 @@ class WithGaussianPrior final : public Potential {
   }
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override {
     return inner_.likelihood_energy(x, batch, gradient);
-  }
-  void draw_prior(Rng& rng, Vector& x) const override {
-    rng.fill_normal(x);
-    x = center_ + spread_.cwiseProduct(x);
   }
   PotentialTraits traits() const override {
     return {.sufficient_statistics = inner_.traits().sufficient_statistics};

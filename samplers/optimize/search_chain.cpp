@@ -36,8 +36,7 @@ struct GradientTally {
   }
 };
 
-}  // namespace
-
+/// The best source that the objective has and the options allow. It tries the objective at `x`.
 GradientSource choose_source(const Objective& objective, const Vector& x,
                              const GradientSearchOptions& options) {
   if (options.estimator == SmoothingEstimator::sampled) return GradientSource::sampled_smoothing;
@@ -48,6 +47,8 @@ GradientSource choose_source(const Objective& objective, const Vector& x,
              ? GradientSource::closed_form_smoothing
              : GradientSource::sampled_smoothing;
 }
+
+}  // namespace
 
 SearchChain::SearchChain(UpdateRule rule, const GradientSearchOptions& options,
                          const Objective& objective, const Domain& domain, const Search& search)

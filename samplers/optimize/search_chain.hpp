@@ -14,10 +14,6 @@ constexpr bool is_thermal(UpdateRule rule) {
 /// Where a chain's gradients come from.
 enum class GradientSource { exact, closed_form_smoothing, sampled_smoothing };
 
-/// The best source that the objective has and the options allow. It tries the objective at `x`.
-GradientSource choose_source(const Objective& objective, const Vector& x,
-                             const GradientSearchOptions& options);
-
 /// What stays constant over a stretch of steps.
 struct StepSettings {
   double step_size = 0;

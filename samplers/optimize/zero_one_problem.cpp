@@ -19,12 +19,7 @@ void append_ones(Matrix& features) {
 }
 
 LabeledData select_rows(const LabeledData& data, const std::vector<Index>& rows) {
-  LabeledData chosen{Matrix(rows.size(), data.features.cols()), Vector(rows.size())};
-  for (Index k = 0; k < chosen.labels.size(); ++k) {
-    chosen.features.row(k) = data.features.row(rows[k]);
-    chosen.labels[k] = data.labels[rows[k]];
-  }
-  return chosen;
+  return {data.features(rows, Eigen::all), data.labels(rows)};
 }
 
 /// Training and held-out data. Each class is split apart, so that training never loses one.

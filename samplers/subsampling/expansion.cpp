@@ -69,7 +69,6 @@ bool Expansion::resolves(const Mode& mode) {
 
 double Expansion::squared_distance(const Vector& x) {
   offset_ = x - center_;
-  white_.resize(x.size());
   frame_.whiten(offset_, white_);
   return white_.squaredNorm();
 }

@@ -75,10 +75,9 @@ class Expansion {
   double remainder(const Target& target, Index observation);
   void add(const Target& target, const std::vector<Index>& observations, Stratum& stratum);
   /// The estimate of the sampled strata's remainders, after squared_distance(x). Leaves its
-  /// gradient
-  /// in remainder_gradient_.
+  /// gradient in remainder_gradient_.
   double batch_remainder(const Target& target, const Vector& x);
-  /// Also leaves x - centre_ in offset_, and that in frame_ in white_.
+  /// Also leaves x - center_ in offset_, and that in frame_ in white_.
   double squared_distance(const Vector& x);
   double squared_radius() const { return 4 * spread_ + 60; }
 
