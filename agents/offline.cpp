@@ -6,8 +6,7 @@
 
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/offline.hpp>
-#include <lapsrl/agents/offline/log_estimates.hpp>
-#include <lapsrl/agents/offline/log_order.hpp>
+#include <lapsrl/agents/offline/log_pass.hpp>
 #include <lapsrl/agents/offline/score_interval.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/text/phrases.hpp>

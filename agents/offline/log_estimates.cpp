@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/agents/offline/log_estimates.hpp>
+#include <lapsrl/agents/offline/log_pass.hpp>
 #include <lapsrl/agents/offline/score_interval.hpp>
 #include <lapsrl/core/math.hpp>
 

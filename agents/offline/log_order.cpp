@@ -3,7 +3,7 @@
 #include <functional>
 #include <numeric>
 
-#include <lapsrl/agents/offline/log_order.hpp>
+#include <lapsrl/agents/offline/log_pass.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/random.hpp>
 #include <lapsrl/core/text/phrases.hpp>

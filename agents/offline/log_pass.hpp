@@ -1,12 +1,23 @@
 #pragma once
 
-// One pass of a policy over a log, from which the offline estimates are made.
+// One pass of a policy over a log: the order of its rows, its play, and the estimates from it.
 
 #include <span>
 
 #include <lapsrl/agents/offline.hpp>
 
 namespace lapsrl::detail {
+
+struct RowOrder {
+  std::vector<Index> rows{};
+  /// What the log is sorted by, such as "action and reward". Empty if `rows` are in its own order.
+  std::string sorted_by{};
+};
+
+/// The log's own order, or a random one if it is sorted by action, reward or propensity. There a
+/// row's place gives its outcome away, so whatever learns from earlier rows would be scored
+/// wrongly.
+RowOrder playing_order(const DecisionLog& log, std::uint64_t seed);
 
 Index training_rows(const DecisionLog& log, const OfflineOptions& options);
 
@@ -38,5 +49,9 @@ struct Pass {
 /// `rows` are all of the log's, in the order in which they are played.
 Pass play_log(const Contestant& contestant, const DecisionLog& log, std::span<const Index> rows,
               const OfflineOptions& options);
+
+/// Every estimate and count of a pass, with no warnings yet. `binary` is whether rewards can only
+/// be 0 or 1.
+OfflineResult estimates_of(const Pass& pass, bool binary);
 
 }  // namespace lapsrl::detail

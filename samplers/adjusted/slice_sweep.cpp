@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/samplers/adjusted/slice_sweep.hpp>
+#include <lapsrl/samplers/adjusted/trajectory.hpp>
 
 namespace lapsrl::detail {
 

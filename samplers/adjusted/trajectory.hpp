@@ -49,4 +49,9 @@ class Trajectory {
   std::array<Span, deepest + 1> spares_;  ///< One for each depth.
 };
 
+/// A slice step with shrinkage (Neal, 2003) along each axis of `metric`. It reads only energies, so
+/// a wall costs it no more than a slope does.
+Outcome slice_sweep(const Target& target, const Preconditioner& metric, ChainState& state,
+                    Rng& rng);
+
 }  // namespace lapsrl::detail

@@ -1,4 +1,3 @@
-#include <lapsrl/samplers/adjusted/slice_sweep.hpp>
 #include <lapsrl/samplers/adjusted/transition.hpp>
 #include <lapsrl/samplers/chains/saved_ranges.hpp>
 

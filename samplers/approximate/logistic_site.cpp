@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/samplers/approximate/logistic_site.hpp>
+#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -4,7 +4,6 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/kernels/triangle.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/samplers/approximate/logistic_site.hpp>
 #include <lapsrl/samplers/approximate/score_gaussian.hpp>
 
 namespace lapsrl {

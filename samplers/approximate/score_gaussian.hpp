@@ -29,6 +29,15 @@ class SiteWatcher {
   virtual void cleared() = 0;
 };
 
+struct MatchedSite {
+  Site site{};
+  double misfit = 0;  ///< The size of the skewness of the exact product.
+};
+
+/// The site whose product with the Gaussian `cavity` has the mean and the variance of that
+/// Gaussian's product with sigmoid(s).
+MatchedSite logistic_site(Moments cavity);
+
 }  // namespace detail
 
 /// A Gaussian approximation to the posterior of a generalised linear model, by expectation

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/samplers/optimize/even_axes.hpp>
+#include <lapsrl/samplers/optimize/search_chain.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <lapsrl/samplers/optimize/even_axes.hpp>
 #include <lapsrl/samplers/optimize/search_chain.hpp>
 #include <lapsrl/samplers/options/scoped_options.hpp>
 

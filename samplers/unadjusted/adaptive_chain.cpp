@@ -9,8 +9,7 @@
 #include <lapsrl/samplers/measure/barriers.hpp>
 #include <lapsrl/samplers/measure/walls.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
-#include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
-#include <lapsrl/samplers/unadjusted/gradient_noise.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -43,7 +42,6 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
                          Chain& chain, Rng& rng) {
   Vector& x = chain.position;
   constexpr int retries = 4;
-  const LangevinOptions& options = sampler.options();
   const bool changed = landscape_.update(target, rng);
   const bool outgrown = has_outgrown(target.size(), piloted_size_);
   if (measured_generation_ != landscape_.generation())
@@ -76,14 +74,13 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
       .noise = noise_,
       .max_steps = sampler.budget()};
 
-  const bool underdamped = sampler.integrator() == Integrator::underdamped;
   for (int attempt = 0; attempt <= retries; ++attempt) {
     conditions.caution = caution_ * piloted_caution_ * (trapped ? 1 : narrowing(landscape_, home));
-    const Plan plan = adaptive_plan(options, estimator, underdamped, conditions, tolerance);
+    const Plan plan = adaptive_plan(sampler, conditions, tolerance);
     // In the typical set, the squared whitened gradient is at most about d.
     const double blow_up = 1e3 * Mode::typical_rise(x.size()) * (1 + plan.gradient_noise);
-    if (loop_.run(target, sampler.integrator(), estimator, plan, home.preconditioner(), start,
-                  blow_up / conditions.caution, x, rng)) {
+    if (loop_.run(sampler, target, plan, home.preconditioner(), start, blow_up / conditions.caution,
+                  x, rng)) {
       if (plan.over_budget) ++target.report().over_budget;
       last_draw_ = x;
       return;

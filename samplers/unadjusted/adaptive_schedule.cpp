@@ -10,7 +10,7 @@
 
 #include <cmath>
 
-#include <lapsrl/samplers/unadjusted/adaptive_schedule.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -170,10 +170,10 @@ class AdaptivePlanner {
 
 }  // namespace
 
-Plan adaptive_plan(const LangevinOptions& options, Estimator estimator, bool underdamped,
-                   const DrawConditions& conditions, double tolerance) {
-  const AdaptivePlanner planner(options, underdamped, conditions, tolerance);
-  switch (estimator) {
+Plan adaptive_plan(const Langevin& sampler, const DrawConditions& conditions, double tolerance) {
+  const bool underdamped = sampler.integrator() == Integrator::underdamped;
+  const AdaptivePlanner planner(sampler.options(), underdamped, conditions, tolerance);
+  switch (sampler.estimator()) {
     case Estimator::minibatch:
       return planner.minibatch();
     case Estimator::svrg:

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <lapsrl/samplers/unadjusted/fixed_schedule.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 

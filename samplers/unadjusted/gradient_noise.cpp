@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <lapsrl/samplers/measure/curvature.hpp>
-#include <lapsrl/samplers/unadjusted/gradient_noise.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <lapsrl/samplers/estimators.hpp>
 #include <lapsrl/samplers/integrators.hpp>
 #include <lapsrl/samplers/langevin.hpp>
-#include <lapsrl/samplers/unadjusted/plan.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 
@@ -12,7 +12,7 @@ class UnadjustedLoop {
  public:
   /// Runs `plan` from `start` and overwrites `x` with its end. Returns false as soon as the squared
   /// whitened gradient passes `blow_up`, or anything is not finite.
-  bool run(const Target& target, Integrator integrator, Estimator estimator, const Plan& plan,
+  bool run(const Langevin& sampler, const Target& target, const Plan& plan,
            const Preconditioner& preconditioner, const ChainState& start, double blow_up, Vector& x,
            Rng& rng);
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/samplers/unadjusted/fixed_schedule.hpp>
 #include <lapsrl/samplers/unadjusted/prescribed_chain.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 
@@ -49,8 +49,7 @@ void PrescribedChain::draw(const Langevin& sampler, const Target& target, double
   white_.resize(x.size());
   metric.whiten_gradient(state.gradient, white_);
   const double usual = white_.squaredNorm() + static_cast<double>(x.size()) / plan.first_step;
-  if (!loop_.run(target, sampler.integrator(), sampler.estimator(), plan, metric, state,
-                 1e10 * usual, x, rng)) {
+  if (!loop_.run(sampler, target, plan, metric, state, 1e10 * usual, x, rng)) {
     x = state.x;
     throw NumericalError(fmt::format(
         "the chain diverged with {} observations: {}, or use the adaptive schedule", target.size(),

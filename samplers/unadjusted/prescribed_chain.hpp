@@ -6,7 +6,7 @@
 #include <lapsrl/samplers/chains/position.hpp>
 #include <lapsrl/samplers/measure/landscape.hpp>
 #include <lapsrl/samplers/unadjusted/loop.hpp>
-#include <lapsrl/samplers/unadjusted/theory_schedule.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 

@@ -9,8 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <lapsrl/samplers/unadjusted/fixed_schedule.hpp>
-#include <lapsrl/samplers/unadjusted/theory_schedule.hpp>
+#include <lapsrl/samplers/unadjusted/schedules.hpp>
 
 namespace lapsrl::detail {
 namespace {
