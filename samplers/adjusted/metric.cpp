@@ -1,8 +1,6 @@
 // With X = Cov(x) and G = Cov(gradient), the best S S' is the solution C of C G C = X. On a
 // Gaussian that is its covariance exactly, from any draws that span the space.
 
-#include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include <lapsrl/core/numerics/dense.hpp>

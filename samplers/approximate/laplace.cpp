@@ -4,7 +4,6 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/abilities/reparametrized.hpp>
 #include <lapsrl/samplers/approximate/laplace.hpp>
-#include <lapsrl/samplers/find_mode.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>

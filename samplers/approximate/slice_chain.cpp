@@ -5,7 +5,6 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/approximate/slice_chain.hpp>
 
 namespace lapsrl::detail {

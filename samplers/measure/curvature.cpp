@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
