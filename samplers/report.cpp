@@ -48,19 +48,17 @@ std::vector<Finding> SamplerReport::findings(const SamplerSetup& sampler) const 
   }
   if (unmixed > 0) {
     add(Kind::unmixed,
-        fmt::format(
-            "in {} of {} draws the posterior had separated modes that the "
-            "chain did not move between, so their weights may be wrong. Try {}{}a smoother prior.",
-            unmixed, draws, try_auto(sampler),
-            sampler.automatic != false ? "more searches, or " : ""));
+        fmt::format("in {} of {} draws the posterior had separated modes that the chain did not "
+                    "move between, so their weights may be wrong. Try {}{}a smoother prior.",
+                    unmixed, draws, try_auto(sampler),
+                    sampler.automatic != false ? "more searches, or " : ""));
   }
   // What a trajectory cannot enter in under one draw of a hundred holds too little mass to matter.
   if (100 * divergent_trajectories > draws) {
     add(Kind::divergent_trajectories,
         fmt::format("in {} of {} draws a trajectory diverged even at its smallest step, so a "
                     "narrow part of the posterior may be missed. Try non-centred parameters for a "
-                    "hierarchy, or test "
-                    "the model with check_gradient().",
+                    "hierarchy, or test the model with check_gradient().",
                     divergent_trajectories, draws));
   }
   if (correlated > 0) {
