@@ -14,10 +14,6 @@ constexpr bool is_thermal(UpdateRule rule) {
 /// Where a chain's gradients come from.
 enum class GradientSource { exact, closed_form_smoothing, sampled_smoothing };
 
-/// The best source that the objective has and the options allow. It tries the objective at `x`.
-GradientSource choose_source(const Objective& objective, const Vector& x,
-                             const GradientSearchOptions& options);
-
 /// What stays constant over a stretch of steps.
 struct StepSettings {
   double step_size = 0;
@@ -86,5 +82,12 @@ class SearchChain {
   double discarded_steps_ = 0;  // Each stretch's steps times its share of gradient lost.
   Optimum result_;
 };
+
+using Minimize = std::function<Optimum(const Objective&, const Domain&, const Search&)>;
+
+/// Runs `minimize` in coordinates in which the domain is about as wide along every axis as along
+/// its widest, as one step size must serve them all. The search and the result are in the user's.
+Optimum on_even_axes(const Minimize& minimize, const Objective& objective, const Domain& domain,
+                     const Search& search);
 
 }  // namespace lapsrl::detail
