@@ -136,6 +136,18 @@ Options validated(Options options) {
   return options;
 }
 
+/// A base for a component whose constructor only checks and keeps its options.
+template <OptionsStruct T>
+class WithOptions {
+ public:
+  using Options = T;
+  explicit WithOptions(const Options& options = {}) : options_(validated(options)) {}
+  const Options& options() const { return options_; }
+
+ private:
+  Options options_;
+};
+
 /// The options of a component that has none.
 struct NoOptions {
   void fields(auto& /*field*/) {}

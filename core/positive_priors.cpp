@@ -8,22 +8,22 @@
 namespace lapsrl {
 
 Energy Gamma::energy(double value) const {
-  const auto [shape, rate] = options_;
+  const auto [shape, rate] = options();
   if (shape == 1) return {rate * value, rate};
   return {rate * value + (1 - shape) * std::log(value), rate + (1 - shape) / value};
 }
 
 double Gamma::draw(Rng& rng) const { return std::exp(draw_unconstrained(rng)); }
 
-double Gamma::scale() const { return std::sqrt(options_.shape) / options_.rate; }
+double Gamma::scale() const { return std::sqrt(options().shape) / options().rate; }
 
 Energy Gamma::unconstrained_energy(double z) const {
-  const double growth = options_.rate * std::exp(z);
-  return {growth - options_.shape * z, growth - options_.shape};
+  const double growth = options().rate * std::exp(z);
+  return {growth - options().shape * z, growth - options().shape};
 }
 
 double Gamma::draw_unconstrained(Rng& rng) const {
-  return rng.log_gamma(options_.shape) - std::log(options_.rate);
+  return rng.log_gamma(options().shape) - std::log(options().rate);
 }
 
 Energy LogNormal::energy(double value) const {
@@ -35,52 +35,54 @@ Energy LogNormal::energy(double value) const {
 double LogNormal::draw(Rng& rng) const { return std::exp(draw_unconstrained(rng)); }
 
 double LogNormal::mean() const {
-  return std::exp(options_.log_mean + square(options_.log_std) / 2);
+  return std::exp(options().log_mean + square(options().log_std) / 2);
 }
 
-double LogNormal::scale() const { return mean() * std::sqrt(std::expm1(square(options_.log_std))); }
+double LogNormal::scale() const {
+  return mean() * std::sqrt(std::expm1(square(options().log_std)));
+}
 
 Energy LogNormal::unconstrained_energy(double z) const {
-  const double distance = (z - options_.log_mean) / options_.log_std;
-  return {square(distance) / 2, distance / options_.log_std};
+  const double distance = (z - options().log_mean) / options().log_std;
+  return {square(distance) / 2, distance / options().log_std};
 }
 
 double LogNormal::draw_unconstrained(Rng& rng) const {
-  return options_.log_mean + options_.log_std * rng.normal();
+  return options().log_mean + options().log_std * rng.normal();
 }
 
-std::optional<double> LogNormal::smoothness() const { return 1 / square(options_.log_std); }
+std::optional<double> LogNormal::smoothness() const { return 1 / square(options().log_std); }
 
 Energy HalfNormal::energy(double value) const {
-  const double distance = value / options_.scale;
-  return {square(distance) / 2, distance / options_.scale};
+  const double distance = value / options().scale;
+  return {square(distance) / 2, distance / options().scale};
 }
 
-double HalfNormal::draw(Rng& rng) const { return options_.scale * std::abs(rng.normal()); }
+double HalfNormal::draw(Rng& rng) const { return options().scale * std::abs(rng.normal()); }
 
-double HalfNormal::mean() const { return options_.scale * std::sqrt(2 * std::numbers::inv_pi); }
+double HalfNormal::mean() const { return options().scale * std::sqrt(2 * std::numbers::inv_pi); }
 
 double HalfNormal::scale() const {
-  return options_.scale * std::sqrt(1 - 2 * std::numbers::inv_pi);
+  return options().scale * std::sqrt(1 - 2 * std::numbers::inv_pi);
 }
 
 Energy HalfStudentT::energy(double value) const {
-  return StudentT({.dof = options_.dof, .scale = options_.scale}).energy(value);
+  return StudentT({.dof = options().dof, .scale = options().scale}).energy(value);
 }
 
 double HalfStudentT::draw(Rng& rng) const {
-  return std::abs(StudentT({.dof = options_.dof, .scale = options_.scale}).draw(rng));
+  return std::abs(StudentT({.dof = options().dof, .scale = options().scale}).draw(rng));
 }
 
 double HalfStudentT::mean() const {
-  const auto [dof, scale] = options_;
+  const auto [dof, scale] = options();
   if (dof <= 1) return scale;
   const double ratio = std::exp(log_gamma((dof + 1) / 2) - log_gamma(dof / 2));
   return 2 * scale * std::sqrt(dof) * std::numbers::inv_sqrtpi * ratio / (dof - 1);
 }
 
 Energy HalfStudentT::unconstrained_energy(double z) const {
-  const auto [dof, scale] = options_;
+  const auto [dof, scale] = options();
   const double log_ratio = 2 * z - std::log(dof * square(scale));
   return {(dof + 1) / 2 * softplus(log_ratio) - z, (dof + 1) * sigmoid(log_ratio) - 1};
 }

@@ -18,24 +18,18 @@ struct GammaOptions {
   }
 };
 
-class Gamma final : public Density {
+class Gamma final : public Density, public WithOptions<GammaOptions> {
  public:
-  using Options = GammaOptions;
-
-  explicit Gamma(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const override;
   double draw(Rng& rng) const override;
-  double mean() const override { return options_.shape / options_.rate; }
+  double mean() const override { return options().shape / options().rate; }
   double scale() const override;
   Support support() const override { return Support::half_line; }
   Energy unconstrained_energy(double z) const override;
   double draw_unconstrained(Rng& rng) const override;
   bool log_concave() const override { return true; }
-
- private:
-  Options options_;
 };
 
 struct LogNormalOptions {
@@ -49,12 +43,9 @@ struct LogNormalOptions {
 };
 
 /// The exponential of a Gaussian.
-class LogNormal final : public Density {
+class LogNormal final : public Density, public WithOptions<LogNormalOptions> {
  public:
-  using Options = LogNormalOptions;
-
-  explicit LogNormal(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const override;
   double draw(Rng& rng) const override;
@@ -66,9 +57,6 @@ class LogNormal final : public Density {
   bool log_concave() const override { return true; }
   std::optional<double> smoothness() const override;
   std::optional<double> log_sobolev() const override { return smoothness(); }
-
- private:
-  Options options_;
 };
 
 struct HalfNormalOptions {
@@ -80,12 +68,9 @@ struct HalfNormalOptions {
 };
 
 /// The size of a Gaussian whose mean is 0.
-class HalfNormal final : public Density {
+class HalfNormal final : public Density, public WithOptions<HalfNormalOptions> {
  public:
-  using Options = HalfNormalOptions;
-
-  explicit HalfNormal(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const override;
   double draw(Rng& rng) const override;
@@ -93,9 +78,6 @@ class HalfNormal final : public Density {
   double scale() const override;
   Support support() const override { return Support::half_line; }
   bool log_concave() const override { return true; }
-
- private:
-  Options options_;
 };
 
 struct HalfStudentTOptions {
@@ -109,12 +91,9 @@ struct HalfStudentTOptions {
 };
 
 /// The size of a Student-t variable whose centre is 0.
-class HalfStudentT : public Density {
+class HalfStudentT : public Density, public WithOptions<HalfStudentTOptions> {
  public:
-  using Options = HalfStudentTOptions;
-
-  explicit HalfStudentT(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const final;
   double draw(Rng& rng) const final;
@@ -123,10 +102,7 @@ class HalfStudentT : public Density {
   Support support() const final { return Support::half_line; }
   Energy unconstrained_energy(double z) const final;
   bool log_concave() const final { return true; }
-  std::optional<double> smoothness() const final { return (options_.dof + 1) / 2; }
-
- private:
-  Options options_;
+  std::optional<double> smoothness() const final { return (options().dof + 1) / 2; }
 };
 
 struct HalfCauchyOptions {

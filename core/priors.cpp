@@ -11,7 +11,7 @@ Gaussian::Gaussian(const Options& options)
     : self_{1, validated(options).mean, options.std}, precision_(1 / square(options.std)) {}
 
 Energy Beta::energy(double value) const {
-  const auto [alpha, beta] = options_;
+  const auto [alpha, beta] = options();
   return {(1 - alpha) * std::log(value) + (1 - beta) * std::log1p(-value),
           (1 - alpha) / value - (1 - beta) / (1 - value)};
 }
@@ -19,12 +19,12 @@ Energy Beta::energy(double value) const {
 double Beta::draw(Rng& rng) const { return sigmoid(draw_unconstrained(rng)); }
 
 Energy Beta::unconstrained_energy(double z) const {
-  return detail::logit_energy(options_.alpha, options_.beta, z);
+  return detail::logit_energy(options().alpha, options().beta, z);
 }
 
 double Beta::draw_unconstrained(Rng& rng) const {
-  const double successes = rng.log_gamma(options_.alpha);
-  return successes - rng.log_gamma(options_.beta);
+  const double successes = rng.log_gamma(options().alpha);
+  return successes - rng.log_gamma(options().beta);
 }
 
 Energy detail::logit_energy(double successes, double failures, double z) {
@@ -99,23 +99,23 @@ std::optional<double> Mixture::smoothness() const {
 std::optional<double> Mixture::log_sobolev() const { return log_sobolev::mixture(components_); }
 
 Energy StudentT::energy(double value) const {
-  const auto [dof, center, scale] = options_;
+  const auto [dof, center, scale] = options();
   const double z = (value - center) / scale;
   return {0.5 * (dof + 1) * std::log1p(z * z / dof), (dof + 1) * z / ((dof + z * z) * scale)};
 }
 
 double StudentT::draw(Rng& rng) const {
-  const auto [dof, center, scale] = options_;
+  const auto [dof, center, scale] = options();
   const double spread = std::sqrt(dof / 2) * std::exp(-0.5 * rng.log_gamma(dof / 2));
   return center + scale * spread * rng.normal();
 }
 
 double StudentT::scale() const {
-  return options_.scale * (options_.dof > 2 ? std::sqrt(options_.dof / (options_.dof - 2)) : 1);
+  return options().scale * (options().dof > 2 ? std::sqrt(options().dof / (options().dof - 2)) : 1);
 }
 
 std::optional<double> StudentT::smoothness() const {
-  return (options_.dof + 1) / (options_.dof * square(options_.scale));
+  return (options().dof + 1) / (options().dof * square(options().scale));
 }
 
 }  // namespace lapsrl

@@ -53,23 +53,20 @@ struct BetaOptions {
 
 /// The Beta distribution. Its logit is log-concave, but has exponential tails and so no
 /// log-Sobolev constant.
-class Beta final : public Density {
+class Beta final : public Density, public WithOptions<BetaOptions> {
  public:
-  using Options = BetaOptions;
-  explicit Beta(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const override;
   double draw(Rng& rng) const override;
-  double mean() const override { return options_.alpha / (options_.alpha + options_.beta); }
+  double mean() const override { return options().alpha / (options().alpha + options().beta); }
   Support support() const override { return Support::unit_interval; }
   Energy unconstrained_energy(double z) const override;
   double draw_unconstrained(Rng& rng) const override;
   bool log_concave() const override { return true; }
-  std::optional<double> smoothness() const override { return (options_.alpha + options_.beta) / 4; }
-
- private:
-  Options options_;
+  std::optional<double> smoothness() const override {
+    return (options().alpha + options().beta) / 4;
+  }
 };
 
 namespace detail {
@@ -125,21 +122,16 @@ struct StudentTOptions {
 };
 
 /// Student's t distribution. Its tails are polynomial, so it has no log-Sobolev constant.
-class StudentT final : public Density {
+class StudentT final : public Density, public WithOptions<StudentTOptions> {
  public:
-  using Options = StudentTOptions;
-  explicit StudentT(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   Energy energy(double value) const override;
   Energy unconstrained_energy(double z) const override { return energy(z); }
   double draw(Rng& rng) const override;
-  double mean() const override { return options_.mean; }
+  double mean() const override { return options().mean; }
   double scale() const override;
   std::optional<double> smoothness() const override;
-
- private:
-  Options options_;
 };
 
 }  // namespace lapsrl

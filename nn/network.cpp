@@ -32,10 +32,13 @@ Network::Network(NetworkShape shape) : shape_(std::move(shape)) {
   if (std::ssize(shape_.hidden) > limits::layers) {
     throw OptionError("hidden", fmt::format("has over {} layers", limits::layers));
   }
+  const Range widths = shape_.sparse_inputs ? Range{1, limits::weights} : limits::units;
+  widths.check("inputs", static_cast<double>(shape_.inputs));
+  limits::units.check("outputs", static_cast<double>(shape_.outputs));
+  for (const Index size : shape_.hidden) limits::units.check("hidden", static_cast<double>(size));
   std::vector<Index> sizes = shape_.hidden;
   sizes.insert(sizes.begin(), shape_.inputs);
   sizes.push_back(shape_.outputs);
-  for (const Index size : sizes) limits::units.check("hidden", static_cast<double>(size));
   Index count = 0;
   for (std::size_t l = 0; l + 1 < sizes.size(); ++l) {
     layers_.push_back({sizes[l], sizes[l + 1], count, 1 / std::sqrt(static_cast<double>(sizes[l])),

@@ -35,7 +35,7 @@ struct NetworkGradients {
 /// at any width.
 class Network {
  public:
-  /// All parameters are 0 at first. Throws OptionError, for the key "hidden", past a limit.
+  /// All parameters are 0 at first. Throws OptionError past a limit.
   explicit Network(NetworkShape shape);
 
   const NetworkShape& shape() const { return shape_; }

@@ -39,6 +39,10 @@ void NetworkDynamics::predict(const Transitions& batch) const {
 
 void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) const {
   const Index dimension = batch.states.cols();
+  const Index outputs = dimension + (uses_learned_ends_ ? 2 : reward_ ? 0 : 1);
+  if (model_.network.shape().outputs < outputs || dimension != states_.dimension())
+    throw InputError(
+        "the network of dynamics has too few outputs, or a state has the wrong length");
   predict(batch);
   for (Index j = 0; j < dimension; ++j) {
     if (j < normals.cols()) outputs_.col(j) += noise_[j] * normals.col(j);

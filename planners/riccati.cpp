@@ -20,7 +20,7 @@ bool Riccati::plan(const World& world, const EnvSpec& spec) {
              Matrix::Identity(system.states(), system.states());
   }
   scores_.resize(std::ssize(discrete_inputs_));
-  regulator_ = options_.stationary || spec.continuing
+  regulator_ = options().stationary || spec.continuing
                    ? Regulator::stationary(system)
                    : Regulator::finite_horizon(system, spec.horizon);
   return regulator_.has_value();

@@ -20,10 +20,9 @@ struct RiccatiOptions {
 
 /// Linear feedback for a LinearSystem. The input is clipped to a bounded action space; among
 /// discrete actions it takes the one whose input has the smallest optimality gap.
-class Riccati final : public Planner {
+class Riccati final : public Planner, public WithOptions<RiccatiOptions> {
  public:
-  using Options = RiccatiOptions;
-  explicit Riccati(const Options& options = {}) : options_(options) {}
+  using WithOptions::WithOptions;
 
   std::string_view name() const override { return "riccati"; }
   bool accepts(const World& world) const override;
@@ -33,7 +32,6 @@ class Riccati final : public Planner {
   std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:
-  Options options_;
   std::optional<Regulator> regulator_;
   Space actions_;
   std::vector<Point> discrete_inputs_;

@@ -22,7 +22,7 @@ bool ValueSearch::accepts(const World& world) const {
 }
 
 bool ValueSearch::has_room_for(const Space& actions) const {
-  return lattice_size(actions) * options_.states <= most_pairs;
+  return lattice_size(actions) * options().states <= most_pairs;
 }
 
 void ValueSearch::check_spec(const EnvSpec& spec) const {
@@ -40,7 +40,7 @@ bool ValueSearch::plan(const World& world, const EnvSpec& spec) {
 }
 
 void ValueSearch::make_search() {
-  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, start_, options_.states,
+  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, start_, options().states,
                                                    Rng(seed_));
 }
 
@@ -65,7 +65,7 @@ std::optional<double> ValueSearch::value(const Observation& start, Rng& rng) {
 
 void ValueSearch::persist(Archive& archive, bool in_episode) {
   if (!in_episode || (!archive.loading() && !search_)) return;
-  archive.cache("search", cache_key(options_), [&](Archive& cache) {
+  archive.cache("search", cache_key(options()), [&](Archive& cache) {
     const Observation example = Vector(Vector::Zero(spec_.observation_space.dimension()));
     cache("start", start_, dynamics_->state_of(example).size());
     cache("seed", seed_);

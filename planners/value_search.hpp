@@ -27,11 +27,9 @@ struct ValueSearchOptions {
 /// values at the end of its plans where they matter. It takes discrete and continuous actions, and
 /// allows for the noise of NoisyDynamics. Its values are good where the reachable states have up to
 /// about five dimensions.
-class ValueSearch final : public Planner {
+class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions> {
  public:
-  using Options = ValueSearchOptions;
-
-  explicit ValueSearch(const Options& options = {}) : options_(validated(options)) {}
+  using WithOptions::WithOptions;
   /// With discrete actions, a planner that is made for the task comes first.
   static int default_priority(const EnvSpec& spec) {
     return spec.action_space.is_discrete() ? -1 : 0;
@@ -52,7 +50,6 @@ class ValueSearch final : public Planner {
   detail::GuidedSearch& search_from(const Point& state, Rng& rng);
   void make_search();
 
-  Options options_;
   const Dynamics* dynamics_ = nullptr;
   EnvSpec spec_;
   // The values follow from these two, which the first step sets.

@@ -85,9 +85,9 @@ void fit_member(const Target& target, bool is_network, Vector& x, Rng& rng) {
 SamplerReport Ensemble::draw(const Potential& potential, double /*tolerance*/, Chain& chain,
                              Rng& rng) const {
   auto& members = chain.memory_as<std::vector<EnsembleMember>>();
-  while (std::ssize(members) < options_.members) members.push_back({.seed = rng()});
-  EnsembleMember& member = members[rng.index(options_.members)];
-  const MemberPotential own(potential, member.seed, options_.bootstrap);
+  while (std::ssize(members) < options().members) members.push_back({.seed = rng()});
+  EnsembleMember& member = members[rng.index(options().members)];
+  const MemberPotential own(potential, member.seed, options().bootstrap);
   if (chain.is_last_draw && member.position.size() == potential.dimension()) {
     carry_over(potential, member.parametrization, member.position);
     chain.position = member.position;

@@ -22,20 +22,14 @@ struct EnsembleOptions {
 /// potential's, moved at random by as much as its own spread. A member is fitted only when it is
 /// drawn: from where it last was, or after a cold start from the prior. It is a baseline, whose
 /// draws are not the posterior's at any tolerance.
-class Ensemble final : public Sampler {
+class Ensemble final : public Sampler, public WithOptions<EnsembleOptions> {
  public:
-  using Options = EnsembleOptions;
-
-  explicit Ensemble(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
   bool uses_tolerance() const override { return false; }
   void persist(Archive& archive, Chain& chain) const override;
-
- private:
-  Options options_;
 };
 
 }  // namespace lapsrl

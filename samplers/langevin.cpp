@@ -51,6 +51,7 @@ SamplerReport Langevin::draw(const Potential& potential, double tolerance, Chain
 void Langevin::persist(Archive& archive, Chain& chain) const {
   using namespace detail;
   archive.cache("langevin", cache_key(options_, integrator_, estimator_), [&](Archive& cache) {
+    cache("incremental", chain.is_incremental);
     for (const auto persist_kind :
          {persist_as<PrescribedChain>, persist_as<MalaChain>, persist_as<AdaptiveChain>,
           persist_as<SliceChain>, persist_as<OnlineChain>, persist_as<GaussianChain>,

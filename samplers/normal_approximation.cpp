@@ -22,9 +22,9 @@ SamplerReport NormalApproximation::draw(const Potential& potential, double toler
   detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
   if (const ScoreGaussian* gaussian = update(potential, chain)) {
-    gaussian->draw(options_.spread, rng, chain.position);
+    gaussian->draw(options().spread, rng, chain.position);
   } else {
-    detail::memory_of<detail::Laplace>(chain).draw(Target(potential, report), options_.spread,
+    detail::memory_of<detail::Laplace>(chain).draw(Target(potential, report), options().spread,
                                                    chain.position, rng);
   }
   return report;

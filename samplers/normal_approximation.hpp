@@ -18,11 +18,11 @@ struct NormalApproximationOptions {
 /// Draws from a Gaussian that is fitted to the posterior as data arrives. It runs no chain, so it
 /// is fast, and wrong by as much as the posterior is not Gaussian. It matches moments on a
 /// potential with LinearScores, and uses Laplace's method on any other.
-class NormalApproximation final : public Sampler, public Incremental {
+class NormalApproximation final : public Sampler,
+                                  public Incremental,
+                                  public WithOptions<NormalApproximationOptions> {
  public:
-  using Options = NormalApproximationOptions;
-  explicit NormalApproximation(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
@@ -33,9 +33,7 @@ class NormalApproximation final : public Sampler, public Incremental {
   bool is_incremental(bool /*cold*/) const override { return true; }
   const ScoreGaussian* update(const Potential& potential, Chain& chain) const override;
   const ScoreGaussian* approximation(const Chain& chain) const override;
-  std::optional<double> gaussian_spread() const override { return options_.spread; }
-
-  Options options_;
+  std::optional<double> gaussian_spread() const override { return options().spread; }
 };
 
 }  // namespace lapsrl

@@ -19,7 +19,7 @@ SamplerReport Nuts::draw(const Potential& potential, double tolerance, Chain& ch
   check(potential, tolerance);
   detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
-  detail::memory_of<detail::AdjustedChain>(chain, settings_of(options_))
+  detail::memory_of<detail::AdjustedChain>(chain, settings_of(options()))
       .draw(Target(potential, report), tolerance, chain.position, rng);
   return report;
 }
@@ -30,9 +30,9 @@ void Nuts::check(const Potential& potential, double /*tolerance*/) const {
 }
 
 void Nuts::persist(Archive& archive, Chain& chain) const {
-  archive.cache("nuts", cache_key(options_), [&](Archive& cache) {
+  archive.cache("nuts", cache_key(options()), [&](Archive& cache) {
     if (!detail::has_memory<detail::AdjustedChain>(cache, "chain", chain)) return;
-    cache("chain", detail::memory_of<detail::AdjustedChain>(chain, settings_of(options_)),
+    cache("chain", detail::memory_of<detail::AdjustedChain>(chain, settings_of(options())),
           chain.position.size());
   });
 }

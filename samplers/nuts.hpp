@@ -24,12 +24,9 @@ struct NutsOptions {
 /// The no-U-turn sampler, with steps that adapt to the local curvature and a metric that is fitted
 /// to draws and gradients. It is what AutoSampler does far from a Gaussian, with no search for
 /// modes and no jumps between them. A draw takes as many trajectories as its tolerance needs.
-class Nuts final : public Sampler {
+class Nuts final : public Sampler, public WithOptions<NutsOptions> {
  public:
-  using Options = NutsOptions;
-
-  explicit Nuts(const Options& options = {}) : options_(validated(options)) {}
-  const Options& options() const { return options_; }
+  using WithOptions::WithOptions;
 
   SamplerReport draw(const Potential& potential, double tolerance, Chain& chain,
                      Rng& rng) const override;
@@ -37,9 +34,6 @@ class Nuts final : public Sampler {
   /// Throws InputError for a network, whose warm-up would take hours and measure nothing.
   void check(const Potential& potential, double tolerance) const override;
   void persist(Archive& archive, Chain& chain) const override;
-
- private:
-  Options options_;
 };
 
 }  // namespace lapsrl

@@ -262,8 +262,11 @@ const ScoreGaussian* PosteriorSampler::update(const Posterior& posterior, Index 
   match_generation(posterior);
   Chain& chain = *chain_of(block, true);
   chain.is_incremental = true;
+  // The update may replace the memory that a TestedGaussian is in, or throw.
+  const bool was_tested =
+      block < std::ssize(tested_) && std::exchange(tested_[block], nullptr) != nullptr;
   const ScoreGaussian* gaussian = incremental_->update(potential, chain);
-  if (gaussian != nullptr && block < std::ssize(tested_)) tested_[block] = nullptr;
+  if (was_tested) note_tested(block, chain);
   return gaussian;
 }
 

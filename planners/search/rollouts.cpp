@@ -49,7 +49,8 @@ void Rollouts::step(const Eigen::Ref<const Matrix>& actions, const Matrix& norma
   }
   for (Index i = 0; i < returns_.size(); ++i) {
     if (weights_[i] == 0) continue;
-    const bool finite = std::isfinite(batch_.rewards[i] + batch_.next_states.row(i).sum());
+    const double next = batch_.terminated[i] ? 0 : batch_.next_states.row(i).sum();
+    const bool finite = std::isfinite(batch_.rewards[i] + next);
     returns_[i] = finite ? returns_[i] + weights_[i] * batch_.rewards[i] : -infinity;
     weights_[i] *= finite && !batch_.terminated[i] ? discount_ : 0;
     if (weights_[i] > 0) {

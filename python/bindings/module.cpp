@@ -1,6 +1,7 @@
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/agents/offline.hpp>
 #include <lapsrl/core/version.hpp>
+#include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 
 #include "bindings.hpp"
@@ -26,8 +27,7 @@ Fields fields_of() {
 /// The kind, the type, the summary, the options and the other keys of each.
 auto describe_components() {
   const Registry registry = registry_with({}, std::make_shared<Host>(Host::Failure::ends_call));
-  std::vector<detail::ComponentDescription> all;
-  registry.catalogs().describe(registry, all);
+  const std::vector<detail::ComponentDescription> all = detail::describe_all(registry);
   std::vector<std::tuple<std::string, std::string, std::string, Fields, std::vector<std::string>>>
       rows;
   rows.reserve(all.size());

@@ -41,22 +41,22 @@ ProblemInstance DoubleWell::draw(Rng& /*rng*/) const {
 }
 
 double DoubleWell::loss(const Vector& x, Index /*observation*/) const {
-  return square(square(x[0]) - 1) / 4 + options_.tilt * x[0] +
+  return square(square(x[0]) - 1) / 4 + options().tilt * x[0] +
          x.tail(x.size() - 1).squaredNorm() / 2;
 }
 
 bool DoubleWell::gradient(const Vector& x, const Batch& batch, Vector& sum) const {
   const double copies = batch.size();
-  sum[0] += copies * (x[0] * (square(x[0]) - 1) + options_.tilt);
+  sum[0] += copies * (x[0] * (square(x[0]) - 1) + options().tilt);
   sum.tail(x.size() - 1) += copies * x.tail(x.size() - 1);
   return true;
 }
 
 ProblemInstance NoisyThreshold::draw(Rng& rng) const {
-  const auto population_error = [q0 = options_.q0](const Vector& x) {
+  const auto population_error = [q0 = options().q0](const Vector& x) {
     return 0.5 - q0 * std::max(0.0, 1 - square(x[0])) / 4;
   };
-  return {std::make_shared<ThresholdLoss>(options_, rng),
+  return {std::make_shared<ThresholdLoss>(options(), rng),
           std::make_shared<BoxDomain>(1),
           {{"population_error", population_error}}};
 }

@@ -18,19 +18,17 @@ struct DoubleWellOptions {
 
 /// f(x) = (x0^2 - 1)^2 / 4 + tilt x0 + (x1^2 + x2^2 + ...) / 2 in the box [-2, 2]^d. With no tilt
 /// it is 0 at x0 = -1 and 1, and has a strict saddle of height 1/4 at the origin.
-class DoubleWell final : public OptimizationProblem, public Objective {
+class DoubleWell final : public OptimizationProblem,
+                         public Objective,
+                         public WithOptions<DoubleWellOptions> {
  public:
-  using Options = DoubleWellOptions;
-  explicit DoubleWell(const Options& options = {}) : options_(validated(options)) {}
+  using WithOptions::WithOptions;
 
   ProblemInstance draw(Rng& rng) const override;
 
-  Index dimension() const override { return options_.dimension; }
+  Index dimension() const override { return options().dimension; }
   double loss(const Vector& x, Index observation) const override;
   bool gradient(const Vector& x, const Batch& batch, Vector& sum) const override;
-
- private:
-  Options options_;
 };
 
 struct NoisyThresholdOptions {
@@ -46,16 +44,12 @@ struct NoisyThresholdOptions {
 /// The zero-one loss of the classifier sign(a - x) on [-1, 1], as in the paper's Figure 1. The
 /// feature a is uniform, and its label is sign(a) with Massart noise. The population's error,
 /// 1/2 - q0 (1 - x^2) / 4, has one minimum, and the sample's has hundreds.
-class NoisyThreshold final : public OptimizationProblem {
+class NoisyThreshold final : public OptimizationProblem, public WithOptions<NoisyThresholdOptions> {
  public:
-  using Options = NoisyThresholdOptions;
-  explicit NoisyThreshold(const Options& options = {}) : options_(validated(options)) {}
+  using WithOptions::WithOptions;
 
   /// Its measure is `population_error`.
   ProblemInstance draw(Rng& rng) const override;
-
- private:
-  Options options_;
 };
 
 }  // namespace lapsrl

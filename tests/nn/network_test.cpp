@@ -1,7 +1,7 @@
 #include <cmath>
 #include <functional>
 
-#include <lapsrl/nn/scaling.hpp>
+#include <lapsrl/nn/network_dynamics.hpp>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/targets.hpp"
@@ -214,6 +214,14 @@ TEST_CASE("a scaled network takes and gives the data's units, and ignores a cons
 TEST_CASE("bad shapes and calls out of order are refused") {
   CHECK_FAILS(Network({2, {0}, 1}), "hidden: must be from 1");
   CHECK_FAILS(Network({2, {4096, 4096}, 1}), "weights");
+  CHECK_FAILS(Network({.inputs = 10'000}), "inputs: must be from 1");
+  CHECK(Network({.inputs = 10'000, .sparse_inputs = true}).parameter_count() == 10'001);
+  const NetworkDynamics without_reward(
+      {Network({3, {}, 2}), Scaling::uniform(3, 1), Scaling::uniform(2, 1)}, Space::unbounded(2),
+      {});
+  Transitions batch{Matrix::Zero(1, 2), Matrix::Zero(1, 1)};
+  batch.prepare_outcomes();
+  CHECK_FAILS(without_reward.simulate(batch), "too few outputs");
   Network network({2, {3}, 1});
   CHECK_FAILS(network.set_parameters(Vector::Zero(2)), "13 parameters, not 2");
   NetworkPass pass(network);

@@ -126,3 +126,17 @@ TEST_CASE("misuse is refused") {
   CHECK_FAILS(static_cast<void>(Icem().plan(Line(), {.action_space = Space::discrete(2)})),
               "continuous actions");
 }
+
+TEST_CASE("a step that ends the task counts, whatever state it leaves") {
+  struct Exit final : Dynamics {
+    void simulate(Transitions& batch) const override {
+      batch.terminated = batch.actions.col(0).array() > 0.5;
+      batch.rewards = batch.terminated.cast<double>();
+      batch.next_states = batch.terminated.select(std::nan(""), batch.states.array());
+    }
+  } const world;
+  Icem planner({.horizon = 1});
+  REQUIRE(planner.plan(world, spec_with(-1, 1)));
+  Rng rng(1);
+  CHECK(planner.act({0.0}, 0, rng)[0] > 0.5);
+}

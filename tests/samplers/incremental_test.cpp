@@ -2,6 +2,7 @@
 // it.
 
 #include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/bernoulli_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
@@ -179,4 +180,23 @@ TEST_CASE("on any other potential the approximation is Laplace's, times its spre
   CHECK_NEAR(logit.mean(), mode, 0.02);
   // The curvature may be from an eighth less data.
   CHECK_NEAR(squares.mean() / (4 * (1.0 / 201 + 1.0 / 801)), 1.06, 0.15);
+}
+
+TEST_CASE("an incremental chain goes on after a load, with no further update") {
+  LogisticArms model(contextual_spec(3));
+  teach_rows(model, 100, 1);
+  PosteriorSampler saved(AutoSampler(), Init::chained);
+  PosteriorSampler loaded(AutoSampler(), Init::chained);
+  for (Index arm = 0; arm < 3; ++arm) REQUIRE(saved.update(model, arm) != nullptr);
+  const auto state_of = [&](PosteriorSampler& sampler) {
+    return [&](Archive& archive) { sampler.persist(archive, model); };
+  };
+  Archive::from_bytes(Archive::to_bytes("chains", state_of(saved)), "chains", state_of(loaded));
+  const auto next_draw = [&](PosteriorSampler& sampler) {
+    Rng rng(1);
+    Vector parameters;
+    sampler.draw(model, 0.01, rng, parameters);
+    return parameters;
+  };
+  CHECK(next_draw(loaded) == next_draw(saved));
 }
