@@ -3,6 +3,7 @@
 
 #include <lapsrl/agents/bandits/arm_sampler.hpp>
 #include <lapsrl/agents/epsilon_greedy.hpp>
+#include <lapsrl/core/archive.hpp>
 
 namespace lapsrl {
 
@@ -15,12 +16,12 @@ EpsilonGreedy::EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const O
 }
 
 Action EpsilonGreedy::act(const Observation& observation) {
-  Action planned = PlanningAgent::act(observation);
-  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned;
+  planned_ = PlanningAgent::act(observation);
+  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned_;
   const Space& space = model().spec().action_space;
   Action action = space.sample(rng());
   for (Index i = 0; i < action.size(); ++i) {
-    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned[i];
+    if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned_[i];
   }
   return action;
 }
@@ -50,6 +51,11 @@ Vector EpsilonGreedy::offered_probabilities(Index count) {
   const auto is_best = values.array() == values.maxCoeff();
   shares.array() += (1 - epsilon) / static_cast<double>(is_best.count()) * is_best.cast<double>();
   return shares;
+}
+
+void EpsilonGreedy::persist(Archive& archive) {
+  persist_loop(archive, "epsilon_greedy");
+  archive("planned action", planned_);
 }
 
 }  // namespace lapsrl

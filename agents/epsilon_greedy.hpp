@@ -30,7 +30,10 @@ class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
   Vector probabilities(const Observation& context, const Offer& offer) override;
-  void persist(Archive& archive) override { persist_loop(archive, "epsilon_greedy"); }
+  void persist(Archive& archive) override;
+
+  /// What the last act() would have given without exploring.
+  const Action& planned_action() const { return planned_; }
 
  private:
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
@@ -40,6 +43,7 @@ class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
   Vector offered_probabilities(Index count);
 
   Options options_;
+  Action planned_;
 };
 
 }  // namespace lapsrl

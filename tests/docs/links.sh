@@ -40,7 +40,7 @@ test_path() {
   [[ $path == build/* || $path =~ [A-Z]{2} || -e $path ]] || fail "there is no $path"
 }
 
-folders='core|data|nn|planners|samplers|envs|models|agents|experiment|cli|bench|build|cmake|docs|examples'
+folders='core|nn|planners|samplers|envs|models|agents|experiment|cli|bench|build|cmake|docs|examples'
 folders+='|scripts|tests|\.ci|\.github'
 for page in README.md CHANGELOG.md docs/*.md; do
   [[ $page == README.md ]] || grep -qF "]($page" README.md || fail "README.md does not list it"
@@ -57,6 +57,6 @@ done
 # Comments and scripts point into the manual too.
 while IFS=: read -r page path; do
   test_path "$path"
-done < <(grep -roIE 'docs/[a-z_-]+\.md' core data nn planners samplers envs models agents experiment \
+done < <(grep -roIE 'docs/[a-z_-]+\.md' core nn planners samplers envs models agents experiment \
   cli examples scripts)
 exit "$status"

@@ -184,7 +184,7 @@ TEST_CASE("on any other potential the approximation is Laplace's, times its spre
 
 TEST_CASE("an incremental chain goes on after a load, with no further update") {
   LogisticArms model(contextual_spec(3));
-  teach_rows(model, 100, 1);
+  teach_rows(model, 100, 1, 100);
   PosteriorSampler saved(AutoSampler(), Init::chained);
   PosteriorSampler loaded(AutoSampler(), Init::chained);
   for (Index arm = 0; arm < 3; ++arm) REQUIRE(saved.update(model, arm) != nullptr);
