@@ -16,7 +16,6 @@ endfunction()
 # Each kernel includes itself, and so stands alone.
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp nn/kernels/*.cpp)
 list(REMOVE_ITEM unplaced ${kernels})
-target_sources(lapsrl PRIVATE ${kernels})
 lapsrl_mark_kernels(${kernels})
 
 # Samplers, models, planners and environments keep a release's -O3. Elsewhere it buys little.
@@ -28,3 +27,5 @@ lapsrl_library_unit(samplers samplers/)
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)
+# The kernels are short, so coming last they fill the time that the longest unit leaves idle.
+target_sources(lapsrl PRIVATE ${kernels})
