@@ -45,8 +45,8 @@ void LaPsrl::check_episode(Index episode) const {
   sampler_->check(model(), options_.tolerance.at(episode));
 }
 
-std::vector<Advice> LaPsrl::advise(const Circumstances& circumstances) const {
-  std::vector<Advice> advice = PlanningAgent::advise(circumstances);
+std::vector<Advice> LaPsrl::advise(std::optional<Index> episodes) const {
+  std::vector<Advice> advice = PlanningAgent::advise(episodes);
   if (!sampler_->sampler().uses_tolerance() && options_.tolerance != Tolerance()) {
     advice.push_back({"tolerance", "has no effect under a fixed schedule or an ensemble"});
   }

@@ -66,7 +66,7 @@ class LaPsrl final : public PlanningAgent, public MayRefuse {
 
   bool may_refuse() const override { return sampler_->sampler().may_refuse(); }
   void check_episode(Index episode) const override;
-  std::vector<Advice> advise(const Circumstances& circumstances) const override;
+  std::vector<Advice> advise(std::optional<Index> episodes) const override;
   void persist(Archive& archive) override;
 
  private:

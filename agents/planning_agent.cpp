@@ -152,8 +152,7 @@ void PlanningAgent::forget(const Observation& observation, const Action& action,
   if (arms_) arms_->update(action);
 }
 
-std::vector<Advice> PlanningAgent::advise(const Circumstances& circumstances) const {
-  const std::optional<Index> episodes = circumstances.episodes;
+std::vector<Advice> PlanningAgent::advise(std::optional<Index> episodes) const {
   if (!episodes || warmup_episodes_ < *episodes) return {};
   return {
       {"", fmt::format("only ever plays at random, as its warm-up of {} covers all {} episodes. "

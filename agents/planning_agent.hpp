@@ -65,7 +65,7 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   void forget(const Observation& observation, const Action& action, const Step& step) final;
   void add_arm() final;
 
-  std::vector<Advice> advise(const Circumstances& circumstances) const override;
+  std::vector<Advice> advise(std::optional<Index> episodes) const override;
 
   const Model& model() const { return *model_; }
   /// The parameters that this episode is planned on, unless choose_among() played it. Empty before

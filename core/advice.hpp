@@ -4,25 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/point.hpp>
+#include <lapsrl/core/index.hpp>
 
 namespace lapsrl {
-
-/// What is known of the mean rewards that agents will meet in one context.
-struct KnownRewards {
-  Observation context;
-  /// The best of them, the next below that, and their range.
-  double best;
-  double second;
-  double range;
-};
-
-/// What the loader knows of the task that a component is meant for. It shows this only to a copy
-/// that never plays, so no agent learns anything of the truth from it.
-struct Circumstances {
-  std::optional<Index> episodes{};  ///< In a run.
-  std::vector<KnownRewards> rewards{};
-};
 
 /// A setting that is valid, but keeps a component from doing what was probably meant.
 struct Advice {
@@ -37,7 +21,8 @@ struct Advice {
 class Advisor {
  public:
   virtual ~Advisor() = default;
-  virtual std::vector<Advice> advise(const Circumstances& circumstances) const = 0;
+  /// `episodes` is the length of a run, where that is known.
+  virtual std::vector<Advice> advise(std::optional<Index> episodes) const = 0;
 };
 
 }  // namespace lapsrl

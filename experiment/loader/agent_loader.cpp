@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/advice.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
 #include <lapsrl/experiment/loader/defaults.hpp>
 
@@ -64,7 +65,7 @@ void proofread(const ConfigNode& config, const Registry& registry) {
 void AgentLoader::consult(const auto& component, const ConfigNode& node) {
   const auto* advisor = dynamic_cast<const Advisor*>(&component);
   if (advisor == nullptr) return;
-  for (const Advice& advice : advisor->advise(circumstances_)) {
+  for (const Advice& advice : advisor->advise(circumstances_.episodes)) {
     const ConfigNode* option = node.find(advice.option);
     warn(option != nullptr ? *option : node, advice.text);
   }
@@ -97,6 +98,9 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
     });
     auto model = catalogs.models.prepare(node, registry_, spec_);
     consult(*model.example, node);
+    if (const auto* reach = dynamic_cast<const StatesRewardReach*>(&*model.example)) {
+      if (const auto advice = advice_on_prior(*reach, circumstances_.rewards)) warn(node, *advice);
+    }
     parts.model = model.make;
     part_nodes.set("model", model.resolved);
     sampler_type = model.example->default_sampler();

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <lapsrl/core/advice.hpp>
+#include <lapsrl/experiment/loader/known_rewards.hpp>
 #include <lapsrl/experiment/loader/names.hpp>
 #include <lapsrl/experiment/registry.hpp>
 #include <lapsrl/experiment/run/experiment.hpp>
@@ -15,6 +15,12 @@ namespace lapsrl::detail {
 
 /// The key of an `env` that names the planner which its regret is measured against.
 inline constexpr std::string_view reference_key = "reference_planner";
+
+/// What the loader knows of the task, for its warnings.
+struct Circumstances {
+  std::optional<Index> episodes{};  ///< In a run.
+  std::vector<KnownRewards> rewards{};
+};
 
 struct LoadedAgent {
   /// Its name and its factory, which does not refer to the registry.

@@ -1,12 +1,12 @@
 #pragma once
 
-// The rewards that a component is shown when it is asked for advice.
+// The rewards that the loader holds a model's prior against.
 
 #include <vector>
 
-#include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/ground_truth.hpp>
+#include <lapsrl/models/scales/reward_reach.hpp>
 
 namespace lapsrl::detail {
 

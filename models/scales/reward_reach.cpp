@@ -41,11 +41,12 @@ RewardReach RewardReach::of(const Density& prior, double offset, double sum, dou
   return reach;
 }
 
-std::vector<Advice> StatesRewardReach::advise(const Circumstances& circumstances) const {
-  for (const KnownRewards& known : circumstances.rewards) {
-    const RewardReach reach = reward_reach(known.context);
+std::optional<std::string> advice_on_prior(const StatesRewardReach& model,
+                                           std::span<const KnownRewards> rewards) {
+  for (const KnownRewards& known : rewards) {
+    const RewardReach reach = model.reward_reach(known.context);
     if (const char* fault = fault_of(reach, known))
-      return {{"", fmt::format("its prior {}. {}", fault, reach.remedy)}};
+      return fmt::format("its prior {}. {}", fault, reach.remedy);
   }
   return {};
 }

@@ -1,12 +1,23 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 
-#include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/distribution.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/point.hpp>
 
 namespace lapsrl {
+
+/// What is known of the mean rewards that agents will meet in one context.
+struct KnownRewards {
+  Observation context;
+  /// The best of them, the next below that, and their range.
+  double best;
+  double second;
+  double range;
+};
 
 /// The mean rewards that a model can learn well under its prior.
 struct RewardReach {
@@ -26,11 +37,15 @@ struct RewardReach {
   static RewardReach of(const Density& prior, double offset = 0, double sum = 1, double length = 1);
 };
 
-/// A model that also derives from this advises against a prior that cannot reach the known rewards.
-class StatesRewardReach : public Advisor {
+/// A model that also derives from this is warned of a prior that cannot reach the known rewards.
+class StatesRewardReach {
  public:
+  virtual ~StatesRewardReach() = default;
   virtual RewardReach reward_reach(const Observation& context) const = 0;
-  std::vector<Advice> advise(const Circumstances& circumstances) const override;
 };
+
+/// The text of that warning, if it is due. The model is not shown the rewards.
+std::optional<std::string> advice_on_prior(const StatesRewardReach& model,
+                                           std::span<const KnownRewards> rewards);
 
 }  // namespace lapsrl

@@ -69,8 +69,8 @@ class EagerSwitch final : public FirstSwitch, public Advisor {
   static int default_priority(const EnvSpec& /*spec*/) { return 1; }
 
  private:
-  std::vector<Advice> advise(const Circumstances& circumstances) const override {
-    return {{"haste", fmt::format("is too much for {} episodes", circumstances.episodes.value())}};
+  std::vector<Advice> advise(std::optional<Index> episodes) const override {
+    return {{"haste", fmt::format("is too much for {} episodes", episodes.value())}};
   }
 };
 
