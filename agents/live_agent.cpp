@@ -12,6 +12,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
@@ -87,6 +88,9 @@ struct LiveAgent::State {
     const ArmChoice choice = agent->choose_among(
         context, offer, wanted.propensity ? std::optional(wanted.propensity_draws) : std::nullopt);
     const Index position = offer.checked(choice);
+    if (const double given = choice.propensity.value_or(0);
+        wanted.propensity && !(given > 0 && given <= 1 + detail::coarse_rounding))
+      throw Error("the agent must give a propensity above 0 and at most 1");
     const Index arm = offer.arms[position];
     offer.show(position, context);
     return {pending.add({std::move(context), arm}), arm, problem().arms[arm], choice.propensity};

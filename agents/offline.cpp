@@ -128,7 +128,9 @@ OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
     probabilities = stating->probabilities(context, offer);
     if (probabilities.size() != offer.size() || !(probabilities.array() >= 0).all() ||
         std::abs(probabilities.sum() - 1) > detail::coarse_rounding)
-      throw Error("the agent's probabilities must be one for each arm on offer, and sum to 1");
+      throw Error(
+          "the agent's probabilities must be one for each arm on offer, none negative, and sum to "
+          "1");
   }};
   if (stating == nullptr || stating->learns()) {
     contestant.learn = [&](Index row, const Step& step) {

@@ -15,9 +15,9 @@ int main() {
   lapsrl::NetworkPass pass(network);
   lapsrl::Adam adam(network.parameter_count(), {.learning_rate = 1e-3, .max_norm = 10});
   for (int step = 0; step < 1000; ++step) {
-    pass.inputs(inputs.rows()) = inputs;
+    pass.set_inputs(inputs);
     network.forward(pass);
-    pass.output_gradient() = (pass.outputs() - targets) / inputs.rows();
+    pass.set_output_gradient((pass.outputs() - targets) / inputs.rows());
     network.backward(pass, {.weights = &adam.gradient()});
     adam.step(network.weights());
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <lapsrl/nn/kernels/floats.hpp>
 #include <lapsrl/nn/kernels/layers.hpp>
@@ -72,7 +73,14 @@ void Network::draw_parameters(Rng& rng) {
   set_parameters(parameters);
 }
 
-void Network::persist(Archive& archive) { detail::persist_floats(archive, "weights", weights_); }
+void Network::persist(Archive& archive) {
+  const auto& [inputs, hidden, outputs, activation, layer_norm, sparse_inputs] = shape_;
+  archive.same("network", fmt::format("{}{} inputs, [{}] {} units{}, {} outputs", inputs,
+                                      sparse_inputs ? " sparse" : "", fmt::join(hidden, ", "),
+                                      choices(activation)[static_cast<std::size_t>(activation)],
+                                      layer_norm ? " with layer norm" : "", outputs));
+  detail::persist_floats(archive, "weights", weights_);
+}
 
 void Network::check(const NetworkPass& pass) const {
   if (pass.shape_ != shape_ || pass.sparse_.columns() != shape_.inputs)
@@ -140,6 +148,8 @@ void Network::backward(NetworkPass& pass, const NetworkGradients& wanted) const 
     throw InputError(
         fmt::format("a gradient needs an entry for each of {} parameters", parameter_count()));
   }
+  if (pass.stage_ == NetworkPass::Stage::outputs)
+    throw InputError("give the pass its output gradient between forward() and backward()");
   const Index pitch = pass.pitch_;
   float* slopes = pass.output_gradient().data();
   clear_padding(slopes, pass.rows_, shape_.outputs, pitch);
@@ -153,7 +163,8 @@ void Network::backward(NetworkPass& pass, const NetworkGradients& wanted) const 
   add_gradient(0, slopes, pass, wanted);
   if (wanted.inputs)
     propagate(0, slopes, pass, with_room(pass.input_gradient_, pitch * shape_.inputs));
-  pass.stage_ = wanted.inputs ? NetworkPass::Stage::input_gradient : NetworkPass::Stage::outputs;
+  pass.stage_ =
+      wanted.inputs ? NetworkPass::Stage::input_gradient : NetworkPass::Stage::output_gradient;
 }
 
 void Network::propagate(std::size_t l, const float* slopes, NetworkPass& pass, float* out) const {

@@ -35,7 +35,8 @@ struct NetworkGradients {
 /// at any width.
 class Network {
  public:
-  /// All parameters are 0 at first. Throws OptionError past a limit.
+  /// All parameters are 0 at first, from where no training moves them. Throws OptionError past a
+  /// limit.
   explicit Network(NetworkShape shape);
 
   const NetworkShape& shape() const { return shape_; }
@@ -54,12 +55,13 @@ class Network {
   void forward(NetworkPass& pass) const;
   /// From the gradient of a loss by the outputs, which `pass` has been given, to the `wanted` ones.
   /// Requires the weights that forward() had. Throws InputError for a pass that has not been
-  /// through forward(), or a gradient of the wrong length.
+  /// through forward() or given that gradient, or for one of the wrong length.
   void backward(NetworkPass& pass, const NetworkGradients& wanted) const;
   /// What the last layer multiplied its parameters by in forward(), with a 1 for the bias. Requires
   /// that those were not sparse inputs.
   Matrix features(const NetworkPass& pass) const;
 
+  /// Refuses to load a network of another shape.
   void persist(Archive& archive);
 
  private:

@@ -5,6 +5,16 @@
 #include <lapsrl/nn/network.hpp>
 
 namespace lapsrl {
+namespace {
+
+void require_size(std::string_view what, const Eigen::Ref<const Eigen::MatrixXf>& values,
+                  Index rows, Index columns) {
+  if (values.rows() == rows && values.cols() == columns) return;
+  throw InputError(fmt::format("{} must be {} by {}, but is {} by {}", what, rows, columns,
+                               values.rows(), values.cols()));
+}
+
+}  // namespace
 
 NetworkPass::NetworkPass(const Network& network)
     : shape_(network.shape()),
@@ -22,6 +32,11 @@ void NetworkPass::resize(Index rows) {
     if (shape_.layer_norm) normalized_[l].setOnes(pitch_, shape_.hidden[l] + 1);
   }
   values_.back().setZero(pitch_, shape_.outputs);
+}
+
+void NetworkPass::set_inputs(const Eigen::Ref<const Eigen::MatrixXf>& values) {
+  require_size("a batch of inputs", values, values.rows(), shape_.inputs);
+  inputs(values.rows()) = values;
 }
 
 FloatBatch NetworkPass::inputs(Index rows) {
@@ -49,8 +64,15 @@ ConstFloatBatch NetworkPass::outputs() const {
   return {values_.back().data(), rows_, shape_.outputs, Eigen::OuterStride<>(pitch_)};
 }
 
+void NetworkPass::set_output_gradient(const Eigen::Ref<const Eigen::MatrixXf>& values) {
+  require_outputs();
+  require_size("an output gradient", values, rows_, shape_.outputs);
+  output_gradient() = values;
+}
+
 FloatBatch NetworkPass::output_gradient() {
   require_outputs();
+  stage_ = std::max(stage_, Stage::output_gradient);
   return {detail::with_room(output_gradient_, pitch_ * shape_.outputs), rows_, shape_.outputs,
           Eigen::OuterStride<>(pitch_)};
 }

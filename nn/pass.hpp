@@ -40,21 +40,25 @@ class NetworkPass {
   /// It serves any network of this one's shape.
   explicit NetworkPass(const Network& network);
 
-  /// Begins a batch, whose inputs the caller fills in. Throws InputError if they are sparse.
+  /// Begins a batch. Throws InputError if inputs are sparse, or for the wrong number of columns.
+  void set_inputs(const Eigen::Ref<const Eigen::MatrixXf>& values);
+  /// The same, for the caller to fill in place. As with any view of Eigen's, no size is checked.
   FloatBatch inputs(Index rows);
   /// Begins a batch with no rows, for the caller to add. Throws InputError unless they are sparse.
   SparseRows& sparse_inputs();
 
   /// Throws InputError before Network::forward().
   ConstFloatBatch outputs() const;
-  /// The gradient of a loss by the outputs, for the caller to fill in. Throws as outputs() does.
+  /// Gives the gradient of a loss by the outputs. Throws as outputs() does, or for another size.
+  void set_output_gradient(const Eigen::Ref<const Eigen::MatrixXf>& values);
+  /// The same, for the caller to fill in place.
   FloatBatch output_gradient();
   /// Throws InputError unless the last Network::backward() of this batch was asked for it.
   ConstFloatBatch input_gradient() const;
 
  private:
   friend Network;
-  enum class Stage { inputs, outputs, input_gradient };
+  enum class Stage { inputs, outputs, output_gradient, input_gradient };
 
   void resize(Index rows);
   void require_outputs() const;

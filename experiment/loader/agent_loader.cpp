@@ -67,7 +67,8 @@ void AgentLoader::consult(const auto& component, const ConfigNode& node) {
   if (advisor == nullptr) return;
   for (const Advice& advice : advisor->advise(circumstances_.episodes)) {
     const ConfigNode* option = node.find(advice.option);
-    warn(option != nullptr ? *option : node, advice.text);
+    const bool is_default = option == nullptr && !advice.option.empty();
+    warn(option != nullptr ? *option : node, (is_default ? advice.option + " " : "") + advice.text);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/priors.hpp>
@@ -89,5 +90,26 @@ TEST_CASE("a sampler that wraps auto is called for every draw") {
   for (int episode = 0; episode < 100; ++episode) {
     agent.begin_episode();
     REQUIRE(agent.parameters()[0] > 90);
+  }
+}
+
+TEST_CASE("a live agent gives out no propensity that is not a probability") {
+  struct Stating final : Agent {
+    Action act(const Observation& /*observation*/) override { return 0; }
+    ArmChoice choose_among(const Observation& /*context*/, const Offer& /*offer*/,
+                           std::optional<Index> /*draws*/) override {
+      return {0, propensity};
+    }
+    std::optional<double> propensity;
+  };
+  using Given = std::optional<double>;
+  for (const Given given : {Given(), Given(0), Given(1.5), Given(std::nan(""))}) {
+    LiveAgent agent({.arms = {"a"}}, [&](const EnvSpec& /*spec*/, std::uint64_t /*seed*/) {
+      Stating own;
+      own.propensity = given;
+      return own;
+    });
+    CHECK_FAILS(agent.decide({}, {.propensity = true}), "propensity above 0");
+    CHECK(agent.pending().empty());
   }
 }

@@ -229,6 +229,8 @@ TEST_CASE("a component declares its priority as a default, and words its own adv
   CHECK(loaded_from("env: gaussian_bandit\nagents: [psrl]\nplanner:\n  haste: 9\n", registry)
             .warnings ==
         std::vector<std::string>{"config:4: planner.haste: is too much for 1000 episodes"});
+  CHECK_CONTAINS(loaded_from("env: gaussian_bandit\nagents: [psrl]\n", registry).warnings.at(0),
+                 "haste is too much");
 }
 
 TEST_CASE("a planner without a type is one that has the options given") {

@@ -194,6 +194,7 @@ TEST_CASE("an empty batch has no gradient") {
     const Network network({2, {3}, 1, Activation::tanh, true, sparse});
     NetworkPass pass(network);
     run_forward(network, Matrix(0, 2), pass);
+    pass.set_output_gradient(pass.outputs());
     Vector gradient = Vector::Zero(network.parameter_count());
     network.backward(pass, {.parameters = &gradient, .inputs = true});
     CHECK(gradient.isZero(0));
@@ -235,6 +236,9 @@ TEST_CASE("bad shapes and calls out of order are refused") {
   CHECK_FAILS(pass.input_gradient(), "was not asked");
   Vector gradient(2);
   CHECK_FAILS(network.backward(pass, {.parameters = &gradient}), "each of 13 parameters");
+  CHECK_FAILS(network.backward(pass, {.inputs = true}), "its output gradient");
+  CHECK_FAILS(pass.set_output_gradient(Eigen::MatrixXf::Zero(2, 1)), "1 by 1, but is 2 by 1");
+  CHECK_FAILS(pass.set_inputs(Eigen::MatrixXf::Zero(4, 1)), "4 by 2, but is 4 by 1");
 
   const Network sparse({.inputs = 2, .sparse_inputs = true});
   NetworkPass sparse_pass(sparse);

@@ -104,12 +104,21 @@ TEST_CASE("training goes on after a load as if it had not stopped") {
 
   Network other({2, {3}, 1});
   CHECK_FAILS(Archive::from_bytes(bytes, "test", [&](Archive& from) { from("network", other); }),
-              "and not 13 by 1");
+              "[3] tanh units");
+  NetworkShape twin = first.network.shape();
+  twin.layer_norm = !twin.layer_norm;
+  Network as_large(twin);
+  CHECK_FAILS(Archive::from_bytes(bytes, "test", [&](Archive& from) { from("network", as_large); }),
+              "with layer norm");
   Vector huge = Vector::Constant(13, 1e300);
-  CHECK_FAILS(
-      Archive::from_bytes(Archive::to_bytes("test", [&](Archive& to) { to("weights", huge); }),
-                          "test", [&](Archive& from) { other.persist(from); }),
-      "too large for single precision");
+  CHECK_FAILS(Archive::from_bytes(
+                  Archive::to_bytes("test",
+                                    [&](Archive& to) {
+                                      to.same("network", "2 inputs, [3] tanh units, 1 outputs");
+                                      to("weights", huge);
+                                    }),
+                  "test", [&](Archive& from) { other.persist(from); }),
+              "too large for single precision");
 }
 
 TEST_CASE("a target network closes its gap geometrically") {
