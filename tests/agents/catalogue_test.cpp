@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/experiment/live.hpp>
 
 #include "tests/support/average.hpp"
