@@ -6,10 +6,10 @@ namespace lapsrl::detail {
 
 Character take_character(std::string_view& text) {
   namespace utf = boost::locale::utf;
-  const char* end = text.data();
-  const utf::code_point code = utf::utf_traits<char>::decode(end, text.data() + text.size());
+  auto end = text.begin();
+  const utf::code_point code = utf::utf_traits<char>::decode(end, text.end());
   const Character taken = utf::is_valid_codepoint(code)
-                              ? Character{code, {text.data(), end}}
+                              ? Character{code, {text.begin(), end}}
                               : Character{replacement_character, text.substr(0, 1), false};
   text.remove_prefix(taken.bytes.size());
   return taken;
