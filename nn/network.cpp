@@ -143,6 +143,7 @@ Matrix Network::features(const NetworkPass& pass) const {
 
 void Network::backward(NetworkPass& pass, const NetworkGradients& wanted) const {
   check(pass);
+  pass.require_outputs();
   if ((wanted.weights != nullptr && wanted.weights->size() != parameter_count()) ||
       (wanted.parameters != nullptr && wanted.parameters->size() != parameter_count())) {
     throw InputError(
