@@ -27,13 +27,12 @@ namespace {
 TheoryConstants::TheoryConstants(const LangevinOptions& options, const Potential& potential) {
   const bool given = options.smoothness && options.log_sobolev;
   const Regularity known = given ? Regularity() : potential.regularity();
-  if (!options.log_sobolev && !known.log_sobolev) {
-    refuse_unknown("log-Sobolev constant", "log_sobolev");
-  }
+  const std::optional<double> alpha = options.log_sobolev ? options.log_sobolev : known.log_sobolev;
+  if (!alpha) refuse_unknown("log-Sobolev constant", "log_sobolev");
   if (!options.smoothness && !(known.prior_smoothness && known.observation_smoothness)) {
     refuse_unknown("smoothness", "smoothness");
   }
-  log_sobolev = options.log_sobolev ? *options.log_sobolev : *known.log_sobolev;
+  log_sobolev = *alpha;
   // Each f_i carries an n-th of the prior.
   smoothness = options.smoothness
                    ? *options.smoothness
