@@ -18,6 +18,7 @@ Oracle::Oracle(EnvSpec spec, const GroundTruth& truth, Owned<Planner> planner,
       planner_(std::move(planner)),
       rng_(derive_seed(options.seed, 0, "agent")),
       time_(spec_.horizon) {
+  spec_.require_time_limit("the oracle");
   detail::require_fit(*planner_, truth.world(), "the oracle's environment");
   if (dynamic_cast<const LearningPlanner*>(&*planner_) != nullptr) {
     throw OptionError(

@@ -10,6 +10,15 @@
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
+namespace {
+
+/// What paced draws may cost on average, in gradients of single observations.
+constexpr Index gradients_per_step = 1024;
+/// With no time limit, a plan looks twice as far as the longest episode so far, and this far at
+/// least.
+constexpr Index least_foresight = 25;
+
+}  // namespace
 
 void detail::require_fit(const Planner& planner, const World& world, std::string_view whose) {
   if (planner.accepts(world)) return;
@@ -27,12 +36,16 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
       planner_(std::move(planner)),
       arm_planner_(dynamic_cast<ChoosesArms*>(&*planner_)),
       learner_(dynamic_cast<LearningPlanner*>(&*planner_)),
+      timer_(dynamic_cast<const TimesDraws*>(&*model_)),
       rng_(derive_seed(seed, 0, "agent")),
       warmup_episodes_(warmup_episodes.value_or(model_->default_warmup_episodes())),
       best_of_(best_of) {
   detail::require_fit(*planner_, model_->example_world(),
                       fmt::format("the model {}", model_->name()));
   planner_->check_spec(model_->spec());
+  if (learner_ == nullptr) return;
+  learner_->prepare(model_->spec());
+  if (learner_->steps_per_world() && model_->pace_draws()) pace_ = learner_->steps_per_world();
 }
 
 PlanningAgent::PlanningAgent(PlanningAgent&& other) noexcept = default;
@@ -41,11 +54,30 @@ PlanningAgent::~PlanningAgent() = default;
 
 [[gnu::flatten]] void PlanningAgent::begin_episode() {
   ++episode_;
-  if (model_->spec().continuing) {
+  if (chooses_by_steps() || keeps_plan()) {
     time_ = 0;
   } else {
     plan();
   }
+}
+
+bool PlanningAgent::keeps_plan() const {
+  return timer_ != nullptr && planned_ && best_of_ == 1 && !timer_->is_draw_paid();
+}
+
+bool PlanningAgent::is_choice_due() const {
+  if (episode_ <= warmup_episodes_) return false;
+  if (pace_) return model_->transitions().size() >= next_choice_;
+  if (model_->spec().continuing) return steps_left_ == 0;
+  if (timer_ != nullptr && timer_->is_world_outgrown()) return true;
+  return !model_->spec().has_time_limit && time_ > 0 && time_ % foresight_ == 0;
+}
+
+bool PlanningAgent::plan_in(const World& world) {
+  if (model_->spec().has_time_limit) return planner_->plan(world, model_->spec());
+  EnvSpec spec = model_->spec();
+  spec.horizon = foresight_;
+  return planner_->plan(world, spec);
 }
 
 void PlanningAgent::plan() {
@@ -54,9 +86,10 @@ void PlanningAgent::plan() {
   if (std::exchange(plan_lost_, false) || parameters_.size() == 0)
     parameters_.setZero(model_->dimension());
   if (episode_ <= warmup_episodes_) return;
+  foresight_ = std::min(std::max(2 * longest_episode_, least_foresight), model_->spec().horizon);
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
-    planned_ = planner_->plan(model_->world(parameters_), model_->spec());
+    planned_ = plan_in(model_->world(parameters_));
   }
 }
 
@@ -78,27 +111,34 @@ void PlanningAgent::plan_on_best(const Observation& start) {
     }
   }
   parameters_ = std::move(best);
-  planned_ = planner_->plan(model_->world(parameters_), model_->spec());
+  planned_ = plan_in(model_->world(parameters_));
 }
 
 Action PlanningAgent::act(const Observation& observation) {
   const EnvSpec& spec = model_->spec();
-  if (episode_ == 0 || time_ == spec.horizon) {
+  if (episode_ == 0 || (time_ == spec.horizon && spec.has_time_limit)) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec.observation_space.check(observation, "the observation");
   if (spec.arm_features > 0) throw InputError("these arms have features, so call choose_among()");
   const Index time = time_;
-  const bool is_due = spec.continuing && steps_left_ == 0 && episode_ > warmup_episodes_;
+  const bool is_due = is_choice_due();
   if (is_due) steps_left_ = ++periods_;
-  const bool is_new_plan = is_due || plan_lost_ || (time == 0 && !spec.continuing);
+  const bool is_new_plan = is_due || plan_lost_ || (time == 0 && !chooses_by_steps());
+  const Index spent = report_.observation_gradients;
   if (is_due || plan_lost_) plan();
   if (is_new_plan && planned_ && best_of_ > 1) plan_on_best(observation);
+  if (is_due && pace_) {
+    const Index cost = (report_.observation_gradients - spent) / gradients_per_step;
+    next_choice_ = std::max(model_->transitions().size() + *pace_, next_choice_ + cost);
+  }
   if (steps_left_ > 0) --steps_left_;
   time_ = time + 1;
+  longest_episode_ = std::max(longest_episode_, time_);
   if (planned_ && learner_ != nullptr) learner_->learn(model_->transitions(), rng_);
-  return planned_ ? planner_->act(observation, spec.continuing ? 0 : time, rng_)
-                  : spec.action_space.sample(rng_);
+  return planned_
+             ? planner_->act(observation, spec.continuing || !spec.has_time_limit ? 0 : time, rng_)
+             : spec.action_space.sample(rng_);
 }
 
 void PlanningAgent::observe(const Observation& observation, const Action& action,
@@ -174,11 +214,16 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   archive("episode", episode_);
   archive("time", time_);
   const EnvSpec& spec = model_->spec();
-  if (spec.continuing && archive.has("periods")) {
+  if (pace_ && archive.has("next choice")) archive("next choice", next_choice_);
+  if (chooses_by_steps() && archive.has("periods")) {
     archive("periods", periods_);
     archive("steps left", steps_left_, 0, periods_);
   }
-  if (archive.loading()) time_ = std::min(time_, spec.horizon);
+  if (!spec.has_time_limit && archive.has("foresight")) {
+    archive("longest episode", longest_episode_);
+    archive("foresight", foresight_, 1);
+  }
+  if (archive.loading() && spec.has_time_limit) time_ = std::min(time_, spec.horizon);
   if (plan_lost_ && !archive.loading()) return;
 
   const Index dimension = model_->dimension();
@@ -186,11 +231,13 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   const bool kept = archive.cache("plan", key, [&](Archive& cache) {
     cache("parameters", parameters_);
     cache("planned", planned_);
-    cache.require(parameters_.size() == dimension || (parameters_.size() == 0 && !planned_),
+    cache.require(timer_ != nullptr || parameters_.size() == dimension ||
+                      (parameters_.size() == 0 && !planned_),
                   "the parameters have the wrong length");
-    const bool in_episode = planned_ && (spec.continuing || time_ < spec.horizon);
+    const bool in_episode = planned_ && (chooses_by_steps() || timer_ != nullptr ||
+                                         !spec.has_time_limit || time_ < spec.horizon);
     if (in_episode && cache.loading()) {
-      planned_ = planner_->plan(model_->last_world(parameters_), spec);
+      planned_ = plan_in(model_->last_world(parameters_));
     }
     cache("planner", *planner_, in_episode && planned_);
   });

@@ -12,14 +12,15 @@ namespace lapsrl {
 
 Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
     : spec_(spec),
+      states_(tabulate_states(spec, "ucrl2")),
       options_(validated(options)),
       rng_(derive_seed(options.seed, 0, "agent")),
       time_(spec.horizon) {
-  spec.require_tabular("ucrl2");
+  spec.require_time_limit("ucrl2");
   if (options.max_reward.value_or(infinity) <= options.min_reward.value_or(-infinity)) {
     throw OptionError("max_reward", "must be above min_reward");
   }
-  const Index states = spec.observation_space.count();
+  const Index states = states_.count();
   const Index pairs = states * spec.action_space.count();
   counts_.setZero(states + (spec.may_terminate ? 1 : 0), pairs);
   visits_.setZero(pairs);
@@ -42,7 +43,7 @@ double Ucrl2::reward_range() const {
 }
 
 void Ucrl2::back_up(const Vector& later, Index time) {
-  const Index states = spec_.observation_space.count();
+  const Index states = states_.count();
   const double log_term = std::log(2 * static_cast<double>(spec_.action_space.count()) *
                                    (visits_.sum() + 1) / options_.delta);
   const double reward_width =
@@ -70,7 +71,7 @@ void Ucrl2::plan_episode() {
   Vector later = Vector::Zero(counts_.rows());
   for (Index time = spec_.horizon - 1; time >= 0; --time) {
     back_up(later, time);
-    for (Index state = 0; state < spec_.observation_space.count(); ++state)
+    for (Index state = 0; state < states_.count(); ++state)
       later[state] = values_at(state, time).maxCoeff();
   }
 }
@@ -121,13 +122,13 @@ Action Ucrl2::act(const Observation& observation) {
   spec_.observation_space.check(observation, "the observation");
   if (spec_.continuing && plan_is_due_) plan_endless();
   const Index time = time_++;
-  return random_argmax(values_at(observation.index(), spec_.continuing ? 0 : time), rng_);
+  return random_argmax(values_at(states_.number(observation), spec_.continuing ? 0 : time), rng_);
 }
 
 void Ucrl2::observe(const Observation& observation, const Action& action, const Step& step) {
   spec_.check(observation, action, step);
-  const Index pair = observation.index() * spec_.action_space.count() + action.index();
-  ++counts_(step.terminated ? counts_.rows() - 1 : step.observation.index(), pair);
+  const Index pair = states_.number(observation) * spec_.action_space.count() + action.index();
+  ++counts_(step.terminated ? counts_.rows() - 1 : states_.number(step.observation), pair);
   mean_rewards_[pair] += (step.reward - mean_rewards_[pair]) / ++visits_[pair];
   plan_is_due_ = plan_is_due_ || visits_[pair] >= 2 * planned_visits_[pair];
   seen_ = {std::min(seen_.low, step.reward), std::max(seen_.high, step.reward)};

@@ -6,6 +6,7 @@
 
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/finite_states.hpp>
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
@@ -64,6 +65,7 @@ class Ucrl2 final : public Agent {
                           std::span<const Index> ascending) const;
 
   EnvSpec spec_;
+  FiniteStates states_;
   Options options_;
   Rng rng_;
   /// A column for each pair, with a row for each next state and, last, one for termination if the

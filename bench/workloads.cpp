@@ -285,7 +285,7 @@ double cem_rollout() {
                 .act_on_mean = true});
   const auto plan = [&](const RewardFunction& reward) {
     const NetworkDynamics dynamics({network, Scaling::uniform(8, 1), Scaling::uniform(6, 0.1)},
-                                   spec.observation_space, reward);
+                                   {.states = spec.observation_space, .reward = reward});
     Rng noise(2);
     planner.plan(dynamics, spec);
     return planner.act(Vector::Ones(6), 0, noise);

@@ -24,6 +24,7 @@ lapsrl_library_unit(data
   "core/(archive|data|decision_log|files|math|numerics/|storage/|text/)|samplers/optimize/|planners/(value_search|graph/|search/[^cr])"
   LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
+lapsrl_library_unit(learning "planners/(actor_critic|learning/)")
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)

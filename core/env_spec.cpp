@@ -58,25 +58,10 @@ void EnvSpec::require_plain_bandit(std::string_view who) const {
       who, observation_space.describe(), action_space.describe()));
 }
 
-void EnvSpec::require_tabular(std::string_view who) const {
-  if (!is_tabular()) {
-    throw InputError(fmt::format(
-        "{} needs discrete states and actions, but this environment has observations {} and "
-        "actions {}",
-        who, observation_space.describe(), action_space.describe()));
-  }
-  const auto states = static_cast<double>(observation_space.count());
-  if (continuing && observation_space.count() > limits::continuing_states) {
-    throw InputError(fmt::format("{} cannot hold {} states in a continuing task, whose limit is {}",
-                                 who, states, limits::continuing_states));
-  }
-  const double pairs = states * static_cast<double>(action_space.count());
-  if (pairs * std::max(states, static_cast<double>(horizon)) > limits::table_entries) {
-    throw InputError(fmt::format(
-        "{} cannot hold {} states and {} actions over {} steps: states x actions x the larger of "
-        "states and horizon must be at most {}",
-        who, states, action_space.count(), horizon, limits::table_entries));
-  }
+void EnvSpec::require_time_limit(std::string_view who) const {
+  if (has_time_limit) return;
+  throw InputError(fmt::format(
+      "{} needs a time limit, and this environment has none. Give it a `horizon`.", who));
 }
 
 std::optional<double> EnvSpec::noise_scale() const {

@@ -25,6 +25,14 @@ struct ContextColumn {
   Index entries() const { return std::max<Index>(one_hot, 1); }
 };
 
+/// A part of an observation that has finitely many values.
+struct StatePart {
+  Index values = 1;
+  /// Whether it has a 0/1 entry for each. If not, it is one entry: a whole number from its lower
+  /// bound.
+  bool one_hot = false;
+};
+
 /// What an agent may know of an environment. Models take their defaults from it.
 struct EnvSpec {
   Space observation_space{};
@@ -73,6 +81,11 @@ struct EnvSpec {
   bool reward_function_marks_ends = false;
   /// The columns that a context's entries come from, in their order. Empty if nothing is known.
   std::vector<ContextColumn> columns{};
+  /// If observations are a box of which only finitely many points occur: their parts, in order.
+  std::vector<StatePart> state_parts{};
+  /// Without one, only the environment ends an episode, and `horizon` is the furthest that a plan
+  /// looks ahead.
+  bool has_time_limit = true;
 
   /// `columns`, or else one for each entry. Throws InputError if they, `categories` or
   /// `arm_features` do not fit the observations.
@@ -113,11 +126,20 @@ struct EnvSpec {
            observation_space.dimension() > 0 && action_space.dimension() > 0;
   }
 
+  /// Whether a plan of a few dozen steps spans much of an episode.
+  bool has_short_episodes() const { return horizon < 100 && !continuing; }
+  /// Whether a search is of no use: no cloud of points covers so many entries of an observation,
+  /// and short plans need short episodes and known rewards. Defaults are then larger networks, and
+  /// a planner that learns.
+  bool is_beyond_search() const {
+    return observation_space.dimension() > 6 && !(reward_function && has_short_episodes());
+  }
+
   /// Whether both states and actions are discrete.
   bool is_tabular() const { return observation_space.is_discrete() && action_space.is_discrete(); }
 
-  /// Throws InputError, naming `who`, unless they are, and tables of them are within the limits.
-  void require_tabular(std::string_view who) const;
+  /// Throws InputError, naming `who`, unless it has one.
+  void require_time_limit(std::string_view who) const;
 
   /// The input that a valid action applies to a system: its entry of `discrete_inputs`, or else
   /// the nearest point of the action space.

@@ -15,6 +15,8 @@ inline constexpr Range arms{1, 1e5};
 inline constexpr Range system_size{1, 200};
 /// The numbers in a tabular MDP's transitions, or in a plan over the whole horizon.
 inline constexpr double table_entries = 2e7;
+/// What each pair of a sparse table counts as, among those.
+inline constexpr Index least_outcomes = 20;
 /// Of a continuing tabular MDP, whose plan takes time in their cube.
 inline constexpr Index continuing_states = 1000;
 /// A text of more categories is wide: default agents learn how much it matters.

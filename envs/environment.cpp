@@ -85,7 +85,8 @@ Step Environment::step(const Action& action) {
     throw InputError("the action is an arm that is not on offer");
   Step step = advance(action, step_rng_);
   ++time_;
-  step.truncated = step.truncated || step.diverged || (time_ == spec_.horizon && !step.terminated);
+  step.truncated = step.truncated || step.diverged ||
+                   (time_ == spec_.horizon && spec_.has_time_limit && !step.terminated);
   running_ = !step.terminated && !step.truncated;
   spec_.check(step);
   if (spec_.continuing) carried_ = step.diverged ? std::nullopt : std::optional(step.observation);

@@ -31,8 +31,9 @@ NeuralMdp::NeuralMdp(const Options& options)
                           options.activation}),
                  Scaling::uniform(options.states + options.actions, 1),
                  Scaling::uniform(options.states, options.change_scale)},
-                spec().observation_space, neural_mdp_rewards, 0,
-                Vector::Constant(options.states, options.noise_std)) {}
+                {.states = spec().observation_space,
+                 .reward = neural_mdp_rewards,
+                 .noise = Vector::Constant(options.states, options.noise_std)}) {}
 
 void NeuralMdp::draw_instance(Rng& rng) { dynamics_.model().network.draw_parameters(rng); }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/finite_states.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/envs/tabular_environment.hpp>
 
@@ -13,8 +14,10 @@ TabularEnvironment::TabularEnvironment(EnvSpec spec)
     : Environment(std::move(spec)), tables_(blank_tables()) {}
 
 TabularEnvironment::Tables TabularEnvironment::blank_tables() const {
-  spec().require_tabular("a tabular environment");
-  const Index states = spec().observation_space.count();
+  const Index states = tabulate_states(spec(), "a tabular environment").count();
+  if (!spec().is_tabular())
+    throw InputError("a tabular environment needs a discrete space of states");
+  spec().require_time_limit("a tabular environment");
   const Index actions = spec().action_space.count();
   Tables tables = {FiniteMdp(states, actions), Vector::Zero(states * actions),
                    std::vector(states, 0.0)};

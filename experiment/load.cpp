@@ -31,7 +31,7 @@ std::function<Owned<Planner>()> load_reference(const ConfigNode& written,
   ConfigNode holder{
       .kind = ConfigNode::Kind::map, .place = written.place, .origin = written.origin};
   if (own != nullptr) holder.set("planner", *own);
-  auto planner = loader.load_planner(holder, truth->world());
+  auto planner = loader.load_planner(holder, truth->world(), false);
   try {
     require_fit(*planner.example, truth->world(), "the environment");
     planner.example->check_spec(environment.spec());

@@ -36,6 +36,7 @@
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/models/regression.hpp>
 #include <lapsrl/models/tabular.hpp>
+#include <lapsrl/planners/actor_critic.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
 #include <lapsrl/planners/riccati.hpp>
@@ -133,6 +134,8 @@ void add_planners(Registry& registry) {
   registry.add_planner<Riccati>("riccati", "Linear feedback that is optimal for a linear system.");
   registry.add_planner<ValueSearch>("value_search",
                                     "A short search that ends in values for the whole episode.");
+  registry.add_planner<ActorCritic>(
+      "actor_critic", "A policy and a value, trained in the drawn worlds and on real transitions.");
   registry.add_planner<Icem>("icem",
                              "Model-predictive control by the improved cross-entropy method.");
 }

@@ -15,6 +15,11 @@ class MlpDynamics final : public NetworkModel {
     return spec.action_space.is_discrete() ? -1 : 0;
   }
 
+  bool pace_draws() override {
+    pace_network();
+    return true;
+  }
+
   Index blocks() const override { return 1; }
   const NetworkPotential& block(Index /*i*/) const override { return network(); }
   const World& world(const Vector& parameters) override { return dynamics(parameters); }

@@ -72,6 +72,9 @@ void Model::persist(Archive& archive) {
   if (archive.loading()) archive("model", saved_by);
   has_taken_over_ = succeeds(saved_by);
   if (!has_taken_over_) archive.same("model", name());
+  Index saved_layout = archive.loading() ? 0 : layout();
+  if (layout() > 0 && archive.has("layout")) archive("layout", saved_layout);
+  has_taken_over_ = has_taken_over_ || saved_layout != layout();
   for (Index added = archive.spaces(spec_); added > 0; --added) add_arm();
   archive.section("transitions", [&](Archive& stored) {
     if (!stored.loading()) return transitions_.save(stored);

@@ -65,6 +65,10 @@ class Model : public Posterior {
   /// How many episodes of random actions should come first, unless the agent is told otherwise.
   virtual Index default_warmup_episodes() const { return 0; }
 
+  /// Is asked, before any data, for a planner that wants a new world every few dozen steps. Returns
+  /// whether such draws will cost no more as the data grows. If not, they stay one to an episode.
+  virtual bool pace_draws() { return false; }
+
   /// The sampler that a config gives it, unless told otherwise.
   virtual std::string_view default_sampler() const { return "auto"; }
 
@@ -92,6 +96,9 @@ class Model : public Posterior {
   /// Saves or loads, after the transitions, what they do not determine: the rounding and the
   /// revisions that forgotten data left, or trained weights. Most of it belongs in a cache.
   virtual void persist_state(Archive& /*archive*/) {}
+  /// A number that is raised whenever its parameters are laid out anew. Of a file with another, it
+  /// takes only the transitions.
+  virtual Index layout() const { return 0; }
   /// Whether it is the default where the model of this name once was, and so opens that one's
   /// files.
   virtual bool succeeds(std::string_view /*model*/) const { return false; }
@@ -105,6 +112,20 @@ class Model : public Posterior {
   EnvSpec spec_;
   TransitionStore transitions_;
   bool has_taken_over_ = false;
+};
+
+/// A model that also derives from this has a say in when an agent draws from it. Its parameters may
+/// grow with its data, so it saves its last_world() itself.
+class TimesDraws {
+ public:
+  /// Whether the data has so far outgrown the last world that even an episode should not go on in
+  /// it.
+  virtual bool is_world_outgrown() const = 0;
+  /// Whether enough steps have passed to pay for a new world. If not, a new episode keeps the last.
+  virtual bool is_draw_paid() const = 0;
+
+ protected:
+  ~TimesDraws() = default;
 };
 
 }  // namespace lapsrl

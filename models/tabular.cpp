@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/models/tabular.hpp>
 
@@ -12,69 +14,79 @@ namespace {
 
 /// A learned prior is kept while its scale and its noise are within this factor.
 constexpr double tolerated_prior_ratio = 1.5;
+/// Of the blocks without new data, so many move in one draw.
+constexpr Index blocks_in_turn = 128;
+/// Each step pays for so many of a world's rewards and outcomes.
+constexpr Index entries_per_step = 400;
 
 double scale_of(const NormalGamma& prior) {
   return std::sqrt(prior.rate / prior.shape / prior.count);
 }
 
 TabularOptions resolve(const EnvSpec& spec, TabularOptions options) {
-  spec.require_tabular("the model tabular");
-  const auto states = static_cast<double>(spec.observation_space.count());
-  if (!options.concentration) options.concentration = spec.concentration.value_or(1 / states);
+  if (!options.concentration) options.concentration = spec.concentration;
   if (!options.reward_prior) options.reward_prior = spec.reward_prior;
   return validated(options);
 }
 
 /// No state that can be reached is further away.
-Index longest_way(const EnvSpec& spec) {
-  const Index states = spec.observation_space.count();
+Index longest_way(const EnvSpec& spec, Index states) {
   return spec.continuing ? states : std::min(spec.horizon, states);
+}
+
+double total_weight(std::span<const SparseMdp::Outcome> outcomes) {
+  double total = 0;
+  for (const SparseMdp::Outcome& outcome : outcomes) total += outcome.chance;
+  return total;
 }
 
 }  // namespace
 
+bool Tabular::suits(const EnvSpec& spec) {
+  constexpr Index most_pairs = 10'000;  // Past these, a network's guesses beat trying each.
+  if (!spec.action_space.is_discrete() || spec.contextual) return spec.is_tabular();
+  const Index states = FiniteStates(spec).count();
+  return spec.is_tabular() || (states > 0 && states <= most_pairs / spec.action_space.count());
+}
+
 Tabular::Tabular(const EnvSpec& spec, const Options& options)
     : ScaledModel(spec),
       options_(resolve(spec, options)),
-      reward_prior_(options_.reward_prior.value_or(NormalGamma())),
-      mdp_(spec.observation_space.count() + (spec.may_terminate ? 1 : 0),
-           spec.action_space.count()),
-      unseen_(*options_.concentration) {
-  mdp_.terminal.back() = spec.may_terminate;
-  if (spec.reward_function && !options_.reward_prior) known_rewards_.emplace(spec);
-  learn_scales(
-      {.rewards = !options_.reward_prior && !known_rewards_, .steps_to_prize = longest_way(spec)});
+      states_(
+          tabulate_states(spec, "the model tabular", learns_sparsity() && !spec.reward_function)),
+      rewards_{options_.reward_prior.value_or(NormalGamma())},
+      mdp_(states_.count() + (spec.may_terminate ? 1 : 0), spec.action_space.count()),
+      table_(0, rewards_.prior),
+      surprises_(0) {
+  if (spec.reward_function && !options_.reward_prior) known_rewards_.emplace(spec, states_);
+  learn_scales({.rewards = !options_.reward_prior && !known_rewards_,
+                .steps_to_prize = longest_way(spec, states_.count())});
 }
 
 void Tabular::start_over() {
-  const Index pairs = spec().observation_space.count() * mdp_.actions();
-  weights_.assign(pairs, {});
-  rewards_.assign(pairs, detail::NormalGammaPotential(reward_prior_));
-  steps_ = ends_ = time_ = first_length_ = 0;
-  lengths_differ_ = false;
-  last_states_.clear();
+  table_ = detail::TableBlocks(mdp_.rewards.size(), rewards_.prior);
+  surprises_ = detail::Surprises(mdp_.states());
+  episodes_ = {};
+  is_outgrown_ = false;
 }
 
 bool Tabular::refit_prior() {
   const RewardScales& rewards = scales().rewards();
-  const auto way = static_cast<double>(longest_way(spec()));
+  auto way = static_cast<double>(longest_way(spec(), states_.count()));
+  if (episodes_.ends > 0)
+    way = std::min(static_cast<double>(episodes_.steps) / static_cast<double>(episodes_.ends), way);
   // An end is worth 0 for each step that it cuts off.
-  const bool cuts_off = ends_ > 0 && lengths_differ_;
-  const NormalGamma learned = detail::learn_reward_prior(
-      rewards_, cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
-      rewards.width(),
-      ends_ > 0 ? std::min(static_cast<double>(steps_) / static_cast<double>(ends_), way) : way);
-  const bool is_kept = steps_ > 1 &&
-                       !is_far(scale_of(reward_prior_), scale_of(learned), tolerated_prior_ratio) &&
-                       !is_far(reward_prior_.rate, learned.rate, square(tolerated_prior_ratio)) &&
-                       std::abs(reward_prior_.mean - learned.mean) < scale_of(learned) / 4;
-  if (!is_kept) reward_prior_ = learned;
+  const bool cuts_off = episodes_.ends > 0 && episodes_.lengths_differ;
+  const auto [prior, prize] = detail::learn_rewards(
+      table_.tried(), cuts_off ? std::max(rewards.extent().high, 0.0) : rewards.extent().high,
+      rewards.width(), way);
+  const NormalGamma& used = rewards_.prior;
+  const bool is_kept = episodes_.steps > 1 &&
+                       !is_far(scale_of(used), scale_of(prior), tolerated_prior_ratio) &&
+                       !is_far(used.rate, prior.rate, square(tolerated_prior_ratio)) &&
+                       std::abs(used.mean - prior.mean) < scale_of(prior) / 4;
+  rewards_ = {is_kept ? used : prior, prize};
   return !is_kept;
-}
-
-const Potential& Tabular::block(Index i) const {
-  if (i < outcomes()) return weight(i / mdp_.states(), i % mdp_.states());
-  return rewards_[i - outcomes()];
 }
 
 void Tabular::add(const Observation& observation, const Action& action, const Step& step) {
@@ -82,69 +94,177 @@ void Tabular::add(const Observation& observation, const Action& action, const St
   if (std::abs(step.reward) > 1e30 * largest_option) {
     throw InputError(fmt::format("the model tabular cannot explain a reward of {}", step.reward));
   }
-  const Index pair = mdp_.pair(observation.index(), action.index());
-  const bool is_foretold = known_rewards_ && known_rewards_->ends(pair, step.observation.index());
-  const bool is_end = step.terminated && !is_foretold;
-  const Index outcome = is_end ? mdp_.states() - 1 : step.observation.index();
-  ++steps_;
-  ends_ += is_end ? 1 : 0;
-  ++time_;
-  weights_[pair].resize(mdp_.states(), unseen_);
-  weights_[pair][outcome].add();
+  const Index state = states_.number(observation);
+  const Index next = states_.number(step.observation);
+  const Index pair = mdp_.pair(state, action.index());
+  const bool is_end = step.terminated && !(known_rewards_ && known_rewards_->ends(pair, next));
+  const Index outcome = is_end ? mdp_.states() - 1 : next;
+  const Index earlier_blocks = table_.size();
+  detail::TriedPair& tried = table_.add(pair, outcome);
+  surprises_.add(outcome, step.reward, tried.tries - 1, table_.size() > earlier_blocks);
   if (!known_rewards_) {
-    rewards_[pair].add(step.reward);
+    tried.reward.add(step.reward);
   } else if (is_end) {
     known_rewards_->add_end(pair, step.reward);
   }
-  if (step.terminated || step.truncated) end_episode(step);
+  if (episodes_.steps >= world_steps_) ++tried.recent_tries;
+  is_outgrown_ |= learns_sparsity() && !spec().continuing &&
+                  tried.recent_tries > std::max<Index>(tried.tries - tried.recent_tries, 1);
+  bool is_left = false;
+  for (Index k = 0; step.terminated && k < mdp_.actions(); ++k)
+    is_left = is_left || table_.find(mdp_.pair(next, k)) != nullptr;
+  episodes_.add(state, step, next, is_end, is_left);
 }
 
-void Tabular::end_episode(const Step& step) {
-  if (first_length_ == 0) first_length_ = time_;
-  lengths_differ_ = std::exchange(time_, 0) != first_length_ || lengths_differ_;
-  if (step.terminated) last_states_.insert(step.observation.index());
-  std::erase_if(last_states_, [&](Index state) {
-    const auto pairs = std::span(weights_).subspan(mdp_.pair(state, 0), mdp_.actions());
-    return std::ranges::any_of(pairs, [](const auto& outcomes) { return !outcomes.empty(); });
-  });
+bool Tabular::rests(Index block) const {
+  return learns_sparsity() && block > 0 && table_.owner(block).recent_tries == 0 &&
+         (block - turn_ + blocks()) % blocks() >= blocks_in_turn;
 }
 
-const FiniteMdp& Tabular::world(const Vector& parameters) {
-  // An end is worth 0, so a chance of one would make exploring depend on where the rewards have
-  // their zero. Unless a prior was stated for them, there is none until an end has been seen.
-  const Index possible =
-      options_.reward_prior || ends_ > 0 ? mdp_.states() : spec().observation_space.count();
-  for (Index pair = 0; pair < std::ssize(rewards_); ++pair) {
-    const auto log_weights = parameters.segment(pair * mdp_.states(), possible);
-    const double largest = log_weights.maxCoeff();
-    auto chances = mdp_.transitions.col(pair);
-    chances[mdp_.states() - 1] = 0;
-    for (Index next = 0; next < possible; ++next) {
-      // A chance near underflow has no effect, but would slow every product that it enters.
-      const double relative = log_weights[next] - largest;
-      chances[next] = relative < -300 ? 0 : std::exp(relative);
-    }
-    chances /= chances.sum();
-    mdp_.rewards[pair] = parameters[outcomes() + 2 * pair];
-    if (known_rewards_) known_rewards_->apply(pair, mdp_);
-  }
-  // Nor is an end a gain or a loss while all episodes have been equally long.
-  if (spec().may_terminate) set_ending(scales().unknown().rewards && ends_ > 0 && !lengths_differ_);
+bool Tabular::is_draw_paid() const {
+  const Index steps = episodes_.steps - world_steps_;
+  return !learns_sparsity() || steps == 0 ||
+         steps * entries_per_step >= mdp_.rewards.size() + mdp_.outcome_count();
+}
+
+// An end is worth 0, so a chance of one would make exploring depend on where the rewards have their
+// zero. Unless a prior was stated for them, there is none until an end has been seen.
+Index Tabular::possible_outcomes() const {
+  return options_.reward_prior || episodes_.ends > 0 ? mdp_.states() : states_.count();
+}
+
+double Tabular::total_concentration() const {
+  return learns_sparsity() ? surprises_.concentration()
+                           : *options_.concentration * static_cast<double>(possible_outcomes());
+}
+
+const SparseMdp& Tabular::world(const Vector& parameters) {
+  if (parameters.size() != table_.dimension())
+    throw InputError(
+        "a table's parameters grow with its data, and these are not of its length now");
+  Rng rng(std::bit_cast<std::uint64_t>(parameters[0]));
+  mdp_.clear();
+  for (Index pair = 0; pair < states_.count() * mdp_.actions(); ++pair)
+    add_to_world(pair, parameters, parameters[0] == 0 ? nullptr : &rng);
+  // An end is neither a gain nor a loss while all episodes have been equally long.
+  if (spec().may_terminate)
+    set_ending(scales().unknown().rewards && episodes_.ends > 0 && !episodes_.lengths_differ);
+  table_.clear_recent();
+  is_outgrown_ = false;
+  world_steps_ = episodes_.steps;
+  turn_ = (turn_ + blocks_in_turn) % blocks();
   return mdp_;
+}
+
+const SparseMdp& Tabular::last_world(const Vector& /*parameters*/) {
+  if (world_steps_ >= 0) return mdp_;
+  // The file's world was of other options. This one stands in until the agent has drawn again.
+  Vector estimate;
+  point_estimate(estimate);
+  world(estimate);
+  is_outgrown_ = true;
+  return mdp_;
+}
+
+void Tabular::add_to_world(Index pair, const Vector& parameters, Rng* rng) {
+  const detail::TriedPair* tried = table_.find(pair);
+  outcomes_.clear();
+  if (tried != nullptr) {
+    for (const detail::TriedPair::Outcome& seen : tried->outcomes)
+      outcomes_.push_back(
+          {seen.next, std::exp(std::clamp(parameters[seen.offset], -100.0, 100.0))});
+  }
+  const double seen_weight = total_weight(outcomes_);
+  double surprising_pay = 0;
+  if (rng != nullptr && learns_sparsity()) {
+    surprising_pay = draw_surprises(seen_weight, *rng);
+  } else if (rng != nullptr) {
+    draw_stated_prior(seen_weight, *rng);
+    surprising_pay = (total_weight(outcomes_) - seen_weight) * draw_prize(*rng);
+  } else if (!learns_sparsity()) {
+    for (Index next = 0; next < possible_outcomes(); ++next)
+      outcomes_.push_back({next, *options_.concentration});
+  } else if (tried == nullptr) {
+    outcomes_.push_back({pair / mdp_.actions(), 1});
+  }
+  const double total = total_weight(outcomes_);
+  for (SparseMdp::Outcome& outcome : outcomes_) outcome.chance /= total;
+
+  double& reward = mdp_.rewards[pair];
+  reward = tried != nullptr ? parameters[tried->offset] : rewards_.prior.mean;
+  if (known_rewards_) {
+    reward = known_rewards_->apply(pair, outcomes_);
+  } else if (rng != nullptr && tried == nullptr) {
+    reward = options_.reward_prior ? rewards_.prior.draw(*rng).mean : draw_prize(*rng);
+  } else if (rng != nullptr && !options_.reward_prior) {
+    reward = (seen_weight * reward + surprising_pay) / total;
+  }
+  mdp_.append(outcomes_);
+}
+
+double Tabular::draw_prize(Rng& rng) const {
+  return rewards_.prior.mean + rewards_.prize * rng.normal();
+}
+
+void Tabular::draw_stated_prior(double seen_weight, Rng& rng) {
+  Vector logs(possible_outcomes());
+  for (double& value : logs) value = rng.log_gamma(*options_.concentration);
+  if (seen_weight == 0) logs.array() -= logs.maxCoeff();
+  for (Index next = 0; next < logs.size(); ++next) {
+    // A chance near underflow has no effect, but would slow every product that it enters.
+    if (logs[next] > -300) outcomes_.push_back({next, std::exp(logs[next])});
+  }
+}
+
+// The prior's part is a Dirichlet process times a Gamma weight. It is drawn by breaking a stick
+// (Sethuraman, 1994), of which the last outcome takes what is left. That adds 0.3% to a variance.
+double Tabular::draw_surprises(double seen_weight, Rng& rng) {
+  constexpr double last_share = 0.05;
+  constexpr double negligible = 1e-9;
+  const double concentration = surprises_.concentration();
+  const double weight = seen_weight > 0 ? std::exp(rng.log_gamma(concentration)) : 1;
+  double pay = 0;
+  for (double left = weight > negligible * seen_weight ? 1 : 0; left > 0;) {
+    double rest = left * std::exp(std::log(rng.uniform()) / concentration);
+    if (left < last_share || rest < negligible) rest = 0;
+    const auto [next, reward] = surprises_.draw(possible_outcomes(), rng);
+    outcomes_.push_back({next, weight * (std::exchange(left, rest) - rest)});
+    pay += outcomes_.back().chance * (reward ? *reward : draw_prize(rng));
+  }
+  return pay;
 }
 
 void Tabular::set_ending(bool is_harmless) {
   const Index last = mdp_.states() - 1;
   const double typical =
-      is_harmless ? detail::middle_of(std::span(mdp_.rewards.data(), rewards_.size())) : 0;
+      is_harmless ? detail::middle_of(std::span(mdp_.rewards.data(), last * mdp_.actions())) : 0;
   std::fill(mdp_.terminal.begin(), mdp_.terminal.end(), false);
   mdp_.terminal.back() = !is_harmless;
   // Their pairs can never be tried, so a wide prior would make them lure for ever.
-  if (scales().unknown().rewards && lengths_differ_) {
-    for (const Index state : last_states_) mdp_.terminal[state] = true;
+  if (scales().unknown().rewards && episodes_.lengths_differ) {
+    for (const Index state : episodes_.last_states) mdp_.terminal[state] = true;
   }
   mdp_.rewards.tail(mdp_.actions()).setConstant(typical);
-  mdp_.transitions.row(last).tail(mdp_.actions()).setConstant(is_harmless ? 1 : 0);
+  const SparseMdp::Outcome stay{last, 1};
+  for (Index k = 0; k < mdp_.actions(); ++k) mdp_.append({&stay, 1});
+}
+
+bool Tabular::succeeds(std::string_view model) const {
+  return !spec().is_tabular() && model == "mlp_dynamics";
+}
+
+void Tabular::persist_state(Archive& archive) {
+  ScaledModel::persist_state(archive);
+  if (!archive.loading() && world_steps_ < 0) return;
+  Index steps = world_steps_;
+  const bool kept = archive.cache("world", cache_key(options_, mdp_.states()), [&](Archive& cache) {
+    cache("steps", steps, 0, episodes_.steps);
+    cache("turn", turn_, 0, blocks() - 1);
+    cache("tables", mdp_);
+  });
+  if (!archive.loading()) return;
+  world_steps_ = kept ? steps : -1;
+  rebuild();  // So as to know which tries are recent.
 }
 
 RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
@@ -160,32 +280,6 @@ RewardReach Tabular::reward_reach(const Observation& /*context*/) const {
       .remedy =
           "Leave reward_prior out, or give one whose `mean` is a typical reward, and whose `rate` "
           "is about the square of the rewards' range."};
-}
-
-double* Tabular::write_outcomes(double* out, auto value) const {
-  for (Index pair = 0; pair < std::ssize(weights_); ++pair) {
-    for (Index next = 0; next < mdp_.states(); ++next) *out++ = value(weight(pair, next).shape());
-  }
-  return out;
-}
-
-void Tabular::draw_exact(Rng& rng, Vector& parameters) const {
-  double* out =
-      write_outcomes(parameters.data(), [&](double shape) { return rng.log_gamma(shape); });
-  for (const detail::NormalGammaPotential& reward : rewards_) {
-    const NormalGamma::Draw draw = reward.exact_posterior().draw(rng);
-    *out++ = draw.mean;
-    *out++ = -2 * std::log(draw.std);
-  }
-}
-
-void Tabular::point_estimate(Vector& parameters) const {
-  double* out = write_outcomes(parameters.data(), [](double shape) { return std::log(shape); });
-  for (const detail::NormalGammaPotential& reward : rewards_) {
-    const NormalGamma& posterior = reward.exact_posterior();
-    *out++ = posterior.mean;
-    *out++ = std::log(posterior.shape / posterior.rate);
-  }
 }
 
 }  // namespace lapsrl

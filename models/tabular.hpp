@@ -1,15 +1,16 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <vector>
 
-#include <lapsrl/core/finite_mdp.hpp>
+#include <lapsrl/core/finite_states.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/sparse_mdp.hpp>
 #include <lapsrl/models/scales/reward_reach.hpp>
 #include <lapsrl/models/scales/scaled_model.hpp>
-#include <lapsrl/models/tables/dirichlet_weight.hpp>
-#include <lapsrl/models/tables/normal_gamma_potential.hpp>
+#include <lapsrl/models/tables/episode_ends.hpp>
+#include <lapsrl/models/tables/surprises.hpp>
+#include <lapsrl/models/tables/table_blocks.hpp>
 #include <lapsrl/models/tables/tabulated_rewards.hpp>
 
 namespace lapsrl {
@@ -20,8 +21,8 @@ struct TabularOptions {
 
   void fields(auto& field) {
     field("concentration", concentration, limits::concentration,
-          "Of each next state, in the Dirichlet prior of a transition. Default: the one that the "
-          "environment draws from, or 1 / states.");
+          "Of each next state, in the Dirichlet prior of a transition. If left out, the one that "
+          "the environment draws from, or else it is learned.");
     field("reward_prior", reward_prior,
           "Of each reward's mean and precision. If left out, the one that the environment draws "
           "from, or else it is learned.");
@@ -34,58 +35,72 @@ struct TabularOptions {
 /// the spec has a reward function, that gives the rewards, unless the options have a prior for
 /// them.
 ///
-/// The parameters are the log weights of each pair's outcomes, and then each pair's mean reward and
-/// log precision. Pairs are in the order of FiniteMdp::pair().
-class Tabular final : public ScaledModel, public StatesRewardReach {
+/// The Dirichlet is drawn as the outcomes seen, each with a Gamma weight, and a few more from the
+/// prior. So the parameters, those of TableBlocks, grow with the data, and a world is sparse.
+///
+/// With a learned concentration, a draw is sure of most transitions, and a wrong one can send an
+/// agent round in circles. It is then renewed once a pair's tries have doubled (Ouyang et al.,
+/// 2017).
+class Tabular final : public ScaledModel, public StatesRewardReach, public TimesDraws {
  public:
   using Options = TabularOptions;
 
-  /// Throws InputError unless states and actions are discrete.
+  /// Throws InputError unless states and actions are finite.
   explicit Tabular(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
-  static bool suits(const EnvSpec& spec) { return spec.is_tabular(); }
+  static bool suits(const EnvSpec& spec);
 
   std::string_view name() const override { return "tabular"; }
-  Index blocks() const override { return outcomes() + std::ssize(rewards_); }
-  const Potential& block(Index i) const override;
-  const FiniteMdp& world(const Vector& parameters) override;
+  Index blocks() const override { return table_.size(); }
+  const Potential& block(Index i) const override { return table_[i]; }
+  bool rests(Index block) const override;
+  const SparseMdp& world(const Vector& parameters) override;
+  const SparseMdp& last_world(const Vector& parameters) override;
+  bool is_world_outgrown() const override { return is_outgrown_; }
+  bool is_draw_paid() const override;
 
   bool has_exact_posterior() const override { return true; }
-  void draw_exact(Rng& rng, Vector& parameters) const override;
-  /// The parameters of the posterior's mean MDP.
-  void point_estimate(Vector& parameters) const override;
+  void draw_exact(Rng& rng, Vector& parameters) const override { table_.draw(rng, parameters); }
+  /// Those of the posterior's mean MDP or, with a learned concentration, of the frequencies seen.
+  void point_estimate(Vector& parameters) const override { table_.estimate(parameters); }
   RewardReach reward_reach(const Observation& context) const override;
+
+  /// The weight of a pair's prior in all, beside a weight of 1 for each of its tries.
+  double total_concentration() const;
 
  private:
   void add(const Observation& observation, const Action& action, const Step& step) override;
   void start_over() override;
   bool refit_prior() override;
-  void end_episode(const Step& step);
+  void persist_state(Archive& archive) override;
+  Index layout() const override { return 1; }
+  bool succeeds(std::string_view model) const override;
+
+  bool learns_sparsity() const { return !options_.concentration; }
+  /// The outcomes that the prior allows are the first so many.
+  Index possible_outcomes() const;
+  /// Appends this pair to `mdp_`. With no `rng`, it is the point estimate.
+  void add_to_world(Index pair, const Vector& parameters, Rng* rng);
+  // These append the prior's outcomes to `outcomes_`, with their weights.
+  void draw_stated_prior(double seen_weight, Rng& rng);
+  /// Returns the sum of their rewards times those.
+  double draw_surprises(double seen_weight, Rng& rng);
+  double draw_prize(Rng& rng) const;
   /// Makes the terminal state of `mdp_` one that pays a typical reward for ever, or else an end.
   void set_ending(bool is_harmless);
-  /// Of all pairs together.
-  Index outcomes() const { return std::ssize(weights_) * mdp_.states(); }
-  const detail::DirichletWeight& weight(Index pair, Index outcome) const {
-    return weights_[pair].empty() ? unseen_ : weights_[pair][outcome];
-  }
-  /// Writes `value(shape)` for each outcome of each pair, and returns the place after them.
-  double* write_outcomes(double* out, auto value) const;
 
   Options options_;
+  FiniteStates states_;
   std::optional<detail::TabulatedRewards> known_rewards_;
-  NormalGamma reward_prior_;
-  Index steps_ = 0;
-  Index ends_ = 0;          ///< Those that `known_rewards_` did not foretell.
-  Index time_ = 0;          ///< In the episode.
-  Index first_length_ = 0;  ///< Of an episode, or 0 until one is over.
-  bool lengths_differ_ = false;
-  /// The states in which episodes have terminated, and none has gone on.
-  std::set<Index> last_states_;
-  FiniteMdp mdp_;
-  detail::DirichletWeight unseen_;
-  /// The outcomes of each pair. Empty until it is tried, while all are as `unseen_`.
-  std::vector<std::vector<detail::DirichletWeight>> weights_;
-  std::vector<detail::NormalGammaPotential> rewards_;
+  detail::LearnedRewards rewards_;
+  SparseMdp mdp_;
+  detail::TableBlocks table_;
+  detail::Surprises surprises_;
+  detail::EpisodeEnds episodes_;
+  Index world_steps_ = -1;  ///< The transitions that the last world knew, if there was one.
+  Index turn_ = 0;          ///< The first block whose turn it is to move.
+  bool is_outgrown_ = false;
+  std::vector<SparseMdp::Outcome> outcomes_;
 };
 
 }  // namespace lapsrl

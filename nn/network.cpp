@@ -23,6 +23,11 @@ void clear_padding(float* batch, Index rows, Index columns, Index pitch) {
     std::fill_n(batch + j * pitch + rows, 16 - rows % 16, 0.0F);
 }
 
+detail::SmoothRelu relu_of(Activation activation) {
+  if (activation != Activation::centered_relu) return {};
+  return {.gain = 1.5F, .rounding = 0.25F, .drop = 0.5F};
+}
+
 detail::Nonzeros nonzeros_of(const SparseRows& rows) {
   return {rows.starts().data(), rows.indices().data(), rows.values().data(), rows.rows()};
 }
@@ -124,11 +129,13 @@ void Network::forward_layer(std::size_t l, NetworkPass& pass) const {
                       .depth = layer.inputs + 1,
                       .columns = rows,
                       .pitch = pitch,
-                      .finish = is_fused ? activation : Finish::none});
+                      .finish = is_fused ? activation : Finish::none,
+                      .relu = relu_of(shape_.activation)});
   }
   if (is_normalized)
     detail::normalize({sums, layer.units, rows, pitch}, with_room(pass.sums_, pitch));
-  if (is_hidden && !is_fused) detail::activate({sums, layer.units, rows, pitch}, activation, out);
+  if (is_hidden && !is_fused)
+    detail::activate({sums, layer.units, rows, pitch}, activation, relu_of(shape_.activation), out);
 }
 
 Matrix Network::features(const NetworkPass& pass) const {
@@ -182,6 +189,7 @@ void Network::propagate(std::size_t l, const float* slopes, NetworkPass& pass, f
                     .columns = pass.rows_,
                     .pitch = pass.pitch_,
                     .finish = l > 0 ? slope : Finish::none,
+                    .relu = relu_of(shape_.activation),
                     .activations = pass.values_[l].data()});
   if (l == 0 || !shape_.layer_norm) return;
   detail::normalize_backward({out, layer.inputs, pass.rows_, pass.pitch_},

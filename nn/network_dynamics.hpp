@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <lapsrl/core/dynamics.hpp>
+#include <lapsrl/core/differentiable_dynamics.hpp>
 #include <lapsrl/core/space.hpp>
 #include <lapsrl/nn/scaling.hpp>
 
@@ -20,55 +20,67 @@ struct AnglePair {
   void persist(Archive& archive, Index entries);
 };
 
-/// Dynamics in which a network maps (state, action) to the change of the state, which then is
-/// clipped to its space. The next output is the reward, unless there is a reward function. If
-/// there is one more, the task may terminate where that is over 1/2. Threads cannot share one.
-class NetworkDynamics final : public Dynamics, public NoisyDynamics {
+/// The outputs of a network of dynamics that follow the change of the state, as far as it has them.
+struct OutcomeColumns {
+  static constexpr Index reward = 0;      ///< Of a step after which the task goes on.
+  static constexpr Index end = 1;         ///< The log odds that it ends.
+  static constexpr Index end_reward = 2;  ///< Of a step that ends it.
+  static constexpr Index count = 3;
+};
+
+/// What NetworkDynamics are besides their network.
+struct NetworkDynamicsOptions {
+  /// The next state is clipped to it.
+  Space states{};
+  /// Where there is one, it gives the rewards and may add ends.
+  RewardFunction reward{};
+  /// With a count of these, the network has an input for each, which is 1 for the one taken.
+  Index discrete_actions = 0;
+  /// The deviation of Gaussian noise on each entry of the next state, or empty for none.
+  Vector noise{};
+  /// For these entries, the outputs and the noise are the change as it would be from an angle of 0,
+  /// and the next state is scaled back onto their ellipse.
+  std::vector<AnglePair> angles{};
+  /// Whether the network's own ends count.
+  bool has_ends = false;
+  /// Leaving this box also ends a simulation.
+  std::optional<Space> limits{};
+};
+
+/// Dynamics in which a network maps (state, action) to the change of the state, and then to the
+/// OutcomeColumns. A simulation ends where that is more likely than not. Threads cannot share one.
+class NetworkDynamics final : public Dynamics, public DifferentiableDynamics {
  public:
-  /// With a count of `discrete_actions`, the network has an input for each, which is 1 for the one
-  /// taken. `noise` is the deviation of Gaussian noise on each entry of the next state, or empty
-  /// for none. For the entries of `angles`, the outputs and the noise are the change as it would be
-  /// from an angle of 0, and the next state is scaled back onto their ellipse.
-  NetworkDynamics(ScaledNetwork model, Space states, RewardFunction reward,
-                  Index discrete_actions = 0, Vector noise = {}, std::vector<AnglePair> angles = {})
-      : model_(std::move(model)),
-        pass_(model_.network),
-        states_(std::move(states)),
-        reward_(std::move(reward)),
-        discrete_actions_(discrete_actions),
-        noise_(std::move(noise)),
-        angles_(std::move(angles)) {}
+  /// Throws InputError if the network has too few outputs.
+  NetworkDynamics(ScaledNetwork model, NetworkDynamicsOptions options);
 
   ScaledNetwork& model() { return model_; }
 
   void simulate(Transitions& batch) const override { simulate_with(batch, {}); }
-  Index noise_dimension() const override { return noise_.size(); }
+  Index noise_dimension() const override { return options_.noise.size(); }
   void simulate_with(Transitions& batch, const Matrix& normals) const override;
-
-  /// Lets the network's last output end the task even beside a reward function, and so does leaving
-  /// this box.
-  void use_learned_ends(std::optional<Space> limits) {
-    uses_learned_ends_ = true;
-    limits_ = std::move(limits);
-  }
+  std::unique_ptr<DynamicsPass> make_pass() const override;
 
  private:
-  /// Leaves the network's outputs in `outputs_`, in their own units.
-  void predict(const Transitions& batch) const;
-  void turn(const AnglePair& pair, Transitions& batch) const;
+  class Pass;
 
-  bool uses_learned_ends_ = false;
-  std::optional<Space> limits_;
+  /// What one batch leaves behind.
+  struct Workspace {
+    NetworkPass network;
+    Matrix outputs{};  ///< In their own units, and with the noise.
+    Matrix one_hot{};
+    Eigen::ArrayXd radii{};
+  };
+
+  /// Fills in the next states, and what the reward function says of them.
+  void advance(Transitions& batch, const Matrix& normals, Workspace& work) const;
+  auto outcome(const Workspace& work, Index column) const {
+    return work.outputs.col(options_.states.dimension() + column).array();
+  }
+
   ScaledNetwork model_;
-  mutable NetworkPass pass_;
-  mutable Matrix one_hot_;
-  mutable Matrix outputs_;
-  mutable Eigen::ArrayXd radii_;
-  Space states_;
-  RewardFunction reward_;
-  Index discrete_actions_;
-  Vector noise_;
-  std::vector<AnglePair> angles_;
+  NetworkDynamicsOptions options_;
+  mutable Workspace work_;
 };
 
 }  // namespace lapsrl

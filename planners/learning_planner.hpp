@@ -9,6 +9,11 @@ namespace lapsrl {
 /// to the next, as a policy or a value. It needs an agent with a model, so the oracle refuses it.
 class LearningPlanner : public Planner {
  public:
+  /// Is called once, by the agent that takes it, before any load or plan().
+  virtual void prepare(const EnvSpec& /*spec*/) {}
+  /// If it has a number, it wants a new world after so many steps, and not for each episode.
+  virtual std::optional<Index> steps_per_world() const { return {}; }
+
   /// Is called before each act(), and so after plan(), with all that the model holds. Those of a
   /// warm-up, and of any episode without a plan, are there at the next call. Learn only here, as
   /// plan() is called again after a load.

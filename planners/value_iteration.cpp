@@ -4,21 +4,33 @@
 namespace lapsrl {
 
 bool ValueIteration::accepts(const World& world) const {
-  return dynamic_cast<const FiniteMdp*>(&world) != nullptr;
+  return dynamic_cast<const FiniteMdp*>(&world) != nullptr ||
+         dynamic_cast<const SparseMdp*>(&world) != nullptr;
 }
 
 bool ValueIteration::plan(const World& world, const EnvSpec& spec) {
-  const auto& mdp = static_cast<const FiniteMdp&>(world);
   continuing_ = spec.continuing;
-  return continuing_ ? values_.solve_endless(mdp) : values_.solve(mdp, spec.horizon);
+  states_.emplace(spec);
+  const auto solve = [&](const auto& mdp) {
+    return spec.has_time_limit ? values_.solve(mdp, spec.horizon)
+                               : values_.solve_unlimited(mdp, spec.horizon);
+  };
+  if (const auto* sparse = dynamic_cast<const SparseMdp*>(&world))
+    return continuing_ ? values_.solve_endless(sparse->dense()) : solve(*sparse);
+  const auto& mdp = static_cast<const FiniteMdp&>(world);
+  return continuing_ ? values_.solve_endless(mdp) : solve(mdp);
+}
+
+Index ValueIteration::state_of(const Observation& observation) const {
+  return states_->count() > 0 ? states_->number(observation) : observation.index();
 }
 
 Action ValueIteration::act(const Observation& observation, Index time, Rng& rng) {
-  return random_argmax(values_.at(observation.index(), time), rng);
+  return random_argmax(values_.at(state_of(observation), time), rng);
 }
 
 std::optional<double> ValueIteration::value(const Observation& start, Rng& /*rng*/) {
-  return continuing_ ? values_.gain() : values_.at(start.index(), 0).maxCoeff();
+  return continuing_ ? values_.gain() : values_.at(state_of(start), 0).maxCoeff();
 }
 
 }  // namespace lapsrl

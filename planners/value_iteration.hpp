@@ -1,13 +1,14 @@
 #pragma once
 
+#include <lapsrl/core/finite_states.hpp>
 #include <lapsrl/core/options.hpp>
 #include <lapsrl/planners/exact/action_values.hpp>
 #include <lapsrl/planners/planner.hpp>
 
 namespace lapsrl {
 
-/// The optimal policy of a FiniteMdp over the horizon or, in a continuing task, for the average
-/// reward. Ties are broken at random.
+/// The optimal policy of a FiniteMdp or a SparseMdp over the horizon or, in a continuing task, for
+/// the average reward. Ties are broken at random.
 class ValueIteration final : public Planner {
  public:
   using Options = NoOptions;
@@ -20,6 +21,9 @@ class ValueIteration final : public Planner {
   std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:
+  Index state_of(const Observation& observation) const;
+
+  std::optional<FiniteStates> states_;
   ActionValues values_;
   bool continuing_ = false;
 };

@@ -5,6 +5,7 @@
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
 #include <lapsrl/samplers/networks/online_chain.hpp>
+#include <lapsrl/samplers/networks/paced_chain.hpp>
 #include <lapsrl/samplers/options/option_scopes.hpp>
 #include <lapsrl/samplers/subsampling/subsampled_chain.hpp>
 #include <lapsrl/samplers/unadjusted/adaptive_chain.hpp>
@@ -25,6 +26,7 @@ Langevin::Method AutoSampler::pick(const Target& target, const Chain& chain) con
   if (options().schedule != Schedule::adaptive) return draw_as<PrescribedChain>;
   if (chain.is_incremental && SliceChain::suits(target.potential(), options()))
     return draw_as<SliceChain>;
+  if (PacedChain::suits(target)) return draw_as<PacedChain>;
   if (target.traits().rugged)
     return OnlineChain::suits(target, options()) ? draw_as<OnlineChain> : draw_reannealed;
   if (GaussianChain::suits(target, options())) return draw_as<GaussianChain>;
@@ -34,6 +36,7 @@ Langevin::Method AutoSampler::pick(const Target& target, const Chain& chain) con
 Langevin::Method Langevin::pick(const Target& target, const Chain& /*chain*/) const {
   using namespace detail;
   if (options_.schedule != Schedule::adaptive) return draw_as<PrescribedChain>;
+  if (PacedChain::suits(target)) return draw_as<PacedChain>;
   if (target.traits().rugged) return draw_annealed;
   return integrator_ == Integrator::metropolis ? draw_as<MalaChain> : draw_as<AdaptiveChain>;
 }
@@ -54,8 +57,8 @@ void Langevin::persist(Archive& archive, Chain& chain) const {
     cache("incremental", chain.is_incremental);
     for (const auto persist_kind :
          {persist_as<PrescribedChain>, persist_as<MalaChain>, persist_as<AdaptiveChain>,
-          persist_as<SliceChain>, persist_as<OnlineChain>, persist_as<GaussianChain>,
-          persist_as<SubsampledChain>}) {
+          persist_as<SliceChain>, persist_as<OnlineChain>, persist_as<PacedChain>,
+          persist_as<GaussianChain>, persist_as<SubsampledChain>}) {
       persist_kind(cache, *this, chain);
     }
   });

@@ -213,7 +213,12 @@ SamplerReport PosteriorSampler::draw_blocks(const Posterior& posterior, double t
     for (Index i = stretch.begin; i < stretch.end; ++i) {
       const Potential& block = posterior.block(i);
       const std::span own(next, block.constrained_size());
-      draw_block(i, block, share_of(tolerance, block, redraws + sampled), rng, own, report);
+      const Chain* kept = posterior.rests(i) && block.size() > 0 ? chain_of(i, false) : nullptr;
+      if (kept != nullptr && kept->position.size() == block.dimension()) {
+        block.constrain(kept->position, own);
+      } else {
+        draw_block(i, block, share_of(tolerance, block, redraws + sampled), rng, own, report);
+      }
       next += own.size();
     }
   }

@@ -21,8 +21,9 @@ enum class Init {
 constexpr std::array<std::string_view, 2> choices(Init /*tag*/) { return {"cold", "chained"}; }
 
 /// Draws from one posterior again and again, as its data grows or not. It keeps a chain per block
-/// with data, and moves every one in every draw: a chain that stood still would stop exploring. It
-/// also keeps what it has measured, so another posterior needs another PosteriorSampler.
+/// with data, and moves every one that does not rest: a chain that stood still would stop
+/// exploring. It also keeps what it has measured, so another posterior needs another
+/// PosteriorSampler.
 class PosteriorSampler {
  public:
   PosteriorSampler(Owned<Sampler> sampler, Init init);

@@ -63,6 +63,9 @@ struct PotentialTraits {
   /// A draw is wanted after every few observations, as in a bandit. A chained draw from a rugged
   /// potential then carries the last chain on for a small part of the budget.
   bool online = false;
+  /// The data grows large, and a draw is wanted after every few dozen observations. A draw from a
+  /// rugged potential then has a budget for each one that its chain has not yet seen.
+  bool paced = false;
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.
@@ -163,6 +166,8 @@ class Posterior {
   /// A number that changes whenever the blocks are built anew, as under another prior or noise. A
   /// PosteriorSampler then starts afresh.
   virtual Index generation() const { return 0; }
+  /// Whether this block may keep its last draw for now. Thousands of blocks can so take turns.
+  virtual bool rests(Index /*block*/) const { return false; }
 
   /// The number of parameters in all blocks.
   Index dimension() const {

@@ -81,7 +81,7 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   AgentParts parts{.spec = spec_};
   ConfigNode part_nodes = ConfigNode::map();
   const auto add_planner = [&](const World& world) {
-    auto planner = load_planner(agent, world);
+    auto planner = load_planner(agent, world, !type.needs_ground_truth);
     parts.planner = planner.make;
     part_nodes.set("planner", planner.resolved);
   };
@@ -124,9 +124,10 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   return loaded;
 }
 
-Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world) {
+Catalog<Planner>::Prepared AgentLoader::load_planner(ConfigNode& holder, const World& world,
+                                                     bool has_model) {
   const ConfigNode& node = part(holder, "planner", [&] {
-    std::string type = default_planner(registry_, world, spec_, holder.at("planner"));
+    std::string type = default_planner(registry_, world, spec_, has_model, holder.at("planner"));
     if (!type.empty()) return type;
     throw ConfigError(holder, fmt::format("no planner can plan in {}. Derive that world from "
                                           "Dynamics, whose simulate() is all that value_search "

@@ -54,7 +54,7 @@ class AgentLoader {
   LoadedAgent load(const ConfigNode& written);
 
   /// The `planner` of `holder`, or else the config's, or else the default for `world`.
-  Catalog<Planner>::Prepared load_planner(ConfigNode& holder, const World& world);
+  Catalog<Planner>::Prepared load_planner(ConfigNode& holder, const World& world, bool has_model);
 
   /// Checks the parts at the top of the config that no agent took, and returns all warnings.
   std::vector<std::string> finish();

@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include <lapsrl/experiment/loader/defaults.hpp>
+#include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -49,11 +50,12 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
 }
 
 std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
-                            const ConfigNode& options) {
+                            bool has_model, const ConfigNode& options) {
   const auto& planners = registry.catalogs().planners;
   return first_fit(ranked(planners, spec, options), [&](const ConfigNode& type) {
     const Owned<Planner> planner = planners.prepare(type, registry).example;
     if (!planner->accepts(world)) return false;
+    if (!has_model && dynamic_cast<const LearningPlanner*>(&*planner) != nullptr) return false;
     planner->check_spec(spec);
     return true;
   });

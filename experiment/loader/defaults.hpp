@@ -15,9 +15,10 @@ std::string default_model(const Registry& registry, const EnvSpec& spec, bool ex
                           const ConfigNode& options = {});
 
 /// The first planner that accepts `world` and `spec` with its default options. Failing that, the
-/// first that accepts `world`, whose error then says why; or empty.
+/// first that accepts `world`, whose error then says why; or empty. One that learns needs an agent
+/// that has a model.
 std::string default_planner(const Registry& registry, const World& world, const EnvSpec& spec,
-                            const ConfigNode& options);
+                            bool has_model, const ConfigNode& options);
 
 /// For where there is no spec to choose by: `written`, or an empty map if that is null, with the
 /// first type of `catalog` if it has none.

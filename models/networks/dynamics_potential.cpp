@@ -72,6 +72,7 @@ void DynamicsPotential::write_rows(const Source* sources, Eigen::Ref<Matrix> row
   if (rows.cols() > reward)
     fill(reward, [&](const Source& from) { return reward_function_ ? 0 : from.reward; });
   if (rows.cols() > reward + 1) fill(reward + 1, [](const Source& from) { return from.is_end; });
+  if (rows.cols() > reward + 2) rows.col(reward + 2) = rows.col(reward);
 }
 
 void DynamicsPotential::read(const Batch& batch, Index first, Eigen::Ref<Matrix> rows) const {

@@ -9,8 +9,8 @@ namespace lapsrl {
 
 /// A NetworkPotential that reads its rows from a model's transitions. The inputs are the
 /// observation and the action as it was applied, or one-hot. The targets are the observation's
-/// change and, as far as the network has outputs, the reward and whether the task ended. What the
-/// spec's reward function gives of those two is 0.
+/// change and, as far as the network has outputs, the reward, whether the task ended and the reward
+/// again. What the spec's reward function gives of those is 0.
 class DynamicsPotential final : public NetworkPotential {
  public:
   /// Requires `options.changes` to be the length of an observation. Throws OptionError.

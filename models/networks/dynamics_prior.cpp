@@ -59,22 +59,29 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
 
 }  // namespace
 
-void widen_spreads(const Matrix& data, Index states, Index inputs,
+void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& seen,
                    std::optional<double> reward_scale, Vector& spreads) {
   // Episodes spent in one place must not make the rest of the known states seem far off.
-  for (Index j = 0; j < inputs; ++j) {
-    if (spreads[j] > 0)
-      spreads[j] = std::max(spreads[j], (data.row(j).maxCoeff() - data.row(j).minCoeff()) / 8);
+  for (Index j = 0; j < layout.inputs; ++j) {
+    if (spreads[j] > 0) spreads[j] = std::max(spreads[j], seen.range(j).width() / 8);
   }
-  auto targets = spreads.tail(spreads.size() - inputs);
-  if (targets.size() == states) return;
-  const bool can_end = targets.size() > states + 1;
-  const bool has_ended = can_end && data.row(inputs + states + 1).maxCoeff() > 0;
-  const double least = reward_scale ? *reward_scale
-                                    : least_reward_scale(data.middleRows(states, inputs - states),
-                                                         data.row(inputs + states), has_ended);
-  targets[states] = std::max(targets[states], least);
-  if (can_end) targets[states + 1] = 0.5;  // The largest spread of a flag.
+  if (layout.targets == layout.changes) return;
+  const Index reward = layout.outcome(OutcomeColumns::reward);
+  const bool has_ended =
+      layout.has_ends() && seen.range(layout.outcome(OutcomeColumns::end)).high > 0;
+  const auto actions = data.middleRows(layout.changes, layout.inputs - layout.changes);
+  Vector rewards = data.row(reward);
+  if (has_ended) {
+    rewards = (data.row(layout.outcome(OutcomeColumns::end)).array() > 0)
+                  .select(data.row(layout.outcome(OutcomeColumns::end_reward)), data.row(reward));
+  }
+  const double least =
+      reward_scale ? *reward_scale : least_reward_scale(actions, rewards, has_ended);
+  spreads[reward] = std::max(spreads[reward], least);
+  if (!layout.has_ends()) return;
+  // An end may pay as little or as much as another step.
+  double& at_end = spreads[layout.outcome(OutcomeColumns::end_reward)];
+  at_end = std::max(at_end, spreads[reward]);
 }
 
 std::optional<Space> find_survival_limits(const Matrix& reached, const Vector& rewards,

@@ -5,15 +5,14 @@
 #include <optional>
 
 #include <lapsrl/core/space.hpp>
+#include <lapsrl/models/networks/network_scalings.hpp>
 
 namespace lapsrl::detail {
 
 /// Raises the `spreads` of the rows of `data` to the scales that a prior over dynamics should have.
 /// One that shrank to the spreads seen so far would never expect anything else.
-///
-/// A column of `data` is a transition: `inputs` entries, of which `states` are the observation and
-/// the rest the action; the observation's change; and perhaps the reward, and whether it ended.
-void widen_spreads(const Matrix& data, Index states, Index inputs,
+/// The other arguments are those of WidenSpreads.
+void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& seen,
                    std::optional<double> reward_scale, Vector& spreads);
 
 /// The box that a task ends on leaving, if the data shows one and an end forfeits rewards. A

@@ -9,7 +9,7 @@
 #include <lapsrl/models/networks/angle_pairs.hpp>
 #include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/networks/network_model.hpp>
-#include <lapsrl/samplers/networks/annealing.hpp>
+#include <lapsrl/samplers/networks/paced_chain.hpp>
 
 namespace lapsrl {
 namespace {
@@ -22,8 +22,9 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
                     "environment has {} and {}",
                     name, spec.observation_space.describe(), spec.action_space.describe()));
   }
-  const NetworkPrior fallback =
-      spec.network.value_or(NetworkPrior{{64, 64}, Activation::smooth_relu});
+  const NetworkPrior fallback = spec.network.value_or(
+      spec.is_beyond_search() ? NetworkPrior{{128, 128, 128}, Activation::centered_relu}
+                              : NetworkPrior{{64, 64}, Activation::smooth_relu});
   if (!options.hidden) options.hidden = fallback.hidden;
   if (!options.activation) options.activation = fallback.activation;
   if (!options.normalize) options.normalize = !spec.network && !options.change_scale;
@@ -53,7 +54,7 @@ bool learns_ends(const EnvSpec& spec) {
 NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
   const Index states = spec.observation_space.dimension();
   // The end comes after the reward, whose output is idle beside a reward function.
-  const Index extra = learns_ends(spec) ? 2 : spec.reward_function ? 0 : 1;
+  const Index extra = learns_ends(spec) ? OutcomeColumns::count : spec.reward_function ? 0 : 1;
   NetworkPotentialOptions potential{
       .shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
                 *options.hidden, states + extra, *options.activation},
@@ -61,10 +62,12 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
       .noise_std = *options.noise_std,
       .normalize = *options.normalize,
       .output_scale = options.change_scale.value_or(1),
-      .changes = states};
-  potential.widen = [states, inputs = potential.shape.inputs, reward_scale = options.reward_scale](
-                        const Matrix& data, Vector& spreads) {
-    detail::widen_spreads(data, states, inputs, reward_scale, spreads);
+      .changes = states,
+      .horizon = spec.horizon};
+  potential.widen = [layout = detail::RowLayout{potential.shape.inputs, states + extra, states},
+                     reward_scale = options.reward_scale](
+                        const Matrix& data, const detail::Outliers& seen, Vector& spreads) {
+    detail::widen_spreads(layout, data, seen, reward_scale, spreads);
   };
   return potential;
 }
@@ -96,18 +99,24 @@ const World& NetworkModel::dynamics(const Vector& parameters) {
 const World& NetworkModel::last_world(const Vector& parameters) {
   if (planned_.size < 0) return world(parameters);
   const Index states = spec().observation_space.dimension();
-  dynamics_.emplace(function(planned_), spec().observation_space, spec().reward_function,
-                    spec().action_space.count(), residual_deviations(planned_).head(states),
-                    network().angles(planned_.parametrization));
-  if (potential().has_end(planned_.size)) {
-    const Matrix rows = network().rows(planned_.size);
+  NetworkDynamicsOptions world{.states = spec().observation_space,
+                               .reward = spec().reward_function,
+                               .discrete_actions = spec().action_space.count(),
+                               .noise = residual_deviations(planned_).head(states),
+                               .angles = network().angles(planned_.parametrization),
+                               .has_ends = spec().reward_function
+                                               ? potential().has_end(planned_.size)
+                                               : learns_ends(spec())};
+  if (potential().has_end(planned_.size) && !network().traits().paced) {
+    const Matrix rows = network().rows(planned_.size, planned_.size);
     const Matrix reached =
         rows.leftCols(states) + rows.middleCols(network().options().shape.inputs, states);
     Vector rewards(planned_.size);
     for (Index i = 0; i < planned_.size; ++i) rewards[i] = transitions()[i].reward;
-    dynamics_->use_learned_ends(
-        detail::find_survival_limits(reached.transpose(), rewards, rows.rightCols(1)));
+    world.limits =
+        detail::find_survival_limits(reached.transpose(), rewards, rows.col(rows.cols() - 2));
   }
+  dynamics_.emplace(function(planned_), std::move(world));
   return *dynamics_;
 }
 
@@ -133,7 +142,12 @@ const Vector& NetworkModel::trained() const {
   } else {
     network().translate(accepted_.parametrization, values);
   }
-  if (network().size() > 0) detail::train(network(), values, rng);
+  if (network().size() > 0 && network().traits().paced) {
+    detail::train_paced(network(), network().size() - std::max<Index>(accepted_.size, 0), values,
+                        rng);
+  } else if (network().size() > 0) {
+    detail::train(network(), values, rng);
+  }
   trained_ = {std::move(values), network().size(), network().parametrization()};
   return trained_.values;
 }
@@ -147,8 +161,7 @@ void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& ne
 
 void NetworkModel::persist_state(Archive& archive) {
   // Scalings that were saved for fewer outputs give way to those that the transitions have made.
-  const bool is_widened = spec().reward_function && learns_ends(spec());
-  const char* name = is_widened ? "network with ends" : "network";
+  const char* name = learns_ends(spec()) ? "network with odds of an end" : "network";
   if (archive.has(name)) archive(name, potential());
   if (archive.has("predictions")) archive("predictions", predictions_);
   if (archive.loading()) planned_ = earlier_ = {};

@@ -21,9 +21,11 @@ struct NetworkModelOptions {
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units,
-          "Units in each hidden layer. Default: the environment's, or [64, 64].");
+          "Units in each hidden layer. Default: the environment's, or [64, 64], or [128, 128, 128] "
+          "on a large task.");
     field("activation", activation,
-          "Of the hidden units. Default: the environment's, or smooth_relu.");
+          "Of the hidden units. Default: the environment's, or smooth_relu, or centered_relu on a "
+          "large task.");
     field("prior_std", prior_std, Range{1e-3, 1e3},
           "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
           "of its fan-in.");
@@ -67,6 +69,7 @@ class NetworkModel : public Model {
   NetworkModel(std::string name, const EnvSpec& spec, const Options& options);
 
   const NetworkPotential& network() const { return potential(); }
+  void pace_network() { potential_.pace(); }
   /// The dynamics of the network with these parameters. It lasts until the next call.
   const World& dynamics(const Vector& parameters);
   /// A mode of the network's posterior, trained on from the last one that was planned with. So

@@ -6,14 +6,34 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
-#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
 #include <lapsrl/models/networks/network_potential.hpp>
 
 namespace lapsrl {
+namespace {
+
+/// Where Huber's loss turns linear, in deviations of the noise. Rewards stay Gaussian, as their
+/// mean is what matters.
+constexpr double huber_bend = 1.5;
+/// Whether a step ends the task counts as so many observations. As one bit beside many exact
+/// changes, it would have no say in the hidden layers, and draws would blur the boundary.
+constexpr double end_weight = 8;
+
+/// Of the first `count` rows, `most` at most.
+std::vector<Index> evenly_spread(Index count, Index most) {
+  std::vector<Index> places(std::min(count, most));
+  for (Index k = 0; k < std::ssize(places); ++k) places[k] = k * count / std::ssize(places);
+  return places;
+}
+
+}  // namespace
 
 NetworkPotential::NetworkPotential(const NetworkPotentialOptions& options)
-    : options_(options), network_(options.shape), pass_(network_) {
+    : options_(options),
+      layout_{options.shape.inputs, options.shape.outputs, options.changes},
+      outliers_(options.normalize ? layout_.length() : 0),
+      network_(options.shape),
+      pass_(network_) {
   positive.check("prior_std", options.prior_std);
   Range{1e-9, 1e9}.check("noise_std", options.noise_std);
   positive.check("output_scale", options.output_scale);
@@ -29,55 +49,52 @@ void NetworkPotential::admit(const Vector& row) {
     throw InputError("an input or target of the network is NaN, or over 1e30 in size");
   }
   if (!options_.normalize) return;
-  const auto holds = [&](const AnglePair& pair) { return detail::is_on_ellipse(pair, row); };
-  if (4 * (size() + 1) > 5 * measured_size_ ||
-      !std::ranges::all_of(scalings_.back().angles, holds) ||
-      (row.array() < low_.array() || row.array() > high_.array()).any()) {
-    measure_scalings(row);
+  const bool is_end = layout_.has_ends() && row[layout_.outcome(OutcomeColumns::end)] > 0;
+  bool has_left_range = false;
+  for (Index j = 0; j < row.size(); ++j) {
+    if (!layout_.holds(j, is_end)) continue;
+    outliers_.add_reward(j, row[j], layout_.is_reward(j) ? options_.horizon : 0);
+    const ValueRange& range = outliers_.range(j);
+    // It also shrinks, when a wild value has been told from the others.
+    has_left_range |= measured_size_ > 0 && (range.low < low_[j] || range.high > high_[j] ||
+                                             9 * range.width() < high_[j] - low_[j]);
   }
+  const auto holds = [&](const AnglePair& pair) { return detail::is_on_ellipse(pair, row); };
+  const bool refutes_angle = !std::ranges::all_of(scalings_.back().angles, holds) &&
+                             !outliers_.has_outlier(row.head(layout_.changes));
+  if (4 * (size() + 1) > 5 * measured_size_ || has_left_range || refutes_angle)
+    measure_scalings(row);
 }
 
-Matrix NetworkPotential::rows(Index count) const {
-  Matrix values(count, row_length());
-  for (Index first = 0; first < count; first += chunk)
-    read(Batch::all(count), first, values.middleRows(first, std::min(chunk, count - first)));
+Matrix NetworkPotential::rows(Index count, Index most) const {
+  const std::vector<Index> places = evenly_spread(count, most);
+  Matrix values(places.size(), row_length());
+  for (Index first = 0; first < values.rows(); first += chunk)
+    read(Batch(places), first, values.middleRows(first, std::min(chunk, values.rows() - first)));
   return values;
 }
 
 void NetworkPotential::measure_scalings(const Vector& newest) {
-  const Index inputs = options_.shape.inputs;
-  const Index outputs = options_.shape.outputs;
-  Matrix data(row_length(), size() + 1);
-  data.leftCols(size()) = rows(size()).transpose();
+  Matrix data = rows(size()).transpose();
+  data.conservativeResize(Eigen::NoChange, data.cols() + 1);
   data.rightCols(1) = newest;
-  const Vector least = data.rowwise().minCoeff();
-  const Vector greatest = data.rowwise().maxCoeff();
-  low_ = 2 * least - greatest;
-  high_ = 2 * greatest - least;
-  std::vector<AnglePair> angles = detail::find_angle_pairs(data.topRows(options_.changes));
-  detail::turn_to_zero(angles, inputs, data.transpose());
-  const Vector range = data.rowwise().maxCoeff() - data.rowwise().minCoeff();
-  Vector center = data.rowwise().mean();
-  Vector scale = (data.colwise() - center).cwiseAbs2().rowwise().mean().cwiseSqrt();
-  for (Index j = 0; j < scale.size(); ++j) {
-    // The changes of a constant are rounding on the constant's scale, not on their own.
-    const Index source = j - inputs;
-    const bool idle =
-        source >= 0 && source < options_.changes && scale[source] == 0 &&
-        (range[j] <= 2 * range[source] || detail::is_rounding(range[j] / 2, center[source]));
-    // One rare event must not become an outlier that no weights from the prior can reach.
-    scale[j] = idle || detail::is_constant(data.row(j).transpose())
-                   ? 0
-                   : std::max(scale[j], range[j] / 20);
+  // A wild state would refute an angle even when tamed.
+  std::vector<Index> kept;
+  for (Index k = 0; k < data.cols(); ++k) {
+    if (!outliers_.has_outlier(data.col(k).head(layout_.changes))) kept.push_back(k);
   }
-  detail::widen_to_full_turns(angles, inputs, scale);
-  if (options_.widen) options_.widen(data, scale);
-  // Inputs of deviation 1/2 make the prior's functions smooth enough to extrapolate a little.
-  scale.head(inputs) *= 2;
-  scalings_.push_back({{center.head(inputs), scale.head(inputs)},
-                       {center.tail(outputs), scale.tail(outputs)},
-                       std::move(angles)});
-  measured_size_ = data.cols();
+  Matrix usual = kept.empty() ? data.transpose().eval() : data(Eigen::all, kept).transpose();
+  outliers_.tame(usual);
+  scalings_.push_back(
+      detail::NetworkScalings::measure(layout_, usual.transpose(), outliers_, options_.widen));
+  low_.resize(row_length());
+  high_.resize(row_length());
+  for (Index j = 0; j < row_length(); ++j) {
+    const ValueRange& range = outliers_.range(j);
+    low_[j] = range.low - range.width();
+    high_[j] = range.high + range.width();
+  }
+  measured_size_ = size() + 1;
   scale_noise();
 }
 
@@ -94,10 +111,14 @@ void NetworkPotential::scale_noise() {
     noise_[j] =
         std::max(options_.noise_std, given_noise_[j] * scalings_.back().outputs.inverse_scale(j));
   }
+  if (!layout_.has_ends()) return;
+  // The Gaussian of this noise is Böhning's bound on the Bernoulli likelihood.
+  const Index end = layout_.changes + OutcomeColumns::end;
+  noise_[end] = 2 / std::sqrt(end_weight) * scalings_.back().outputs.inverse_scale(end);
 }
 
 ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization) const {
-  const Scalings& scalings = scalings_.at(parametrization);
+  const detail::NetworkScalings& scalings = scalings_.at(parametrization);
   ScaledNetwork scaled{Network(options_.shape), scalings.inputs, scalings.outputs};
   scaled.network.set_parameters(x);
   return scaled;
@@ -105,28 +126,34 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
 
 Vector NetworkPotential::residual_deviations(const ScaledNetwork& fitted, Index parametrization,
                                              Index count) const {
-  const NetworkShape& shape = options_.shape;
-  const Index taken = std::min<Index>(count, 2000);
-  std::vector<Index> spread(taken);
-  for (Index k = 0; k < taken; ++k) spread[k] = k * count / taken;
-  Vector sums = Vector::Zero(shape.outputs);
+  const std::vector<Index> spread = evenly_spread(count, is_paced_ ? 500 : 2000);
+  const Index taken = std::ssize(spread);
+  Vector sums = Vector::Zero(layout_.targets);
+  Vector counts = Vector::Zero(layout_.targets);
   for (Index first = 0; first < taken; first += chunk) {
     const auto some =
         read_turned(Batch(spread), first, std::min(chunk, taken - first), angles(parametrization));
-    const Matrix predictions = fitted.predict(some.leftCols(shape.inputs), pass_);
-    const Matrix targets = some.rightCols(shape.outputs).transpose();
-    sums += (predictions.transpose() - targets).cwiseAbs().rowwise().sum();
+    const auto targets = some.rightCols(layout_.targets);
+    const Matrix errors =
+        (fitted.predict(some.leftCols(layout_.inputs), pass_) - targets).cwiseAbs();
+    for (Index j = 0; j < layout_.targets; ++j) {
+      const ChunkValues shares = held(j, targets);
+      sums[j] += (shares * errors.col(j).array()).sum();
+      counts[j] += shares.sum();
+    }
   }
-  return std::sqrt(std::numbers::pi / 2) * sums / static_cast<double>(std::max<Index>(taken, 1));
+  return std::sqrt(std::numbers::pi / 2) * sums.cwiseQuotient(counts.cwiseMax(1));
 }
 
 void NetworkPotential::last_layer_data(const Vector& x, Matrix& features, Matrix& targets) const {
   features.resize(size(), options_.shape.last_fan_in() + 1);
-  targets.resize(size(), options_.shape.outputs);
+  targets.resize(size(), layout_.targets);
   network_.set_parameters(x);
   for (Index first = 0; first < size(); first += chunk) {
     const Index count = std::min(chunk, size() - first);
-    targets.middleRows(first, count) = forward(Batch::all(size()), first, count);
+    const Eigen::Ref<Matrix> own = forward(Batch::all(size()), first, count);
+    for (Index j = 0; j < layout_.targets; ++j) fit_output(j, own, square(noise_[j]));
+    targets.middleRows(first, count) = (pass_.outputs() - pass_.output_gradient()).cast<double>();
     features.middleRows(first, count) = network_.features(pass_);
   }
 }
@@ -136,21 +163,50 @@ Eigen::Ref<Matrix> NetworkPotential::read_turned(const Batch& batch, Index first
   chunk_.resize(chunk, row_length());
   auto some = chunk_.topRows(count);
   read(batch, first, some);
-  detail::turn_to_zero(turned, options_.shape.inputs, some);
+  if (options_.normalize) outliers_.tame(some);
+  detail::turn_to_zero(turned, layout_.inputs, some);
   return some;
 }
 
 Eigen::Ref<Matrix> NetworkPotential::forward(const Batch& batch, Index first, Index count) const {
-  const Scalings& scalings = scalings_.back();
+  const detail::NetworkScalings& scalings = scalings_.back();
   auto some = read_turned(batch, first, count, scalings.angles);
-  scalings.inputs.apply(some.leftCols(options_.shape.inputs), pass_.inputs(count));
+  scalings.inputs.apply(some.leftCols(layout_.inputs), pass_.inputs(count));
   network_.forward(pass_);
-  auto targets = some.rightCols(options_.shape.outputs);
-  for (Index j = 0; j < targets.cols(); ++j) {
-    targets.col(j) =
-        (targets.col(j).array() - scalings.outputs.center[j]) * scalings.outputs.inverse_scale(j);
+  return some.rightCols(layout_.targets);
+}
+
+NetworkPotential::ChunkValues NetworkPotential::held(
+    Index output, const Eigen::Ref<const Matrix>& targets) const {
+  const Index entry = layout_.inputs + output;
+  if (layout_.holds(entry, false) && layout_.holds(entry, true))
+    return ChunkValues::Ones(targets.rows());
+  const auto ends = targets.col(layout_.changes + OutcomeColumns::end).array();
+  return layout_.holds(entry, true) ? ChunkValues(ends) : ChunkValues(1 - ends);
+}
+
+double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets,
+                                    double weight) const {
+  const Scaling& scaling = scalings_.back().outputs;
+  const ChunkValues outputs = pass_.outputs().col(j).cast<double>();
+  const auto wanted = targets.col(j).array();
+  auto slopes = pass_.output_gradient().col(j).array();
+  if (layout_.has_ends() && j == layout_.changes + OutcomeColumns::end) {
+    const Eigen::Array<float, Eigen::Dynamic, 1, 0, chunk> odds =
+        (scaling.center[j] + scaling.scale[j] * outputs).cast<float>();
+    const auto ends = wanted.cast<float>();
+    weight *= end_weight;
+    // Odds past these limits have no slope that matters, and theirs would be slow to compute with.
+    slopes = static_cast<float>(weight * scaling.scale[j]) * (odds.max(-30).logistic() - ends);
+    return weight * (odds.max(0) - ends * odds + (1 + (-odds.abs().min(30)).exp()).log()).sum();
   }
-  return targets;
+  const double precision = weight / square(noise_[j]);
+  const double bend = options_.normalize && j < layout_.changes ? huber_bend * noise_[j] : infinity;
+  ChunkValues residuals = outputs - (wanted - scaling.center[j]) * scaling.inverse_scale(j);
+  if (j >= layout_.changes) residuals *= held(j, targets);
+  const ChunkValues bounded = residuals.max(-bend).min(bend);
+  slopes = (precision * bounded).cast<float>();
+  return precision * (bounded * (residuals - bounded / 2)).sum();
 }
 
 double NetworkPotential::prior_energy(const Vector& x, Vector& gradient) const {
@@ -170,21 +226,8 @@ double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch
   double energy = 0;
   for (Index first = 0; first < batch.size(); first += chunk) {
     const Index count = std::min(chunk, batch.size() - first);
-    Eigen::Ref<Matrix> targets = forward(batch, first, count);
-    const ConstFloatBatch outputs = pass_.outputs();
-    FloatBatch slopes = pass_.output_gradient();
-    for (Index j = 0; j < targets.cols(); ++j) {
-      const double precision = weight / square(noise_[j]);
-      double* residuals = targets.col(j).data();
-      const float* output = outputs.col(j).data();
-      float* slope = slopes.col(j).data();
-      // A plain loop, as Eigen does not vectorise a change of precision.
-      for (Index i = 0; i < count; ++i) {
-        residuals[i] = output[i] - residuals[i];
-        slope[i] = static_cast<float>(precision * residuals[i]);
-      }
-      energy += 0.5 * precision * targets.col(j).squaredNorm();
-    }
+    const Eigen::Ref<Matrix> targets = forward(batch, first, count);
+    for (Index j = 0; j < layout_.targets; ++j) energy += fit_output(j, targets, weight);
     network_.backward(pass_, {.parameters = &gradient});
   }
   return energy;
@@ -196,48 +239,12 @@ void NetworkPotential::draw_prior(Rng& rng, Vector& x) const {
 }
 
 void NetworkPotential::translate(Index from, Vector& x) const {
-  const Scalings& before = scalings_.at(from);
-  const Scalings& now = scalings_.back();
-  const NetworkShape& shape = options_.shape;
-
-  // A layer's parameters, with a column per unit.
-  const Index first_units = shape.hidden.empty() ? shape.outputs : shape.hidden.front();
-  Eigen::Map<Matrix> first(x.data(), shape.inputs + 1, first_units);
-  for (Index j = 0; j < shape.inputs; ++j) {
-    // An input that was constant had no effect, and its weights are still draws from the prior.
-    if (before.inputs.scale[j] == 0) continue;
-    const double shift = (now.inputs.center[j] - before.inputs.center[j]) / before.inputs.scale[j];
-    first.row(shape.inputs) += shift / std::sqrt(static_cast<double>(shape.inputs)) * first.row(j);
-    if (now.inputs.scale[j] > 0) first.row(j) *= now.inputs.scale[j] / before.inputs.scale[j];
-  }
-
-  const Index length = shape.last_fan_in() + 1;
-  Eigen::Map<Matrix> last(x.data() + x.size() - length * shape.outputs, length, shape.outputs);
-  for (Index j = 0; j < shape.outputs; ++j) {
-    if (now.outputs.scale[j] == 0) continue;
-    // The old function would be far outside the prior, and is given up.
-    if (options_.widen && before.outputs.scale[j] > 10 * now.outputs.scale[j]) continue;
-    last.col(j) *= before.outputs.scale[j] / now.outputs.scale[j];
-    last(length - 1, j) +=
-        (before.outputs.center[j] - now.outputs.center[j]) / now.outputs.scale[j];
-  }
-}
-
-void NetworkPotential::Scalings::persist(Archive& archive, const NetworkPotentialOptions& options) {
-  const NetworkShape& shape = options.shape;
-  archive("input centre", inputs.center, shape.inputs);
-  archive("input scale", inputs.scale, shape.inputs);
-  archive("output centre", outputs.center, shape.outputs);
-  archive("output scale", outputs.scale, shape.outputs);
-  archive.require((inputs.scale.array() >= 0).all() && (outputs.scale.array() >= 0).all(),
-                  "a scale is negative");
-  if (archive.loading() ? !archive.has("angles") : angles.empty()) return;
-  archive("angles", angles, options.changes);
+  scalings_.back().translate(scalings_.at(from), options_.shape, options_.widen ? 10 : infinity, x);
 }
 
 void NetworkPotential::persist(Archive& archive) {
   if (!options_.normalize || !archive.has("scalings")) return;
-  archive("scalings", scalings_, options_);
+  archive("scalings", scalings_, layout_);
   archive.require(!scalings_.empty(), "there are no scalings");
   const bool kept = archive.cache("measured", "", [&](Archive& cache) {
     cache("size", measured_size_);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include <lapsrl/nn/network_dynamics.hpp>
+#include <lapsrl/models/networks/network_scalings.hpp>
 #include <lapsrl/samplers/abilities/reparametrized.hpp>
 
 namespace lapsrl {
@@ -20,16 +19,19 @@ struct NetworkPotentialOptions {
   double output_scale = 1;
   /// See PotentialTraits.
   bool online = false;
-  /// How many of the first targets are changes of the first inputs. With `normalize`, angles are
-  /// looked for among those; see NetworkPotential::angles().
+  /// How many of the first targets are changes of the first inputs. The OutcomeColumns follow them.
   Index changes = 0;
-  /// With `normalize`: may raise the measured spread of each row of `data`, which has a column
-  /// for each observation, with its inputs and then its targets.
-  std::function<void(const Matrix& data, Vector& spreads)> widen{};
+  /// With `normalize`: the steps that a prize may have to make up for, and wider spreads.
+  Index horizon = 1;
+  detail::WidenSpreads widen{};
 };
 
 /// Bayesian regression by a neural network, with a Gaussian prior on every weight and bias. An
 /// observation is a row of inputs and then targets, and a derived class says where the rows are.
+///
+/// The noise is Gaussian, except on dynamics. There an end is a Bernoulli outcome, and with
+/// `normalize` a change has the exponential tails of Huber's loss, as contacts make rare jumps.
+/// With `normalize`, a wild value also counts as the nearest that is not.
 ///
 /// The scalings are measured again whenever the data has grown by a quarter, or leaves its range.
 /// That changes what the parameters mean, which parametrization() tells, and translate() then
@@ -48,10 +50,11 @@ class NetworkPotential : public Potential, public Reparametrized {
   const std::vector<AnglePair>& angles(Index parametrization) const {
     return scalings_.at(parametrization).angles;
   }
-  /// The first `count` rows.
-  Matrix rows(Index count) const;
+  /// The first `count` rows or, past `most`, that many of them evenly spread.
+  Matrix rows(Index count, Index most = 10'000) const;
   /// Overwrites `features` with what the last layer's parameters multiply, for each row, under the
-  /// parameters `x`, and `targets` with what it is fitted to.
+  /// parameters `x`, and `targets` with Gaussian ones, of noise(), that have the same gradient
+  /// there.
   void last_layer_data(const Vector& x, Matrix& features, Matrix& targets) const;
   /// Each output's Gaussian deviation, in the data's own units, from its mean absolute error over
   /// up to 2,000 of the first `count` rows. So a rare jump hardly counts. With no row, it is 0.
@@ -63,6 +66,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// The deviation of each output's noise, before the outputs' scaling.
   const Vector& noise() const { return noise_; }
   const NetworkPotentialOptions& options() const { return options_; }
+  /// See PotentialTraits::paced.
+  void pace() { is_paced_ = true; }
 
   Index dimension() const override { return network_.parameter_count(); }
   double prior_energy(const Vector& x, Vector& gradient) const final;
@@ -75,7 +80,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   PotentialTraits traits() const override {
     return {.rugged = true,
             .append_only = !options_.normalize && revision() == static_cast<std::uint64_t>(size()),
-            .online = options_.online};
+            .online = options_.online,
+            .paced = is_paced_};
   }
 
   PotentialAbilities abilities() const override { return {.reparametrized = this}; }
@@ -88,7 +94,7 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Throws OptionError.
   explicit NetworkPotential(const NetworkPotentialOptions& options);
 
-  Index row_length() const { return options_.shape.inputs + options_.shape.outputs; }
+  Index row_length() const { return layout_.length(); }
   /// Is given each row just before it is added. Throws InputError, and changes nothing, for a value
   /// over 1e30 in size.
   void admit(const Vector& row);
@@ -102,13 +108,7 @@ class NetworkPotential : public Potential, public Reparametrized {
   }
 
  private:
-  struct Scalings {
-    Scaling inputs;
-    Scaling outputs;
-    std::vector<AnglePair> angles{};
-
-    void persist(Archive& archive, const NetworkPotentialOptions& options);
-  };
+  using ChunkValues = Eigen::Array<double, Eigen::Dynamic, 1, 0, chunk>;
 
   /// Fills at most a chunk of `rows` with those of the batch from `first` on.
   virtual void read(const Batch& batch, Index first, Eigen::Ref<Matrix> rows) const = 0;
@@ -117,14 +117,22 @@ class NetworkPotential : public Potential, public Reparametrized {
   void scale_noise();
   double weighted_likelihood(const Vector& x, const Batch& batch, double weight,
                              Vector& gradient) const;
-  /// Reads at most a chunk of rows into `chunk_`, with the changes of these angles as from 0.
+  /// Sets the slopes of the loss by output `j`, times `weight`, and returns the loss as much.
+  double fit_output(Index j, const Eigen::Ref<Matrix>& targets, double weight) const;
+  /// Whether each of these rows has a value for this output, as 1 or 0.
+  ChunkValues held(Index output, const Eigen::Ref<const Matrix>& targets) const;
+  /// Reads at most a chunk of rows into `chunk_`, tamed, with the changes of these angles as from
+  /// 0.
   Eigen::Ref<Matrix> read_turned(const Batch& batch, Index first, Index count,
                                  const std::vector<AnglePair>& turned) const;
-  /// Takes such rows through the network, and returns their scaled targets.
+  /// Takes such rows through the network, and returns their targets.
   Eigen::Ref<Matrix> forward(const Batch& batch, Index first, Index count) const;
 
   NetworkPotentialOptions options_;
-  std::vector<Scalings> scalings_;  ///< Every one so far.
+  detail::RowLayout layout_;
+  bool is_paced_ = false;
+  detail::Outliers outliers_;
+  std::vector<detail::NetworkScalings> scalings_;  ///< Every one so far.
   Index measured_size_ = 0;
   Vector low_;  ///< A value outside these has the scalings measured again.
   Vector high_;

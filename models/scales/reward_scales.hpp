@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <lapsrl/models/scales/extremes.hpp>
+#include <lapsrl/core/numerics/extremes.hpp>
 
 namespace lapsrl {
 

@@ -23,6 +23,8 @@ class ScaledModel : public Model {
   void learn_scales(UnknownScales unknown);
   /// Drops all data, and takes on the scales(). The transitions are then added again.
   virtual void start_over() {}
+  /// Calls start_over(), and adds them.
+  void rebuild();
   /// A context as add() is given it. It lasts until the next call.
   const Observation& scaled(const Observation& context) const {
     return scales_.features().of(context);
@@ -50,7 +52,6 @@ class ScaledModel : public Model {
  private:
   void take(const Observation& observation, const Action& action, const Step& step) final;
   void add_scaled(const Observation& observation, const Action& action, const Step& step);
-  void rebuild();
   void renew(const Observation& observation, const Action& action, const Step& step);
 
   Scales scales_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <lapsrl/models/scales/value_range.hpp>
+#include <lapsrl/core/numerics/value_range.hpp>
 
 namespace lapsrl {
 

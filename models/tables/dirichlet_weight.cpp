@@ -6,8 +6,8 @@ namespace lapsrl::detail {
 
 double DirichletWeight::prior_energy(const Vector& x, Vector& gradient) const {
   const double weight = std::exp(x[0]);
-  gradient[0] += weight - concentration_;
-  return weight - concentration_ * x[0];
+  gradient[0] += weight - 1;
+  return weight - x[0];
 }
 
 double DirichletWeight::likelihood_energy(const Vector& x, const Batch& batch,

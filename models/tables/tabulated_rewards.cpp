@@ -1,28 +1,26 @@
-#include <cstdlib>
-#include <utility>
-
 #include <fmt/format.h>
 
 #include <lapsrl/models/tables/tabulated_rewards.hpp>
 
 namespace lapsrl::detail {
 
-TabulatedRewards::TabulatedRewards(const EnvSpec& spec) {
-  const Index states = spec.observation_space.count();
+TabulatedRewards::TabulatedRewards(const EnvSpec& spec, const FiniteStates& numbered) {
+  const Index states = numbered.count();
   const Index actions = spec.action_space.count();
   rewards_.resize(states, states * actions);
   ends_.resize(states, states * actions);
   end_rewards_.resize(states * actions + 1);
+  Matrix observations(states, spec.observation_space.dimension());
+  for (Index state = 0; state < states; ++state)
+    observations.row(state) = numbered.observation(state);
   Transitions batch;
   batch.actions.resize(actions * states, 1);
   for (Index state = 0; state < states; ++state) {
-    batch.states.setConstant(actions * states, 1, static_cast<double>(state));
+    batch.states = observations.row(state).replicate(actions * states, 1);
+    for (Index action = 0; action < actions; ++action)
+      batch.actions.middleRows(action * states, states).setConstant(static_cast<double>(action));
     batch.prepare_outcomes();
-    for (Index row = 0; row < actions * states; ++row) {
-      const auto [action, next] = std::div(row, states);
-      batch.actions(row, 0) = static_cast<double>(action);
-      batch.next_states(row, 0) = static_cast<double>(next);
-    }
+    batch.next_states = observations.replicate(actions, 1);
     spec.reward_function(batch);
     if (!batch.rewards.allFinite()) {
       throw InputError(
@@ -39,16 +37,15 @@ void TabulatedRewards::add_end(Index pair, double reward) {
     average->value += (reward - average->value) / ++average->count;
 }
 
-void TabulatedRewards::apply(Index pair, FiniteMdp& mdp) const {
-  const Index states = rewards_.rows();
-  auto chances = mdp.transitions.col(pair);
-  mdp.rewards[pair] = chances.head(states).dot(rewards_.col(pair));
-  if (mdp.states() == states) return;
+double TabulatedRewards::apply(Index pair, std::span<SparseMdp::Outcome> outcomes) const {
+  const Index terminal = rewards_.rows();
   const Average& at_end = end_rewards_[pair].count > 0 ? end_rewards_[pair] : end_rewards_.back();
-  mdp.rewards[pair] += chances[states] * at_end.value;
-  for (Index next = 0; next < states; ++next) {
-    if (ends(pair, next)) chances[states] += std::exchange(chances[next], 0);
+  double mean = 0;
+  for (auto& [next, chance] : outcomes) {
+    mean += chance * (next == terminal ? at_end.value : rewards_(next, pair));
+    if (next != terminal && ends(pair, next)) next = terminal;
   }
+  return mean;
 }
 
 }  // namespace lapsrl::detail

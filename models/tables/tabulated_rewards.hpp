@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include <lapsrl/core/env_spec.hpp>
-#include <lapsrl/core/finite_mdp.hpp>
+#include <lapsrl/core/finite_states.hpp>
+#include <lapsrl/core/sparse_mdp.hpp>
 
 namespace lapsrl::detail {
 
@@ -12,16 +12,16 @@ class TabulatedRewards {
  public:
   /// Requires a tabular spec with a reward function. Throws InputError if that gives a reward that
   /// is not finite.
-  explicit TabulatedRewards(const EnvSpec& spec);
+  TabulatedRewards(const EnvSpec& spec, const FiniteStates& numbered);
 
   /// Whether the function says that this transition ends the task.
   bool ends(Index pair, Index next) const { return ends_(next, pair); }
   /// Adds the reward of an end that it does not foretell.
   void add_end(Index pair, double reward);
 
-  /// Overwrites the pair's mean reward with that of its chances, and then moves the chances of ends
-  /// to the terminal state, which is the last.
-  void apply(Index pair, FiniteMdp& mdp) const;
+  /// Returns the pair's mean reward with these outcomes, and makes those that are ends lead to the
+  /// terminal state, which comes after all others.
+  double apply(Index pair, std::span<SparseMdp::Outcome> outcomes) const;
 
  private:
   struct Average {

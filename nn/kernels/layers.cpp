@@ -27,7 +27,7 @@ HWY_INLINE Lanes quotient(Lanes above, Lanes below) {
   return hn::MulAdd(hn::NegMulAdd(rough, below, above), reciprocal, rough);
 }
 
-/// The same holds for a root. Requires a value of 1 or more.
+/// The same holds for a root. Requires a value well above 0.
 HWY_INLINE Lanes root(Lanes value) {
   if constexpr (lanes < 16) return hn::Sqrt(value);
   const Lanes reciprocal = hn::ApproximateReciprocalSqrt(value);
@@ -47,23 +47,30 @@ HWY_INLINE Lanes tanh(Lanes value) {
   return quotient(hn::Mul(x, above), below);
 }
 
-HWY_INLINE Lanes smooth_relu(Lanes x) {
-  return hn::Mul(hn::Set(floats, 0.5F), hn::Add(x, root(hn::MulAdd(x, x, hn::Set(floats, 1)))));
+HWY_INLINE Lanes smooth_relu(Lanes x, SmoothRelu relu) {
+  const Lanes twice = hn::Add(x, root(hn::MulAdd(x, x, hn::Set(floats, relu.rounding))));
+  return hn::MulSub(hn::Set(floats, relu.gain / 2), twice, hn::Set(floats, relu.drop));
+}
+
+/// Where it gave `value`.
+HWY_INLINE Lanes smooth_relu_slope(Lanes value, SmoothRelu relu) {
+  const Lanes y = hn::Add(value, hn::Set(floats, relu.drop));
+  const Lanes square = hn::Mul(y, y);
+  return quotient(square, hn::MulAdd(square, hn::Set(floats, 1 / relu.gain),
+                                     hn::Set(floats, relu.gain * relu.rounding / 4)));
 }
 
 /// `at` is the place of `sum` in the product.
 template <Finish finish>
 HWY_INLINE Lanes finished(Lanes sum, const Product& p, Index at) {
   if constexpr (finish == Finish::tanh) return tanh(sum);
-  if constexpr (finish == Finish::smooth_relu) return smooth_relu(sum);
+  if constexpr (finish == Finish::smooth_relu) return smooth_relu(sum, p.relu);
   if constexpr (finish == Finish::tanh_slope) {
     const Lanes y = hn::LoadU(floats, p.activations + at);
     return hn::Mul(sum, hn::NegMulAdd(y, y, hn::Set(floats, 1)));
   }
-  if constexpr (finish == Finish::smooth_relu_slope) {
-    const Lanes y = hn::LoadU(floats, p.activations + at);
-    return hn::Mul(sum, quotient(hn::Mul(y, y), hn::MulAdd(y, y, hn::Set(floats, 0.25F))));
-  }
+  if constexpr (finish == Finish::smooth_relu_slope)
+    return hn::Mul(sum, smooth_relu_slope(hn::LoadU(floats, p.activations + at), p.relu));
   return sum;
 }
 
@@ -226,12 +233,12 @@ void transpose(const FloatRows& source, float* out, Index out_pitch) {
   transpose_from<lanes>(source, 0, out, out_pitch);
 }
 
-void activate(const FloatRows& sums, Finish activation, float* out) {
+void activate(const FloatRows& sums, Finish activation, SmoothRelu relu, float* out) {
   const auto [values, rows, columns, pitch] = sums;
   for (Index first = 0; first < rows * pitch; first += pitch) {
     for (Index at = first; at < first + columns; at += lanes) {
       const Lanes sum = hn::LoadU(floats, values + at);
-      hn::StoreU(activation == Finish::tanh ? tanh(sum) : smooth_relu(sum), floats, out + at);
+      hn::StoreU(activation == Finish::tanh ? tanh(sum) : smooth_relu(sum, relu), floats, out + at);
     }
   }
 }
@@ -273,8 +280,8 @@ void transpose(const FloatRows& source, float* out, Index out_pitch) {
   HWY_DYNAMIC_DISPATCH(transpose)(source, out, out_pitch);
 }
 
-void activate(const FloatRows& sums, Finish activation, float* out) {
-  HWY_DYNAMIC_DISPATCH(activate)(sums, activation, out);
+void activate(const FloatRows& sums, Finish activation, SmoothRelu relu, float* out) {
+  HWY_DYNAMIC_DISPATCH(activate)(sums, activation, relu, out);
 }
 
 void narrow(const double* values, Index count, double factor, float* out) {

@@ -10,11 +10,18 @@ namespace lapsrl::detail {
 /// number of cache lines, so that the rows of a column do not compete for a few sets of the cache.
 constexpr Index pitch_for(Index length) { return (((length + 15) / 16) | 1) * 16; }
 
+/// gain (x + sqrt(x^2 + rounding)) / 2 - drop.
+struct SmoothRelu {
+  float gain = 1;
+  float rounding = 1;
+  float drop = 0;
+};
+
 /// What is done to each entry of a product.
 enum class Finish {
   none,
-  tanh,         ///< Within 2e-6.
-  smooth_relu,  ///< (x + sqrt(x^2 + 1)) / 2.
+  tanh,  ///< Within 2e-6.
+  smooth_relu,
   /// Multiplication by the derivative of the function, at the point where it gave `activations`.
   tanh_slope,
   smooth_relu_slope,
@@ -33,6 +40,7 @@ struct Product {
   Index columns;
   Index pitch;
   Finish finish = Finish::none;
+  SmoothRelu relu{};
   const float* activations = nullptr;
 };
 
@@ -50,7 +58,7 @@ void transpose(const FloatRows& source, float* out, Index out_pitch);
 
 /// `activation` is tanh or smooth_relu. `out` has the same pitch, and may be the sums themselves.
 /// Both are used up to the end of the last vector.
-void activate(const FloatRows& sums, Finish activation, float* out);
+void activate(const FloatRows& sums, Finish activation, SmoothRelu relu, float* out);
 
 /// out = factor values.
 void narrow(const double* values, Index count, double factor, float* out);

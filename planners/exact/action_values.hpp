@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lapsrl/core/finite_mdp.hpp>
+#include <lapsrl/core/sparse_mdp.hpp>
 
 namespace lapsrl {
 
@@ -9,6 +9,11 @@ class ActionValues {
  public:
   /// Replaces the values. Returns false if one is not finite.
   [[nodiscard]] bool solve(const FiniteMdp& mdp, Index horizon);
+  [[nodiscard]] bool solve(const SparseMdp& mdp, Index horizon);
+  /// The same with no time limit, looking so many `steps` ahead at most. A slight discount makes
+  /// the quickest of equal ways the best. The values hold at every step.
+  [[nodiscard]] bool solve_unlimited(const FiniteMdp& mdp, Index steps);
+  [[nodiscard]] bool solve_unlimited(const SparseMdp& mdp, Index steps);
   /// The same for the best average reward, by policy iteration. The values are then relative to
   /// that average, and hold at every step. No state is terminal.
   [[nodiscard]] bool solve_endless(const FiniteMdp& mdp);
@@ -24,6 +29,11 @@ class ActionValues {
   }
 
  private:
+  /// Overwrites a column of the values, and then `later` with the best of each state.
+  void back_up(const auto& mdp, Index column, Vector& later);
+  bool induce(const auto& mdp, Index horizon);
+  bool iterate(const auto& mdp, Index steps);
+
   Matrix values_;  ///< A row for each pair, and a column for each step.
   Index actions_ = 0;
   double gain_ = 0;

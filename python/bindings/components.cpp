@@ -149,6 +149,9 @@ EnvSpec spec_of_task(nb::handle task, const std::shared_ptr<Host>& host) {
   EnvSpec spec{.observation_space = space_of(task.attr("observations")),
                .action_space = space_of(task.attr("actions")),
                .horizon = nb::cast<Index>(task.attr("horizon"))};
+  spec.has_time_limit = nb::cast<bool>(task.attr("has_time_limit"));
+  for (const nb::handle part : task.attr("observations").attr("parts"))
+    spec.state_parts.push_back({nb::cast<Index>(part[0]), nb::cast<bool>(part[1])});
   spec.contextual = spec.horizon == 1 && spec.action_space.is_discrete() &&
                     !spec.observation_space.is_discrete() && spec.observation_space.dimension() > 0;
   spec.binary_rewards = nb::cast<bool>(task.attr("binary_rewards"));

@@ -12,6 +12,27 @@ from ._values import Array, flat
 _UNBOUNDED = 1e30
 
 
+def _finite_parts(space: spaces.Space[Any]) -> list[tuple[int, bool]] | None:
+    """How many values each part of its flat form has, and whether it is one-hot. None if endless."""
+    if isinstance(space, spaces.Discrete):
+        return [(int(space.n), True)]
+    if isinstance(space, spaces.MultiDiscrete):
+        return [(int(count), True) for count in space.nvec.flat]
+    if isinstance(space, spaces.MultiBinary):
+        return [(2, False)] * spaces.flatdim(space)
+    if isinstance(space, spaces.Box) and not np.issubdtype(space.dtype, np.floating):
+        widths = np.minimum(flat(space.high) - flat(space.low), 2**40)
+        return [(int(width) + 1, False) for width in widths]
+    if not isinstance(space, spaces.Tuple | spaces.Dict):
+        return None
+    found: list[tuple[int, bool]] = []
+    for inner in space.values() if isinstance(space, spaces.Dict) else space:
+        if (parts := _finite_parts(inner)) is None:
+            return None
+        found += parts
+    return found
+
+
 class Codec:
     """Translates the elements of `space`. An `empty` one has a single element, and no entries."""
 
@@ -33,6 +54,11 @@ class Codec:
         self.low = np.where(flat(box.low) < -_UNBOUNDED, -np.inf, flat(box.low))
         self.high = np.where(flat(box.high) > _UNBOUNDED, np.inf, flat(box.high))
         self.is_whole = isinstance(space, spaces.Box) and not np.issubdtype(box.dtype, np.floating)
+
+    @property
+    def parts(self) -> list[tuple[int, bool]]:
+        """Those of a finite space whose box does not show that it is one."""
+        return [] if self.empty or self.count or self.is_whole else _finite_parts(self.space) or []
 
     @classmethod
     def of_own(cls, space: _lapsrl.Space) -> "Codec":

@@ -14,13 +14,16 @@ from ._spaces import Codec
 
 AnyEnv = gymnasium.Env[Any, Any]
 
+# With no time limit, plans look no more steps ahead than this.
+_MOST_FORESIGHT = 1000
+
 
 @dataclass(frozen=True)
 class Task:
     """An environment, with what agents may know of it beyond its spaces.
 
     env: A Gymnasium environment, or a function that makes one.
-    horizon: The most steps in an episode. Default: its time limit.
+    horizon: The most steps in an episode. Default: its time limit, if it has one.
     reward: `reward(observations, actions, next_observations)` for a batch along the first axis. It
         returns the rewards, or `(rewards, terminated)`. Agents learn the ends that it does not
         mark. Default: they learn the rewards too.
@@ -44,6 +47,8 @@ def layers(env: AnyEnv) -> Iterator[AnyEnv]:
 class Description:
     """A task's spaces and public facts, as the bindings read them. It pickles."""
 
+    has_time_limit = True  # As in a pickle that does not say.
+
     def __init__(self, task: Task, env: AnyEnv) -> None:
         if not isinstance(env, gymnasium.Env):
             raise ValueError(f"{env!r} is not a Gymnasium environment")
@@ -62,9 +67,8 @@ class Description:
         if isinstance(env.unwrapped, Environment):
             limits.append(env.unwrapped._own.spec().horizon)
         horizon = task.horizon if task.horizon is not None else min(limits, default=None)
-        if horizon is None:
-            raise ValueError("the environment has no time limit, so give it a `horizon`")
-        self.horizon = int(horizon)
+        self.has_time_limit = horizon is not None
+        self.horizon = _MOST_FORESIGHT if horizon is None else int(horizon)
         if isinstance(env.unwrapped, Environment):
             self._describe_built_in(task, env, env.unwrapped, min(limits))
         self.reward: KnownReward | None = None

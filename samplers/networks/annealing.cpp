@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <lapsrl/samplers/integrators.hpp>
@@ -10,7 +11,6 @@ namespace {
 
 constexpr double travelling_share = 0.6;
 constexpr double final_step_share = 0.02;
-constexpr double momentum = 0.97;
 /// How far one gradient of the usual size moves a parameter in all, in widths of its prior. At
 /// five times this, the batches' noise carries the weights far outside the prior.
 constexpr double pace = 0.02;
@@ -23,37 +23,6 @@ Index default_steps(const Target& target) {
   return std::clamp(annealing_steps * 1024 / target.potential().dimension(), annealing_steps,
                     4 * annealing_steps);
 }
-
-/// S^2 = width / root-mean-square gradient, for each parameter. The prior's own gradient, about
-/// 1 / width, is a floor.
-class RunningPreconditioner {
- public:
-  RunningPreconditioner(Vector widths, bool uniform)
-      : widths_(std::move(widths)), squares_(Vector::Zero(widths_.size())), uniform_(uniform) {}
-
-  const Preconditioner& current() const { return current_; }
-
-  void update(const Vector& gradient) {
-    // Its roots cost as much as a gradient, so it changes every few steps, or when one is unusual.
-    constexpr Index interval = 8;
-    const double weight = std::max(1 / static_cast<double>(++count_), 0.01);
-    squares_ += weight * (gradient.cwiseProduct(widths_).cwiseAbs2() - squares_);
-    const double total = squares_.sum();
-    if (count_ > interval && count_ % interval != 0 && total < 1.2 * last_total_) return;
-    last_total_ = total;
-    Vector& scales = current_.scales();
-    scales = widths_.array() * (squares_.array() + 1).sqrt().rsqrt();
-    if (uniform_) scales.fill(scales.minCoeff());
-  }
-
- private:
-  Vector widths_;
-  Vector squares_;
-  bool uniform_;
-  Index count_ = 0;
-  double last_total_ = 0;
-  Preconditioner current_;
-};
 
 /// Metropolis steps whose size is tuned, ever more gently, to be accepted half of the time.
 void adjust(const Target& target, const Preconditioner& preconditioner, double step, Index steps,
@@ -68,6 +37,20 @@ void adjust(const Target& target, const Preconditioner& preconditioner, double s
   x = state.x;
 }
 
+/// The energy and its gradient. A paced chain whose steps read only batches cannot afford all the
+/// data here either, and estimates them from some that are evenly spread.
+ChainState survey(const Target& target, const Annealing& kind, const Vector& x) {
+  constexpr Index count = 192;
+  if (!target.traits().paced || kind.estimator != Estimator::minibatch || target.size() <= count)
+    return target.at(x);
+  std::array<Index, count> spread{};
+  for (Index k = 0; k < count; ++k) spread[k] = k * target.size() / count;
+  ChainState state{.x = x};
+  state.energy = target.estimate(x, Batch(spread), state.gradient);
+  if (!std::isfinite(state.energy)) state.energy = infinity;
+  return state;
+}
+
 /// Returns false if the chain left the finite numbers.
 bool run(const Target& target, const Annealing& kind, const LangevinOptions& options,
          double caution, Vector& x, Rng& rng) {
@@ -76,21 +59,25 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
       static_cast<Index>(std::ceil(travelling_share * static_cast<double>(steps)));
   const Index batch = options.batch_size.value_or(default_batch);
   const bool underdamped = kind.integrator == Integrator::underdamped;
-  // A fit that no online chain will carry on must travel further, and cool as far.
-  const double boldness = underdamped && !target.traits().online ? 2 : 1;
-  const double first_step = boldness * caution * pace * (underdamped ? (1 - momentum) / 2 : 0.5);
+  // A fit that no later draw will carry on must travel further, and cool as far.
+  const double boldness = underdamped && !target.traits().online && !target.traits().paced ? 2 : 1;
+  const double first_step =
+      boldness * caution * pace * (underdamped ? (1 - kind.momentum) / 2 : 0.5);
 
-  const ChainState start = target.at(x);
+  const ChainState start = survey(target, kind, x);
   if (start.energy == infinity) return false;
   GradientEstimator gradients;
   gradients.restart(kind.estimator, batch,
                     options.inner_steps.value_or(std::max<Index>(target.size() / (2 * batch), 1)),
                     start);
-  RunningPreconditioner preconditioner(prior_widths(target.potential(), rng),
-                                       options.preconditioner == Preconditioning::none);
+  std::optional<RunningPreconditioner> own;
+  RunningPreconditioner& preconditioner =
+      kind.preconditioner != nullptr ? *kind.preconditioner
+                                     : own.emplace(prior_widths(target.potential(), rng), 100,
+                                                   options.preconditioner == Preconditioning::none);
   OverdampedIntegrator plain(kind.temperature);
   UnderdampedIntegrator heavy(kind.temperature);
-  heavy.restart(x.size(), momentum, rng);
+  heavy.restart(x.size(), kind.momentum, rng);
   for (Index k = 0; k < steps; ++k) {
     const double cooled = static_cast<double>(std::max<Index>(k - travelling, 0)) /
                           static_cast<double>(std::max<Index>(steps - travelling, 1));
@@ -101,14 +88,15 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
     }
     ++target.report().steps;
     const Vector& gradient = gradients.next(target, x, rng);
-    if (k < travelling) preconditioner.update(gradient);
+    // A short cycle may meet a rare event, such as an end, only as it cools.
+    if (k < travelling || target.traits().paced) preconditioner.update(gradient);
     const double squares = underdamped
                                ? heavy.advance(x, gradient, preconditioner.current(), step, rng)
                                : plain.advance(x, gradient, preconditioner.current(), step, rng);
     if (!std::isfinite(squares)) return false;
   }
   // A chain can also blow up within the finite numbers, as saturated units bound the gradient.
-  const double energy = target.at(x).energy;
+  const double energy = survey(target, kind, x).energy;
   return energy < start.energy + 10 * (std::abs(start.energy) + static_cast<double>(x.size()));
 }
 
@@ -121,6 +109,7 @@ void anneal(const Target& target, const Annealing& kind, const LangevinOptions& 
     if (run(target, kind, options, caution, x, rng)) return;
     ++target.report().divergences;
     x = start;
+    if (kind.preconditioner != nullptr) kind.preconditioner->restart();
   }
   throw NumericalError(
       "the chain diverged five times, with ever smaller steps. Test the model with "

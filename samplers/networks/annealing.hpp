@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/samplers/langevin.hpp>
+#include <lapsrl/samplers/networks/running_preconditioner.hpp>
 
 namespace lapsrl::detail {
 
@@ -12,6 +13,9 @@ struct Annealing {
   Estimator estimator = Estimator::minibatch;
   /// 1 to sample, and 0 to find a mode.
   double temperature = 1;
+  double momentum = 0.97;
+  /// One that lasts from cycle to cycle, if there is one.
+  RunningPreconditioner* preconditioner = nullptr;
 };
 
 /// The adaptive schedule on a network, where no number of steps is known to reach a

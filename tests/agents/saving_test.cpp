@@ -103,6 +103,24 @@ TEST_CASE("value_search continues bit for bit, on continuous and discrete action
   check_continuation({pendulum, fmt::format("{{type: oracle, {}}}", planner)}, 45, 4);
 }
 
+TEST_CASE("actor_critic continues bit for bit, on continuous and discrete actions") {
+  const std::string parts =
+      "model: {hidden: [3]}, planner: {type: actor_critic, units: 8, "
+      "batch_size: 4, steps_per_world: 10}";
+  for (const char* env : {pendulum, "{type: cartpole, discrete: true, publish_reward: false}"}) {
+    for (const char* type : {"lapsrl", "epsilon_greedy"})
+      check_continuation({env, fmt::format("{{type: {}, {}}}", type, parts)}, 600, 37);
+  }
+}
+
+TEST_CASE("a table that keeps some draws and drops others early continues bit for bit") {
+  for (const char* env : {"river_swim", "{type: deep_sea, size: 12}",
+                          "{type: river_swim, states: 400, horizon: 3}"}) {
+    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy"})
+      check_continuation({env, agent}, 1500, 97);
+  }
+}
+
 TEST_CASE("ensembles and optimists continue bit for bit") {
   for (const char* env : {mixture, tabular, lqr}) {
     check_continuation({env, "{type: lapsrl, sampler: {type: ensemble, members: 3}}"}, 150);

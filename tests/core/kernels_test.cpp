@@ -83,8 +83,18 @@ void check_product(Index rows, Index depth, Index columns, Finish finish, bool t
   std::vector<float> out(rows * pitch);
   const Index row_stride = transposed ? 1 : depth;
   const Index depth_stride = transposed ? rows : 1;
-  multiply({left.data(), row_stride, depth_stride, right.data(), out.data(), rows, depth, columns,
-            pitch, finish, activations.data()});
+  multiply({left.data(),
+            row_stride,
+            depth_stride,
+            right.data(),
+            out.data(),
+            rows,
+            depth,
+            columns,
+            pitch,
+            finish,
+            {},
+            activations.data()});
   Worst worst;
   for (Index i = 0; i < rows; ++i) {
     for (Index j = 0; j < columns; ++j) {

@@ -108,7 +108,7 @@ TEST_CASE("a table takes its rewards and ends from a reward function, and learns
   model.observe(1, 0, {.observation = 0, .reward = 100, .terminated = true});
   Vector estimate(model.dimension());
   model.point_estimate(estimate);
-  FiniteMdp mdp = model.world(estimate);
+  FiniteMdp mdp = model.world(estimate).dense();
   CHECK_NEAR(mdp.reward(0, 1), 11.5, 1e-3);
   CHECK_NEAR(mdp.transition(0, 1, 3), 0.5, 1e-5);
   CHECK_NEAR(mdp.reward(1, 0), 100, 1e-3);

@@ -41,6 +41,15 @@ const World& learn_drift(MlpDynamics& model, double noise, int episodes) {
   return *world;
 }
 
+/// For `data` with one entry in a state, and one in an action.
+void widen(const Matrix& data, std::optional<double> reward_scale, Vector& spreads) {
+  detail::Outliers seen(data.rows());
+  for (const auto step : data.colwise()) {
+    for (Index j = 0; j < step.size(); ++j) seen.add(j, step[j]);
+  }
+  detail::widen_spreads({2, data.rows() - 2, 1}, data, seen, reward_scale, spreads);
+}
+
 /// The scale of the rewards' prior, after 300 random steps on a line that paid `reward(x, a)`.
 double reward_scale_after(auto reward, std::optional<double> given = {}) {
   Rng rng(1);
@@ -51,7 +60,7 @@ double reward_scale_after(auto reward, std::optional<double> given = {}) {
     step << x, a, a, reward(x, a);
   }
   Vector spreads = (data.colwise() - data.rowwise().mean()).rowwise().norm() / std::sqrt(300.0);
-  detail::widen_spreads(data, 1, 2, given, spreads);
+  widen(data, given, spreads);
   return spreads[3];
 }
 
@@ -59,9 +68,11 @@ double reward_scale_after(auto reward, std::optional<double> given = {}) {
 
 TEST_CASE("a reward for staying alive has no prior spread once the task has ended") {
   const auto scale = [](double reward, double ended) {
-    const Matrix data{{0, 1, 2}, {1, -1, 1}, {1, 1, 1}, {reward, reward, reward}, {0, 0, ended}};
-    Vector spreads{{1, 1, 1, 0, 0}};
-    detail::widen_spreads(data, 1, 2, {}, spreads);
+    const Matrix data{{0, 1, 2},     {1, -1, 1},
+                      {1, 1, 1},     {reward, reward, reward},
+                      {0, 0, ended}, {reward, reward, reward}};
+    Vector spreads{{1, 1, 1, 0, 0, 0}};
+    widen(data, {}, spreads);
     return spreads[3];
   };
   CHECK(scale(2, 1) == 0);
@@ -216,10 +227,10 @@ TEST_CASE("the network is given an action as it was applied, and no transition t
     for (const double action : {-7.0, 0.6, 2.5}) model.observe({1.0}, {action}, {{4.0}, 5, true});
     CHECK_FAILS(model.observe({1.0}, {0.0}, {{1e31}, 0, true}), "over 1e30");
     model.observe({1.0}, {0.0}, {{4.0}, 5});
-    CHECK(model.block(0).rows(4) == Matrix{{1, -2, 3, 5, 1},
-                                           {1, actions.clip({0.6})[0], 3, 5, 1},
-                                           {1, 2, 3, 5, 1},
-                                           {1, 0, 3, 5, 0}});
+    CHECK(model.block(0).rows(4) == Matrix{{1, -2, 3, 5, 1, 5},
+                                           {1, actions.clip({0.6})[0], 3, 5, 1, 5},
+                                           {1, 2, 3, 5, 1, 5},
+                                           {1, 0, 3, 5, 0, 5}});
   }
 }
 

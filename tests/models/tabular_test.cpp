@@ -57,7 +57,7 @@ TEST_CASE("drawn transitions are Dirichlet, also at concentrations well below 1"
       Vector parameters(model.dimension());
       for (int count = 0; count < draws; ++count) {
         draw(parameters);
-        const Matrix& chances = model.world(parameters).transitions;
+        const Matrix chances = model.world(parameters).dense().transitions;
         for (int next = 0; next < 3; ++next) {
           means[next].add(chances(next, 0));
           squares[next].add(square(chances(next, 0)));
@@ -148,14 +148,16 @@ TEST_CASE("each block's batches add up to its whole, and its gradient is its ene
   for (const double reward : {0.5, -1.0, 4.0}) {
     model.observe(0, 0, {.observation = 0, .reward = reward});
   }
-  for (Index b = 0; b < model.blocks(); ++b) {
+  for (Index b = 1; b < model.blocks(); ++b) {
     const Potential& block = model.block(b);
     const Vector x = Vector::LinSpaced(block.dimension(), 0.3, -0.7);
     Vector whole = Vector::Zero(x.size());
     Vector parts = whole;
-    const std::array<Index, 2> ends = {2, 0};
+    std::vector<Index> ends = {0};
+    if (block.size() > 2) ends.push_back(2);
     const std::array<Index, 1> middle = {1};
-    CHECK_NEAR(block.likelihood_energy(x, Batch::all(3), whole),
+    const Batch all = Batch::all(block.size());
+    CHECK_NEAR(block.likelihood_energy(x, all, whole),
                block.likelihood_energy(x, Batch(ends), parts) +
                    block.likelihood_energy(x, Batch(middle), parts),
                1e-12);
@@ -163,7 +165,7 @@ TEST_CASE("each block's batches add up to its whole, and its gradient is its ene
 
     block.prior_energy(x, whole);
     const auto energy = [&](const Vector& at) {
-      return block.prior_energy(at, parts) + block.likelihood_energy(at, Batch::all(3), parts);
+      return block.prior_energy(at, parts) + block.likelihood_energy(at, all, parts);
     };
     for (Index j = 0; j < x.size(); ++j) {
       const Vector step = 1e-5 * Vector::Unit(x.size(), j);
@@ -178,7 +180,7 @@ TEST_CASE("a termination is learned as terminal, and a time limit is not") {
   model.observe(0, 1, {.observation = 1, .terminated = true});
   Vector estimate(model.dimension());
   model.point_estimate(estimate);
-  const FiniteMdp& mdp = model.world(estimate);
+  const FiniteMdp mdp = model.world(estimate).dense();
   CHECK(mdp.terminal == std::vector{false, false, true});
   CHECK_NEAR(mdp.transitions(0, mdp.pair(0, 0)), 1, 1e-5);
   CHECK_NEAR(mdp.transitions(2, mdp.pair(0, 1)), 1, 1e-5);
@@ -191,7 +193,8 @@ TEST_CASE("the tabular model refuses what it cannot explain") {
   CHECK_FAILS(model.observe(0, 0, {.observation = 1, .reward = 1e200}), "the reward 1e+200");
   Tabular stated(RiverSwim().spec(), {.reward_prior = NormalGamma()});
   CHECK_FAILS(stated.observe(0, 0, {.observation = 1, .reward = 1e200}), "a reward of 1e+200");
-  CHECK(model.block(1).size() == 0);
+  CHECK(model.transitions().size() == 0);
+  CHECK(model.blocks() == 1);
 }
 
 TEST_CASE("normal_gamma is listed as a prior, and is an error where a scalar prior belongs") {

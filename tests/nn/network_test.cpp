@@ -37,6 +37,8 @@ Matrix plain_forward(const NetworkShape& shape, const Vector& parameters, Matrix
       sums.row(i) /= std::sqrt(sums.row(i).cwiseAbs2().mean() + 1e-5);
     }
     values = sums.unaryExpr([&](double x) {
+      if (shape.activation == Activation::centered_relu)
+        return 0.75 * (x + std::sqrt(x * x + 0.25)) - 0.5;
       return shape.activation == Activation::tanh ? std::tanh(x) : (x + std::sqrt(x * x + 1)) / 2;
     });
   }
@@ -126,7 +128,8 @@ void check_network(const NetworkShape& shape, Index rows) {
 TEST_CASE(
     "forward equals a plain version and backward finite differences, on every instruction set") {
   testing::on_every_target([] {
-    for (const Activation activation : {Activation::tanh, Activation::smooth_relu}) {
+    for (const Activation activation :
+         {Activation::tanh, Activation::smooth_relu, Activation::centered_relu}) {
       for (const bool layer_norm : {false, true}) {
         for (const bool sparse : {false, true}) {
           INFO("activation ", static_cast<int>(activation), ", norm ", layer_norm, ", sparse ",
@@ -217,12 +220,8 @@ TEST_CASE("bad shapes and calls out of order are refused") {
   CHECK_FAILS(Network({2, {4096, 4096}, 1}), "weights");
   CHECK_FAILS(Network({.inputs = 10'000}), "inputs: must be from 1");
   CHECK(Network({.inputs = 10'000, .sparse_inputs = true}).parameter_count() == 10'001);
-  const NetworkDynamics without_reward(
-      {Network({3, {}, 2}), Scaling::uniform(3, 1), Scaling::uniform(2, 1)}, Space::unbounded(2),
-      {});
-  Transitions batch{Matrix::Zero(1, 2), Matrix::Zero(1, 1)};
-  batch.prepare_outcomes();
-  CHECK_FAILS(without_reward.simulate(batch), "too few outputs");
+  const ScaledNetwork changes{Network({3, {}, 2}), Scaling::uniform(3, 1), Scaling::uniform(2, 1)};
+  CHECK_FAILS(NetworkDynamics(changes, {.states = Space::unbounded(2)}), "too few outputs");
   Network network({2, {3}, 1});
   CHECK_FAILS(network.set_parameters(Vector::Zero(2)), "13 parameters, not 2");
   NetworkPass pass(network);

@@ -72,6 +72,22 @@ def test_actions_are_elements_of_any_box(observations, actions):
     assert len(play(env, lapsrl.make_agent(env, config, horizon=6), 3, 6)) == 18
 
 
+@pytest.mark.parametrize(
+    "observations",
+    [
+        spaces.Tuple([spaces.Discrete(3, start=2), spaces.MultiBinary(2)]),
+        spaces.MultiDiscrete([2, 3], start=[5, -1]),
+        spaces.Dict(a=spaces.Discrete(2), b=spaces.Box(-1, 1, (2,), np.int8)),
+        spaces.Box(3, 6, (2,), np.int64),
+    ],
+)
+def test_a_small_finite_space_is_a_table_and_needs_no_time_limit(observations):
+    env = Shapes(observations, spaces.Discrete(3))
+    agent = lapsrl.make_agent(env)
+    assert "type: tabular" in agent.config
+    assert np.mean(play(env, agent, 1, 1500)[-200:]) > 1.9
+
+
 def test_a_horizon_of_one_is_a_bandit():
     env = Shapes(spaces.Box(-1, 1, (2,)), spaces.Discrete(4))
     agent = lapsrl.make_agent(env, horizon=1)
@@ -123,8 +139,8 @@ def test_bad_input_is_a_value_error():
     env = gymnasium.make("Pendulum-v1")
     with pytest.raises(ValueError, match="Did you mean 'init'"):
         lapsrl.make_agent(env, {"type": "lapsrl", "inti": "cold"})
-    with pytest.raises(ValueError, match="no time limit"):
-        lapsrl.make_agent(env.unwrapped)
+    with pytest.raises(ValueError, match="needs a time limit"):
+        lapsrl.make_agent(gymnasium.make("Blackjack-v1"), "ucrl2")
     with pytest.raises(ValueError, match="Box or Discrete"):
         lapsrl.make_agent(Shapes(spaces.Discrete(2), spaces.MultiBinary(2)), horizon=3)
     agent = lapsrl.make_agent(env)

@@ -10,7 +10,7 @@
 
 #include <boost/math/special_functions/gamma.hpp>
 
-#include <lapsrl/core/finite_mdp.hpp>
+#include <lapsrl/core/sparse_mdp.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/loader/defaults.hpp>
 #include <lapsrl/experiment/registry.hpp>
@@ -39,6 +39,8 @@ inline Vector statistics_of(const World& world, const EnvSpec& spec) {
     return Vector{
         {system->A(0, 0), system->A(1, 0), system->B(0, 0), system->A(0, 1) * system->B(0, 0)}};
   }
+  if (const auto* sparse = dynamic_cast<const SparseMdp*>(&world))
+    return statistics_of(sparse->dense(), spec);
   if (const auto* mdp = dynamic_cast<const FiniteMdp*>(&world)) {
     // The smallest chance of a pair is ranked, as several can round to 1.
     return Vector{{mdp->transitions(0, 0), mdp->transitions.col(1).minCoeff(), mdp->rewards[0],

@@ -3,8 +3,8 @@
 #include <span>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/numerics/extremes.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
-#include <lapsrl/models/scales/extremes.hpp>
 
 namespace lapsrl {
 

@@ -2,7 +2,7 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
-#include <lapsrl/models/scales/value_range.hpp>
+#include <lapsrl/core/numerics/value_range.hpp>
 
 namespace lapsrl {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include <lapsrl/core/linalg.hpp>
-#include <lapsrl/models/scales/value_range.hpp>
+#include <lapsrl/core/numerics/value_range.hpp>
 
 namespace lapsrl {
 

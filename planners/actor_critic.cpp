@@ -1,0 +1,45 @@
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/actor_critic.hpp>
+#include <lapsrl/planners/learning/policy_learner.hpp>
+
+namespace lapsrl {
+
+ActorCritic::ActorCritic(const Options& options) : WithOptions(options) {}
+ActorCritic::ActorCritic(ActorCritic&& other) noexcept = default;
+ActorCritic& ActorCritic::operator=(ActorCritic&& other) noexcept = default;
+ActorCritic::~ActorCritic() = default;
+
+int ActorCritic::default_priority(const EnvSpec& spec) {
+  // A search begins anew in each episode, which a short one does not repay.
+  return spec.is_beyond_search() || (spec.has_short_episodes() && !spec.reward_function) ? 1 : -2;
+}
+
+bool ActorCritic::accepts(const World& world) const {
+  return dynamic_cast<const DifferentiableDynamics*>(&world) != nullptr;
+}
+
+void ActorCritic::prepare(const EnvSpec& spec) {
+  learner_ = std::make_unique<detail::PolicyLearner>(spec, options());
+}
+
+bool ActorCritic::plan(const World& world, const EnvSpec& spec) {
+  if (!learner_) prepare(spec);
+  learner_->enter(dynamic_cast<const DifferentiableDynamics&>(world));
+  return true;
+}
+
+void ActorCritic::learn(const TransitionStore& transitions, Rng& rng) {
+  learner_->learn(transitions, rng);
+}
+
+Action ActorCritic::act(const Observation& observation, Index /*time*/, Rng& rng) {
+  return learner_->act(observation, rng);
+}
+
+double ActorCritic::trust() const {
+  return learner_ ? learner_->trust() : options().trust.value_or(1);
+}
+
+void ActorCritic::persist_learned(Archive& archive) { learner_->persist(archive); }
+
+}  // namespace lapsrl

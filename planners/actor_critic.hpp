@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <lapsrl/nn/network.hpp>
+#include <lapsrl/planners/learning_planner.hpp>
+
+namespace lapsrl {
+
+namespace detail {
+class PolicyLearner;
+}
+
+struct ActorCriticOptions {
+  Index units = 64;
+  Index batch_size = 48;
+  std::optional<double> updates{};
+  double learning_rate = 1e-3;
+  std::optional<double> discount{};
+  Index rollout_steps = 5;
+  Index return_steps = 3;
+  Index candidates = 8;
+  std::optional<double> trust{};
+  Index steps_per_world = 50;
+
+  void fields(auto& field) {
+    field("units", units, Range{8, 1024}, "In each of two layers of the policy and the critics.");
+    field("batch_size", batch_size, Range{1, 4096},
+          "Rollouts in an update, which also takes twice as many real transitions.");
+    field("updates", updates, Range{0.01, 100},
+          "For each step in the environment. Default: 1 on a large task, and otherwise 4.");
+    field("learning_rate", learning_rate, Range{1e-6, 1}, "Of Adam.");
+    field("discount", discount, Range{0, 0.9999},
+          "Of a reward, for each step. Default: 1 - 1 / horizon, and 0.99 at most.");
+    field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
+    field("return_steps", return_steps, Range{1, 50}, "Real rewards that a critic's target sums.");
+    field("candidates", candidates, Range{1, 1000},
+          "Actions that are drawn from the policy and rolled out, of which the best is taken.");
+    field("trust", trust, probability,
+          "The weight of each further step of a rollout, against the critic's value. At 0, the "
+          "world is not used. Default: from the world's error on new transitions.");
+    field("steps_per_world", steps_per_world, Range{1, 1e6},
+          "Steps in the environment from one draw of the world to the next.");
+  }
+};
+
+/// Keeps a stochastic policy and its action values from one world to the next. The values learn
+/// from real transitions and from short rollouts of each world, and the policy from the gradient
+/// of those rollouts' returns. Its work in a step does not grow with the data, and grows only
+/// linearly with the length of an observation.
+class ActorCritic final : public LearningPlanner, public WithOptions<ActorCriticOptions> {
+ public:
+  explicit ActorCritic(const Options& options = {});
+  ActorCritic(ActorCritic&& other) noexcept;
+  ActorCritic& operator=(ActorCritic&& other) noexcept;
+  ~ActorCritic() override;
+  static int default_priority(const EnvSpec& spec);
+
+  std::string_view name() const override { return "actor_critic"; }
+  bool accepts(const World& world) const override;
+  void prepare(const EnvSpec& spec) override;
+  std::optional<Index> steps_per_world() const override { return options().steps_per_world; }
+  bool plan(const World& world, const EnvSpec& spec) override;
+  /// Throws NumericalError if training has diverged.
+  void learn(const TransitionStore& transitions, Rng& rng) override;
+  Action act(const Observation& observation, Index time, Rng& rng) override;
+
+  /// How far the worlds are trusted now, from 0 to 1.
+  double trust() const;
+
+ private:
+  void persist_learned(Archive& archive) override;
+
+  std::unique_ptr<detail::PolicyLearner> learner_;
+};
+
+}  // namespace lapsrl

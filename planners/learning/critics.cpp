@@ -1,0 +1,76 @@
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/learning/critics.hpp>
+
+namespace lapsrl::detail {
+
+void Lessons::add(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
+                  const Eigen::ArrayXf& new_values, const Eigen::ArrayXf& new_weights) {
+  if (const Index rows = size + seen.rows(); rows > inputs.rows()) {
+    inputs.conservativeResize(rows, seen.cols() + codes.cols());
+    values.conservativeResize(rows);
+    weights.conservativeResize(rows);
+  }
+  inputs.middleRows(size, seen.rows()) << seen, codes;
+  values.segment(size, seen.rows()) = new_values;
+  weights.segment(size, seen.rows()) = new_weights;
+  size += seen.rows();
+}
+
+Critics::Critics(Index inputs, const Training& training)
+    : trained_{TrainedNetwork(inputs, 1, training), TrainedNetwork(inputs, 1, training)},
+      copies_{trained_[0].network(), trained_[1].network()},
+      pass_(copies_[0]) {}
+
+void Critics::restart(Rng& rng) {
+  for (std::size_t k = 0; k < trained_.size(); ++k) {
+    trained_[k].draw(0.3F, rng);
+    copies_[k] = trained_[k].network();
+  }
+}
+
+void Critics::set_inputs(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes) {
+  pass_.inputs(seen.rows()) << seen, codes;
+}
+
+void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
+                       Eigen::ArrayXf& values) {
+  set_inputs(seen, codes);
+  copies_[0].forward(pass_);
+  values = pass_.outputs().col(0);
+  copies_[1].forward(pass_);
+  values = values.min(pass_.outputs().col(0).array());
+}
+
+ConstFloatBatch Critics::slopes(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
+                                const Eigen::ArrayXf& weights) {
+  const Network& critic = trained_[steps_ % 2].network();
+  set_inputs(seen, codes);
+  critic.forward(pass_);
+  pass_.output_gradient() = weights.matrix();
+  critic.backward(pass_, {.inputs = true});
+  return pass_.input_gradient();
+}
+
+void Critics::learn(const Lessons& lessons) {
+  const Index size = lessons.size;
+  pass_.set_inputs(lessons.inputs.topRows(size));
+  for (std::size_t k = 0; k < trained_.size(); ++k) {
+    trained_[k].network().forward(pass_);
+    pass_.output_gradient().col(0) =
+        lessons.weights.head(size) * (pass_.outputs().col(0).array() - lessons.values.head(size));
+    trained_[k].backward(pass_, false);
+    trained_[k].step();
+    polyak_update(copies_[k], trained_[k].network(), 0.02);
+  }
+  ++steps_;
+}
+
+void Critics::persist(Archive& archive) {
+  archive("first", trained_[0]);
+  archive("second", trained_[1]);
+  archive("first copy", copies_[0]);
+  archive("second copy", copies_[1]);
+  archive("steps", steps_);
+}
+
+}  // namespace lapsrl::detail

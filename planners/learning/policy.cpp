@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/learning/policy.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// code = tanh(mean + deviation w), where w is standard normal. The network gives the means, and
+/// then what a tanh bends into the logarithms of the deviations.
+class SquashedGaussian final : public Policy {
+ public:
+  SquashedGaussian(Index states, const Space& box, const Training& training)
+      : Policy(states, box.dimension(), 2 * box.dimension(), training),
+        middle_(box.dimension()),
+        reach_(box.dimension()) {
+    constexpr double open_reach = 3;  // Space::sample() is standard normal along an open side.
+    for (Index j = 0; j < box.dimension(); ++j) {
+      const double low =
+          std::isfinite(box.low()[j]) ? box.low()[j] : std::min(box.high()[j], 0.0) - open_reach;
+      const double high =
+          std::isfinite(box.high()[j]) ? box.high()[j] : std::max(low, 0.0) + open_reach;
+      middle_[j] = (low + high) / 2;
+      reach_[j] = (high - low) / 2;
+    }
+  }
+
+  void encode(const Matrix& actions, Eigen::MatrixXf& codes) const override {
+    const Eigen::RowVectorXd factors = (reach_.array() > 0).select(reach_.cwiseInverse(), 0);
+    codes = ((actions.rowwise() - middle_) * factors.asDiagonal()).cast<float>();
+  }
+  void decode(const Eigen::MatrixXf& codes, Matrix& actions) const override {
+    actions = (codes.cast<double>() * reach_.asDiagonal()).rowwise() + middle_;
+  }
+  void add_to_codes(const Matrix& by_actions, Eigen::MatrixXf& by_codes) const override {
+    by_codes += (by_actions * reach_.asDiagonal()).cast<float>();
+  }
+
+ private:
+  static constexpr float middle_log_deviation = -1.5F;
+  static constexpr float log_deviation_reach = 2.5F;
+
+  void draw(Rng* rng, Choices& choices) const override {
+    const ConstFloatBatch outputs = choices.network.outputs();
+    auto& [network, codes, certainty, offsets, bends] = choices;
+    offsets.setZero(outputs.rows(), code_length());
+    if (rng != nullptr) rng->fill_normal(offsets);
+    bends = outputs.rightCols(code_length()).array().tanh();
+    codes.resize(outputs.rows(), code_length());
+    constexpr float log_root_two_pi = 0.9189385F;
+    certainty.setConstant(outputs.rows(), -log_root_two_pi * static_cast<float>(code_length()));
+    for (Index j = 0; j < code_length(); ++j) {
+      const auto log_deviations = middle_log_deviation + log_deviation_reach * bends.col(j);
+      certainty -= offsets.col(j).square() / 2 + log_deviations;
+      offsets.col(j) *= log_deviations.exp();
+      codes.col(j) = (outputs.col(j).array() + offsets.col(j)).tanh();
+      certainty -= (1.000001F - codes.col(j).array().square()).log();
+    }
+  }
+
+  void pull_back(Choices& choices, const Eigen::MatrixXf& by_codes,
+                 const Eigen::ArrayXf& by_certainty) const override {
+    FloatBatch slopes = choices.network.output_gradient();
+    for (Index j = 0; j < code_length(); ++j) {
+      const auto codes = choices.codes.col(j).array();
+      slopes.col(j) = by_codes.col(j).array() * (1 - codes.square()) + 2 * by_certainty * codes;
+      slopes.col(code_length() + j) =
+          (slopes.col(j).array() * choices.offsets.col(j) - by_certainty) * log_deviation_reach *
+          (1 - choices.bends.col(j).square());
+    }
+  }
+
+  double excess(double certainty) const override {
+    return certainty / static_cast<double>(code_length()) - 1;  // As in soft actor-critic.
+  }
+
+  Eigen::RowVectorXd middle_;
+  Eigen::RowVectorXd reach_;
+};
+
+/// The network gives each action's log chance, but for a constant. The choices keep the log
+/// chances as their offsets, and the chances as their bends.
+class Softmax final : public Policy {
+ public:
+  Softmax(Index states, Index actions, const Training& training)
+      : Policy(states, actions, actions, training) {}
+
+  void encode(const Matrix& actions, Eigen::MatrixXf& codes) const override {
+    codes.setZero(actions.rows(), code_length());
+    for (Index i = 0; i < actions.rows(); ++i) codes(i, static_cast<Index>(actions(i, 0))) = 1;
+  }
+  void decode(const Eigen::MatrixXf& codes, Matrix& actions) const override {
+    const auto last = static_cast<float>(code_length() - 1);
+    actions =
+        (codes * Eigen::VectorXf::LinSpaced(code_length(), 0, last)).cast<double>().array().round();
+  }
+
+ private:
+  void draw(Rng* rng, Choices& choices) const override {
+    auto& [network, codes, certainty, logs, chances] = choices;
+    logs = network.outputs().array();
+    logs.colwise() -= logs.rowwise().maxCoeff().eval();
+    logs = logs.max(-30);  // Smaller chances would be slow to compute with.
+    logs.colwise() -= logs.exp().rowwise().sum().log().eval();
+    chances = logs.exp();
+    certainty = (chances * logs).rowwise().sum();
+    codes.setZero(logs.rows(), code_length());
+    for (Index i = 0; i < logs.rows(); ++i) {
+      Index action = 0;
+      if (rng == nullptr) {
+        logs.row(i).maxCoeff(&action);
+      } else {
+        double left = rng->uniform();
+        while (action + 1 < code_length() && (left -= chances(i, action)) > 0) ++action;
+      }
+      codes(i, action) = 1;
+    }
+  }
+
+  void pull_back(Choices& choices, const Eigen::MatrixXf& by_codes,
+                 const Eigen::ArrayXf& by_certainty) const override {
+    const Eigen::ArrayXXf losses = by_codes.array() + choices.offsets.colwise() * by_certainty;
+    const Eigen::ArrayXf expected = (choices.bends * losses).rowwise().sum();
+    choices.network.output_gradient() = choices.bends * (losses.colwise() - expected);
+  }
+
+  double excess(double certainty) const override {
+    const double wanted = 0.3 * std::log(static_cast<double>(code_length()));
+    return wanted > 0 ? 1 + certainty / wanted : 0;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> Policy::make(Index states, const Space& actions, const Training& training) {
+  if (actions.is_discrete()) return std::make_unique<Softmax>(states, actions.count(), training);
+  return std::make_unique<SquashedGaussian>(states, actions, training);
+}
+
+void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices) const {
+  choices.network.set_inputs(seen);
+  trained_.network().forward(choices.network);
+  draw(rng, choices);
+}
+
+void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
+                      const Eigen::ArrayXf& weights, bool to_states) {
+  pull_back(choices, by_codes, price() * weights);
+  trained_.backward(choices.network, to_states);
+}
+
+void Policy::step(const Choices& typical) {
+  trained_.step();
+  log_price_ += 2e-3 * std::tanh(excess(typical.certainty.mean()));
+  log_price_ = std::clamp(log_price_, -14.0, 0.0);
+}
+
+void Policy::persist(Archive& archive) {
+  trained_.persist(archive);
+  archive("log price", log_price_, Range{-14, 0});
+}
+
+}  // namespace lapsrl::detail

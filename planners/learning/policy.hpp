@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include <lapsrl/core/space.hpp>
+#include <lapsrl/planners/learning/trained_network.hpp>
+
+namespace lapsrl::detail {
+
+/// The actions that a Policy drew for a batch of states, with all that is needed to go back.
+struct Choices {
+  NetworkPass network;
+  /// As critics see them: from -1 to 1 along each coordinate, or one-hot.
+  Eigen::MatrixXf codes{};
+  /// The negative entropy, or an estimate of it from the action drawn.
+  Eigen::ArrayXf certainty{};
+  // What its kind of policy keeps.
+  Eigen::ArrayXXf offsets{};
+  Eigen::ArrayXXf bends{};
+};
+
+/// A network that gives a distribution over actions, and is paid for its entropy as in soft
+/// actor-critic (Haarnoja et al., 2018). The price follows from the entropy that is wanted.
+class Policy {
+ public:
+  /// A Gaussian squashed into a box, or a softmax over discrete actions.
+  static std::unique_ptr<Policy> make(Index states, const Space& actions, const Training& training);
+  virtual ~Policy() = default;
+
+  Index code_length() const { return code_length_; }
+  Choices make_choices() const { return {NetworkPass(trained_.network())}; }
+  void restart(Rng& rng) { trained_.draw(0.1F, rng); }
+
+  /// Draws an action for each row of `seen` or, with no `rng`, takes the most likely.
+  void choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices) const;
+  /// Between codes and the actions of Transitions.
+  virtual void encode(const Matrix& actions, Eigen::MatrixXf& codes) const = 0;
+  virtual void decode(const Eigen::MatrixXf& codes, Matrix& actions) const = 0;
+  /// Adds a gradient by continuous actions to that by their codes.
+  virtual void add_to_codes(const Matrix& /*by_actions*/, Eigen::MatrixXf& /*by_codes*/) const {}
+
+  /// What a unit of certainty costs, in the scale of the values.
+  float price() const { return static_cast<float>(std::exp(log_price_)); }
+  /// Takes in the gradient of a loss by the codes, plus that of the certainty's cost with these
+  /// `weights`. For discrete actions, the first is the loss of each action.
+  void backward(Choices& choices, const Eigen::MatrixXf& by_codes, const Eigen::ArrayXf& weights,
+                bool to_states);
+  /// Moves by all those gradients, and sets the price from choices at the states that matter.
+  void step(const Choices& typical);
+
+  void persist(Archive& archive);
+
+ protected:
+  Policy(Index states, Index code_length, Index outputs, const Training& training)
+      : code_length_(code_length), trained_(states, outputs, training) {}
+
+ private:
+  /// Fills in the choices from the network's outputs, and the outputs' gradient from the choices.
+  virtual void draw(Rng* rng, Choices& choices) const = 0;
+  virtual void pull_back(Choices& choices, const Eigen::MatrixXf& by_codes,
+                         const Eigen::ArrayXf& by_certainty) const = 0;
+  /// How much more certain than wanted such a policy is, for each degree of freedom.
+  virtual double excess(double certainty) const = 0;
+
+  Index code_length_;
+  TrainedNetwork trained_;
+  double log_price_ = std::log(0.01);
+};
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/learning/policy_learner.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+constexpr Index real_per_rollout = 2;  ///< Transitions that the critics learn from.
+constexpr double carried_share = 0.7;  ///< Of the paths that a later update goes on with.
+constexpr Index most_tried = 8;        ///< Discrete actions that are compared in a state.
+
+ActorCriticOptions with_defaults(const EnvSpec& spec, ActorCriticOptions options) {
+  const Index foresight = spec.continuing ? 100 : std::clamp<Index>(spec.horizon, 2, 100);
+  if (!options.discount) options.discount = 1 - 1 / static_cast<double>(foresight);
+  if (!options.updates) options.updates = spec.is_beyond_search() ? 1 : 4;
+  return options;
+}
+
+Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
+  const Index states = spec.observation_space.dimension();
+  const Training training{options.units, options.learning_rate};
+  std::unique_ptr<Policy> policy = Policy::make(states, spec.action_space, training);
+  const Index inputs = states + policy->code_length();
+  return {*options.discount, Units(states, *options.discount), std::move(policy),
+          Critics(inputs, training)};
+}
+
+}  // namespace
+
+PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& options)
+    : options_(with_defaults(spec, options)),
+      actions_(spec.action_space),
+      experience_(spec),
+      player_(make_player(spec, options_)),
+      paths_(player_, options_.rollout_steps),
+      trust_(player_),
+      choices_(player_.policy->make_choices()) {}
+
+void PolicyLearner::enter(const DifferentiableDynamics& world) {
+  paths_.enter(world);
+  trust_.enter(world);
+}
+
+void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
+  // Random actions come first, until they have shown what each one does.
+  const Index warmup = 100 * (player_.units.states().scale.size() + player_.policy->code_length());
+  experience_.take_in(transitions);
+  const Index fresh = transitions.size() - std::max(paid_, std::min<Index>(warmup, 1000));
+  if (fresh <= 0) return;
+  paid_ = transitions.size();
+  constexpr double most_owed = 2000;  // After many transitions at once, a step stays short.
+  owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
+  if (updates_ == 0) {
+    player_.policy->restart(rng);
+    player_.critics.restart(rng);
+  } else if (!options_.trust) {
+    experience_.newest(batch_);
+    trust_.test(batch_);
+  }
+  for (; owed_ >= 1; --owed_) update(rng);
+}
+
+void PolicyLearner::update(Rng& rng) {
+  experience_.sample(real_per_rollout * options_.batch_size, rng, batch_);
+  player_.units.follow(batch_, experience_);
+  lessons_.size = 0;
+  add_real_lessons(rng);
+  actions_.is_discrete() ? improve_discrete(rng) : improve_continuous(rng);
+  paths_.add_lessons(lessons_, rng);
+  player_.critics.learn(lessons_);
+  keep_loose_ends(rng);
+  ++updates_;
+}
+
+void PolicyLearner::keep_loose_ends(Rng& rng) {
+  std::vector<Index> carried;
+  player_.units.see(paths_.last_states(), seen_);
+  for (Index i = 0; i < seen_.rows(); ++i) {
+    const bool is_plausible = seen_.row(i).cwiseAbs().maxCoeff() < 6;
+    if (is_plausible && rng.uniform() < carried_share * trust() * paths_.survival()[i])
+      carried.push_back(i);
+  }
+  loose_ends_ = paths_.last_states()(carried, Eigen::all);
+}
+
+void PolicyLearner::add_real_lessons(Rng& rng) {
+  experience_.extend(options_.return_steps, player_.discount, batch_, discounts_);
+  player_.units.see(batch_.next_states, seen_);
+  player_.policy->choose(seen_, &rng, choices_);
+  player_.critics.estimate(seen_, choices_.codes, values_);
+  values_ -= player_.policy->price() * choices_.certainty;
+  player_.units.see(batch_.states, seen_);
+  player_.policy->encode(batch_.actions, codes_);
+  lessons_.add(seen_, codes_, player_.back_up(batch_.rewards, discounts_, values_),
+               Eigen::ArrayXf::Constant(seen_.rows(), 1 / static_cast<float>(options_.batch_size)));
+}
+
+const Matrix& PolicyLearner::pick_starts(Index count, Rng& rng) {
+  experience_.sample(count, rng, batch_);
+  const Index carried = std::min(loose_ends_.rows(), actions_.is_discrete() ? count / 3 : count);
+  if (carried > 0) batch_.states.topRows(carried) = loose_ends_.topRows(carried);
+  return batch_.states;
+}
+
+void PolicyLearner::improve_continuous(Rng& rng) {
+  paths_.run(pick_starts(options_.batch_size, rng), trust(), rng);
+  paths_.backward();
+  player_.policy->step(paths_.first_choices());
+}
+
+// Each start has a path for the action drawn, and for several others. Their differences estimate
+// the advantages of all actions, and are those themselves where there are few.
+void PolicyLearner::improve_discrete(Rng& rng) {
+  const Index actions = actions_.count();
+  const Index tried = std::min(actions, most_tried);
+  const Index count = std::max<Index>(options_.batch_size / tried, 1);
+  const Matrix& starts = pick_starts(count, rng);
+  player_.units.see(starts, seen_);
+  player_.policy->choose(seen_, &rng, choices_);
+  player_.policy->decode(choices_.codes, batch_.actions);
+  std::vector<Index> shifts(actions);
+  std::iota(shifts.begin(), shifts.end(), 0);
+  Matrix firsts(count * tried, 1);
+  for (Index k = 0; k < tried; ++k) {
+    if (k > 0) std::swap(shifts[k], shifts[k + rng.index(actions - k)]);
+    for (Index i = 0; i < count; ++i)
+      firsts(k * count + i, 0) =
+          static_cast<double>((static_cast<Index>(batch_.actions(i, 0)) + shifts[k]) % actions);
+  }
+  player_.policy->encode(firsts, codes_);
+  paths_.run(starts.replicate(tried, 1), trust(), rng, &codes_, tried);
+
+  const float share = 1 / static_cast<float>(count);
+  const float stands_for =
+      static_cast<float>(actions - 1) / static_cast<float>(std::max<Index>(tried - 1, 1));
+  Eigen::MatrixXf losses = Eigen::MatrixXf::Zero(count, actions);
+  for (Index row = count; row < firsts.rows(); ++row) {
+    losses(row % count, static_cast<Index>(firsts(row, 0))) =
+        share * stands_for * (paths_.values()[row % count] - paths_.values()[row]);
+  }
+  player_.policy->backward(choices_, losses, Eigen::ArrayXf::Constant(count, share), false);
+  player_.policy->step(choices_);
+}
+
+Action PolicyLearner::act(const Observation& observation, Rng& rng) {
+  if (updates_ == 0) return actions_.sample(rng);
+  const Index candidates = options_.candidates;
+  const Matrix states = observation.vector().transpose().replicate(candidates, 1);
+  player_.units.see(states, seen_);
+  player_.policy->choose(seen_, &rng, choices_);
+  player_.policy->decode(choices_.codes, batch_.actions);
+  Index best = 0;
+  if (candidates > 1) {
+    paths_.run(states, trust(), rng, &choices_.codes, candidates);
+    paths_.values().maxCoeff(&best);
+  }
+  if (actions_.is_discrete()) return static_cast<Index>(batch_.actions(best, 0));
+  return actions_.clip(Vector(batch_.actions.row(best)));
+}
+
+void PolicyLearner::persist(Archive& archive) {
+  // Networks of another width are learned again from the transitions.
+  const std::string name = fmt::format("{} units", options_.units);
+  if (!archive.has(name)) return;
+  archive.section(name, [&](Archive& own) {
+    own("units", player_.units);
+    own("policy", *player_.policy);
+    own("critics", player_.critics);
+    own("trust", trust_);
+    own("updates", updates_);
+    own("paid", paid_);
+    own("owed", owed_, Range{0, 1e4});
+    own("loose ends", loose_ends_);
+    own.require(
+        loose_ends_.rows() == 0 || loose_ends_.cols() == player_.units.states().scale.size(),
+        "a state has the wrong length");
+  });
+}
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <lapsrl/planners/actor_critic.hpp>
+#include <lapsrl/planners/learning/imagined_paths.hpp>
+#include <lapsrl/planners/learning/trust.hpp>
+
+namespace lapsrl::detail {
+
+/// ActorCritic on one task.
+class PolicyLearner {
+ public:
+  PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& options);
+  PolicyLearner(const PolicyLearner&) = delete;
+  PolicyLearner& operator=(const PolicyLearner&) = delete;
+  ~PolicyLearner() = default;
+
+  /// The world must last until the next.
+  void enter(const DifferentiableDynamics& world);
+  void learn(const TransitionStore& transitions, Rng& rng);
+  Action act(const Observation& observation, Rng& rng);
+  double trust() const { return options_.trust.value_or(trust_.share()); }
+
+  void persist(Archive& archive);
+
+ private:
+  void update(Rng& rng);
+  /// Real states, and some at which earlier paths ended.
+  const Matrix& pick_starts(Index count, Rng& rng);
+  void improve_continuous(Rng& rng);
+  void improve_discrete(Rng& rng);
+  void add_real_lessons(Rng& rng);
+  void keep_loose_ends(Rng& rng);
+
+  ActorCriticOptions options_;
+  Space actions_;
+  Experience experience_;
+  Player player_;
+  ImaginedPaths paths_;
+  Trust trust_;
+  Index updates_ = 0;
+  Index paid_ = 0;  ///< The transitions whose updates are done or owed.
+  double owed_ = 0;
+  Matrix loose_ends_;  ///< A row for each path that the next update carries on.
+
+  Transitions batch_;
+  Vector discounts_;
+  Eigen::MatrixXf seen_;
+  Eigen::MatrixXf codes_;
+  Eigen::ArrayXf values_;
+  Choices choices_;
+  Lessons lessons_;
+};
+
+}  // namespace lapsrl::detail

@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/learning/trust.hpp>
+
+namespace lapsrl::detail {
+
+void Trust::test(const Transitions& fresh) {
+  foretold_.states = fresh.states;
+  foretold_.actions = fresh.actions;
+  foretold_.prepare_outcomes();
+  foretold_.end_chances.setZero(1);
+  world_->forward(foretold_, {});
+
+  // One batch has the states after the real step and the foretold one, and that before them.
+  Matrix states(3, fresh.states.cols());
+  states << fresh.next_states, foretold_.next_states, fresh.states;
+  player_.units.see(states, seen_);
+  player_.policy->choose(seen_, nullptr, choices_);
+  Eigen::MatrixXf taken;
+  player_.policy->encode(fresh.actions, taken);
+  choices_.codes.bottomRows(1) = taken;
+  Eigen::ArrayXf values;
+  player_.critics.estimate(seen_, choices_.codes, values);
+  const Eigen::ArrayXd goes_on{{fresh.terminated[0] ? 0.0 : 1.0, 1 - foretold_.end_chances[0]}};
+  const Eigen::ArrayXf surprises = player_.back_up(Vector{{fresh.rewards[0], foretold_.rewards[0]}},
+                                                   player_.discount * goes_on, values.head(2)) -
+                                   values[2];
+
+  constexpr double rate = 1e-3;
+  squares_ += rate * (square(surprises[1]) - squares_);
+  products_ += rate * (surprises[0] * surprises[1] - products_);
+}
+
+// The least-squares weight of the world's forecast is over a half where its error is the smaller.
+double Trust::share() const {
+  return squares_ > 0 ? std::clamp(2 * products_ / squares_, 0.0, 1.0) : 1;
+}
+
+void Trust::persist(Archive& archive) {
+  archive("squares", squares_, non_negative);
+  archive("products", products_);
+}
+
+}  // namespace lapsrl::detail

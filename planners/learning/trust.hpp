@@ -1,0 +1,35 @@
+#pragma once
+
+#include <lapsrl/planners/learning/imagined_paths.hpp>
+
+namespace lapsrl::detail {
+
+/// How far the drawn worlds deserve to be trusted. Both a world and the critics foretell what a
+/// step will prove to be worth, and they are compared on transitions that neither has seen.
+class Trust {
+ public:
+  /// The player must outlast it.
+  explicit Trust(Player& player) : player_(player), choices_(player.policy->make_choices()) {}
+
+  /// The world must last until the next.
+  void enter(const DifferentiableDynamics& world) { world_ = world.make_pass(); }
+  void test(const Transitions& fresh);
+  /// From 0 to 1.
+  double share() const;
+
+  void persist(Archive& archive);
+
+ private:
+  Player& player_;
+  std::unique_ptr<DynamicsPass> world_;
+  // Recent means, for the differences from the critics' value: of the square of the world's, and of
+  // its product with the real one.
+  double squares_ = 0;
+  double products_ = 0;
+
+  SoftTransitions foretold_;
+  Eigen::MatrixXf seen_;
+  Choices choices_;
+};
+
+}  // namespace lapsrl::detail
