@@ -17,6 +17,8 @@ constexpr Index gradients_per_step = 1024;
 /// With no time limit, a plan looks twice as far as the longest episode so far, and this far at
 /// least.
 constexpr Index least_foresight = 25;
+/// There an episode may never end, so a warm-up has at most this many steps for each.
+constexpr Index longest_warmup = 200;
 
 }  // namespace
 
@@ -61,12 +63,18 @@ PlanningAgent::~PlanningAgent() = default;
   }
 }
 
+bool PlanningAgent::is_warming_up() const {
+  if (episode_ > warmup_episodes_) return false;
+  return model_->spec().has_time_limit ||
+         model_->transitions().size() / longest_warmup < warmup_episodes_;
+}
+
 bool PlanningAgent::keeps_plan() const {
   return timer_ != nullptr && planned_ && best_of_ == 1 && !timer_->is_draw_paid();
 }
 
 bool PlanningAgent::is_choice_due() const {
-  if (episode_ <= warmup_episodes_) return false;
+  if (is_warming_up()) return false;
   if (pace_) return model_->transitions().size() >= next_choice_;
   if (model_->spec().continuing) return steps_left_ == 0;
   if (timer_ != nullptr && timer_->is_world_outgrown()) return true;
@@ -85,7 +93,7 @@ void PlanningAgent::plan() {
   planned_ = false;
   if (std::exchange(plan_lost_, false) || parameters_.size() == 0)
     parameters_.setZero(model_->dimension());
-  if (episode_ <= warmup_episodes_) return;
+  if (is_warming_up()) return;
   foresight_ = std::min(std::max(2 * longest_episode_, least_foresight), model_->spec().horizon);
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
@@ -117,7 +125,8 @@ void PlanningAgent::plan_on_best(const Observation& start) {
 Action PlanningAgent::act(const Observation& observation) {
   const EnvSpec& spec = model_->spec();
   if (episode_ == 0 || (time_ == spec.horizon && spec.has_time_limit)) {
-    throw InputError("call begin_episode() before the first act() of each episode");
+    throw InputError(fmt::format("call begin_episode() before the first act() of each episode{}",
+                                 episode_ == 0 ? "" : ": the last has reached the horizon"));
   }
   spec.observation_space.check(observation, "the observation");
   if (spec.arm_features > 0) throw InputError("these arms have features, so call choose_among()");

@@ -110,6 +110,7 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
 
  private:
   bool chooses_by_steps() const { return pace_ || model_->spec().continuing; }
+  bool is_warming_up() const;
   /// Whether a new episode goes on with the last one's plan.
   bool keeps_plan() const;
   /// Whether this step needs a new choice, apart from that of a new episode.

@@ -126,13 +126,11 @@ struct EnvSpec {
            observation_space.dimension() > 0 && action_space.dimension() > 0;
   }
 
-  /// Whether a plan of a few dozen steps spans much of an episode.
-  bool has_short_episodes() const { return horizon < 100 && !continuing; }
   /// Whether a search is of no use: no cloud of points covers so many entries of an observation,
   /// and short plans need short episodes and known rewards. Defaults are then larger networks, and
   /// a planner that learns.
   bool is_beyond_search() const {
-    return observation_space.dimension() > 6 && !(reward_function && has_short_episodes());
+    return observation_space.dimension() > 6 && !(reward_function && horizon < 100 && !continuing);
   }
 
   /// Whether both states and actions are discrete.

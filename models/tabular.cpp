@@ -17,7 +17,7 @@ constexpr double tolerated_prior_ratio = 1.5;
 /// Of the blocks without new data, so many move in one draw.
 constexpr Index blocks_in_turn = 128;
 /// Each step pays for so many of a world's rewards and outcomes.
-constexpr Index entries_per_step = 400;
+constexpr Index entries_per_step = 250;
 
 double scale_of(const NormalGamma& prior) {
   return std::sqrt(prior.rate / prior.shape / prior.count);
@@ -66,7 +66,8 @@ Tabular::Tabular(const EnvSpec& spec, const Options& options)
 void Tabular::start_over() {
   table_ = detail::TableBlocks(mdp_.rewards.size(), rewards_.prior);
   surprises_ = detail::Surprises(mdp_.states());
-  episodes_ = {};
+  // With no time limit, an episode that did not end would go on for ever.
+  episodes_ = {.lengths_differ = !spec().has_time_limit};
   is_outgrown_ = false;
 }
 

@@ -9,10 +9,7 @@ ActorCritic::ActorCritic(ActorCritic&& other) noexcept = default;
 ActorCritic& ActorCritic::operator=(ActorCritic&& other) noexcept = default;
 ActorCritic::~ActorCritic() = default;
 
-int ActorCritic::default_priority(const EnvSpec& spec) {
-  // A search begins anew in each episode, which a short one does not repay.
-  return spec.is_beyond_search() || (spec.has_short_episodes() && !spec.reward_function) ? 1 : -2;
-}
+int ActorCritic::default_priority(const EnvSpec& spec) { return spec.is_beyond_search() ? 1 : -2; }
 
 bool ActorCritic::accepts(const World& world) const {
   return dynamic_cast<const DifferentiableDynamics*>(&world) != nullptr;
@@ -34,6 +31,10 @@ void ActorCritic::learn(const TransitionStore& transitions, Rng& rng) {
 
 Action ActorCritic::act(const Observation& observation, Index /*time*/, Rng& rng) {
   return learner_->act(observation, rng);
+}
+
+std::optional<double> ActorCritic::value(const Observation& start, Rng& rng) {
+  return learner_->value(start, rng);
 }
 
 double ActorCritic::trust() const {

@@ -65,6 +65,8 @@ class ActorCritic final : public LearningPlanner, public WithOptions<ActorCritic
   /// Throws NumericalError if training has diverged.
   void learn(const TransitionStore& transitions, Rng& rng) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  /// The discounted return of its policy, by rollouts that end in the critics' value.
+  std::optional<double> value(const Observation& start, Rng& rng) override;
 
   /// How far the worlds are trusted now, from 0 to 1.
   double trust() const;

@@ -21,12 +21,16 @@ bool ValueSearch::accepts(const World& world) const {
   return dynamic_cast<const Dynamics*>(&world) != nullptr;
 }
 
-bool ValueSearch::has_room_for(const Space& actions) const {
-  return lattice_size(actions) * options().states <= most_pairs;
+Index ValueSearch::state_count(const EnvSpec& spec) const {
+  return options().states.value_or(spec.observation_space.dimension() == 1 ? 600 : 6000);
+}
+
+bool ValueSearch::has_room_for(const EnvSpec& spec) const {
+  return lattice_size(spec.action_space) * state_count(spec) <= most_pairs;
 }
 
 void ValueSearch::check_spec(const EnvSpec& spec) const {
-  if (has_room_for(spec.action_space)) return;
+  if (has_room_for(spec)) return;
   throw OptionError("states", fmt::format("times the {} actions must be at most {}",
                                           lattice_size(spec.action_space), most_pairs));
 }
@@ -40,7 +44,7 @@ bool ValueSearch::plan(const World& world, const EnvSpec& spec) {
 }
 
 void ValueSearch::make_search() {
-  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, start_, options().states,
+  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, start_, state_count(spec_),
                                                    Rng(seed_));
 }
 

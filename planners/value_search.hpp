@@ -14,11 +14,12 @@ class GuidedSearch;
 }
 
 struct ValueSearchOptions {
-  Index states = 6000;
+  std::optional<Index> states{};
 
   void fields(auto& field) {
     field("states", states, Range{10, 1e5},
-          "How many reachable states the values are computed on.");
+          "How many reachable states the values are computed on. Default: 6,000, or 600 where an "
+          "observation is one number.");
   }
 };
 
@@ -37,8 +38,8 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
 
   std::string_view name() const override { return "value_search"; }
   bool accepts(const World& world) const override;
-  /// Whether its table of values is large enough. check_spec() throws otherwise.
-  bool has_room_for(const Space& actions) const;
+  /// Whether its graph of states and actions would be within the limit.
+  bool has_room_for(const EnvSpec& spec) const;
   void check_spec(const EnvSpec& spec) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
@@ -46,6 +47,7 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
   void persist(Archive& archive, bool in_episode) override;
 
  private:
+  Index state_count(const EnvSpec& spec) const;
   /// This episode's search, which is made at its first state.
   detail::GuidedSearch& search_from(const Point& state, Rng& rng);
   void make_search();

@@ -10,10 +10,13 @@ void Outliers::add_reward(Index quantity, double value, Index steps) {
   ValueRange& range = ranges_[quantity];
   seen.add(value);
   range = seen.range(reach);
-  if (steps <= reach) return;
-  const ValueRange generous = seen.range(static_cast<double>(steps));
-  range.high = generous.high;
-  range.high_fence = generous.high_fence;
+  if (steps > reach) {
+    const ValueRange generous = seen.range(static_cast<double>(steps));
+    range.high = generous.high;
+    range.high_fence = generous.high_fence;
+  }
+  range.high = std::max(range.high, believed_[quantity]);
+  range.high_fence = std::max(range.high_fence, range.high);
 }
 
 bool Outliers::has_outlier(const Eigen::Ref<const Vector>& values) const {

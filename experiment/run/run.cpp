@@ -53,7 +53,7 @@ struct Match {
 Owned<Planner> reference_planner(const Experiment& experiment, const EnvSpec& spec) {
   if (experiment.make_reference_planner) return experiment.make_reference_planner();
   const Space& actions = spec.action_space;
-  if (actions.is_discrete() || ValueSearch().has_room_for(actions)) return ValueSearch();
+  if (actions.is_discrete() || ValueSearch().has_room_for(spec)) return ValueSearch();
   return Icem();
 }
 

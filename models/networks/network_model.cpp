@@ -22,9 +22,9 @@ NetworkModelOptions resolve(std::string_view name, const EnvSpec& spec,
                     "environment has {} and {}",
                     name, spec.observation_space.describe(), spec.action_space.describe()));
   }
-  const NetworkPrior fallback = spec.network.value_or(
-      spec.is_beyond_search() ? NetworkPrior{{128, 128, 128}, Activation::centered_relu}
-                              : NetworkPrior{{64, 64}, Activation::smooth_relu});
+  const NetworkPrior fallback = spec.network.value_or(NetworkPrior{
+      spec.is_beyond_search() ? std::vector<Index>{128, 128, 128} : std::vector<Index>{64, 64},
+      Activation::centered_relu});
   if (!options.hidden) options.hidden = fallback.hidden;
   if (!options.activation) options.activation = fallback.activation;
   if (!options.normalize) options.normalize = !spec.network && !options.change_scale;
@@ -64,10 +64,16 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
       .output_scale = options.change_scale.value_or(1),
       .changes = states,
       .horizon = spec.horizon};
-  potential.widen = [layout = detail::RowLayout{potential.shape.inputs, states + extra, states},
+  // A layer divides by the root of its inputs, so one for each discrete action would drown the
+  // state. The prior would then all but rule out that the best action depends on it.
+  const double emphasis = std::sqrt(static_cast<double>(potential.shape.inputs) /
+                                    static_cast<double>(states + spec.action_space.dimension()));
+  potential.widen = [emphasis,
+                     layout = detail::RowLayout{potential.shape.inputs, states + extra, states},
                      reward_scale = options.reward_scale](
                         const Matrix& data, const detail::Outliers& seen, Vector& spreads) {
     detail::widen_spreads(layout, data, seen, reward_scale, spreads);
+    spreads.head(layout.changes) /= emphasis;
   };
   return potential;
 }

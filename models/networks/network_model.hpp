@@ -24,8 +24,7 @@ struct NetworkModelOptions {
           "Units in each hidden layer. Default: the environment's, or [64, 64], or [128, 128, 128] "
           "on a large task.");
     field("activation", activation,
-          "Of the hidden units. Default: the environment's, or smooth_relu, or centered_relu on a "
-          "large task.");
+          "Of the hidden units. Default: the environment's, or centered_relu.");
     field("prior_std", prior_std, Range{1e-3, 1e3},
           "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
           "of its fan-in.");

@@ -50,9 +50,14 @@ void NetworkPotential::admit(const Vector& row) {
   }
   if (!options_.normalize) return;
   const bool is_end = layout_.has_ends() && row[layout_.outcome(OutcomeColumns::end)] > 0;
+  const Scaling& outputs = scalings_.back().outputs;
   bool has_left_range = false;
   for (Index j = 0; j < row.size(); ++j) {
     if (!layout_.holds(j, is_end)) continue;
+    // A prize that the prior allows for is no wild value, however small the rewards before it were.
+    if (const Index k = j - layout_.inputs;
+        layout_.is_reward(j) && row[j] - outputs.center[k] < 10 * outputs.scale[k] && size() > 0)
+      outliers_.believe(j, row[j]);
     outliers_.add_reward(j, row[j], layout_.is_reward(j) ? options_.horizon : 0);
     const ValueRange& range = outliers_.range(j);
     // It also shrinks, when a wild value has been told from the others.

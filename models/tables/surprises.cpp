@@ -32,12 +32,16 @@ void Surprises::add(Index outcome, double reward, Index earlier, bool is_new) {
 
 Surprises::Arrival Surprises::draw(Index possible, Rng& rng) const {
   const auto known = static_cast<double>(arrivals_.size());
-  // Something new counts as at least ten of the outcomes reached. An agent that has stayed among a
-  // few states has no reason to think that there are no others.
-  const double novel = std::max(of_outcomes_.value(), 10 * known / std::max(reached_, 1.0));
+  // While few outcomes have been reached, something new counts as up to thirty of them. An agent
+  // that has stayed among a few states has no reason to think that there are no others.
+  const double unreached = 1 - reached_ / static_cast<double>(possible);
+  const double novel =
+      std::max(of_outcomes_.value(), 30 * unreached * known / std::max(reached_, 1.0));
   const double place = rng.uniform() * (known + novel);
-  return place < known ? arrivals_[static_cast<std::size_t>(place)]
-                       : Arrival{rng.index(possible), {}};
+  if (place < known) return arrivals_[static_cast<std::size_t>(place)];
+  Index outcome = rng.index(possible);
+  while (unreached > 0 && is_reached_[outcome]) outcome = rng.index(possible);
+  return {outcome, {}};
 }
 
 }  // namespace lapsrl::detail

@@ -37,7 +37,8 @@ class Surprises {
   void add(Index outcome, double reward, Index earlier, bool is_new);
   /// The weight of a pair's prior, beside a weight of 1 for each of its tries.
   double concentration() const { return of_pairs_.value(); }
-  /// One of those so far, or else any of the first `possible` outcomes.
+  /// One of those so far, or else one to any of the first `possible` outcomes that is still
+  /// unreached.
   Arrival draw(Index possible, Rng& rng) const;
 
  private:

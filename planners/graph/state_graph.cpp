@@ -43,7 +43,7 @@ StateGraph::StateGraph(Rollouts& rollouts, const Matrix& states, const Matrix& a
   stage_ =
       std::max<Index>(std::min<Index>((horizon + enough_stages - 1) / enough_stages, typical_hold_),
                       typical_hold_ / 2);
-  if (resolves_noise(rollouts, states.bottomRows(typical), actions.row(0), rng)) {
+  if (resolves_noise(rollouts, states.bottomRows(typical), actions, rng)) {
     samples_ = 2 * std::clamp<Index>(most_outcomes / (2 * count * actions_), 1, most_noise_pairs);
   }
 
@@ -83,14 +83,18 @@ Vector StateGraph::holds(Rollouts& rollouts, const Matrix& states, const Matrix&
   return steps;
 }
 
-bool StateGraph::resolves_noise(Rollouts& rollouts, const Matrix& states, const Matrix& action,
+bool StateGraph::resolves_noise(Rollouts& rollouts, const Matrix& states, const Matrix& actions,
                                 Rng& rng) const {
-  rollouts.try_actions(states, action, 1, {});
+  // Each action has its turn, as one alone may lead to a bound that hides the noise.
+  Matrix taken(states.rows(), actions.cols());
+  for (Index i = 0; i < taken.rows(); ++i) taken.row(i) = actions.row(i % actions.rows());
+  rollouts.start_each(states);
+  rollouts.step(taken);
   const Matrix plain = rollouts.observations();
   Matrix normals(states.rows(), rollouts.noise_dimension());
   rng.fill_normal(normals);
   rollouts.start_each(states);
-  rollouts.step(action.replicate(states.rows(), 1), normals);
+  rollouts.step(taken, normals);
   const double noise = median_of(neighbours_.lengths(rollouts.observations() - plain));
   Vector spacings(states.rows());
   for (Index i = 0; i < spacings.size(); ++i)

@@ -51,7 +51,7 @@ class StateGraph {
 
   /// The steps for which each of these states would best hold an action.
   Vector holds(Rollouts& rollouts, const Matrix& states, const Matrix& actions) const;
-  bool resolves_noise(Rollouts& rollouts, const Matrix& states, const Matrix& action,
+  bool resolves_noise(Rollouts& rollouts, const Matrix& states, const Matrix& actions,
                       Rng& rng) const;
   /// For states of one duration.
   void find_outcomes(Rollouts& rollouts, const Matrix& states, const std::vector<Index>& rows,

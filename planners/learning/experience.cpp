@@ -15,14 +15,17 @@ void Experience::take_in(const TransitionStore& store) {
   for (; size_ < store.size(); ++size_) {
     const TransitionView step = store[size_];
     for (Index j = 0; j < states_; ++j) outliers_.add(j, step.observation[j]);
+    ends_ += step.terminated ? 1 : 0;
     outliers_.add_reward(reward_quantity(step.terminated), step.reward, horizon_);
   }
   size_ = store.size();
 }
 
 double Experience::reward_width() const {
-  return std::max(outliers_.range(reward_quantity(false)).width(),
-                  outliers_.range(reward_quantity(true)).width());
+  const ValueRange& usual = outliers_.range(reward_quantity(false));
+  const ValueRange& at_ends = outliers_.range(reward_quantity(true));
+  if (ends_ == 0 || ends_ == size_) return ends_ == 0 ? usual.width() : at_ends.width();
+  return std::max(usual.high, at_ends.high) - std::min(usual.low, at_ends.low);
 }
 
 void Experience::sample(Index count, Rng& rng, Transitions& batch) {

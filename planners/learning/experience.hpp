@@ -37,6 +37,7 @@ class Experience {
   Index horizon_;
   const TransitionStore* store_ = nullptr;
   Index size_ = 0;
+  Index ends_ = 0;
   Outliers outliers_;
   std::vector<Index> rows_;
 };

@@ -29,7 +29,7 @@ void ImaginedPaths::run(const Matrix& starts, double trust, Rng& rng,
     if (t == 0 && first_codes != nullptr) {
       now.choices.codes = *first_codes;
     } else {
-      player_.policy->choose(now.seen, &rng, now.choices);
+      player_.policy->choose(now.seen, &rng, now.choices, groups);
     }
     if (t < steps_) step(t, groups, rng);
   }

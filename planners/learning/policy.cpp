@@ -41,15 +41,17 @@ class SquashedGaussian final : public Policy {
   static constexpr float middle_log_deviation = -1.5F;
   static constexpr float log_deviation_reach = 2.5F;
 
-  void draw(Rng* rng, Choices& choices) const override {
+  void draw(Rng* rng, Index groups, Choices& choices) const override {
     const ConstFloatBatch outputs = choices.network.outputs();
     auto& [network, codes, certainty, offsets, bends] = choices;
     offsets.setZero(outputs.rows(), code_length());
     if (rng != nullptr) rng->fill_normal(offsets);
+    for (Index size = offsets.rows() / groups, k = 1; k < groups; ++k)
+      offsets.middleRows(k * size, size) = offsets.topRows(size);
     bends = outputs.rightCols(code_length()).array().tanh();
     codes.resize(outputs.rows(), code_length());
     constexpr float log_root_two_pi = 0.9189385F;
-    certainty.setConstant(outputs.rows(), -log_root_two_pi * static_cast<float>(code_length()));
+    certainty.setConstant(outputs.rows(), -(1 + log_root_two_pi) * entropy_scale());
     for (Index j = 0; j < code_length(); ++j) {
       const auto log_deviations = middle_log_deviation + log_deviation_reach * bends.col(j);
       certainty -= offsets.col(j).square() / 2 + log_deviations;
@@ -71,9 +73,8 @@ class SquashedGaussian final : public Policy {
     }
   }
 
-  double excess(double certainty) const override {
-    return certainty / static_cast<double>(code_length()) - 1;  // As in soft actor-critic.
-  }
+  /// It is -1 for each coordinate, as in soft actor-critic.
+  float entropy_scale() const override { return static_cast<float>(code_length()); }
 
   Eigen::RowVectorXd middle_;
   Eigen::RowVectorXd reach_;
@@ -97,21 +98,23 @@ class Softmax final : public Policy {
   }
 
  private:
-  void draw(Rng* rng, Choices& choices) const override {
+  void draw(Rng* rng, Index groups, Choices& choices) const override {
     auto& [network, codes, certainty, logs, chances] = choices;
     logs = network.outputs().array();
     logs.colwise() -= logs.rowwise().maxCoeff().eval();
     logs = logs.max(-30);  // Smaller chances would be slow to compute with.
     logs.colwise() -= logs.exp().rowwise().sum().log().eval();
     chances = logs.exp();
-    certainty = (chances * logs).rowwise().sum();
+    certainty = (chances * logs).rowwise().sum() + entropy_scale();
     codes.setZero(logs.rows(), code_length());
+    Eigen::ArrayXd places(logs.rows() / groups);
+    for (double& place : places) place = rng != nullptr ? rng->uniform() : 0;
     for (Index i = 0; i < logs.rows(); ++i) {
       Index action = 0;
       if (rng == nullptr) {
         logs.row(i).maxCoeff(&action);
       } else {
-        double left = rng->uniform();
+        double left = places[i % places.size()];
         while (action + 1 < code_length() && (left -= chances(i, action)) > 0) ++action;
       }
       codes(i, action) = 1;
@@ -125,9 +128,8 @@ class Softmax final : public Policy {
     choices.network.output_gradient() = choices.bends * (losses.colwise() - expected);
   }
 
-  double excess(double certainty) const override {
-    const double wanted = 0.3 * std::log(static_cast<double>(code_length()));
-    return wanted > 0 ? 1 + certainty / wanted : 0;
+  float entropy_scale() const override {
+    return 0.3F * std::log(static_cast<float>(code_length()));
   }
 };
 
@@ -138,10 +140,10 @@ std::unique_ptr<Policy> Policy::make(Index states, const Space& actions, const T
   return std::make_unique<SquashedGaussian>(states, actions, training);
 }
 
-void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices) const {
+void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups) const {
   choices.network.set_inputs(seen);
   trained_.network().forward(choices.network);
-  draw(rng, choices);
+  draw(rng, groups, choices);
 }
 
 void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
@@ -152,7 +154,8 @@ void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
 
 void Policy::step(const Choices& typical) {
   trained_.step();
-  log_price_ += 2e-3 * std::tanh(excess(typical.certainty.mean()));
+  if (entropy_scale() > 0)
+    log_price_ += 2e-3 * std::tanh(typical.certainty.mean() / entropy_scale());
   log_price_ = std::clamp(log_price_, -14.0, 0.0);
 }
 

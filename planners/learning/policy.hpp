@@ -12,7 +12,8 @@ struct Choices {
   NetworkPass network;
   /// As critics see them: from -1 to 1 along each coordinate, or one-hot.
   Eigen::MatrixXf codes{};
-  /// The negative entropy, or an estimate of it from the action drawn.
+  /// The entropy that is wanted less the policy's, or an estimate of that from the action drawn.
+  /// Its mean is about 0, so its cost is no reason to end an episode or to prolong one.
   Eigen::ArrayXf certainty{};
   // What its kind of policy keeps.
   Eigen::ArrayXXf offsets{};
@@ -31,8 +32,9 @@ class Policy {
   Choices make_choices() const { return {NetworkPass(trained_.network())}; }
   void restart(Rng& rng) { trained_.draw(0.1F, rng); }
 
-  /// Draws an action for each row of `seen` or, with no `rng`, takes the most likely.
-  void choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices) const;
+  /// Draws an action for each row of `seen` or, with no `rng`, takes the most likely. The rows
+  /// come in `groups` of equal size, which use the same random numbers.
+  void choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups = 1) const;
   /// Between codes and the actions of Transitions.
   virtual void encode(const Matrix& actions, Eigen::MatrixXf& codes) const = 0;
   virtual void decode(const Eigen::MatrixXf& codes, Matrix& actions) const = 0;
@@ -56,11 +58,11 @@ class Policy {
 
  private:
   /// Fills in the choices from the network's outputs, and the outputs' gradient from the choices.
-  virtual void draw(Rng* rng, Choices& choices) const = 0;
+  virtual void draw(Rng* rng, Index groups, Choices& choices) const = 0;
   virtual void pull_back(Choices& choices, const Eigen::MatrixXf& by_codes,
                          const Eigen::ArrayXf& by_certainty) const = 0;
-  /// How much more certain than wanted such a policy is, for each degree of freedom.
-  virtual double excess(double certainty) const = 0;
+  /// The size of the entropy that is wanted.
+  virtual float entropy_scale() const = 0;
 
   Index code_length_;
   TrainedNetwork trained_;

@@ -47,7 +47,7 @@ void PolicyLearner::enter(const DifferentiableDynamics& world) {
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
   // Random actions come first, until they have shown what each one does.
-  const Index warmup = 100 * (player_.units.states().scale.size() + player_.policy->code_length());
+  const Index warmup = 100 * (player_.units.states().scale.size() + actions_.dimension());
   experience_.take_in(transitions);
   const Index fresh = transitions.size() - std::max(paid_, std::min<Index>(warmup, 1000));
   if (fresh <= 0) return;
@@ -160,6 +160,12 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
   }
   if (actions_.is_discrete()) return static_cast<Index>(batch_.actions(best, 0));
   return actions_.clip(Vector(batch_.actions.row(best)));
+}
+
+double PolicyLearner::value(const Observation& start, Rng& rng) {
+  if (updates_ == 0) return 0;
+  paths_.run(start.vector().transpose().replicate(options_.batch_size, 1), trust(), rng);
+  return player_.units.value_center() + player_.units.value_scale() * paths_.values().mean();
 }
 
 void PolicyLearner::persist(Archive& archive) {

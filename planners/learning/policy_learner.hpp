@@ -18,6 +18,7 @@ class PolicyLearner {
   void enter(const DifferentiableDynamics& world);
   void learn(const TransitionStore& transitions, Rng& rng);
   Action act(const Observation& observation, Rng& rng);
+  double value(const Observation& start, Rng& rng);
   double trust() const { return options_.trust.value_or(trust_.share()); }
 
   void persist(Archive& archive);

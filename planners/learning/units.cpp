@@ -41,7 +41,7 @@ void Units::follow(const Transitions& sample, const Experience& experience) {
   const double fading = 1 - discount_ + ending;
   value_center_ = means_[states] / fading;
   const double spread = std::max(std::sqrt(variances_[states]), experience.reward_width() / 100);
-  value_scale_ = steps * spread + std::abs(value_center_) * ending / fading;
+  value_scale_ = steps * spread + std::abs(value_center_) * std::sqrt(ending / fading);
   if (is_double_rounding(value_scale_, value_center_))
     value_scale_ = value_center_ != 0 ? std::abs(value_center_) : 1;
 }

@@ -1,5 +1,6 @@
 """Gymnasium's spaces as the library's, whose points are flat vectors of doubles."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,30 @@ class Codec:
             return flat(element) - int(self.space.start)
         if isinstance(self.space, spaces.Box):
             return flat(element)
+        if self._choices:
+            return self._one_hot(element)
         return flat(spaces.flatten(self.space, element))
+
+    @cached_property
+    def _choices(self) -> list[range]:
+        """The values of each entry, if an element is a row of discrete ones."""
+        space = self.space
+        if isinstance(space, spaces.MultiDiscrete):
+            return [range(a, a + n) for a, n in zip(space.start.flat, space.nvec.flat, strict=True)]
+        inner = list(space) if isinstance(space, spaces.Tuple) else []
+        ranges = [range(s.start, s.start + s.n) for s in inner if isinstance(s, spaces.Discrete)]
+        return ranges if len(ranges) == len(inner) else []
+
+    def _one_hot(self, element: Any) -> Array:
+        """As `spaces.flatten`, which would put a value that is out of range in another's place."""
+        point, offset = np.zeros(len(self.low)), 0
+        try:
+            for value, choices in zip(flat(element).tolist(), self._choices, strict=True):
+                point[offset + choices.index(int(value) if value.is_integer() else value)] = 1
+                offset += len(choices)
+        except ValueError:
+            raise ValueError(f"the observation {element!r} is not in {self.space}") from None
+        return point
 
     def decode(self, point: Array) -> Any:
         """Requires a Box or a Discrete space. A point outside a box is clipped."""

@@ -108,8 +108,8 @@ TEST_CASE("actor_critic continues bit for bit, on continuous and discrete action
       "model: {hidden: [3]}, planner: {type: actor_critic, units: 8, "
       "batch_size: 4, steps_per_world: 10}";
   for (const char* env : {pendulum, "{type: cartpole, discrete: true, publish_reward: false}"}) {
-    for (const char* type : {"lapsrl", "epsilon_greedy"})
-      check_continuation({env, fmt::format("{{type: {}, {}}}", type, parts)}, 600, 37);
+    for (const char* type : {"lapsrl", "lapsrl, best_of: 2", "epsilon_greedy"})
+      check_continuation({env, fmt::format("{{type: {}, {}}}", type, parts)}, 1400, 97);
   }
 }
 

@@ -120,6 +120,23 @@ TEST_CASE("costs alone do not shrink the prior on rewards, in any units") {
   CHECK_FAILS(MlpDynamics(Pendulum().spec(), {.reward_scale = 2}), "publishes its reward function");
 }
 
+TEST_CASE("a first prize after small costs is believed, and a wild reward among others is not") {
+  const auto mean_reward = [](auto usual, double last) {
+    MlpDynamics model(plane);
+    Rng rng(1);
+    for (int i = 0; i <= 200; ++i) {
+      const Point state{rng.normal(), rng.normal()};
+      const double a = rng.uniform(-1, 1);
+      model.observe(state, {a}, {state, i < 200 ? usual(state[0], a) : last});
+    }
+    const NetworkPotential& network = model.block(0);
+    return network.function(Vector::Zero(network.dimension()), network.parametrization())
+        .outputs.center[2];
+  };
+  CHECK(mean_reward([](double, double a) { return -1e-3 * a * a; }, 1) > 0.004);
+  CHECK(mean_reward([](double x, double) { return x; }, 1e6) < 1);
+}
+
 TEST_CASE("an angle's cosine and sine are found in any units and order, and nothing else is") {
   Rng rng(1);
   Matrix observations(5, 50);

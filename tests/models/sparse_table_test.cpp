@@ -87,6 +87,14 @@ TEST_CASE("a room of 576 pairs is learned in a few tries of each, with a time li
   CHECK_FAILS(Ucrl2(Room(false).spec()), "ucrl2 needs a time limit");
 }
 
+TEST_CASE("with no time limit, the first end is already worth seeking") {
+  Tabular model(Room(false).spec());
+  model.observe({0, 0}, 0, {.observation = {1, 0}, .reward = -1, .terminated = true});
+  Vector parameters;
+  model.point_estimate(parameters);
+  CHECK(model.world(parameters).terminal.back());
+}
+
 TEST_CASE("the points of a finite box are numbered one to one") {
   EnvSpec spec{.observation_space = Space::box(Vector{{0, 0, 0, -2}}, Vector{{1, 1, 1, 2}}),
                .state_parts = {{3, true}, {5}}};

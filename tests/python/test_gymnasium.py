@@ -88,6 +88,20 @@ def test_a_small_finite_space_is_a_table_and_needs_no_time_limit(observations):
     assert np.mean(play(env, agent, 1, 1500)[-200:]) > 1.9
 
 
+@pytest.mark.parametrize("wrong", [(-1, 5, 0), (32, 5, 0), (4.5, 5, 0), (4, 5)])
+def test_a_tuple_outside_its_space_is_refused(wrong):
+    agent = lapsrl.make_agent(gymnasium.make("Blackjack-v1"))
+    agent.begin_episode()
+    with pytest.raises(ValueError, match="is not in Tuple"):
+        agent.act(wrong)
+
+
+def test_a_warm_up_ends_in_an_episode_that_does_not():
+    env = Shapes(spaces.Box(-1, 1, (2,)), spaces.Discrete(2))
+    agent = lapsrl.make_agent(env, {"type": "lapsrl", "planner": "actor_critic"})
+    assert np.mean(play(env, agent, 1, 700)[-200:]) > 0.9
+
+
 def test_a_horizon_of_one_is_a_bandit():
     env = Shapes(spaces.Box(-1, 1, (2,)), spaces.Discrete(4))
     agent = lapsrl.make_agent(env, horizon=1)
