@@ -52,7 +52,9 @@ def play(task: str, seed: int) -> Run:
         if steps > 0.8 * STEPS[task]:
             late.append(total)
     kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Run(statistics.mean(late), 1000 * (time.process_time() - start) / steps, kilobytes / 1024)
+    return Run(
+        statistics.mean(late), 1000 * (time.process_time() - start) / steps, kilobytes / 1024
+    )
 
 
 def main() -> None:

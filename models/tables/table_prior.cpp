@@ -46,6 +46,7 @@ double pooled_variance(const std::vector<TriedPair>& pairs, double headroom) {
 LearnedRewards learn_rewards(const std::vector<TriedPair>& pairs, double highest, double width,
                              double way) {
   std::vector<double> means;
+  means.reserve(pairs.size());
   for (const TriedPair& pair : pairs) means.push_back(pair.reward.average());
   const double typical = middle_of(means);
   // Only what lies above counts, as a cliff says nothing of the size of a prize.
