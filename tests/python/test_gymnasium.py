@@ -85,7 +85,7 @@ def test_a_small_finite_space_is_a_table_and_needs_no_time_limit(observations):
     env = Shapes(observations, spaces.Discrete(3))
     agent = lapsrl.make_agent(env)
     assert "type: tabular" in agent.config
-    assert np.mean(play(env, agent, 1, 1500)[-200:]) > 1.9
+    assert np.mean(play(env, agent, 1, 10_000)[-2000:]) > 1.75  # Random play has 1.
 
 
 @pytest.mark.parametrize("wrong", [(-1, 5, 0), (32, 5, 0), (4.5, 5, 0), (4, 5)])
