@@ -44,6 +44,8 @@ class Likelihood:
         parameters all the same.
     """
 
+    shared: bool | None = False  # As in a stored pickle that does not say.
+
     def __init__(
         self,
         log_likelihood: Callable[..., Any],

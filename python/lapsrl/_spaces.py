@@ -56,6 +56,10 @@ class Codec:
         self.high = np.where(flat(box.high) > _UNBOUNDED, np.inf, flat(box.high))
         self.is_whole = isinstance(space, spaces.Box) and not np.issubdtype(box.dtype, np.floating)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """All else follows from the space, whichever version made the pickle."""
+        vars(self).update(vars(Codec(state["space"], empty=state["empty"])))
+
     @property
     def parts(self) -> list[tuple[int, bool]]:
         """Those of a finite space whose box does not show that it is one."""

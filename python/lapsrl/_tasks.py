@@ -47,8 +47,6 @@ def layers(env: AnyEnv) -> Iterator[AnyEnv]:
 class Description:
     """A task's spaces and public facts, as the bindings read them. It pickles."""
 
-    has_time_limit = True  # As in a pickle that does not say.
-
     def __init__(self, task: Task, env: AnyEnv) -> None:
         if not isinstance(env, gymnasium.Env):
             raise ValueError(f"{env!r} is not a Gymnasium environment")
@@ -74,6 +72,12 @@ class Description:
         self.reward: KnownReward | None = None
         if task.reward is not None:
             self.reward = KnownReward(task.reward, self.observations, self.actions)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A stored pickle may lack these, and hold its reward function bare."""
+        vars(self).update({"has_time_limit": True, "arm_features": 0} | state)
+        if self.reward is not None and not isinstance(state["reward"], KnownReward):
+            self.reward = KnownReward(state["reward"], self.observations, self.actions)
 
     def _describe_built_in(self, task: Task, env: AnyEnv, core: Environment, limit: int) -> None:
         """As long as it is itself, it tells agents all that it does in C++."""

@@ -8,6 +8,7 @@ import pytest
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 
+STORED = Path(__file__).parents[1] / "data/agents_v1"
 SEEDS = {"path": Path(__file__).parents[2] / "examples/seeds.csv", "target": "germinated"}
 
 
@@ -137,6 +138,23 @@ def test_an_agent_goes_on_from_a_pickle_and_from_a_file(tmp_path):
     copies = pickle.loads(pickle.dumps(agent)), lapsrl.make_agent(env, load=tmp_path / "agent")
     expected = play(env, agent, 5, 10)
     assert [play(env, copy, 5, 10) for copy in copies] == [expected, expected]
+
+
+def test_an_agent_that_was_stored_with_a_network_goes_on_as_a_table():
+    env = Shapes(spaces.MultiDiscrete([2, 3]), spaces.Discrete(3))
+    agent = lapsrl.make_agent(env, horizon=6, load=STORED / "finite_space.agent")
+    assert "type: tabular" in agent.config
+    assert np.mean(play(env, agent, 3, 6)) > 1.5  # Random play has 1.
+
+
+def action_as_reward(observations, actions, following):
+    return actions
+
+
+def test_a_stored_pickle_opens_with_its_reward_function():
+    agent = pickle.loads((STORED / "reward_function.pickle").read_bytes())
+    env = Shapes(spaces.Box(-1, 1, (2,)), spaces.Discrete(3))
+    assert play(env, agent, 1, 6) == [2] * 6
 
 
 def test_a_reward_function_gets_batches_and_its_exception_comes_out():

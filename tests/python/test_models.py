@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import arviz
 import lapsrl
@@ -44,6 +45,12 @@ def test_a_likelihood_has_its_conjugate_posterior():
     shape, rate = 2 + counts.sum(), 1 + len(counts)
     assert fit.summary["parameter"] == ["rate"]
     assert fit.summary["mean"][0] == pytest.approx(shape / rate, abs=4 * shape**0.5 / rate / 50)
+
+
+def test_a_stored_pickle_opens_with_its_likelihood():
+    stored = Path(__file__).parents[1] / "data/agents_v1/likelihood.pickle"
+    agent = pickle.loads(stored.read_bytes())
+    assert [agent.decide({"x": x, "one": 1}).arm for x in (1, -1)] == ["up", "down"]
 
 
 def test_a_likelihood_is_an_agents_model_and_pickles_with_it():
