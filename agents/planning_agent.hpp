@@ -6,6 +6,7 @@
 
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
+#include <lapsrl/agents/choice_schedule.hpp>
 #include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
@@ -35,14 +36,7 @@ void best_of_field(auto& field, Index& best_of) {
 
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
 /// episode and add its data. PSRL, LaPSRL and epsilon-greedy differ only in the choice.
-///
-/// A continuing task has no episodes to choose by. There the k-th choice is kept for k steps, so
-/// plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices.
-///
-/// With no time limit, a choice is kept for as many steps as its plan looks ahead, at most.
-///
-/// A planner that learns may ask for a choice every few steps instead. One that has cost more than
-/// those steps' budget, as a cold start does, is kept until later steps have paid for it.
+/// A ChoiceSchedule says when they choose.
 class PlanningAgent : public Agent, public LearnsLive, public Advisor {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
@@ -77,8 +71,8 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   /// the first.
   const Vector& parameters() const { return parameters_; }
   /// The number of episodes begun.
-  Index episode() const { return episode_; }
-  Index warmup_episodes() const { return warmup_episodes_; }
+  Index episode() const { return schedule_.episode(); }
+  Index warmup_episodes() const { return schedule_.warmup_episodes(); }
 
  protected:
   /// Throws OptionError if the planner cannot plan in the model's worlds. With `best_of` above 1,
@@ -103,18 +97,12 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   SamplerReport& report() { return report_; }
   Rng& rng() { return rng_; }
   /// What choose() is called for, from 1: the episode, or the choice if those go by steps.
-  Index period() const { return chooses_by_steps() ? periods_ : episode_; }
+  Index period() const { return schedule_.period(); }
 
   /// The first call of a persist(): it covers the model, the planner, the counters and the stream.
   void persist_loop(Archive& archive, std::string_view name);
 
  private:
-  bool chooses_by_steps() const { return pace_ || model_->spec().continuing; }
-  bool is_warming_up() const;
-  /// Whether a new episode goes on with the last one's plan.
-  bool keeps_plan() const;
-  /// Whether this step needs a new choice, apart from that of a new episode.
-  bool is_choice_due() const;
   bool plan_in(const World& world);
   void plan();
   /// Plans on more choices, and then again on the one with the highest value from `start`.
@@ -130,20 +118,10 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   LearningPlanner* learner_;
   std::unique_ptr<detail::ArmSampler> arms_;
   SamplerReport report_;
-  const TimesDraws* timer_;  ///< The model, if it is one.
+  detail::ChoiceSchedule schedule_;
   Rng rng_;
   Vector parameters_;
-  Index warmup_episodes_;
   Index best_of_;
-  Index episode_ = 0;
-  Index time_ = 0;
-  Index longest_episode_ = 0;
-  Index foresight_ = 1;  ///< With no time limit: how far the plan looks ahead.
-  /// The least steps from one choice to the next, where the planner and the model agree on some.
-  std::optional<Index> pace_;
-  Index periods_ = 0;      ///< The choices so far, if they go by steps.
-  Index steps_left_ = 0;   ///< Of the last one, without a pace.
-  Index next_choice_ = 0;  ///< With a pace: the number of transitions at which it is due.
   bool planned_ = false;
   /// There is none for these arms, or the file that it came from lacked it.
   bool plan_lost_ = false;
