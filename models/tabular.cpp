@@ -134,11 +134,6 @@ Index Tabular::possible_outcomes() const {
   return options_.reward_prior || episodes_.ends > 0 ? mdp_.states() : states_.count();
 }
 
-double Tabular::total_concentration() const {
-  return learns_sparsity() ? surprises_.concentration()
-                           : *options_.concentration * static_cast<double>(possible_outcomes());
-}
-
 const SparseMdp& Tabular::world(const Vector& parameters) {
   if (parameters.size() != table_.dimension())
     throw InputError(

@@ -65,8 +65,9 @@ class Tabular final : public ScaledModel, public StatesRewardReach, public Times
   void point_estimate(Vector& parameters) const override { table_.estimate(parameters); }
   RewardReach reward_reach(const Observation& context) const override;
 
-  /// The weight of a pair's prior in all, beside a weight of 1 for each of its tries.
-  double total_concentration() const;
+  /// Without a stated `concentration`: the weight of a pair's prior in all, beside a weight of 1
+  /// for each of its tries.
+  double learned_concentration() const { return surprises_.concentration(); }
 
  private:
   void add(const Observation& observation, const Action& action, const Step& step) override;

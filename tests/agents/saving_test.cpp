@@ -134,14 +134,18 @@ TEST_CASE("ensembles and optimists continue bit for bit") {
   }
 }
 
-TEST_CASE("an agent saved with icem goes on with the default planner") {
+TEST_CASE("an agent saved with another default planner goes on with today's") {
   const std::string agent = "type: lapsrl, model: {hidden: [3]}, sampler: {max_steps: 20}";
-  Game game({pendulum, fmt::format("{{{}}}", agent)});
-  const std::string old = read_bytes(source_path("tests/data/agents_v1/network.agent"));
-  game.load(old);
-  const auto again = lasting_values(bytes_of(game.agent()));
-  for (const auto& [place, value] : lasting_values(old)) CHECK(again.at(place) == value);
-  CHECK(game.agent().act(game.observation()).vector().allFinite());
+  const char* reacher = "{type: reacher, horizon: 4, publish_reward: false}";
+  for (const auto& [name, env] : {std::pair("network", pendulum), {"large_task", reacher}}) {
+    Game game({env, fmt::format("{{{}}}", agent)});
+    const std::string old =
+        read_bytes(source_path(fmt::format("tests/data/agents_v1/{}.agent", name)));
+    game.load(old);
+    const auto again = lasting_values(bytes_of(game.agent()));
+    for (const auto& [place, value] : lasting_values(old)) CHECK(again.at(place) == value);
+    CHECK(game.agent().act(game.observation()).vector().allFinite());
+  }
 }
 
 TEST_CASE("agents in a task without resets continue bit for bit") {

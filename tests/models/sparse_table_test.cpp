@@ -64,7 +64,7 @@ TEST_CASE("a table learns the concentration that its transitions were drawn with
         model.observe(state, 0, {.observation = nexts.back()});
       }
     }
-    CHECK_NEAR(model.total_concentration(), concentration, 0.001 + 0.15 * concentration);
+    CHECK_NEAR(model.learned_concentration(), concentration, 0.001 + 0.15 * concentration);
     Vector parameters;
     model.draw_exact(rng, parameters);
     const SparseMdp& world = model.world(parameters);

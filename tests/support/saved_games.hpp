@@ -52,6 +52,10 @@ inline std::vector<Sample> samples() {
             "{type: lapsrl, model: {type: neural_arms, hidden: [2]}, sampler: {max_steps: 30}}"}},
           {"ucb", {linear, "ucb", 9, 1}},
           {"epsilon_greedy", {tabular, "epsilon_greedy"}},
+          {"table", {tabular, "lapsrl"}},
+          {"ends",
+           {"{type: cartpole, discrete: true, publish_reward: false}",
+            "{type: lapsrl, model: {hidden: [3]}, sampler: {max_steps: 20}, warmup_episodes: 3}"}},
           {"ucrl2", {tabular, "ucrl2"}},
           {"oracle", {pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}},
           {"random", {gaussian, "random", 0, 1}}};
