@@ -43,7 +43,7 @@ struct NetworkDynamicsOptions {
   std::vector<AnglePair> angles{};
   /// Whether the network's own ends count.
   bool has_ends = false;
-  /// Leaving this box also ends a simulation.
+  /// With those, leaving this box also ends a simulation. A pass blurs its sides.
   std::optional<Space> limits{};
 };
 

@@ -1,6 +1,9 @@
 // The derivatives of NetworkDynamics.
 
+#include <cmath>
 #include <complex>
+#include <utility>
+#include <vector>
 
 #include <lapsrl/nn/network_dynamics.hpp>
 
@@ -8,19 +11,26 @@ namespace lapsrl {
 
 class NetworkDynamics::Pass final : public DynamicsPass {
  public:
-  explicit Pass(const NetworkDynamics& dynamics)
-      : dynamics_(dynamics), options_(dynamics.options_), work_{NetworkPass(model().network)} {}
+  explicit Pass(const NetworkDynamics& dynamics);
 
   void forward(SoftTransitions& batch, const Matrix& normals) override;
   void backward(const SoftTransitions& batch, SoftTransitions& gradient) override;
 
  private:
+  /// One side of the limits. The log odds of an end are at least `slope` times the way past it.
+  struct Limit {
+    Index entry;
+    double place;
+    double slope;
+  };
+
   const ScaledNetwork& model() const { return dynamics_.model_; }
   auto outcome(Index column) const { return dynamics_.outcome(work_, column); }
   auto by_outcome(Index column) {
     return by_outputs_.col(options_.states.dimension() + column).array();
   }
 
+  void raise_odds_near_limits(const Matrix& next_states);
   // The stages of backward(), in its order.
   void through_reward_function(const SoftTransitions& batch, SoftTransitions& gradient);
   void through_outcomes(const SoftTransitions& batch, const SoftTransitions& gradient);
@@ -30,6 +40,8 @@ class NetworkDynamics::Pass final : public DynamicsPass {
   const NetworkDynamics& dynamics_;
   const NetworkDynamicsOptions& options_;
   Workspace work_;
+  std::vector<Limit> limits_;
+  std::vector<const Limit*> deciding_;  ///< For each row: the one that gave its odds, if any.
   Transitions nudged_;
   Matrix by_next_states_;
   Matrix by_sources_;  ///< By the states, apart from the network.
@@ -40,15 +52,41 @@ std::unique_ptr<DynamicsPass> NetworkDynamics::make_pass() const {
   return std::make_unique<Pass>(*this);
 }
 
+NetworkDynamics::Pass::Pass(const NetworkDynamics& dynamics)
+    : dynamics_(dynamics), options_(dynamics.options_), work_{NetworkPass(model().network)} {
+  constexpr double blur = 0.03;  // In the scale of the network's input.
+  for (Index j = 0; options_.limits && j < options_.limits->dimension(); ++j) {
+    const double slope = model().inputs.inverse_scale(j) / blur;
+    for (const Limit& limit : {Limit{j, options_.limits->low()[j], -slope},
+                               Limit{j, options_.limits->high()[j], slope}}) {
+      if (std::isfinite(limit.place) && slope > 0) limits_.push_back(limit);
+    }
+  }
+}
+
 void NetworkDynamics::Pass::forward(SoftTransitions& batch, const Matrix& normals) {
   dynamics_.advance(batch, normals, work_);
   batch.end_chances = batch.terminated.cast<double>();
   if (!options_.reward) batch.rewards = outcome(OutcomeColumns::reward);
   if (!options_.has_ends) return;
+  raise_odds_near_limits(batch.next_states);
   auto chances = batch.end_chances.array();
   chances = chances.max(outcome(OutcomeColumns::end).max(-30).logistic());
   if (options_.reward) return;
   batch.rewards.array() += chances * (outcome(OutcomeColumns::end_reward) - batch.rewards.array());
+}
+
+void NetworkDynamics::Pass::raise_odds_near_limits(const Matrix& next_states) {
+  auto odds = work_.outputs.col(options_.states.dimension() + OutcomeColumns::end);
+  deciding_.assign(odds.size(), nullptr);
+  for (const Limit& limit : limits_) {
+    for (Index i = 0; i < odds.size(); ++i) {
+      const double least = limit.slope * (next_states(i, limit.entry) - limit.place);
+      if (least <= odds[i]) continue;
+      odds[i] = least;
+      deciding_[i] = &limit;
+    }
+  }
 }
 
 void NetworkDynamics::Pass::backward(const SoftTransitions& batch, SoftTransitions& gradient) {
@@ -115,6 +153,10 @@ void NetworkDynamics::Pass::through_outcomes(const SoftTransitions& batch,
     by_odds += by_rewards * (outcome(OutcomeColumns::end_reward) - outcome(OutcomeColumns::reward));
   }
   by_odds *= chances * (1 - chances);
+  for (Index i = 0; i < by_odds.size(); ++i) {
+    if (const Limit* limit = deciding_[i])
+      by_next_states_(i, limit->entry) += limit->slope * std::exchange(by_odds[i], 0);
+  }
 }
 
 void NetworkDynamics::Pass::through_changes(const SoftTransitions& batch,

@@ -37,10 +37,6 @@ std::optional<double> ActorCritic::value(const Observation& start, Rng& rng) {
   return learner_->value(start, rng);
 }
 
-double ActorCritic::trust() const {
-  return learner_ ? learner_->trust() : options().trust.value_or(1);
-}
-
 void ActorCritic::persist_learned(Archive& archive) { learner_->persist(archive); }
 
 }  // namespace lapsrl

@@ -14,13 +14,13 @@ class PolicyLearner;
 
 struct ActorCriticOptions {
   Index units = 64;
-  Index batch_size = 48;
+  Index batch_size = 80;
   std::optional<double> updates{};
   double learning_rate = 1e-3;
   std::optional<double> discount{};
-  Index rollout_steps = 5;
+  Index rollout_steps = 4;
   Index return_steps = 3;
-  Index candidates = 8;
+  Index candidates = 16;
   std::optional<double> trust{};
   Index steps_per_world = 50;
 
@@ -30,9 +30,11 @@ struct ActorCriticOptions {
           "Rollouts in an update, which also takes twice as many real transitions.");
     field("updates", updates, Range{0.01, 100},
           "For each step in the environment. Default: 1 on a large task, and otherwise 4.");
-    field("learning_rate", learning_rate, Range{1e-6, 1}, "Of Adam.");
+    field("learning_rate", learning_rate, Range{1e-6, 1},
+          "Of the critics, by Adam. The policy has half.");
     field("discount", discount, Range{0, 0.9999},
-          "Of a reward, for each step. Default: 1 - 1 / horizon, and 0.99 at most.");
+          "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.99, which rises to "
+          "0.995 between 15,000 and 30,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
     field("return_steps", return_steps, Range{1, 50}, "Real rewards that a critic's target sums.");
     field("candidates", candidates, Range{1, 1000},
@@ -67,9 +69,6 @@ class ActorCritic final : public LearningPlanner, public WithOptions<ActorCritic
   Action act(const Observation& observation, Index time, Rng& rng) override;
   /// The discounted return of its policy, by rollouts that end in the critics' value.
   std::optional<double> value(const Observation& start, Rng& rng) override;
-
-  /// How far the worlds are trusted now, from 0 to 1.
-  double trust() const;
 
  private:
   void persist_learned(Archive& archive) override;

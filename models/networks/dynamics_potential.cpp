@@ -82,12 +82,8 @@ void DynamicsPotential::read(const Batch& batch, Index first, Eigen::Ref<Matrix>
     const TransitionView held = (*transitions_)[i];
     detail::prefetch(held.observation.data(), held.observation.size());
     detail::prefetch(held.next_observation.data(), held.observation.size());
-    sources[k] = {held.observation.data(),
-                  held.action.data(),
-                  held.next_observation.data(),
-                  held.action_index,
-                  held.reward,
-                  held.terminated && std::ranges::binary_search(ends_, i)};
+    sources[k] = {held.observation.data(), held.action.data(), held.next_observation.data(),
+                  held.action_index,       held.reward,        held.terminated && is_end(i)};
   }
   write_rows(sources.data(), rows);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include <lapsrl/core/transition_store.hpp>
@@ -24,6 +25,8 @@ class DynamicsPotential final : public NetworkPotential {
 
   /// Whether some of the first `count` rows has an end to learn.
   bool has_end(Index count) const { return !ends_.empty() && ends_.front() < count; }
+  /// Whether this row is one of those.
+  bool is_end(Index row) const { return std::ranges::binary_search(ends_, row); }
   Index size() const override { return transitions_->size(); }
 
  private:

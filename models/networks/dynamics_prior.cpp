@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/potentials/least_squares.hpp>
@@ -12,11 +13,9 @@ namespace {
 
 /// Up to about 1,000 places, evenly spread. A rare prize is among them.
 std::vector<Index> sample_with_extremes(const Vector& rewards) {
-  const Index count = std::min<Index>(rewards.size(), 1000);
-  std::vector<Index> places(count + 2);
-  for (Index k = 0; k < count; ++k) places[k] = k * rewards.size() / count;
-  rewards.minCoeff(&places[count]);
-  rewards.maxCoeff(&places[count + 1]);
+  std::vector<Index> places = evenly_spread(rewards.size(), 1000);
+  rewards.minCoeff(&places.emplace_back());
+  rewards.maxCoeff(&places.emplace_back());
   return places;
 }
 
@@ -82,33 +81,6 @@ void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& 
   // An end may pay as little or as much as another step.
   double& at_end = spreads[layout.outcome(OutcomeColumns::end_reward)];
   at_end = std::max(at_end, spreads[reward]);
-}
-
-std::optional<Space> find_survival_limits(const Matrix& reached, const Vector& rewards,
-                                          const Vector& ends) {
-  std::vector<Index> survived;
-  std::vector<Index> unexplained;
-  for (Index k = 0; k < ends.size(); ++k) (ends[k] > 0 ? unexplained : survived).push_back(k);
-  if (survived.empty() || unexplained.empty() || rewards(survived).mean() <= 0) return {};
-  // An end that pays more than any other step is a goal.
-  if (rewards(unexplained).maxCoeff() > rewards(survived).maxCoeff()) return {};
-
-  // With the coordinates negated as well, every limit is an upper one.
-  const Index size = reached.rows();
-  Matrix sides(2 * size, reached.cols());
-  sides << reached, -reached;
-  const Vector furthest = sides(Eigen::all, survived).rowwise().maxCoeff();
-  Vector limits = Vector::Constant(2 * size, infinity);
-  // The side that explains the most ends comes first, so that few limits explain them all.
-  while (!unexplained.empty()) {
-    const Eigen::ArrayXXd beyond = sides(Eigen::all, unexplained).colwise() - furthest;
-    Index side = 0;
-    if ((beyond > 0).rowwise().count().maxCoeff(&side) == 0) return {};
-    const double gap = (beyond.row(side) > 0).select(beyond.row(side), infinity).minCoeff();
-    limits[side] = furthest[side] + gap / 2;
-    std::erase_if(unexplained, [&](Index k) { return sides(side, k) > furthest[side]; });
-  }
-  return Space::box(-limits.tail(size), limits.head(size));
 }
 
 }  // namespace lapsrl::detail

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include <lapsrl/core/space.hpp>
 #include <lapsrl/models/networks/network_scalings.hpp>
 
 namespace lapsrl::detail {
@@ -14,13 +13,5 @@ namespace lapsrl::detail {
 /// The other arguments are those of WidenSpreads.
 void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& seen,
                    std::optional<double> reward_scale, Vector& spreads);
-
-/// The box that a task ends on leaving, if the data shows one and an end forfeits rewards. A
-/// network leaves gaps in such a boundary, and a planner would steer for those, episode after
-/// episode.
-///
-/// `reached` has a column for each step's next observation, and `ends` a 1 where the task ended.
-std::optional<Space> find_survival_limits(const Matrix& reached, const Vector& rewards,
-                                          const Vector& ends);
 
 }  // namespace lapsrl::detail

@@ -92,6 +92,7 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
       name_(std::move(name)),
       options_(resolve(name_, spec, validated(options))),
       potential_(spec, potential_options(spec, options_)),
+      limits_(spec.observation_space.dimension()),
       tested_(Network(network().options().shape)),
       learned_noise_(Vector::Zero(network().options().shape.outputs)) {}
 
@@ -113,17 +114,18 @@ const World& NetworkModel::last_world(const Vector& parameters) {
                                .has_ends = spec().reward_function
                                                ? potential().has_end(planned_.size)
                                                : learns_ends(spec())};
-  if (potential().has_end(planned_.size) && !network().traits().paced) {
-    const Matrix rows = network().rows(planned_.size, planned_.size);
-    const Matrix reached =
-        rows.leftCols(states) + rows.middleCols(network().options().shape.inputs, states);
-    Vector rewards(planned_.size);
-    for (Index i = 0; i < planned_.size; ++i) rewards[i] = transitions()[i].reward;
-    world.limits =
-        detail::find_survival_limits(reached.transpose(), rewards, rows.col(rows.cols() - 2));
-  }
+  if (potential().has_end(planned_.size)) world.limits = survival_limits(planned_.size);
   dynamics_.emplace(function(planned_), std::move(world));
   return *dynamics_;
+}
+
+std::optional<Space> NetworkModel::survival_limits(Index count) {
+  for (; limited_size_ < count; ++limited_size_) {
+    const TransitionView step = transitions()[limited_size_];
+    const bool is_end = potential().is_end(limited_size_);
+    if (is_end || !step.terminated) limits_.add(step.next_observation, step.reward, is_end);
+  }
+  return limits_.box();
 }
 
 const ScaledNetwork& NetworkModel::function(Plan& plan) const {

@@ -4,6 +4,7 @@
 
 #include <lapsrl/models/model.hpp>
 #include <lapsrl/models/networks/dynamics_potential.hpp>
+#include <lapsrl/models/networks/survival_limits.hpp>
 
 namespace lapsrl {
 
@@ -99,6 +100,8 @@ class NetworkModel : public Model {
     potential_.read_from(transitions());
     return potential_;
   }
+  /// Those that the first `count` transitions show. The count must not fall.
+  std::optional<Space> survival_limits(Index count);
   const ScaledNetwork& function(Plan& plan) const;
   const Vector& residual_deviations(Plan& plan) const;
   /// Enters in the report how the last two plans' networks predict the row of a new transition.
@@ -114,6 +117,8 @@ class NetworkModel : public Model {
   Weights accepted_;  ///< What `trained_` was when it was last planned with.
   Plan planned_;      ///< Those of `dynamics_`.
   Plan earlier_;      ///< What `planned_` was before the data that it has seen last.
+  detail::SurvivalLimits limits_;
+  Index limited_size_ = 0;  ///< The transitions that it has been given.
   NetworkPass tested_;
   Vector learned_noise_;  ///< In the data's own units.
   PredictionReport predictions_;

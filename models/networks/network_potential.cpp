@@ -6,6 +6,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/kernels/rows.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
 #include <lapsrl/models/networks/network_potential.hpp>
 
@@ -18,13 +19,6 @@ constexpr double huber_bend = 1.5;
 /// Whether a step ends the task counts as so many observations. As one bit beside many exact
 /// changes, it would have no say in the hidden layers, and draws would blur the boundary.
 constexpr double end_weight = 8;
-
-/// Of the first `count` rows, `most` at most.
-std::vector<Index> evenly_spread(Index count, Index most) {
-  std::vector<Index> places(std::min(count, most));
-  for (Index k = 0; k < std::ssize(places); ++k) places[k] = k * count / std::ssize(places);
-  return places;
-}
 
 }  // namespace
 
@@ -71,8 +65,8 @@ void NetworkPotential::admit(const Vector& row) {
     measure_scalings(row);
 }
 
-Matrix NetworkPotential::rows(Index count, Index most) const {
-  const std::vector<Index> places = evenly_spread(count, most);
+Matrix NetworkPotential::rows() const {
+  const std::vector<Index> places = detail::evenly_spread(size(), 10'000);
   Matrix values(places.size(), row_length());
   for (Index first = 0; first < values.rows(); first += chunk)
     read(Batch(places), first, values.middleRows(first, std::min(chunk, values.rows() - first)));
@@ -80,7 +74,7 @@ Matrix NetworkPotential::rows(Index count, Index most) const {
 }
 
 void NetworkPotential::measure_scalings(const Vector& newest) {
-  Matrix data = rows(size()).transpose();
+  Matrix data = rows().transpose();
   data.conservativeResize(Eigen::NoChange, data.cols() + 1);
   data.rightCols(1) = newest;
   // A wild state would refute an angle even when tamed.
@@ -131,7 +125,7 @@ ScaledNetwork NetworkPotential::function(const Vector& x, Index parametrization)
 
 Vector NetworkPotential::residual_deviations(const ScaledNetwork& fitted, Index parametrization,
                                              Index count) const {
-  const std::vector<Index> spread = evenly_spread(count, is_paced_ ? 500 : 2000);
+  const std::vector<Index> spread = detail::evenly_spread(count, is_paced_ ? 500 : 2000);
   const Index taken = std::ssize(spread);
   Vector sums = Vector::Zero(layout_.targets);
   Vector counts = Vector::Zero(layout_.targets);

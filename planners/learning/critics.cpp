@@ -16,9 +16,10 @@ void Lessons::add(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
   size += seen.rows();
 }
 
-Critics::Critics(Index inputs, const Training& training)
+Critics::Critics(Index inputs, float caution, const Training& training)
     : trained_{TrainedNetwork(inputs, 1, training), TrainedNetwork(inputs, 1, training)},
       copies_{trained_[0].network(), trained_[1].network()},
+      caution_(caution),
       pass_(copies_[0]) {}
 
 void Critics::restart(Rng& rng) {
@@ -38,7 +39,9 @@ void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes
   copies_[0].forward(pass_);
   values = pass_.outputs().col(0);
   copies_[1].forward(pass_);
-  values = values.min(pass_.outputs().col(0).array());
+  const ConstFloatBatch outputs = pass_.outputs();
+  const auto others = outputs.col(0).array();
+  values = (values + others - caution_ * (values - others).abs()) / 2;
 }
 
 ConstFloatBatch Critics::slopes(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,

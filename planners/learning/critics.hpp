@@ -17,11 +17,12 @@ struct Lessons {
            const Eigen::ArrayXf& new_values, const Eigen::ArrayXf& new_weights);
 };
 
-/// Two networks of the value of an action in a state, each with a slow copy. Estimates are the
-/// lower of the copies', as a policy would otherwise seek out errors (Fujimoto et al., 2018).
+/// Two networks of the value of an action in a state, each with a slow copy. Estimates are below
+/// the mean of the copies', as a policy would otherwise seek out errors (Fujimoto et al., 2018).
 class Critics {
  public:
-  Critics(Index inputs, const Training& training);
+  /// At a `caution` of 0 an estimate is that mean, and at 1 the lower of the two.
+  Critics(Index inputs, float caution, const Training& training);
   void restart(Rng& rng);
 
   void estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, Eigen::ArrayXf& values);
@@ -39,6 +40,7 @@ class Critics {
 
   std::array<TrainedNetwork, 2> trained_;
   std::array<Network, 2> copies_;
+  float caution_;
   Index steps_ = 0;
   NetworkPass pass_;
 };

@@ -20,10 +20,10 @@ namespace lapsrl::detail {
 
 /// A policy with its critics, and the units that they work in.
 struct Player {
-  double discount;
   Units units;
   std::unique_ptr<Policy> policy;
   Critics critics;
+  double discount = 0;
 
   /// The value, in those units, of `rewards` and then `discounts` times the values `later`.
   Eigen::ArrayXf back_up(const Vector& rewards, const Eigen::ArrayXd& discounts,

@@ -38,6 +38,7 @@ class SquashedGaussian final : public Policy {
   }
 
  private:
+  static constexpr float wanted_entropy = -0.5F;  ///< For each coordinate.
   static constexpr float middle_log_deviation = -1.5F;
   static constexpr float log_deviation_reach = 2.5F;
 
@@ -51,7 +52,7 @@ class SquashedGaussian final : public Policy {
     bends = outputs.rightCols(code_length()).array().tanh();
     codes.resize(outputs.rows(), code_length());
     constexpr float log_root_two_pi = 0.9189385F;
-    certainty.setConstant(outputs.rows(), -(1 + log_root_two_pi) * entropy_scale());
+    certainty.setConstant(outputs.rows(), (wanted_entropy - log_root_two_pi) * entropy_scale());
     for (Index j = 0; j < code_length(); ++j) {
       const auto log_deviations = middle_log_deviation + log_deviation_reach * bends.col(j);
       certainty -= offsets.col(j).square() / 2 + log_deviations;
@@ -73,7 +74,6 @@ class SquashedGaussian final : public Policy {
     }
   }
 
-  /// It is -1 for each coordinate, as in soft actor-critic.
   float entropy_scale() const override { return static_cast<float>(code_length()); }
 
   Eigen::RowVectorXd middle_;
@@ -140,10 +140,21 @@ std::unique_ptr<Policy> Policy::make(Index states, const Space& actions, const T
   return std::make_unique<SquashedGaussian>(states, actions, training);
 }
 
+void Policy::restart(Rng& rng) {
+  trained_.draw(0.1F, rng);
+  average_ = trained_.network();
+}
+
 void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups) const {
   choices.network.set_inputs(seen);
   trained_.network().forward(choices.network);
   draw(rng, groups, choices);
+}
+
+void Policy::propose(const Eigen::MatrixXf& seen, Rng& rng, Choices& choices) const {
+  choices.network.set_inputs(seen);
+  average_.forward(choices.network);
+  draw(&rng, 1, choices);
 }
 
 void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
@@ -154,6 +165,7 @@ void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
 
 void Policy::step(const Choices& typical) {
   trained_.step();
+  polyak_update(average_, trained_.network(), 0.01);
   if (entropy_scale() > 0)
     log_price_ += 2e-3 * std::tanh(typical.certainty.mean() / entropy_scale());
   log_price_ = std::clamp(log_price_, -14.0, 0.0);
@@ -161,6 +173,7 @@ void Policy::step(const Choices& typical) {
 
 void Policy::persist(Archive& archive) {
   trained_.persist(archive);
+  archive("average", average_);
   archive("log price", log_price_, Range{-14, 0});
 }
 

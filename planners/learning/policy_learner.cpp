@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -9,40 +10,50 @@
 namespace lapsrl::detail {
 namespace {
 
-constexpr Index real_per_rollout = 2;  ///< Transitions that the critics learn from.
-constexpr double carried_share = 0.7;  ///< Of the paths that a later update goes on with.
-constexpr Index most_tried = 8;        ///< Discrete actions that are compared in a state.
+constexpr Index real_per_rollout = 2;   ///< Transitions that the critics learn from.
+constexpr double carried_share = 0.75;  ///< Of the paths that a later update goes on with.
+constexpr Index most_tried = 8;         ///< Discrete actions that are compared in a state.
 
-ActorCriticOptions with_defaults(const EnvSpec& spec, ActorCriticOptions options) {
-  const Index foresight = spec.continuing ? 100 : std::clamp<Index>(spec.horizon, 2, 100);
-  if (!options.discount) options.discount = 1 - 1 / static_cast<double>(foresight);
-  if (!options.updates) options.updates = spec.is_beyond_search() ? 1 : 4;
-  return options;
+/// After so many `steps`. Near rewards are quicker to learn from, but a body that looks no further
+/// settles for a lunge, and risks a fall too lightly.
+double default_discount(Index horizon, Index steps) {
+  const double foresight = std::clamp(static_cast<double>(steps) / 150, 100.0, 200.0);
+  return 1 - 1 / std::min(foresight, static_cast<double>(std::max<Index>(horizon, 2)));
 }
 
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
-  const Training training{options.units, options.learning_rate};
-  std::unique_ptr<Policy> policy = Policy::make(states, spec.action_space, training);
+  std::unique_ptr<Policy> policy =
+      Policy::make(states, spec.action_space, {options.units, options.learning_rate / 2});
   const Index inputs = states + policy->code_length();
-  return {*options.discount, Units(states, *options.discount), std::move(policy),
-          Critics(inputs, training)};
+  // Each coordinate of an action is one more direction in which to find the critics' errors.
+  const float caution =
+      std::clamp(static_cast<float>(spec.action_space.dimension()) / 4, 0.5F, 2.0F);
+  return {Units(states), std::move(policy),
+          Critics(inputs, caution, {options.units, options.learning_rate})};
 }
 
 }  // namespace
 
 PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& options)
-    : options_(with_defaults(spec, options)),
+    : options_(options),
+      horizon_(spec.continuing ? std::numeric_limits<Index>::max() : spec.horizon),
       actions_(spec.action_space),
       experience_(spec),
       player_(make_player(spec, options_)),
       paths_(player_, options_.rollout_steps),
       trust_(player_),
-      choices_(player_.policy->make_choices()) {}
+      choices_(player_.policy->make_choices()) {
+  if (!options_.updates) options_.updates = spec.is_beyond_search() ? 1 : 4;
+}
 
 void PolicyLearner::enter(const DifferentiableDynamics& world) {
   paths_.enter(world);
   trust_.enter(world);
+}
+
+void PolicyLearner::set_discount() {
+  player_.discount = options_.discount.value_or(default_discount(horizon_, paid_));
 }
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
@@ -52,6 +63,7 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
   const Index fresh = transitions.size() - std::max(paid_, std::min<Index>(warmup, 1000));
   if (fresh <= 0) return;
   paid_ = transitions.size();
+  set_discount();
   constexpr double most_owed = 2000;  // After many transitions at once, a step stays short.
   owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
   if (updates_ == 0) {
@@ -66,7 +78,7 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
 
 void PolicyLearner::update(Rng& rng) {
   experience_.sample(real_per_rollout * options_.batch_size, rng, batch_);
-  player_.units.follow(batch_, experience_);
+  player_.units.follow(batch_, experience_, player_.discount);
   lessons_.size = 0;
   add_real_lessons(rng);
   actions_.is_discrete() ? improve_discrete(rng) : improve_continuous(rng);
@@ -151,7 +163,7 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
   const Index candidates = options_.candidates;
   const Matrix states = observation.vector().transpose().replicate(candidates, 1);
   player_.units.see(states, seen_);
-  player_.policy->choose(seen_, &rng, choices_);
+  player_.policy->propose(seen_, rng, choices_);
   player_.policy->decode(choices_.codes, batch_.actions);
   Index best = 0;
   if (candidates > 1) {
@@ -185,6 +197,7 @@ void PolicyLearner::persist(Archive& archive) {
         loose_ends_.rows() == 0 || loose_ends_.cols() == player_.units.states().scale.size(),
         "a state has the wrong length");
   });
+  set_discount();
 }
 
 }  // namespace lapsrl::detail

@@ -19,11 +19,12 @@ class PolicyLearner {
   void learn(const TransitionStore& transitions, Rng& rng);
   Action act(const Observation& observation, Rng& rng);
   double value(const Observation& start, Rng& rng);
-  double trust() const { return options_.trust.value_or(trust_.share()); }
 
   void persist(Archive& archive);
 
  private:
+  double trust() const { return options_.trust.value_or(trust_.share()); }
+  void set_discount();
   void update(Rng& rng);
   /// Real states, and some at which earlier paths ended.
   const Matrix& pick_starts(Index count, Rng& rng);
@@ -33,6 +34,7 @@ class PolicyLearner {
   void keep_loose_ends(Rng& rng);
 
   ActorCriticOptions options_;
+  Index horizon_;
   Space actions_;
   Experience experience_;
   Player player_;

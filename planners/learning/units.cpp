@@ -7,13 +7,10 @@
 
 namespace lapsrl::detail {
 
-Units::Units(Index states, double discount)
-    : discount_(discount),
-      means_(Vector::Zero(states + 2)),
-      variances_(means_),
-      states_(Scaling::uniform(states, 0)) {}
+Units::Units(Index states)
+    : means_(Vector::Zero(states + 2)), variances_(means_), states_(Scaling::uniform(states, 0)) {}
 
-void Units::follow(const Transitions& sample, const Experience& experience) {
+void Units::follow(const Transitions& sample, const Experience& experience, double discount) {
   const double rate = std::max(1 / static_cast<double>(++samples_), 1e-3);
   const auto move = [&](Index j, const auto& values) {
     const double mean = values.mean();
@@ -36,9 +33,9 @@ void Units::follow(const Transitions& sample, const Experience& experience) {
   move(states + 1, sample.terminated.cast<double>());
 
   // Values vary as far as rewards do over some steps, and as far as ends cut them short.
-  const double steps = std::min(20.0, 1 / (1 - discount_));
-  const double ending = discount_ * means_[states + 1];
-  const double fading = 1 - discount_ + ending;
+  const double steps = std::min(20.0, 1 / (1 - discount));
+  const double ending = discount * means_[states + 1];
+  const double fading = 1 - discount + ending;
   value_center_ = means_[states] / fading;
   const double spread = std::max(std::sqrt(variances_[states]), experience.reward_width() / 100);
   value_scale_ = steps * spread + std::abs(value_center_) * std::sqrt(ending / fading);

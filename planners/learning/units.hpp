@@ -12,10 +12,10 @@ class Units {
   /// No entry of a state is seen further than this many scales from its centre.
   static constexpr float sight = 10;
 
-  Units(Index states, double discount);
+  explicit Units(Index states);
 
   /// Moves them towards those of a sample of `experience`.
-  void follow(const Transitions& sample, const Experience& experience);
+  void follow(const Transitions& sample, const Experience& experience, double discount);
 
   const Scaling& states() const { return states_; }
   void see(const Matrix& states, Eigen::MatrixXf& seen) const;
@@ -26,7 +26,6 @@ class Units {
   void persist(Archive& archive);
 
  private:
-  double discount_;
   Index samples_ = 0;
   // Of the entries of a state, the reward, and whether the task ended.
   Vector means_;

@@ -44,7 +44,7 @@ GuidedSearch::GuidedSearch(const Dynamics& dynamics, const EnvSpec& spec, const 
       rollouts_(dynamics, std::exp(-1 / static_cast<double>(horizon_))),
       values_(StateValues::refined(rollouts_, lattice_, start, horizon_, states, rng)) {
   // The values' errors would only disturb fine control that needs no foresight.
-  Index steps = std::min(spec.lookahead.value_or(short_plan), short_plan);
+  Index steps = short_plan;
   uses_values_ =
       space_.is_discrete() || values_.graph().is_noisy() ||
       values_.share_beyond(steps, dynamics.observation_of(start), rng) >= least_useful_share;

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/samplers/integrators.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/networks/annealing.hpp>
@@ -43,10 +43,8 @@ ChainState survey(const Target& target, const Annealing& kind, const Vector& x) 
   constexpr Index count = 192;
   if (!target.traits().paced || kind.estimator != Estimator::minibatch || target.size() <= count)
     return target.at(x);
-  std::array<Index, count> spread{};
-  for (Index k = 0; k < count; ++k) spread[k] = k * target.size() / count;
   ChainState state{.x = x};
-  state.energy = target.estimate(x, Batch(spread), state.gradient);
+  state.energy = target.estimate(x, Batch(evenly_spread(target.size(), count)), state.gradient);
   if (!std::isfinite(state.energy)) state.energy = infinity;
   return state;
 }

@@ -7,7 +7,7 @@
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
-#include <lapsrl/models/networks/dynamics_prior.hpp>
+#include <lapsrl/models/networks/survival_limits.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
@@ -268,11 +268,16 @@ TEST_CASE("a task's limits are the fewest that explain its ends, and only where 
   const Matrix reached{{0, 0.9, -0.8, 1.1, 1.3, -1.2}, {0, 2, -2, 3, 1, 0}};
   const Vector ends{{0, 0, 0, 1, 1, 1}};
   const Vector ones = Vector::Ones(6);
-  const Space limits = detail::find_survival_limits(reached, ones, ends).value();
+  const auto find = [&](const Vector& rewards, const Vector& which) {
+    detail::SurvivalLimits found(2);
+    for (Index k = 0; k < reached.cols(); ++k) found.add(reached.col(k), rewards[k], which[k] > 0);
+    return found.box();
+  };
+  const Space limits = find(ones, ends).value();
   CHECK_NEAR(limits.high()[0], 1, 1e-12);
   CHECK_NEAR(limits.low()[0], -1, 1e-12);
   CHECK(std::isinf(limits.high()[1]));
-  CHECK_FALSE(detail::find_survival_limits(reached, -ones, ends));
-  CHECK_FALSE(detail::find_survival_limits(reached, ones + 9 * ends, ends));
-  CHECK_FALSE(detail::find_survival_limits(reached, ones, Vector{{1, 0, 0, 1, 1, 1}}));
+  CHECK_FALSE(find(-ones, ends));
+  CHECK_FALSE(find(ones + 9 * ends, ends));
+  CHECK_FALSE(find(ones, Vector{{1, 0, 0, 1, 1, 1}}));
 }

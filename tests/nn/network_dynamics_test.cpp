@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/nn/network_dynamics.hpp>
 
 #include "tests/support/checks.hpp"
@@ -29,15 +30,18 @@ Matrix normal_rows(Index columns, Rng& rng) {
 
 }  // namespace
 
-TEST_CASE("the gradient of a step is its slope, with angles, ends and a reward function") {
+TEST_CASE("the gradient of a step is its slope, with angles, ends, limits and a reward function") {
   const RewardFunction reward = [](Transitions& batch) {
     batch.rewards = batch.states.col(0).cwiseProduct(batch.actions.col(1)) +
                     batch.next_states.col(0).cwiseAbs2();
   };
   const std::vector<AnglePair> angles{{.cosine = 1, .sine = 2, .sine_radius = 2}};
+  const Space limits =
+      Space::box(Vector{{-infinity, -infinity, -0.3}}, Vector{{infinity, infinity, 0.3}});
   Rng rng(1);
   for (const NetworkDynamicsOptions& options : {NetworkDynamicsOptions{},
                                                 {.has_ends = true},
+                                                {.has_ends = true, .limits = limits},
                                                 {.angles = angles},
                                                 {.reward = reward, .has_ends = true}}) {
     const NetworkDynamics dynamics = random_dynamics(options, rng);
