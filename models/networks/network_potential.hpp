@@ -50,6 +50,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   const std::vector<AnglePair>& angles(Index parametrization) const {
     return scalings_.at(parametrization).angles;
   }
+  /// All of them or, past 10,000, that many evenly spread.
+  Matrix rows() const;
   /// Overwrites `features` with what the last layer's parameters multiply, for each row, under the
   /// parameters `x`, and `targets` with Gaussian ones, of noise(), that have the same gradient
   /// there.
@@ -111,8 +113,6 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Fills at most a chunk of `rows` with those of the batch from `first` on.
   virtual void read(const Batch& batch, Index first, Eigen::Ref<Matrix> rows) const = 0;
 
-  /// All of them or, past 10,000, that many evenly spread.
-  Matrix rows() const;
   void measure_scalings(const Vector& newest);
   void scale_noise();
   double weighted_likelihood(const Vector& x, const Batch& batch, double weight,

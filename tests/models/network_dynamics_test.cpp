@@ -7,6 +7,7 @@
 #include <lapsrl/envs/pendulum.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/networks/angle_pairs.hpp>
+#include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/networks/survival_limits.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/samplers/langevin.hpp>
@@ -244,10 +245,10 @@ TEST_CASE("the network is given an action as it was applied, and no transition t
     for (const double action : {-7.0, 0.6, 2.5}) model.observe({1.0}, {action}, {{4.0}, 5, true});
     CHECK_FAILS(model.observe({1.0}, {0.0}, {{1e31}, 0, true}), "over 1e30");
     model.observe({1.0}, {0.0}, {{4.0}, 5});
-    CHECK(model.block(0).rows(4) == Matrix{{1, -2, 3, 5, 1, 5},
-                                           {1, actions.clip({0.6})[0], 3, 5, 1, 5},
-                                           {1, 2, 3, 5, 1, 5},
-                                           {1, 0, 3, 5, 0, 5}});
+    CHECK(model.block(0).rows() == Matrix{{1, -2, 3, 5, 1, 5},
+                                          {1, actions.clip({0.6})[0], 3, 5, 1, 5},
+                                          {1, 2, 3, 5, 1, 5},
+                                          {1, 0, 3, 5, 0, 5}});
   }
 }
 
