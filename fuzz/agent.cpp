@@ -17,7 +17,7 @@ using namespace testing;
 std::map<std::string, Game, std::less<>>& started_games() {
   static auto started = [] {
     std::map<std::string, Game, std::less<>> all;
-    for (const auto& [name, rules] : games::samples()) {
+    for (const auto& [name, rules, remade] : games::samples()) {
       all.try_emplace(name, rules).first->second.advance_to_act(games::sample_calls);
     }
     return all;

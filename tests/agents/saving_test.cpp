@@ -276,7 +276,7 @@ TEST_CASE("a file of another agent, model or spaces is refused, and other option
 
 // If a value in a cache is refused here, raise `cache_layout` in core/archive.cpp.
 TEST_CASE("files of format 1 open whole") {
-  for (const auto& [name, rules] : samples()) {
+  for (const auto& [name, rules, remade] : samples()) {
     INFO(std::string(name));
     const auto path = source_path(fmt::format("tests/data/agents_v1/{}.agent", name));
     if (std::getenv("LAPSRL_WRITE_SAMPLES") != nullptr && !std::filesystem::exists(path)) {
@@ -293,6 +293,7 @@ TEST_CASE("files of format 1 open whole") {
       const auto again = lasting_values(bytes_of(game.agent()));
       for (const auto& [place, value] : lasting_values(old)) {
         INFO(place);
+        if (remade != nullptr && place.starts_with(remade)) continue;
         CHECK((again.contains(place) && again.at(place) == value));
       }
       // The files were saved before an act(), and most of them in mid-episode.
@@ -308,7 +309,7 @@ TEST_CASE("a forged file is refused, or gives an agent that acts or fails in goo
   Index played = 0;
   std::vector<Sample> cases = samples();
   cases.push_back({"subsampled", {logistic, "{type: lapsrl, model: logistic_arms}"}});
-  for (const auto& [name, rules] : cases) {
+  for (const auto& [name, rules, remade] : cases) {
     INFO(std::string(name));
     Game game(rules);
     game.advance_to_act(name == cases.back().name ? 3000 : sample_calls);

@@ -36,6 +36,8 @@ inline std::string on_network(std::string_view type, std::string_view model) {
 struct Sample {
   const char* name;
   Rules rules;
+  /// What is made again from the transitions, as the model now has other parameters.
+  const char* remade = nullptr;
 };
 
 inline std::vector<Sample> samples() {
@@ -52,10 +54,11 @@ inline std::vector<Sample> samples() {
             "{type: lapsrl, model: {type: neural_arms, hidden: [2]}, sampler: {max_steps: 30}}"}},
           {"ucb", {linear, "ucb", 9, 1}},
           {"epsilon_greedy", {tabular, "epsilon_greedy"}},
-          {"table", {tabular, "lapsrl"}},
+          {"table", {tabular, "lapsrl"}, "agent.sampler."},
           {"ends",
            {"{type: cartpole, discrete: true, publish_reward: false}",
-            "{type: lapsrl, model: {hidden: [3]}, sampler: {max_steps: 20}, warmup_episodes: 3}"}},
+            "{type: lapsrl, model: {hidden: [3]}, sampler: {max_steps: 20}, warmup_episodes: 3}"},
+           "agent.model.state.network."},
           {"ucrl2", {tabular, "ucrl2"}},
           {"oracle", {pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}},
           {"random", {gaussian, "random", 0, 1}}};
