@@ -82,7 +82,7 @@ def run(name: str, steps: int, seed: int, options: argparse.Namespace) -> Run:
 
 
 def plot(results: dict[str, tuple[int, list[Run]]], path: str) -> None:
-    """Each seed's curve, and their mean. A point is the mean return in a tenth of the run."""
+    """Each seed's mean return by tenths of the run, in which an episode counts by its length."""
     from matplotlib import pyplot
 
     pyplot.rcParams.update({"svg.fonttype": "none", "font.size": 9})
@@ -99,7 +99,8 @@ def plot(results: dict[str, tuple[int, list[Run]]], path: str) -> None:
         axes.plot(middles, curves.mean(1), color="C0", linewidth=2)
         for peer, value in TASKS[name].published.items() if steps == TASKS[name].steps else ():
             axes.plot(steps / 1000, value, "o", color="C1", markersize=4)
-            axes.annotate(peer, (steps / 1000, value), (4, -3), textcoords="offset points")
+            lift = 2 if value == max(TASKS[name].published.values()) else -3
+            axes.annotate(peer, (steps / 1000, value), (4, lift), textcoords="offset points")
         axes.set_ylabel("Return" if place % columns == 1 else "")
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
