@@ -28,8 +28,8 @@ class ChoiceSchedule {
   Index time() const { return time_; }
   /// What a choice is for, from 1: the episode, or the choice itself if those go by steps.
   Index period() const { return goes_by_steps() ? periods_ : episode_; }
-  /// The horizon of the present plan.
-  Index foresight() const { return spec().has_time_limit ? spec().horizon : foresight_; }
+  /// The horizon of the present plan, where the task has no time limit.
+  Index foresight() const { return foresight_; }
 
   bool is_warming_up() const;
   bool is_at_time_limit() const { return spec().has_time_limit && time_ == spec().horizon; }

@@ -69,11 +69,8 @@ void NetworkDynamics::simulate_with(Transitions& batch, const Matrix& normals) c
   if (!options_.reward) batch.rewards = outcome(work_, OutcomeColumns::reward);
   if (!options_.has_ends) return;
   batch.terminated = batch.terminated || outcome(work_, OutcomeColumns::end) > 0;
-  for (Index j = 0; options_.limits && j < batch.states.cols(); ++j) {
-    const auto reached = batch.next_states.col(j).array();
-    batch.terminated = batch.terminated || reached < options_.limits->low()[j] ||
-                       reached > options_.limits->high()[j];
-  }
+  for (const StateLimit& limit : options_.limits)
+    batch.terminated = batch.terminated || limit.excess(batch.next_states) > 0;
   if (options_.reward) return;
   batch.rewards =
       batch.terminated.select(outcome(work_, OutcomeColumns::end_reward), batch.rewards.array());

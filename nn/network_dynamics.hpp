@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include <lapsrl/core/differentiable_dynamics.hpp>
@@ -18,6 +17,18 @@ struct AnglePair {
 
   /// The state has so many `entries`.
   void persist(Archive& archive, Index entries);
+};
+
+/// A task ends when an entry of its state passes this place.
+struct StateLimit {
+  Index entry = 0;
+  double place = 0;
+  double direction = 1;  ///< 1 for an upper limit, and -1 for a lower one.
+
+  /// How far past it each of the `states` is.
+  auto excess(const Matrix& states) const {
+    return direction * (states.col(entry).array() - place);
+  }
 };
 
 /// The outputs of a network of dynamics that follow the change of the state, as far as it has them.
@@ -43,8 +54,8 @@ struct NetworkDynamicsOptions {
   std::vector<AnglePair> angles{};
   /// Whether the network's own ends count.
   bool has_ends = false;
-  /// With those, leaving this box also ends a simulation. A pass blurs its sides.
-  std::optional<Space> limits{};
+  /// With those, these also end a simulation. A pass blurs them.
+  std::vector<StateLimit> limits{};
 };
 
 /// Dynamics in which a network maps (state, action) to the change of the state, and then to the

@@ -1,6 +1,5 @@
 // The derivatives of NetworkDynamics.
 
-#include <cmath>
 #include <complex>
 #include <utility>
 #include <vector>
@@ -11,23 +10,22 @@ namespace lapsrl {
 
 class NetworkDynamics::Pass final : public DynamicsPass {
  public:
-  explicit Pass(const NetworkDynamics& dynamics);
+  explicit Pass(const NetworkDynamics& dynamics)
+      : dynamics_(dynamics), options_(dynamics.options_), work_{NetworkPass(model().network)} {}
 
   void forward(SoftTransitions& batch, const Matrix& normals) override;
   void backward(const SoftTransitions& batch, SoftTransitions& gradient) override;
 
  private:
-  /// One side of the limits. The log odds of an end are at least `slope` times the way past it.
-  struct Limit {
-    Index entry;
-    double place;
-    double slope;
-  };
-
   const ScaledNetwork& model() const { return dynamics_.model_; }
   auto outcome(Index column) const { return dynamics_.outcome(work_, column); }
   auto by_outcome(Index column) {
     return by_outputs_.col(options_.states.dimension() + column).array();
+  }
+  /// The log odds of an end are at least this many times the excess over the limit.
+  double steepness(const StateLimit& limit) const {
+    constexpr double blur = 0.03;  // In the scale of the network's input.
+    return model().inputs.inverse_scale(limit.entry) / blur;
   }
 
   void raise_odds_near_limits(const Matrix& next_states);
@@ -40,8 +38,7 @@ class NetworkDynamics::Pass final : public DynamicsPass {
   const NetworkDynamics& dynamics_;
   const NetworkDynamicsOptions& options_;
   Workspace work_;
-  std::vector<Limit> limits_;
-  std::vector<const Limit*> deciding_;  ///< For each row: the one that gave its odds, if any.
+  std::vector<const StateLimit*> deciding_;  ///< For each row: the one that gave its odds, if any.
   Transitions nudged_;
   Matrix by_next_states_;
   Matrix by_sources_;  ///< By the states, apart from the network.
@@ -50,18 +47,6 @@ class NetworkDynamics::Pass final : public DynamicsPass {
 
 std::unique_ptr<DynamicsPass> NetworkDynamics::make_pass() const {
   return std::make_unique<Pass>(*this);
-}
-
-NetworkDynamics::Pass::Pass(const NetworkDynamics& dynamics)
-    : dynamics_(dynamics), options_(dynamics.options_), work_{NetworkPass(model().network)} {
-  constexpr double blur = 0.03;  // In the scale of the network's input.
-  for (Index j = 0; options_.limits && j < options_.limits->dimension(); ++j) {
-    const double slope = model().inputs.inverse_scale(j) / blur;
-    for (const Limit& limit : {Limit{j, options_.limits->low()[j], -slope},
-                               Limit{j, options_.limits->high()[j], slope}}) {
-      if (std::isfinite(limit.place) && slope > 0) limits_.push_back(limit);
-    }
-  }
 }
 
 void NetworkDynamics::Pass::forward(SoftTransitions& batch, const Matrix& normals) {
@@ -79,11 +64,12 @@ void NetworkDynamics::Pass::forward(SoftTransitions& batch, const Matrix& normal
 void NetworkDynamics::Pass::raise_odds_near_limits(const Matrix& next_states) {
   auto odds = work_.outputs.col(options_.states.dimension() + OutcomeColumns::end);
   deciding_.assign(odds.size(), nullptr);
-  for (const Limit& limit : limits_) {
+  for (const StateLimit& limit : options_.limits) {
+    if (steepness(limit) == 0) continue;
+    const auto least = steepness(limit) * limit.excess(next_states);
     for (Index i = 0; i < odds.size(); ++i) {
-      const double least = limit.slope * (next_states(i, limit.entry) - limit.place);
-      if (least <= odds[i]) continue;
-      odds[i] = least;
+      if (least[i] <= odds[i]) continue;
+      odds[i] = least[i];
       deciding_[i] = &limit;
     }
   }
@@ -154,8 +140,10 @@ void NetworkDynamics::Pass::through_outcomes(const SoftTransitions& batch,
   }
   by_odds *= chances * (1 - chances);
   for (Index i = 0; i < by_odds.size(); ++i) {
-    if (const Limit* limit = deciding_[i])
-      by_next_states_(i, limit->entry) += limit->slope * std::exchange(by_odds[i], 0);
+    if (const StateLimit* limit = deciding_[i]) {
+      by_next_states_(i, limit->entry) +=
+          limit->direction * steepness(*limit) * std::exchange(by_odds[i], 0);
+    }
   }
 }
 

@@ -119,13 +119,13 @@ const World& NetworkModel::last_world(const Vector& parameters) {
   return *dynamics_;
 }
 
-std::optional<Space> NetworkModel::survival_limits(Index count) {
+std::vector<StateLimit> NetworkModel::survival_limits(Index count) {
   for (; limited_size_ < count; ++limited_size_) {
     const TransitionView step = transitions()[limited_size_];
     const bool is_end = potential().is_end(limited_size_);
     if (is_end || !step.terminated) limits_.add(step.next_observation, step.reward, is_end);
   }
-  return limits_.box();
+  return limits_.find();
 }
 
 const ScaledNetwork& NetworkModel::function(Plan& plan) const {

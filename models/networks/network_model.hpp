@@ -101,7 +101,7 @@ class NetworkModel : public Model {
     return potential_;
   }
   /// Those that the first `count` transitions show. The count must not fall.
-  std::optional<Space> survival_limits(Index count);
+  std::vector<StateLimit> survival_limits(Index count);
   const ScaledNetwork& function(Plan& plan) const;
   const Vector& residual_deviations(Plan& plan) const;
   /// Enters in the report how the last two plans' networks predict the row of a new transition.

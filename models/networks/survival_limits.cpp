@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <vector>
+#include <functional>
 
 #include <lapsrl/models/networks/survival_limits.hpp>
 
@@ -20,25 +20,28 @@ void SurvivalLimits::add(const Eigen::Ref<const Vector>& reached, double reward,
   }
 }
 
-std::optional<Space> SurvivalLimits::box() const {
+std::vector<StateLimit> SurvivalLimits::find() const {
   // An end that pays more than any other step is a goal.
-  if (ends_.empty() || total_reward_ <= 0 || best_end_reward_ > best_reward_) return {};
-  std::vector<Vector> unexplained(ends_.begin(), ends_.end());
-  Vector limits = Vector::Constant(furthest_.size(), infinity);
+  if (total_reward_ <= 0 || best_end_reward_ > best_reward_) return {};
+  std::vector<std::reference_wrapper<const Vector>> unexplained(ends_.begin(), ends_.end());
+  std::vector<StateLimit> limits;
   // The side that explains the most ends comes first, so that few limits explain them all.
   while (!unexplained.empty()) {
-    Eigen::ArrayXi counts = Eigen::ArrayXi::Zero(limits.size());
+    Eigen::ArrayXi counts = Eigen::ArrayXi::Zero(furthest_.size());
     for (const Vector& end : unexplained) counts += (end.array() > furthest_.array()).cast<int>();
     Index side = 0;
     if (counts.maxCoeff(&side) == 0) return {};
     const auto is_beyond = [&](const Vector& end) { return end[side] > furthest_[side]; };
+    double nearest = infinity;
     for (const Vector& end : unexplained) {
-      if (is_beyond(end)) limits[side] = std::min(limits[side], (furthest_[side] + end[side]) / 2);
+      if (is_beyond(end)) nearest = std::min(nearest, end[side]);
     }
     std::erase_if(unexplained, is_beyond);
+    const Index entries = furthest_.size() / 2;
+    const double direction = side < entries ? 1 : -1;
+    limits.push_back({side % entries, direction * (furthest_[side] + nearest) / 2, direction});
   }
-  const Index entries = limits.size() / 2;
-  return Space::box(-limits.tail(entries), limits.head(entries));
+  return limits;
 }
 
 }  // namespace lapsrl::detail

@@ -272,13 +272,16 @@ TEST_CASE("a task's limits are the fewest that explain its ends, and only where 
   const auto find = [&](const Vector& rewards, const Vector& which) {
     detail::SurvivalLimits found(2);
     for (Index k = 0; k < reached.cols(); ++k) found.add(reached.col(k), rewards[k], which[k] > 0);
-    return found.box();
+    return found.find();
   };
-  const Space limits = find(ones, ends).value();
-  CHECK_NEAR(limits.high()[0], 1, 1e-12);
-  CHECK_NEAR(limits.low()[0], -1, 1e-12);
-  CHECK(std::isinf(limits.high()[1]));
-  CHECK_FALSE(find(-ones, ends));
-  CHECK_FALSE(find(ones + 9 * ends, ends));
-  CHECK_FALSE(find(ones, Vector{{1, 0, 0, 1, 1, 1}}));
+  const std::vector<StateLimit> limits = find(ones, ends);
+  REQUIRE(limits.size() == 2);
+  CHECK(limits[0].direction == -limits[1].direction);
+  for (const StateLimit& limit : limits) {
+    CHECK(limit.entry == 0);
+    CHECK_NEAR(limit.place, limit.direction, 1e-12);
+  }
+  CHECK(find(-ones, ends).empty());
+  CHECK(find(ones + 9 * ends, ends).empty());
+  CHECK(find(ones, Vector{{1, 0, 0, 1, 1, 1}}).empty());
 }

@@ -36,8 +36,7 @@ TEST_CASE("the gradient of a step is its slope, with angles, ends, limits and a 
                     batch.next_states.col(0).cwiseAbs2();
   };
   const std::vector<AnglePair> angles{{.cosine = 1, .sine = 2, .sine_radius = 2}};
-  const Space limits =
-      Space::box(Vector{{-infinity, -infinity, -0.3}}, Vector{{infinity, infinity, 0.3}});
+  const std::vector<StateLimit> limits{{2, -0.3, -1}, {2, 0.3, 1}};
   Rng rng(1);
   for (const NetworkDynamicsOptions& options : {NetworkDynamicsOptions{},
                                                 {.has_ends = true},
