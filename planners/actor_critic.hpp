@@ -18,8 +18,8 @@ struct ActorCriticOptions {
   std::optional<double> updates{};
   double learning_rate = 1e-3;
   std::optional<double> discount{};
-  Index rollout_steps = 4;
-  Index return_steps = 3;
+  Index rollout_steps = 5;
+  Index return_steps = 5;
   Index candidates = 16;
   std::optional<double> trust{};
   Index steps_per_world = 50;
@@ -34,7 +34,7 @@ struct ActorCriticOptions {
           "Of the critics, by Adam. The policy has half.");
     field("discount", discount, Range{0, 0.9999},
           "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.99, which rises to "
-          "0.995 between 15,000 and 30,000 steps.");
+          "0.995 between 8,000 and 16,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
     field("return_steps", return_steps, Range{1, 50}, "Real rewards that a critic's target sums.");
     field("candidates", candidates, Range{1, 1000},

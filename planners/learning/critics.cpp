@@ -16,10 +16,9 @@ void Lessons::add(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
   size += seen.rows();
 }
 
-Critics::Critics(Index inputs, float caution, const Training& training)
+Critics::Critics(Index inputs, const Training& training)
     : trained_{TrainedNetwork(inputs, 1, training), TrainedNetwork(inputs, 1, training)},
       copies_{trained_[0].network(), trained_[1].network()},
-      caution_(caution),
       pass_(copies_[0]) {}
 
 void Critics::restart(Rng& rng) {
@@ -33,7 +32,7 @@ void Critics::set_inputs(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& cod
   pass_.inputs(seen.rows()) << seen, codes;
 }
 
-void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
+void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, float caution,
                        Eigen::ArrayXf& values) {
   set_inputs(seen, codes);
   copies_[0].forward(pass_);
@@ -41,7 +40,7 @@ void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes
   copies_[1].forward(pass_);
   const ConstFloatBatch outputs = pass_.outputs();
   const auto others = outputs.col(0).array();
-  values = (values + others - caution_ * (values - others).abs()) / 2;
+  values = (values + others - caution * (values - others).abs()) / 2;
 }
 
 ConstFloatBatch Critics::slopes(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,

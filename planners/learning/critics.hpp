@@ -21,11 +21,12 @@ struct Lessons {
 /// the mean of the copies', as a policy would otherwise seek out errors (Fujimoto et al., 2018).
 class Critics {
  public:
-  /// At a `caution` of 0 an estimate is that mean, and at 1 the lower of the two.
-  Critics(Index inputs, float caution, const Training& training);
+  Critics(Index inputs, const Training& training);
   void restart(Rng& rng);
 
-  void estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, Eigen::ArrayXf& values);
+  /// At a `caution` of 0 a value is that mean, at 1 the lower of the two, and at -1 the higher.
+  void estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, float caution,
+                Eigen::ArrayXf& values);
   /// The gradient by `seen` and then `codes` of the weighted sum of values. It lasts until the next
   /// call. The two networks take turns in giving it, from one step to the next.
   ConstFloatBatch slopes(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
@@ -40,7 +41,6 @@ class Critics {
 
   std::array<TrainedNetwork, 2> trained_;
   std::array<Network, 2> copies_;
-  float caution_;
   Index steps_ = 0;
   NetworkPass pass_;
 };

@@ -31,7 +31,7 @@ double Experience::reward_width() const {
 void Experience::sample(Index count, Rng& rng, Transitions& batch) {
   const Index recent = std::min<Index>(size_, 2000);
   rows_.resize(count);
-  for (Index& row : rows_) row = size_ - 1 - rng.index(rng.uniform() < 0.25 ? recent : size_);
+  for (Index& row : rows_) row = size_ - 1 - rng.index(rng.uniform() < 0.5 ? recent : size_);
   gather(batch);
 }
 

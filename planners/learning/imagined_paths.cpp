@@ -14,12 +14,13 @@ void ImaginedPaths::enter(const DifferentiableDynamics& world) {
   noise_dimension_ = world.noise_dimension();
 }
 
-void ImaginedPaths::run(const Matrix& starts, double trust, Rng& rng,
+void ImaginedPaths::run(const Matrix& starts, Stance stance, Rng& rng,
                         const Eigen::MatrixXf* first_codes, Index groups) {
   constexpr double least_weight = 0.05;
-  trust_ = static_cast<float>(trust);
+  trust_ = static_cast<float>(stance.trust);
   steps_ = 0;
-  while (steps_ + 1 < std::ssize(moments_) && std::pow(trust, steps_ + 1) > least_weight) ++steps_;
+  while (steps_ + 1 < std::ssize(moments_) && std::pow(stance.trust, steps_ + 1) > least_weight)
+    ++steps_;
   moments_[0].move.states = starts;
   moments_[0].weights.setConstant(starts.rows(), 1 / static_cast<float>(starts.rows()));
   survival_.setOnes(starts.rows());
@@ -33,7 +34,7 @@ void ImaginedPaths::run(const Matrix& starts, double trust, Rng& rng,
     }
     if (t < steps_) step(t, groups, rng);
   }
-  evaluate();
+  evaluate(stance.caution);
 }
 
 void ImaginedPaths::step(Index t, Index groups, Rng& rng) {
@@ -58,11 +59,11 @@ Eigen::ArrayXf ImaginedPaths::soft_values(const Moment& moment) const {
   return moment.values - player_.policy->price() * moment.choices.certainty;
 }
 
-void ImaginedPaths::evaluate() {
+void ImaginedPaths::evaluate(float caution) {
   for (Index t = steps_; t >= 0; --t) {
     Moment& now = moments_[t];
     now.values.setZero(now.seen.rows());
-    if (doubt(t) > 0) player_.critics.estimate(now.seen, now.choices.codes, now.values);
+    if (doubt(t) > 0) player_.critics.estimate(now.seen, now.choices.codes, caution, now.values);
     if (t == steps_) continue;
     now.returns =
         player_.back_up(now.move.rewards, player_.discount * (1 - now.move.end_chances.array()),

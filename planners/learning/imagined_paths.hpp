@@ -23,6 +23,7 @@ struct Player {
   Units units;
   std::unique_ptr<Policy> policy;
   Critics critics;
+  float caution;  ///< With which it learns from its critics.
   double discount = 0;
 
   /// The value, in those units, of `rewards` and then `discounts` times the values `later`.
@@ -35,6 +36,12 @@ struct Player {
   }
 };
 
+/// How far the world and the critics are believed.
+struct Stance {
+  double trust;
+  float caution;
+};
+
 class ImaginedPaths {
  public:
   /// The player must outlast them.
@@ -45,7 +52,7 @@ class ImaginedPaths {
   /// Rolls out from each of the `starts`, for as many steps as have a weight worth their cost.
   /// With `first_codes`, those are the first actions, and paths come in `groups` of equal size
   /// that meet the same noise.
-  void run(const Matrix& starts, double trust, Rng& rng,
+  void run(const Matrix& starts, Stance stance, Rng& rng,
            const Eigen::MatrixXf* first_codes = nullptr, Index groups = 1);
 
   /// U_0.
@@ -72,7 +79,7 @@ class ImaginedPaths {
   };
 
   void step(Index t, Index groups, Rng& rng);
-  void evaluate();
+  void evaluate(float caution);
   /// U_t - c_t.
   Eigen::ArrayXf soft_values(const Moment& moment) const;
   /// The critics' share in U_t.

@@ -17,7 +17,7 @@ constexpr Index most_tried = 8;         ///< Discrete actions that are compared 
 /// After so many `steps`. Near rewards are quicker to learn from, but a body that looks no further
 /// settles for a lunge, and risks a fall too lightly.
 double default_discount(Index horizon, Index steps) {
-  const double foresight = std::clamp(static_cast<double>(steps) / 150, 100.0, 200.0);
+  const double foresight = std::clamp(static_cast<double>(steps) / 80, 100.0, 200.0);
   return 1 - 1 / std::min(foresight, static_cast<double>(std::max<Index>(horizon, 2)));
 }
 
@@ -29,8 +29,8 @@ Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   // Each coordinate of an action is one more direction in which to find the critics' errors.
   const float caution =
       std::clamp(static_cast<float>(spec.action_space.dimension()) / 4, 0.5F, 2.0F);
-  return {Units(states), std::move(policy),
-          Critics(inputs, caution, {options.units, options.learning_rate})};
+  return {Units(states), std::move(policy), Critics(inputs, {options.units, options.learning_rate}),
+          caution};
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ void PolicyLearner::add_real_lessons(Rng& rng) {
   experience_.extend(options_.return_steps, player_.discount, batch_, discounts_);
   player_.units.see(batch_.next_states, seen_);
   player_.policy->choose(seen_, &rng, choices_);
-  player_.critics.estimate(seen_, choices_.codes, values_);
+  player_.critics.estimate(seen_, choices_.codes, player_.caution, values_);
   values_ -= player_.policy->price() * choices_.certainty;
   player_.units.see(batch_.states, seen_);
   player_.policy->encode(batch_.actions, codes_);
@@ -119,7 +119,7 @@ const Matrix& PolicyLearner::pick_starts(Index count, Rng& rng) {
 }
 
 void PolicyLearner::improve_continuous(Rng& rng) {
-  paths_.run(pick_starts(options_.batch_size, rng), trust(), rng);
+  paths_.run(pick_starts(options_.batch_size, rng), stance(), rng);
   paths_.backward();
   player_.policy->step(paths_.first_choices());
 }
@@ -144,7 +144,7 @@ void PolicyLearner::improve_discrete(Rng& rng) {
           static_cast<double>((static_cast<Index>(batch_.actions(i, 0)) + shifts[k]) % actions);
   }
   player_.policy->encode(firsts, codes_);
-  paths_.run(starts.replicate(tried, 1), trust(), rng, &codes_, tried);
+  paths_.run(starts.replicate(tried, 1), stance(), rng, &codes_, tried);
 
   const float share = 1 / static_cast<float>(count);
   const float stands_for =
@@ -167,7 +167,8 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
   player_.policy->decode(choices_.codes, batch_.actions);
   Index best = 0;
   if (candidates > 1) {
-    paths_.run(states, trust(), rng, &choices_.codes, candidates);
+    // An action that either critic likes is worth a try, as that settles which of them is right.
+    paths_.run(states, {.trust = trust(), .caution = -1}, rng, &choices_.codes, candidates);
     paths_.values().maxCoeff(&best);
   }
   if (actions_.is_discrete()) return static_cast<Index>(batch_.actions(best, 0));
@@ -176,7 +177,7 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
 
 double PolicyLearner::value(const Observation& start, Rng& rng) {
   if (updates_ == 0) return 0;
-  paths_.run(start.vector().transpose().replicate(options_.batch_size, 1), trust(), rng);
+  paths_.run(start.vector().transpose().replicate(options_.batch_size, 1), stance(), rng);
   return player_.units.value_center() + player_.units.value_scale() * paths_.values().mean();
 }
 

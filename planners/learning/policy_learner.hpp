@@ -24,6 +24,7 @@ class PolicyLearner {
 
  private:
   double trust() const { return options_.trust.value_or(trust_.share()); }
+  Stance stance() const { return {trust(), player_.caution}; }
   void set_discount();
   void update(Rng& rng);
   /// Real states, and some at which earlier paths ended.

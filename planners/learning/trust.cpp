@@ -21,7 +21,7 @@ void Trust::test(const Transitions& fresh) {
   player_.policy->encode(fresh.actions, taken);
   choices_.codes.bottomRows(1) = taken;
   Eigen::ArrayXf values;
-  player_.critics.estimate(seen_, choices_.codes, values);
+  player_.critics.estimate(seen_, choices_.codes, player_.caution, values);
   const Eigen::ArrayXd goes_on{{fresh.terminated[0] ? 0.0 : 1.0, 1 - foretold_.end_chances[0]}};
   const Eigen::ArrayXf surprises = player_.back_up(Vector{{fresh.rewards[0], foretold_.rewards[0]}},
                                                    player_.discount * goes_on, values.head(2)) -
@@ -32,9 +32,8 @@ void Trust::test(const Transitions& fresh) {
   products_ += rate * (surprises[0] * surprises[1] - products_);
 }
 
-// The least-squares weight of the world's forecast is over a half where its error is the smaller.
 double Trust::share() const {
-  return squares_ > 0 ? std::clamp(2 * products_ / squares_, 0.0, 1.0) : 1;
+  return squares_ > 0 ? std::clamp(products_ / squares_, 0.0, 1.0) : 1;
 }
 
 void Trust::persist(Archive& archive) {

@@ -14,7 +14,7 @@ class Trust {
   /// The world must last until the next.
   void enter(const DifferentiableDynamics& world) { world_ = world.make_pass(); }
   void test(const Transitions& fresh);
-  /// From 0 to 1.
+  /// The least-squares weight of the world's forecast, from 0 to 1.
   double share() const;
 
   void persist(Archive& archive);
