@@ -14,7 +14,7 @@ class PolicyLearner;
 
 struct ActorCriticOptions {
   Index units = 64;
-  Index batch_size = 80;
+  Index batch_size = 96;
   std::optional<double> updates{};
   double learning_rate = 1e-3;
   std::optional<double> discount{};

@@ -16,7 +16,7 @@ void ImaginedPaths::enter(const DifferentiableDynamics& world) {
 
 void ImaginedPaths::run(const Matrix& starts, Stance stance, Rng& rng,
                         const Eigen::MatrixXf* first_codes, Index groups) {
-  constexpr double least_weight = 0.05;
+  constexpr double least_weight = 0.2;
   trust_ = static_cast<float>(stance.trust);
   steps_ = 0;
   while (steps_ + 1 < std::ssize(moments_) && std::pow(stance.trust, steps_ + 1) > least_weight)
