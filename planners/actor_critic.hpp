@@ -19,7 +19,7 @@ struct ActorCriticOptions {
   double learning_rate = 1e-3;
   std::optional<double> discount{};
   Index rollout_steps = 5;
-  Index return_steps = 5;
+  std::optional<Index> return_steps{};
   Index candidates = 16;
   std::optional<double> trust{};
   Index steps_per_world = 50;
@@ -36,7 +36,8 @@ struct ActorCriticOptions {
           "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.99, which rises to "
           "0.995 between 8,000 and 16,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
-    field("return_steps", return_steps, Range{1, 50}, "Real rewards that a critic's target sums.");
+    field("return_steps", return_steps, Range{1, 50},
+          "Real rewards that a critic's target sums. Default: 5, or 3 with discrete actions.");
     field("candidates", candidates, Range{1, 1000},
           "Actions that are drawn from the policy and rolled out, of which the best is taken.");
     field("trust", trust, probability,

@@ -45,6 +45,8 @@ PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& opti
       trust_(player_),
       choices_(player_.policy->make_choices()) {
   if (!options_.updates) options_.updates = spec.is_beyond_search() ? 1 : 4;
+  // A real return is biased by the old policy's actions in it, and a discrete one is never close.
+  if (!options_.return_steps) options_.return_steps = actions_.is_discrete() ? 3 : 5;
 }
 
 void PolicyLearner::enter(const DifferentiableDynamics& world) {
@@ -100,7 +102,7 @@ void PolicyLearner::keep_loose_ends(Rng& rng) {
 }
 
 void PolicyLearner::add_real_lessons(Rng& rng) {
-  experience_.extend(options_.return_steps, player_.discount, batch_, discounts_);
+  experience_.extend(*options_.return_steps, player_.discount, batch_, discounts_);
   player_.units.see(batch_.next_states, seen_);
   player_.policy->choose(seen_, &rng, choices_);
   player_.critics.estimate(seen_, choices_.codes, player_.caution, values_);
