@@ -21,6 +21,7 @@ struct ActorCriticOptions {
   Index rollout_steps = 5;
   std::optional<Index> return_steps{};
   Index candidates = 16;
+  std::optional<double> drift{};
   std::optional<double> trust{};
   Index steps_per_world = 50;
 
@@ -33,13 +34,17 @@ struct ActorCriticOptions {
     field("learning_rate", learning_rate, Range{1e-6, 1},
           "Of the critics, by Adam. The policy has half.");
     field("discount", discount, Range{0, 0.9999},
-          "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.99, which rises to "
-          "0.995 between 8,000 and 16,000 steps.");
+          "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.98, which rises to "
+          "0.995 between 4,000 and 16,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
     field("return_steps", return_steps, Range{1, 50},
           "Real rewards that a critic's target sums. Default: 5, or 3 with discrete actions.");
     field("candidates", candidates, Range{1, 1000},
           "Actions that are drawn from the policy and rolled out, of which the best is taken.");
+    field("drift", drift, Range{0, 100},
+          "Deviation of a slow noise that the candidates share, in those of the policy, or in log "
+          "chances. It has halved at 5,000 steps. Default: 9 over the actions' dimension, but at "
+          "most 2, and 0 with discrete actions.");
     field("trust", trust, probability,
           "The weight of each further step of a rollout, against the critic's value. At 0, the "
           "world is not used. Default: from the world's error on new transitions.");

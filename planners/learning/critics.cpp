@@ -18,14 +18,14 @@ void Lessons::add(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes,
 
 Critics::Critics(Index inputs, const Training& training)
     : trained_{TrainedNetwork(inputs, 1, training), TrainedNetwork(inputs, 1, training)},
-      copies_{trained_[0].network(), trained_[1].network()},
-      pass_(copies_[0]) {}
+      pass_(trained_[0].network()) {}
 
 void Critics::restart(Rng& rng) {
-  for (std::size_t k = 0; k < trained_.size(); ++k) {
-    trained_[k].draw(0.3F, rng);
-    copies_[k] = trained_[k].network();
-  }
+  for (TrainedNetwork& critic : trained_) critic.draw(0.3F, rng);
+}
+
+void Critics::carry_over(const Scaling& before, const Scaling& after) {
+  for (TrainedNetwork& critic : trained_) critic.carry_over(before, after);
 }
 
 void Critics::set_inputs(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes) {
@@ -35,9 +35,9 @@ void Critics::set_inputs(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& cod
 void Critics::estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, float caution,
                        Eigen::ArrayXf& values) {
   set_inputs(seen, codes);
-  copies_[0].forward(pass_);
+  trained_[0].average().forward(pass_);
   values = pass_.outputs().col(0);
-  copies_[1].forward(pass_);
+  trained_[1].average().forward(pass_);
   const ConstFloatBatch outputs = pass_.outputs();
   const auto others = outputs.col(0).array();
   values = (values + others - caution * (values - others).abs()) / 2;
@@ -56,13 +56,12 @@ ConstFloatBatch Critics::slopes(const Eigen::MatrixXf& seen, const Eigen::Matrix
 void Critics::learn(const Lessons& lessons) {
   const Index size = lessons.size;
   pass_.set_inputs(lessons.inputs.topRows(size));
-  for (std::size_t k = 0; k < trained_.size(); ++k) {
-    trained_[k].network().forward(pass_);
+  for (TrainedNetwork& critic : trained_) {
+    critic.network().forward(pass_);
     pass_.output_gradient().col(0) =
         lessons.weights.head(size) * (pass_.outputs().col(0).array() - lessons.values.head(size));
-    trained_[k].backward(pass_, false);
-    trained_[k].step();
-    polyak_update(copies_[k], trained_[k].network(), 0.02);
+    critic.backward(pass_, false);
+    critic.step();
   }
   ++steps_;
 }
@@ -70,8 +69,6 @@ void Critics::learn(const Lessons& lessons) {
 void Critics::persist(Archive& archive) {
   archive("first", trained_[0]);
   archive("second", trained_[1]);
-  archive("first copy", copies_[0]);
-  archive("second copy", copies_[1]);
   archive("steps", steps_);
 }
 

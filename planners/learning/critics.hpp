@@ -17,12 +17,13 @@ struct Lessons {
            const Eigen::ArrayXf& new_values, const Eigen::ArrayXf& new_weights);
 };
 
-/// Two networks of the value of an action in a state, each with a slow copy. Estimates are below
-/// the mean of the copies', as a policy would otherwise seek out errors (Fujimoto et al., 2018).
+/// Two networks of the value of an action in a state. Estimates are from their running averages,
+/// and below the mean, as a policy would otherwise seek out errors (Fujimoto et al., 2018).
 class Critics {
  public:
   Critics(Index inputs, const Training& training);
   void restart(Rng& rng);
+  void carry_over(const Scaling& before, const Scaling& after);
 
   /// At a `caution` of 0 a value is that mean, at 1 the lower of the two, and at -1 the higher.
   void estimate(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes, float caution,
@@ -40,7 +41,6 @@ class Critics {
   void set_inputs(const Eigen::MatrixXf& seen, const Eigen::MatrixXf& codes);
 
   std::array<TrainedNetwork, 2> trained_;
-  std::array<Network, 2> copies_;
   Index steps_ = 0;
   NetworkPass pass_;
 };

@@ -42,13 +42,14 @@ class SquashedGaussian final : public Policy {
   static constexpr float middle_log_deviation = -1.5F;
   static constexpr float log_deviation_reach = 2.5F;
 
-  void draw(Rng* rng, Index groups, Choices& choices) const override {
+  void draw(Rng* rng, Index groups, const Eigen::ArrayXf& lean, Choices& choices) const override {
     const ConstFloatBatch outputs = choices.network.outputs();
     auto& [network, codes, certainty, offsets, bends] = choices;
     offsets.setZero(outputs.rows(), code_length());
     if (rng != nullptr) rng->fill_normal(offsets);
     for (Index size = offsets.rows() / groups, k = 1; k < groups; ++k)
       offsets.middleRows(k * size, size) = offsets.topRows(size);
+    if (lean.size() > 0) offsets.rowwise() += lean.transpose();
     bends = outputs.rightCols(code_length()).array().tanh();
     codes.resize(outputs.rows(), code_length());
     constexpr float log_root_two_pi = 0.9189385F;
@@ -98,9 +99,10 @@ class Softmax final : public Policy {
   }
 
  private:
-  void draw(Rng* rng, Index groups, Choices& choices) const override {
+  void draw(Rng* rng, Index groups, const Eigen::ArrayXf& lean, Choices& choices) const override {
     auto& [network, codes, certainty, logs, chances] = choices;
     logs = network.outputs().array();
+    if (lean.size() > 0) logs.rowwise() += lean.transpose();
     logs.colwise() -= logs.rowwise().maxCoeff().eval();
     logs = logs.max(-30);  // Smaller chances would be slow to compute with.
     logs.colwise() -= logs.exp().rowwise().sum().log().eval();
@@ -140,21 +142,17 @@ std::unique_ptr<Policy> Policy::make(Index states, const Space& actions, const T
   return std::make_unique<SquashedGaussian>(states, actions, training);
 }
 
-void Policy::restart(Rng& rng) {
-  trained_.draw(0.1F, rng);
-  average_ = trained_.network();
-}
-
 void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups) const {
   choices.network.set_inputs(seen);
   trained_.network().forward(choices.network);
-  draw(rng, groups, choices);
+  draw(rng, groups, {}, choices);
 }
 
-void Policy::propose(const Eigen::MatrixXf& seen, Rng& rng, Choices& choices) const {
+void Policy::propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
+                     Choices& choices) const {
   choices.network.set_inputs(seen);
-  average_.forward(choices.network);
-  draw(&rng, 1, choices);
+  trained_.average().forward(choices.network);
+  draw(&rng, 1, lean, choices);
 }
 
 void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
@@ -165,7 +163,6 @@ void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
 
 void Policy::step(const Choices& typical) {
   trained_.step();
-  polyak_update(average_, trained_.network(), 0.01);
   if (entropy_scale() > 0)
     log_price_ += 2e-3 * std::tanh(typical.certainty.mean() / entropy_scale());
   log_price_ = std::clamp(log_price_, -14.0, 0.0);
@@ -173,7 +170,6 @@ void Policy::step(const Choices& typical) {
 
 void Policy::persist(Archive& archive) {
   trained_.persist(archive);
-  archive("average", average_);
   archive("log price", log_price_, Range{-14, 0});
 }
 

@@ -30,13 +30,18 @@ class Policy {
 
   Index code_length() const { return code_length_; }
   Choices make_choices() const { return {NetworkPass(trained_.network())}; }
-  void restart(Rng& rng);
+  void restart(Rng& rng) { trained_.draw(0.1F, rng); }
+  void carry_over(const Scaling& before, const Scaling& after) {
+    trained_.carry_over(before, after);
+  }
 
   /// Draws an action for each row of `seen` or, with no `rng`, takes the most likely. The rows
   /// come in `groups` of equal size, which use the same random numbers.
   void choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups = 1) const;
-  /// Draws from the mean of its recent weights, which lacks the noise of single steps.
-  void propose(const Eigen::MatrixXf& seen, Rng& rng, Choices& choices) const;
+  /// Draws from the mean of its recent weights, which lacks the noise of single steps. All rows
+  /// `lean` the same way: by so many deviations of each coordinate, or so much of each log chance.
+  void propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
+               Choices& choices) const;
   /// Between codes and the actions of Transitions.
   virtual void encode(const Matrix& actions, Eigen::MatrixXf& codes) const = 0;
   virtual void decode(const Eigen::MatrixXf& codes, Matrix& actions) const = 0;
@@ -56,13 +61,12 @@ class Policy {
 
  protected:
   Policy(Index states, Index code_length, Index outputs, const Training& training)
-      : code_length_(code_length),
-        trained_(states, outputs, training),
-        average_(trained_.network()) {}
+      : code_length_(code_length), trained_(states, outputs, training) {}
 
  private:
   /// Fills in the choices from the network's outputs, and the outputs' gradient from the choices.
-  virtual void draw(Rng* rng, Index groups, Choices& choices) const = 0;
+  /// The `lean` may be empty.
+  virtual void draw(Rng* rng, Index groups, const Eigen::ArrayXf& lean, Choices& choices) const = 0;
   virtual void pull_back(Choices& choices, const Eigen::MatrixXf& by_codes,
                          const Eigen::ArrayXf& by_certainty) const = 0;
   /// What the entropy's distance from the wanted one is measured against.
@@ -70,7 +74,6 @@ class Policy {
 
   Index code_length_;
   TrainedNetwork trained_;
-  Network average_;
   double log_price_ = std::log(0.01);
 };
 

@@ -14,23 +14,28 @@ constexpr Index real_per_rollout = 2;   ///< Transitions that the critics learn 
 constexpr double carried_share = 0.75;  ///< Of the paths that a later update goes on with.
 constexpr Index most_tried = 8;         ///< Discrete actions that are compared in a state.
 
-/// After so many `steps`. Near rewards are quicker to learn from, but a body that looks no further
-/// settles for a lunge, and risks a fall too lightly.
+/// After so many `steps`. A body that looks far ahead before it can move settles for standing
+/// still. One that never does settles for a lunge, and risks a fall too lightly.
 double default_discount(Index horizon, Index steps) {
-  const double foresight = std::clamp(static_cast<double>(steps) / 80, 100.0, 200.0);
+  const double foresight = std::clamp(static_cast<double>(steps) / 80, 50.0, 200.0);
   return 1 - 1 / std::min(foresight, static_cast<double>(std::max<Index>(horizon, 2)));
+}
+
+/// The search makes up for a harmful drift, but only in a few coordinates at once.
+double default_drift(const Space& actions) {
+  return actions.is_discrete() ? 0 : std::min(2.0, 9 / static_cast<double>(actions.dimension()));
 }
 
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
   std::unique_ptr<Policy> policy =
-      Policy::make(states, spec.action_space, {options.units, options.learning_rate / 2});
+      Policy::make(states, spec.action_space, {options.units, options.learning_rate / 2, 0.01});
   const Index inputs = states + policy->code_length();
   // Each coordinate of an action is one more direction in which to find the critics' errors.
   const float caution =
       std::clamp(static_cast<float>(spec.action_space.dimension()) / 4, 0.5F, 2.0F);
-  return {Units(states), std::move(policy), Critics(inputs, {options.units, options.learning_rate}),
-          caution};
+  return {Units(states), std::move(policy),
+          Critics(inputs, {options.units, options.learning_rate, 0.02}), caution};
 }
 
 }  // namespace
@@ -43,6 +48,7 @@ PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& opti
       player_(make_player(spec, options_)),
       paths_(player_, options_.rollout_steps),
       trust_(player_),
+      drift_(player_.policy->code_length(), options.drift.value_or(default_drift(actions_))),
       choices_(player_.policy->make_choices()) {
   if (!options_.updates) options_.updates = spec.is_beyond_search() ? 1 : 4;
   // A real return is biased by the old policy's actions in it, and a discrete one is never close.
@@ -80,7 +86,7 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
 
 void PolicyLearner::update(Rng& rng) {
   experience_.sample(real_per_rollout * options_.batch_size, rng, batch_);
-  player_.units.follow(batch_, experience_, player_.discount);
+  follow_units();
   lessons_.size = 0;
   add_real_lessons(rng);
   actions_.is_discrete() ? improve_discrete(rng) : improve_continuous(rng);
@@ -88,6 +94,13 @@ void PolicyLearner::update(Rng& rng) {
   player_.critics.learn(lessons_);
   keep_loose_ends(rng);
   ++updates_;
+}
+
+void PolicyLearner::follow_units() {
+  const Scaling before = player_.units.states();
+  player_.units.follow(batch_, experience_, player_.discount);
+  player_.policy->carry_over(before, player_.units.states());
+  player_.critics.carry_over(before, player_.units.states());
 }
 
 void PolicyLearner::keep_loose_ends(Rng& rng) {
@@ -165,7 +178,7 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
   const Index candidates = options_.candidates;
   const Matrix states = observation.vector().transpose().replicate(candidates, 1);
   player_.units.see(states, seen_);
-  player_.policy->propose(seen_, rng, choices_);
+  player_.policy->propose(seen_, drift_.next(paid_, rng), rng, choices_);
   player_.policy->decode(choices_.codes, batch_.actions);
   Index best = 0;
   if (candidates > 1) {
@@ -185,13 +198,14 @@ double PolicyLearner::value(const Observation& start, Rng& rng) {
 
 void PolicyLearner::persist(Archive& archive) {
   // Networks of another width are learned again from the transitions.
-  const std::string name = fmt::format("{} units", options_.units);
+  const std::string name = fmt::format("networks of {} units", options_.units);
   if (!archive.has(name)) return;
   archive.section(name, [&](Archive& own) {
     own("units", player_.units);
     own("policy", *player_.policy);
     own("critics", player_.critics);
     own("trust", trust_);
+    own("drift", drift_);
     own("updates", updates_);
     own("paid", paid_);
     own("owed", owed_, Range{0, 1e4});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/planners/actor_critic.hpp>
+#include <lapsrl/planners/learning/drift.hpp>
 #include <lapsrl/planners/learning/imagined_paths.hpp>
 #include <lapsrl/planners/learning/trust.hpp>
 
@@ -27,6 +28,7 @@ class PolicyLearner {
   Stance stance() const { return {trust(), player_.caution}; }
   void set_discount();
   void update(Rng& rng);
+  void follow_units();
   /// Real states, and some at which earlier paths ended.
   const Matrix& pick_starts(Index count, Rng& rng);
   void improve_continuous(Rng& rng);
@@ -41,6 +43,7 @@ class PolicyLearner {
   Player player_;
   ImaginedPaths paths_;
   Trust trust_;
+  Drift drift_;
   Index updates_ = 0;
   Index paid_ = 0;  ///< The transitions whose updates are done or owed.
   double owed_ = 0;

@@ -27,9 +27,18 @@ void Trust::test(const Transitions& fresh) {
                                                    player_.discount * goes_on, values.head(2)) -
                                    values[2];
 
+  add(surprises[1], surprises[0]);
+}
+
+void Trust::add(double foretold, double real) {
   constexpr double rate = 1e-3;
-  squares_ += rate * (square(surprises[1]) - squares_);
-  products_ += rate * (surprises[0] * surprises[1] - products_);
+  constexpr double largest = 10;  // In mean squares, once a few steps have shown what that is.
+  const double size = std::max(square(foretold), std::abs(foretold * real));
+  const double most = weight_ > 0.1 && squares_ > 0 ? largest * squares_ / weight_ : size;
+  const double share = size > most ? rate * most / size : rate;
+  squares_ += share * (square(foretold) - squares_);
+  products_ += share * (foretold * real - products_);
+  weight_ += rate * (1 - weight_);
 }
 
 double Trust::share() const {
@@ -39,6 +48,7 @@ double Trust::share() const {
 void Trust::persist(Archive& archive) {
   archive("squares", squares_, non_negative);
   archive("products", products_);
+  archive("weight", weight_, probability);
 }
 
 }  // namespace lapsrl::detail

@@ -20,12 +20,16 @@ class Trust {
   void persist(Archive& archive);
 
  private:
+  /// No step counts for much more than usual, or a few steps in a new place would end all trust.
+  void add(double foretold, double real);
+
   Player& player_;
   std::unique_ptr<DynamicsPass> world_;
   // Recent means, for the differences from the critics' value: of the square of the world's, and of
   // its product with the real one.
   double squares_ = 0;
   double products_ = 0;
+  double weight_ = 0;  ///< Of all steps in those means. It rises to 1.
 
   SoftTransitions foretold_;
   Eigen::MatrixXf seen_;

@@ -6,7 +6,7 @@
 namespace lapsrl::detail {
 
 /// The centres and scales in which a policy and its critics see states and values. They drift
-/// after those of the data, slowly enough for the networks to follow.
+/// after those of the data.
 class Units {
  public:
   /// No entry of a state is seen further than this many scales from its centre.
