@@ -20,9 +20,8 @@ struct Rescaled {
     NetworkPass pass(network);
     FloatBatch inputs = pass.inputs(values.rows());
     inputs = values.cast<float>();
-    for (Index j = 0; j < 2; ++j)
-      inputs.col(j) =
-          ((values.col(j).array() - scaling.center[j]) / scaling.scale[j]).cast<float>();
+    scaling.apply(values.leftCols(2), FloatBatch(inputs.data(), inputs.rows(), 2,
+                                                 Eigen::OuterStride<>(inputs.outerStride())));
     network.forward(pass);
     return pass.outputs();
   }
