@@ -22,6 +22,7 @@ struct ActorCriticOptions {
   std::optional<Index> return_steps{};
   Index candidates = 16;
   std::optional<double> drift{};
+  Index settle_after = 20'000;
   std::optional<double> trust{};
   Index steps_per_world = 50;
 
@@ -38,13 +39,17 @@ struct ActorCriticOptions {
           "0.995 between 4,000 and 16,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
     field("return_steps", return_steps, Range{1, 50},
-          "Real rewards that a critic's target sums. Default: 5, or 3 with discrete actions.");
+          "Real rewards that a critic's target sums. Default: 5, or 3 with discrete actions, which "
+          "rise to 8 and 5 as it settles.");
     field("candidates", candidates, Range{1, 1000},
           "Actions that are drawn from the policy and rolled out, of which the best is taken.");
     field("drift", drift, Range{0, 100},
           "Deviation of a slow noise that the candidates share, in those of the policy, or in log "
           "chances. It has halved at 5,000 steps. Default: 9 over the actions' dimension, but at "
           "most 2, and 0 with discrete actions.");
+    field(
+        "settle_after", settle_after, Range{1, 1e12},
+        "Steps after which it explores less and takes more care. It has settled at twice as many.");
     field("trust", trust, probability,
           "The weight of each further step of a rollout, against the critic's value. At 0, the "
           "world is not used. Default: from the world's error on new transitions.");

@@ -50,7 +50,7 @@ void ImaginedPaths::step(Index t, Index groups, Rng& rng) {
   next.move.states = now.move.next_states;
   const auto goes_on = 1 - now.move.end_chances.array();
   survival_ *= goes_on;
-  next.weights = trust_ * now.weights * (player_.discount * goes_on).cast<float>();
+  next.weights = trust_ * now.weights * (player_.stage.discount * goes_on).cast<float>();
   // Smaller weights do nothing, and their products would be slow to compute with.
   next.weights = (next.weights > 1e-9F).select(next.weights, 0);
 }
@@ -65,9 +65,9 @@ void ImaginedPaths::evaluate(float caution) {
     now.values.setZero(now.seen.rows());
     if (doubt(t) > 0) player_.critics.estimate(now.seen, now.choices.codes, caution, now.values);
     if (t == steps_) continue;
-    now.returns =
-        player_.back_up(now.move.rewards, player_.discount * (1 - now.move.end_chances.array()),
-                        soft_values(moments_[t + 1]));
+    now.returns = player_.back_up(now.move.rewards,
+                                  player_.stage.discount * (1 - now.move.end_chances.array()),
+                                  soft_values(moments_[t + 1]));
     now.values += trust_ * (now.returns - now.values);
   }
 }
@@ -94,7 +94,7 @@ void ImaginedPaths::backward() {
           soft_values(moments_[t + 1]).cast<double>() + units.value_center() / units.value_scale();
       gradient_.next_states = by_seen_.cast<double>() * factors.asDiagonal();
       gradient_.rewards = -weights / units.value_scale();
-      gradient_.end_chances = player_.discount * weights * later;
+      gradient_.end_chances = player_.stage.discount * weights * later;
       now.world->backward(now.move, gradient_);
       by_seen_ = (gradient_.states * scales.asDiagonal()).cast<float>();
       player_.policy->add_to_codes(gradient_.actions, by_codes_);

@@ -14,17 +14,17 @@
 #include <lapsrl/core/differentiable_dynamics.hpp>
 #include <lapsrl/planners/learning/critics.hpp>
 #include <lapsrl/planners/learning/policy.hpp>
+#include <lapsrl/planners/learning/stages.hpp>
 #include <lapsrl/planners/learning/units.hpp>
 
 namespace lapsrl::detail {
 
-/// A policy with its critics, and the units that they work in.
+/// A policy with its critics, the units that they work in, and the stage that they are at.
 struct Player {
   Units units;
   std::unique_ptr<Policy> policy;
   Critics critics;
-  float caution;  ///< With which it learns from its critics.
-  double discount = 0;
+  Stage stage{};
 
   /// The value, in those units, of `rewards` and then `discounts` times the values `later`.
   Eigen::ArrayXf back_up(const Vector& rewards, const Eigen::ArrayXd& discounts,

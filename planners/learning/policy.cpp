@@ -53,7 +53,8 @@ class SquashedGaussian final : public Policy {
     bends = outputs.rightCols(code_length()).array().tanh();
     codes.resize(outputs.rows(), code_length());
     constexpr float log_root_two_pi = 0.9189385F;
-    certainty.setConstant(outputs.rows(), (wanted_entropy - log_root_two_pi) * entropy_scale());
+    certainty.setConstant(outputs.rows(),
+                          (wanted_entropy - narrowing() - log_root_two_pi) * entropy_scale());
     for (Index j = 0; j < code_length(); ++j) {
       const auto log_deviations = middle_log_deviation + log_deviation_reach * bends.col(j);
       certainty -= offsets.col(j).square() / 2 + log_deviations;

@@ -48,6 +48,8 @@ class Policy {
   /// Adds a gradient by continuous actions to that by their codes.
   virtual void add_to_codes(const Matrix& /*by_actions*/, Eigen::MatrixXf& /*by_codes*/) const {}
 
+  /// Lowers the entropy that is wanted of each continuous coordinate by so many `nats`.
+  void set_narrowing(float nats) { narrowing_ = nats; }
   /// What a unit of certainty costs, in the scale of the values.
   float price() const { return static_cast<float>(std::exp(log_price_)); }
   /// Takes in the gradient of a loss by the codes, plus that of the certainty's cost with these
@@ -63,6 +65,8 @@ class Policy {
   Policy(Index states, Index code_length, Index outputs, const Training& training)
       : code_length_(code_length), trained_(states, outputs, training) {}
 
+  float narrowing() const { return narrowing_; }
+
  private:
   /// Fills in the choices from the network's outputs, and the outputs' gradient from the choices.
   /// The `lean` may be empty.
@@ -74,6 +78,7 @@ class Policy {
 
   Index code_length_;
   TrainedNetwork trained_;
+  float narrowing_ = 0;
   double log_price_ = std::log(0.01);
 };
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -10,49 +9,33 @@
 namespace lapsrl::detail {
 namespace {
 
-constexpr Index real_per_rollout = 2;   ///< Transitions that the critics learn from.
-constexpr double carried_share = 0.75;  ///< Of the paths that a later update goes on with.
-constexpr Index most_tried = 8;         ///< Discrete actions that are compared in a state.
-
-/// After so many `steps`. A body that looks far ahead before it can move settles for standing
-/// still. One that never does settles for a lunge, and risks a fall too lightly.
-double default_discount(Index horizon, Index steps) {
-  const double foresight = std::clamp(static_cast<double>(steps) / 80, 50.0, 200.0);
-  return 1 - 1 / std::min(foresight, static_cast<double>(std::max<Index>(horizon, 2)));
-}
-
-/// The search makes up for a harmful drift, but only in a few coordinates at once.
-double default_drift(const Space& actions) {
-  return actions.is_discrete() ? 0 : std::min(2.0, 9 / static_cast<double>(actions.dimension()));
-}
+constexpr Index real_per_rollout = 2;  ///< Transitions that the critics learn from.
+constexpr Index most_tried = 8;        ///< Discrete actions that are compared in a state.
 
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
   std::unique_ptr<Policy> policy =
       Policy::make(states, spec.action_space, {options.units, options.learning_rate / 2, 0.01});
   const Index inputs = states + policy->code_length();
-  // Each coordinate of an action is one more direction in which to find the critics' errors.
-  const float caution =
-      std::clamp(static_cast<float>(spec.action_space.dimension()) / 4, 0.5F, 2.0F);
   return {Units(states), std::move(policy),
-          Critics(inputs, {options.units, options.learning_rate, 0.02}), caution};
+          Critics(inputs, {options.units, options.learning_rate, 0.02})};
 }
 
 }  // namespace
 
 PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& options)
     : options_(options),
-      horizon_(spec.continuing ? std::numeric_limits<Index>::max() : spec.horizon),
+      stages_(spec, options),
       actions_(spec.action_space),
+      warmup_(
+          std::min<Index>(100 * (spec.observation_space.dimension() + actions_.dimension()), 1000)),
       experience_(spec),
       player_(make_player(spec, options_)),
       paths_(player_, options_.rollout_steps),
       trust_(player_),
-      drift_(player_.policy->code_length(), options.drift.value_or(default_drift(actions_))),
+      drift_(player_.policy->code_length()),
       choices_(player_.policy->make_choices()) {
   if (!options_.updates) options_.updates = spec.is_beyond_search() ? 1 : 4;
-  // A real return is biased by the old policy's actions in it, and a discrete one is never close.
-  if (!options_.return_steps) options_.return_steps = actions_.is_discrete() ? 3 : 5;
 }
 
 void PolicyLearner::enter(const DifferentiableDynamics& world) {
@@ -60,20 +43,21 @@ void PolicyLearner::enter(const DifferentiableDynamics& world) {
   trust_.enter(world);
 }
 
-void PolicyLearner::set_discount() {
-  player_.discount = options_.discount.value_or(default_discount(horizon_, paid_));
+void PolicyLearner::set_stage() {
+  // Steps count by the updates that they earned, as a policy that starts from a long log is new.
+  const double earned = (static_cast<double>(updates_) + owed_) / *options_.updates;
+  player_.stage = stages_.at(static_cast<double>(warmup_) + earned);
+  player_.policy->set_narrowing(player_.stage.narrowing);
 }
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
-  // Random actions come first, until they have shown what each one does.
-  const Index warmup = 100 * (player_.units.states().scale.size() + actions_.dimension());
   experience_.take_in(transitions);
-  const Index fresh = transitions.size() - std::max(paid_, std::min<Index>(warmup, 1000));
+  const Index fresh = transitions.size() - std::max(paid_, warmup_);
   if (fresh <= 0) return;
   paid_ = transitions.size();
-  set_discount();
   constexpr double most_owed = 2000;  // After many transitions at once, a step stays short.
   owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
+  set_stage();
   if (updates_ == 0) {
     player_.policy->restart(rng);
     player_.critics.restart(rng);
@@ -98,27 +82,27 @@ void PolicyLearner::update(Rng& rng) {
 
 void PolicyLearner::follow_units() {
   const Scaling before = player_.units.states();
-  player_.units.follow(batch_, experience_, player_.discount);
+  player_.units.follow(batch_, experience_, player_.stage.discount);
   player_.policy->carry_over(before, player_.units.states());
   player_.critics.carry_over(before, player_.units.states());
 }
 
 void PolicyLearner::keep_loose_ends(Rng& rng) {
+  const double share = player_.stage.carried_share * trust();
   std::vector<Index> carried;
   player_.units.see(paths_.last_states(), seen_);
   for (Index i = 0; i < seen_.rows(); ++i) {
     const bool is_plausible = seen_.row(i).cwiseAbs().maxCoeff() < 6;
-    if (is_plausible && rng.uniform() < carried_share * trust() * paths_.survival()[i])
-      carried.push_back(i);
+    if (is_plausible && rng.uniform() < share * paths_.survival()[i]) carried.push_back(i);
   }
   loose_ends_ = paths_.last_states()(carried, Eigen::all);
 }
 
 void PolicyLearner::add_real_lessons(Rng& rng) {
-  experience_.extend(*options_.return_steps, player_.discount, batch_, discounts_);
+  experience_.extend(player_.stage.return_steps, player_.stage.discount, batch_, discounts_);
   player_.units.see(batch_.next_states, seen_);
   player_.policy->choose(seen_, &rng, choices_);
-  player_.critics.estimate(seen_, choices_.codes, player_.caution, values_);
+  player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values_);
   values_ -= player_.policy->price() * choices_.certainty;
   player_.units.see(batch_.states, seen_);
   player_.policy->encode(batch_.actions, codes_);
@@ -178,12 +162,11 @@ Action PolicyLearner::act(const Observation& observation, Rng& rng) {
   const Index candidates = options_.candidates;
   const Matrix states = observation.vector().transpose().replicate(candidates, 1);
   player_.units.see(states, seen_);
-  player_.policy->propose(seen_, drift_.next(paid_, rng), rng, choices_);
+  player_.policy->propose(seen_, drift_.next(player_.stage.drift, rng), rng, choices_);
   player_.policy->decode(choices_.codes, batch_.actions);
   Index best = 0;
   if (candidates > 1) {
-    // An action that either critic likes is worth a try, as that settles which of them is right.
-    paths_.run(states, {.trust = trust(), .caution = -1}, rng, &choices_.codes, candidates);
+    paths_.run(states, {trust(), player_.stage.acting_caution}, rng, &choices_.codes, candidates);
     paths_.values().maxCoeff(&best);
   }
   if (actions_.is_discrete()) return static_cast<Index>(batch_.actions(best, 0));
@@ -214,7 +197,7 @@ void PolicyLearner::persist(Archive& archive) {
         loose_ends_.rows() == 0 || loose_ends_.cols() == player_.units.states().scale.size(),
         "a state has the wrong length");
   });
-  set_discount();
+  set_stage();
 }
 
 }  // namespace lapsrl::detail

@@ -25,8 +25,8 @@ class PolicyLearner {
 
  private:
   double trust() const { return options_.trust.value_or(trust_.share()); }
-  Stance stance() const { return {trust(), player_.caution}; }
-  void set_discount();
+  Stance stance() const { return {trust(), player_.stage.caution}; }
+  void set_stage();
   void update(Rng& rng);
   void follow_units();
   /// Real states, and some at which earlier paths ended.
@@ -37,8 +37,9 @@ class PolicyLearner {
   void keep_loose_ends(Rng& rng);
 
   ActorCriticOptions options_;
-  Index horizon_;
+  Stages stages_;
   Space actions_;
+  Index warmup_;  ///< Random actions that come first, to show what each one does.
   Experience experience_;
   Player player_;
   ImaginedPaths paths_;

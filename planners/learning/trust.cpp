@@ -21,11 +21,12 @@ void Trust::test(const Transitions& fresh) {
   player_.policy->encode(fresh.actions, taken);
   choices_.codes.bottomRows(1) = taken;
   Eigen::ArrayXf values;
-  player_.critics.estimate(seen_, choices_.codes, player_.caution, values);
+  player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values);
   const Eigen::ArrayXd goes_on{{fresh.terminated[0] ? 0.0 : 1.0, 1 - foretold_.end_chances[0]}};
-  const Eigen::ArrayXf surprises = player_.back_up(Vector{{fresh.rewards[0], foretold_.rewards[0]}},
-                                                   player_.discount * goes_on, values.head(2)) -
-                                   values[2];
+  const Eigen::ArrayXf surprises =
+      player_.back_up(Vector{{fresh.rewards[0], foretold_.rewards[0]}},
+                      player_.stage.discount * goes_on, values.head(2)) -
+      values[2];
 
   add(surprises[1], surprises[0]);
 }

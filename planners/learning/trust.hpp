@@ -14,15 +14,15 @@ class Trust {
   /// The world must last until the next.
   void enter(const DifferentiableDynamics& world) { world_ = world.make_pass(); }
   void test(const Transitions& fresh);
+  /// Takes in how far a step's worth was foretold to differ from the critics' value, and did.
+  /// No step counts for much more than usual, or a few steps in a new place would end all trust.
+  void add(double foretold, double real);
   /// The least-squares weight of the world's forecast, from 0 to 1.
   double share() const;
 
   void persist(Archive& archive);
 
  private:
-  /// No step counts for much more than usual, or a few steps in a new place would end all trust.
-  void add(double foretold, double real);
-
   Player& player_;
   std::unique_ptr<DynamicsPass> world_;
   // Recent means, for the differences from the critics' value: of the square of the world's, and of
