@@ -106,7 +106,7 @@ TEST_CASE("value_search continues bit for bit, on continuous and discrete action
 TEST_CASE("actor_critic continues bit for bit, on continuous and discrete actions") {
   const std::string parts =
       "model: {hidden: [3]}, planner: {type: actor_critic, units: 8, "
-      "batch_size: 4, steps_per_world: 10}";
+      "batch_size: 4, steps_per_world: 10, settle_after: 600}";
   for (const char* env : {pendulum, "{type: cartpole, discrete: true, publish_reward: false}"}) {
     for (const char* type : {"lapsrl", "lapsrl, best_of: 2", "epsilon_greedy"})
       check_continuation({env, fmt::format("{{type: {}, {}}}", type, parts)}, 1400, 97);
