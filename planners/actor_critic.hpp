@@ -22,7 +22,7 @@ struct ActorCriticOptions {
   std::optional<Index> return_steps{};
   Index candidates = 16;
   std::optional<double> drift{};
-  Index settle_after = 20'000;
+  std::optional<Index> settle_after{};
   std::optional<double> trust{};
   Index steps_per_world = 50;
 
@@ -47,9 +47,9 @@ struct ActorCriticOptions {
           "Deviation of a slow noise that the candidates share, in those of the policy, or in log "
           "chances. It has halved at 5,000 steps. Default: 9 over the actions' dimension, but at "
           "most 2, and 0 with discrete actions.");
-    field(
-        "settle_after", settle_after, Range{1, 1e12},
-        "Steps after which it explores less and takes more care. It has settled at twice as many.");
+    field("settle_after", settle_after, Range{1, 1e12},
+          "Steps after which it explores less and takes more care. It has settled at twice as "
+          "many. Default: 20,000, or never with discrete actions.");
     field("trust", trust, probability,
           "The weight of each further step of a rollout, against the critic's value. At 0, the "
           "world is not used. Default: from the world's error on new transitions.");

@@ -14,8 +14,7 @@ Stages::Stages(const EnvSpec& spec, const ActorCriticOptions& options)
       action_dimension_(static_cast<double>(spec.action_space.dimension())) {}
 
 Stage Stages::at(double steps) const {
-  const auto start = static_cast<double>(options_.settle_after);
-  const double settled = std::clamp((steps - start) / start, 0.0, 1.0);
+  const double settled = settled_share(steps);
   // Each coordinate of an action is one more direction in which to find the critics' errors.
   const double caution = std::clamp(action_dimension_ / 4, 0.5, 2.0);
   return {.discount = discount(steps),
@@ -27,6 +26,13 @@ Stage Stages::at(double steps) const {
           .narrowing = static_cast<float>(0.7 * settled),
           // Long paths find new moves, but also the world's errors.
           .carried_share = 0.75 * (1 - settled)};
+}
+
+// With discrete actions, settling has only been seen to slow learning down.
+double Stages::settled_share(double steps) const {
+  if (is_discrete_ && !options_.settle_after) return 0;
+  const auto start = static_cast<double>(options_.settle_after.value_or(20'000));
+  return std::clamp((steps - start) / start, 0.0, 1.0);
 }
 
 // A body that looks far ahead before it can move is content to stand still. One that never does is

@@ -25,6 +25,7 @@ class Stages {
   Stage at(double steps) const;
 
  private:
+  double settled_share(double steps) const;
   double discount(double steps) const;
   Index return_steps(double settled) const;
   double drift(double steps) const;

@@ -107,6 +107,12 @@ TEST_CASE("a run settles between settle_after and twice that, and then stays as 
   CHECK(stages.at(2000).return_steps == 8);
 }
 
+TEST_CASE("with discrete actions, a run settles only if it is told when") {
+  const EnvSpec spec = task(Space::discrete(3));
+  CHECK(Stages(spec, {}).at(1e6).acting_caution == -1);
+  CHECK(Stages(spec, {.settle_after = 1000}).at(1e6).acting_caution == 0);
+}
+
 TEST_CASE("the stages keep what was given, and look no further than the horizon") {
   const Stages given(task(Space::discrete(3)), {.discount = 0.9, .return_steps = 2, .drift = 3});
   CHECK(given.at(100'000).discount == 0.9);
