@@ -9,21 +9,34 @@ namespace lapsrl {
 
 EpsilonGreedy::EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const Options& options)
     : PlanningAgent(std::move(model), std::move(planner), validated(options).warmup_episodes,
-                    options.seed),
+                    options.seed, /*best_of=*/1, /*draws=*/false),
       options_(options) {
   options_.warmup_episodes = warmup_episodes();
+  if (options_.noise_std > 0 && this->model().spec().action_space.is_discrete())
+    throw OptionError("noise_std", "needs continuous actions");
   sample_arms_by<detail::ArmSampler>();
 }
 
 Action EpsilonGreedy::act(const Observation& observation) {
   planned_ = PlanningAgent::act(observation);
-  if (episode() <= warmup_episodes() || rng().uniform() >= options_.epsilon) return planned_;
+  if (episode() <= warmup_episodes()) return planned_;
+  if (rng().uniform() >= options_.epsilon) return options_.noise_std > 0 ? jittered() : planned_;
   const Space& space = model().spec().action_space;
   Action action = space.sample(rng());
   for (Index i = 0; i < action.size(); ++i) {
     if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned_[i];
   }
   return action;
+}
+
+Action EpsilonGreedy::jittered() {
+  const Space& space = model().spec().action_space;
+  Action action = planned_;
+  for (Index i = 0; i < action.size(); ++i) {
+    const double reach = (space.high()[i] - space.low()[i]) / 2;
+    action[i] += options_.noise_std * (std::isfinite(reach) ? reach : 1) * rng().normal();
+  }
+  return space.clip(action);
 }
 
 ArmChoice EpsilonGreedy::choose_among(const Observation& context, const Offer& offer,

@@ -8,9 +8,13 @@ struct EpsilonGreedyOptions {
   double epsilon = 0.1;
   std::optional<Index> warmup_episodes{};
   std::uint64_t seed = 0;  ///< In an experiment, the runner derives it.
+  double noise_std = 0;
 
   void fields(auto& field) {
     field("epsilon", epsilon, probability, "Chance that a step explores.");
+    field("noise_std", noise_std, Range{0, 1e6},
+          "Of Gaussian noise on the continuous actions of all other steps, in halves of the box's "
+          "width, or as it is along an open side.");
     detail::warmup_field(field, warmup_episodes);
   }
 };
@@ -36,6 +40,7 @@ class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
   const Action& planned_action() const { return planned_; }
 
  private:
+  Action jittered();
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
   /// The probability that this episode's arm is a random one.
   double random_share() const { return episode() <= warmup_episodes() ? 1 : options_.epsilon; }

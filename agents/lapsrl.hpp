@@ -53,7 +53,7 @@ struct LaPsrlOptions {
 
 /// Langevin PSRL: each episode is planned on a draw from a Langevin sampler, to a tolerance that
 /// falls with the episode. It needs only the model's potentials, never an exact posterior.
-class LaPsrl final : public PlanningAgent, public MayRefuse {
+class LaPsrl : public PlanningAgent, public MayRefuse {
  public:
   using Options = LaPsrlOptions;
 

@@ -22,7 +22,7 @@ void detail::require_fit(const Planner& planner, const World& world, std::string
 
 PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
                              std::optional<Index> warmup_episodes, std::uint64_t seed,
-                             Index best_of)
+                             Index best_of, bool draws)
     : model_(std::move(model)),
       planner_(std::move(planner)),
       arm_planner_(dynamic_cast<ChoosesArms*>(&*planner_)),
@@ -35,6 +35,7 @@ PlanningAgent::PlanningAgent(Owned<Model> model, Owned<Planner> planner,
   planner_->check_spec(model_->spec());
   if (learner_ == nullptr) return;
   learner_->prepare(model_->spec());
+  if (const RewardDoubts* doubts = model_->track_doubts()) learner_->heed(*doubts, draws);
   if (const auto steps = learner_->steps_per_world(); steps && model_->pace_draws())
     schedule_.set_pace(*steps);
 }

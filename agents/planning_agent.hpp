@@ -76,9 +76,10 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
 
  protected:
   /// Throws OptionError if the planner cannot plan in the model's worlds. With `best_of` above 1,
-  /// a plan's first act() has that many choices compared by Planner::value().
+  /// a plan's first act() has that many choices compared by Planner::value(). `draws` is whether
+  /// choices stand for the posterior, and not for a point estimate.
   PlanningAgent(Owned<Model> model, Owned<Planner> planner, std::optional<Index> warmup_episodes,
-                std::uint64_t seed, Index best_of = 1);
+                std::uint64_t seed, Index best_of = 1, bool draws = true);
 
   /// Overwrites `parameters` with those to plan on.
   virtual void choose(Vector& parameters) = 0;

@@ -25,6 +25,7 @@ lapsrl_library_unit(data
   LEVEL -O2)
 lapsrl_library_unit(samplers samplers/)
 lapsrl_library_unit(learning "planners/(actor_critic|learning/)")
+lapsrl_library_unit(values "models/(mlp_values|neural_arms|values/|networks/(local_rewards|visits|dynamics_prior))")
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)
 lapsrl_library_unit(experiment "experiment/|cli/" LEVEL -O1)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <string>
+#include <string_view>
 
 #include <fmt/format.h>
 #include <hwy/cache_control.h>
@@ -30,6 +31,7 @@ void append_point(const Point& point, std::vector<double>& values) {
 
 TransitionStore::TransitionStore(const EnvSpec& spec)
     : observation_size_(spec.observation_space.dimension()),
+      shares_observations_(observation_size_ >= 64),
       action_dimension_(spec.action_space.dimension()),
       is_discrete_(spec.action_space.is_discrete()),
       action_size_(is_discrete_ && spec.action_space.count() <= Index{1} << (32 - action_shift)
@@ -51,9 +53,27 @@ void TransitionStore::add_block() {
   blocks_.push_back(std::move(block));
 }
 
+std::shared_ptr<const Vector> TransitionStore::share(const Observation& observation) {
+  constexpr std::size_t most_known = 1 << 16;
+  if (known_.size() == most_known) known_.clear();
+  const auto values = observation.vector();
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()),
+                               values.size() * sizeof(double));
+  std::weak_ptr<const Vector>& known = known_[std::hash<std::string_view>()(bytes)];
+  std::shared_ptr<const Vector> held = known.lock();
+  if (!held || !is_at(values, held->data())) known = held = std::make_shared<const Vector>(values);
+  return held;
+}
+
 std::uint32_t TransitionStore::add_values(const Observation& observation, const Action& action,
                                           const Step& step) {
-  auto& [heads, values] = blocks_.back();
+  auto& [heads, values, shared] = blocks_.back();
+  if (shares_observations_) {
+    shared.insert(shared.end(), {share(observation), share(step.observation)});
+    if (action_size_ > 0) append_point(action, values);
+    values.push_back(step.reward);
+    return 0;
+  }
   std::uint32_t place = 0;
   bool is_there = false;
   if (!heads.empty()) {

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
@@ -29,7 +31,8 @@ struct TransitionView {
 /// saved file keeps of a model, so its statistics are free to change between releases.
 ///
 /// Each has flags and its numbers: the observation, the action, the reward and the next
-/// observation. An observation that repeats the one before it is left out.
+/// observation. An observation that repeats the one before it is left out. A long one, such as a
+/// board, is held once however often it recurs.
 class TransitionStore {
  public:
   using Visitor = std::function<void(const Observation&, const Action&, const Step&)>;
@@ -91,6 +94,8 @@ class TransitionStore {
   struct Block {
     std::vector<std::uint32_t> heads;
     std::vector<double> values;
+    /// Long observations are not among the values. Each transition has two of these instead.
+    std::vector<std::shared_ptr<const Vector>> shared;
   };
 
   static unsigned flags_of(const Step& step) {
@@ -104,13 +109,16 @@ class TransitionStore {
   /// Appends a new transition's numbers, without an observation that its block ends in. Returns the
   /// bits of its head that say where both its observations are.
   std::uint32_t add_values(const Observation& observation, const Action& action, const Step& step);
+  std::shared_ptr<const Vector> share(const Observation& observation);
 
   Index observation_size_;
+  bool shares_observations_;
   Index action_dimension_;
   bool is_discrete_;
   Index action_size_;  ///< Among the values: 0 for an action that is in the head.
   bool is_continuing_;
   std::vector<Block> blocks_;
+  std::unordered_map<std::size_t, std::weak_ptr<const Vector>> known_;  ///< Long ones, by hash.
   Index dropped_ = 0;  ///< From the start of the first block. Those that it covers are empty.
   Index size_ = 0;
 };
@@ -122,13 +130,18 @@ inline TransitionView TransitionStore::operator[](Index i) const {
   const std::uint32_t head = block.heads[earlier];
   const double* observation =
       block.values.data() + place_of(head) * observation_size_ + earlier * (action_size_ + 1);
-  const double* action = observation + observation_size_;
+  const double* action = observation + (shares_observations_ ? 0 : observation_size_);
   const double* reward = action + action_size_;
+  const double* next = (head & stays) != 0 ? observation : reward + 1;
+  if (shares_observations_) {
+    observation = block.shared[2 * earlier]->data();
+    next = block.shared[2 * earlier + 1]->data();
+  }
   return {{observation, observation_size_},
           {action, action_size_},
           is_discrete_ && action_size_ > 0 ? static_cast<Index>(*action) : head >> action_shift,
           *reward,
-          {(head & stays) != 0 ? observation : reward + 1, observation_size_},
+          {next, observation_size_},
           (head & terminated) != 0,
           (head & truncated) != 0,
           (head & diverged) != 0};

@@ -31,6 +31,7 @@ void DeepSea::fill(Tables& tables, Rng& rng) const {
   FiniteMdp& mdp = tables.mdp;
   const Index size = options_.size;
   const Index floor = cell(size, 0);
+  const double failure = options_.stochastic ? 1 / static_cast<double>(size) : 0;
   const std::vector<Index> rightward = draw_action_map(size, rng);
   for (Index row = 0; row < size; ++row) {
     const auto below = [&](Index column) { return std::min(cell(row + 1, column), floor); };
@@ -38,10 +39,13 @@ void DeepSea::fill(Tables& tables, Rng& rng) const {
       const Index state = cell(row, column);
       const Index right = mdp.pair(state, rightward[state]);
       const Index left = mdp.pair(state, 1 - rightward[state]);
-      mdp.transitions(below(column + 1), right) = 1;
+      mdp.transitions(below(column + 1), right) = 1 - failure;
+      mdp.transitions(below(column), right) += failure;
       mdp.transitions(below(std::max<Index>(column - 1, 0)), left) = 1;
       mdp.rewards[right] =
           (column == size - 1 ? 1 : 0) - options_.move_cost / static_cast<double>(size);
+      if (options_.stochastic && row == size - 1 && (column == 0 || column == row))
+        tables.noise_std[left] = tables.noise_std[right] = 1;
     }
   }
   mdp.terminal[floor] = true;

@@ -7,10 +7,14 @@ namespace lapsrl {
 struct DeepSeaOptions {
   Index size = 10;
   double move_cost = 0.01;
+  bool stochastic = false;
 
   void fields(auto& field) {
     field("size", size, Range{2, 64}, "Rows of the grid, and steps per episode.");
     field("move_cost", move_cost, probability, "What moving right at every step costs in all.");
+    field("stochastic", stochastic,
+          "A move right fails one time in `size`, and rewards in the last row's corners have "
+          "noise of deviation 1.");
   }
 };
 

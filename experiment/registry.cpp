@@ -1,5 +1,6 @@
 #include <lapsrl/agents/epsilon_greedy.hpp>
 #include <lapsrl/agents/lapsrl.hpp>
+#include <lapsrl/agents/lmc_lsvi.hpp>
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/agents/psrl.hpp>
 #include <lapsrl/agents/random_agent.hpp>
@@ -23,6 +24,7 @@
 #include <lapsrl/envs/mountain_car.hpp>
 #include <lapsrl/envs/neural_mdp.hpp>
 #include <lapsrl/envs/pendulum.hpp>
+#include <lapsrl/envs/pixel_deep_sea.hpp>
 #include <lapsrl/envs/reacher.hpp>
 #include <lapsrl/envs/river_swim.hpp>
 #include <lapsrl/envs/sparse_pendulum.hpp>
@@ -33,6 +35,7 @@
 #include <lapsrl/models/bandits/builtin_models.hpp>
 #include <lapsrl/models/linear_dynamics.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
+#include <lapsrl/models/mlp_values.hpp>
 #include <lapsrl/models/neural_linear_dynamics.hpp>
 #include <lapsrl/models/regression.hpp>
 #include <lapsrl/models/tabular.hpp>
@@ -86,6 +89,7 @@ void add_environments(Registry& registry) {
                                       "A chain whose large reward lies against the current.");
   registry.add_environment<DeepSea>("deep_sea",
                                     "A grid in which one path of 2^size finds the treasure.");
+  registry.add_environment<PixelDeepSea>("pixel_deep_sea", "The same, seen as an image.");
   registry.add_environment<TabularMdp>("tabular_mdp",
                                        "Any tabular MDP, given or drawn from a prior.");
   registry.add_environment<Lqr>("lqr", "Linear dynamics with a quadratic cost.");
@@ -126,6 +130,8 @@ void add_models(Registry& registry) {
                                   "A Bayesian neural network gives the next state.");
   registry.add_model<NeuralLinearDynamics>("neural_linear_dynamics",
                                            "A trained network with an exact Bayesian last layer.");
+  registry.add_model<MlpValues>("mlp_values",
+                                "A Bayesian neural network gives the value of each action.");
 }
 
 void add_planners(Registry& registry) {
@@ -162,6 +168,7 @@ void add_samplers(Registry& registry) {
 void add_agents(Registry& registry) {
   registry.add_agent<Psrl>("psrl", "Plans each episode on a draw from the exact posterior.");
   registry.add_agent<LaPsrl>("lapsrl", "Plans each episode on a draw from a Langevin sampler.");
+  registry.add_agent<LmcLsvi>("lmc_lsvi", "Acts on values from a Langevin sampler: lapsrl with mlp_values.");
   registry.add_agent<Ucb>(
       "ucb", "Pulls the arm with the highest upper confidence bound; LinUCB with contexts.");
   registry.add_agent<EpsilonGreedy>("epsilon_greedy",

@@ -93,8 +93,8 @@ class Registry {
 
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
   /// `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
-  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default. An oracle
-  /// declares `needs_ground_truth` so, and is built as `T(spec, truth, planner, options)`.
+  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default, and one
+  /// with a `usual_model` the model of that type. An oracle declares `needs_ground_truth` so, and is built as `T(spec, truth, planner, options)`.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
     constexpr bool takes_planner = takes_model<T> || is_oracle<T>;
@@ -118,6 +118,7 @@ class Registry {
           }
         });
     added.needs_exact_posterior = requires { requires T::needs_exact_posterior; };
+    if constexpr (requires { T::usual_model; }) added.usual_model = T::usual_model;
     added.needs_ground_truth = is_oracle<T>;
   }
 

@@ -6,6 +6,7 @@
 #include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/core/prediction_report.hpp>
+#include <lapsrl/core/reward_doubts.hpp>
 #include <lapsrl/core/transition_store.hpp>
 #include <lapsrl/core/world.hpp>
 #include <lapsrl/samplers/potential.hpp>
@@ -68,6 +69,9 @@ class Model : public Posterior {
   /// Is asked, before any data, for a planner that wants a new world every few dozen steps. Returns
   /// whether such draws will cost no more as the data grows. If not, they stay one to an episode.
   virtual bool pace_draws() { return false; }
+  /// Is asked, before any data, for a planner that learns. A model that can tell then keeps its
+  /// answer up to date, for as long as it stays in place.
+  virtual const RewardDoubts* track_doubts() { return nullptr; }
 
   /// The sampler that a config gives it, unless told otherwise.
   virtual std::string_view default_sampler() const { return "auto"; }

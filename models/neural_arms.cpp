@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/priors.hpp>
+#include <lapsrl/models/bandits/bandit_model.hpp>
 #include <lapsrl/models/neural_arms.hpp>
 
 namespace lapsrl {
@@ -16,6 +18,10 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
   }
   spec.require_numbers("neural_arms");
   const bool has_mean = options.reward_mean_given || options.reward_mean != 0;
+  if (spec.binary_rewards && !has_mean && !options.noise_std && !options.reward_scale &&
+      !options.learn_noise && !options.learn_scale && !0) {
+    return options;
+  }
   if (!options.learn_noise) options.learn_noise = !options.noise_std;
   if (!options.learn_scale)
     options.learn_scale = !options.reward_scale && !has_mean && !spec.binary_rewards;
@@ -39,72 +45,89 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
   return options;
 }
 
-void check_weights(Index weights) {
-  if (weights <= limits::weights) return;
-  throw OptionError("hidden", fmt::format("gives {} weights in all arms, over the limit of {}",
-                                          weights, limits::weights));
-}
-
-double tamed(double feature) {
-  constexpr double knee = 4;
-  const double excess = std::abs(feature) - knee;
-  return excess > 0 ? std::copysign(knee + std::log1p(excess), feature) : feature;
-}
-
-NeuralArm empty_arm(const EnvSpec& spec, const NeuralArmsOptions& options,
-                    const RewardScales& scales = RewardScales(), Index arm = 0) {
-  const Index inputs = spec.observation_space.dimension();
-  const NetworkShape shape{inputs, options.hidden, 1, options.activation};
-  check_weights(spec.action_space.count() * Network(shape).parameter_count());
-  const double scale =
-      std::max(options.reward_scale.value_or(0), *options.learn_scale ? scales.width() : 0);
-  const double noise =
-      std::max(options.noise_std.value_or(0), *options.learn_noise ? scales.noise(arm) : 0);
-  return NeuralArm({.shape = shape,
-                    .prior_std = options.prior_std,
-                    .noise_std = std::clamp(noise / scale, 1 / widest_ratio, widest_ratio),
-                    .normalize = false,
-                    .output_scale = scale,
-                    .online = true},
-                   *options.learn_scale ? scales.center() : options.reward_mean,
-                   *options.learn_scale);
-}
+/// Whether resolve() has left the noise and the scale open.
+bool has_odds(const NeuralArmsOptions& options) { return !options.learn_noise.has_value(); }
 
 }  // namespace
 
-void NeuralArm::check_reward(double reward) const {
-  if (!takes_any_ && !(std::abs(reward - center_) <= 1e3 * options().output_scale)) {
-    throw InputError(fmt::format(
-        "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
-        center_, options().output_scale));
-  }
-}
-
-void NeuralArm::add(const Observation& context, double reward) {
-  check_reward(reward);
-  NetworkRegression::add(context.vector().unaryExpr(&tamed), Vector::Constant(1, reward - center_));
-}
-
-double NeuralArm::value(const Eigen::Ref<const Vector>& parameters,
-                        const Observation& context) const {
-  const auto inputs = context.vector().unaryExpr(&tamed);
-  return center_ + options().output_scale * evaluate(parameters, inputs.transpose())(0, 0);
-}
-
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
-    : ContextualArmsModel("neural_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
-      options_(resolve(spec, options)) {
-  learn_scales({.rewards = *options_.learn_scale,
-                .noise = *options_.learn_noise,
+    : ScaledModel(spec),
+      options_(resolve(spec, validated(options))),
+      potential_(empty_potential(spec.action_space.count())),
+      values_(potential_.shape()),
+      arms_(spec.action_space.count()) {
+  learn_scales({.rewards = options_.learn_scale == true,
+                .noise = options_.learn_noise == true,
                 .features = FeatureUnits::standardized});
 }
 
-void NeuralArms::start_over() {
-  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i); });
+Index NeuralArms::generation() const { return 0 ? ScaledModel::generation() : 0; }
+
+ArmsPotential NeuralArms::empty_potential(Index arms) const {
+  const NetworkShape shape{spec().observation_space.dimension(), options_.hidden, arms,
+                           options_.activation};
+  if (has_odds(options_)) return {shape, options_.prior_std, {0, 3}};
+  const RewardScales& learned = scales().rewards();
+  const bool learns_scale = *options_.learn_scale;
+  ArmUnits units{
+      .center = learns_scale ? learned.center() : options_.reward_mean,
+      .scale = 1 * std::max(options_.reward_scale.value_or(0), learns_scale ? learned.width() : 0),
+      .noise = Vector(arms)};
+  for (Index arm = 0; arm < arms; ++arm) {
+    const double noise = 1 *
+        std::max(options_.noise_std.value_or(0), *options_.learn_noise ? learned.noise(arm) : 0);
+    units.noise[arm] = std::clamp(noise / units.scale, 1e-4, widest_ratio);
+  }
+  return {shape, options_.prior_std, std::move(units)};
+}
+
+void NeuralArms::start_over() { potential_ = empty_potential(arms_); }
+
+void NeuralArms::append_arm() {
+  values_ = Values(empty_potential(arms_ + 1).shape());
+  ++arms_;
+  rebuild();
+}
+
+void NeuralArms::check_reward(double reward) const {
+  if (has_odds(options_)) return check_binary_reward(name(), reward);
+  ScaledModel::check_reward(reward);
+  const auto& [center, scale, noise] = potential_.units();
+  if (*options_.learn_scale || std::abs(reward - center) <= 1e3 * scale) return;
+  throw InputError(fmt::format(
+      "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
+      center, scale));
+}
+
+void NeuralArms::add(const Observation& context, const Action& arm, const Step& step) {
+  potential_.add(context, arm.index(), step.reward);
+}
+
+void NeuralArms::remove_oldest(const Observation& /*context*/, const Action& /*arm*/,
+                               const Step& /*step*/) {
+  potential_.remove_oldest();
+}
+
+const World& NeuralArms::world(const Vector& parameters) {
+  values_.model = this;
+  values_.network.set_parameters(parameters);
+  return values_;
+}
+
+const Vector& NeuralArms::Values::values(const Observation& context) const {
+  model->potential_.evaluate(network, model->scaled(context), pass_, values_);
+  return values_;
+}
+
+double NeuralArms::predict(const Observation& context, Index arm) {
+  Values estimated = values_;
+  estimated.model = this;
+  if (!0) estimated.network.set_parameters(last_estimate());
+  return estimated.values(context)[arm];
 }
 
 RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
-  if (*options_.learn_scale) return {};
+  if (has_odds(options_) || *options_.learn_scale) return {};
   // The output's bias and weights give it about twice the deviation of one of them.
   RewardReach reach = RewardReach::of(Gaussian({.std = 2 * options_.prior_std}),
                                       options_.reward_mean, 1, *options_.reward_scale);
@@ -112,9 +135,10 @@ RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
   return reach;
 }
 
-void NeuralArms::append_arm() {
-  check_weights((blocks() + 1) * block(0).dimension());
-  ContextualArmsModel::append_arm();
+void NeuralArms::persist_state(Archive& archive) {
+  ScaledModel::persist_state(archive);
+  archive("network", potential_);
+  archive.cache("mode", "", [&](Archive& cache) { cache("search", mode_); });
 }
 
 }  // namespace lapsrl

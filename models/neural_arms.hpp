@@ -3,30 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include <lapsrl/models/contextual_arms.hpp>
-#include <lapsrl/models/networks/network_regression.hpp>
+#include <lapsrl/models/bandits/running_mode.hpp>
 #include <lapsrl/models/scales/reward_reach.hpp>
+#include <lapsrl/models/scales/scaled_model.hpp>
+#include <lapsrl/models/values/arms_potential.hpp>
 
 namespace lapsrl {
-
-/// A network from the context to one arm's reward, less `center`. A feature beyond 4 in size goes
-/// in by its logarithm, so that no one row can outweigh a batch. Threads cannot share one.
-class NeuralArm final : public NetworkRegression {
- public:
-  /// Requires one output, and no normalisation.
-  NeuralArm(const NetworkPotentialOptions& options, double center, bool takes_any)
-      : NetworkRegression(options), center_(center), takes_any_(takes_any) {}
-
-  /// Throws InputError for a reward over 1,000 output scales from the centre, as add() does, unless
-  /// it `takes_any`.
-  void check_reward(double reward) const;
-  void add(const Observation& context, double reward);
-  double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
-
- private:
-  double center_;
-  bool takes_any_;
-};
 
 struct NeuralArmsOptions {
   std::vector<Index> hidden = {32};
@@ -68,9 +50,10 @@ struct NeuralArmsOptions {
   }
 };
 
-/// Each arm's reward is a Bayesian neural network of the context, plus Gaussian noise. Features
-/// are standardised. The parameters are each arm's network in turn.
-class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRewardReach {
+/// One Bayesian neural network of the context has an output for each arm, so all arms learn from the
+/// features that any has found. Features are standardised. Noise is Gaussian, except on rewards of 0
+/// or 1 whose noise and scale are left open: outputs are then log odds.
+class NeuralArms final : public ScaledModel, public StatesRewardReach {
  public:
   using Options = NeuralArmsOptions;
 
@@ -79,11 +62,46 @@ class NeuralArms final : public ContextualArmsModel<NeuralArm>, public StatesRew
   const Options& options() const { return options_; }
   RewardReach reward_reach(const Observation& context) const override;
 
+  std::string_view name() const override { return "neural_arms"; }
+  Index blocks() const override { return 1; }
+  const ArmsPotential& block(Index /*i*/) const override { return potential_; }
+  const World& world(const Vector& parameters) override;
+  /// A mode, which is searched for again only when a small share of the data has changed.
+  void point_estimate(Vector& parameters) const override { parameters = mode_.of(potential_); }
+  /// Without learn_scale, it refuses a reward over 1,000 times reward_scale from reward_mean.
+  void check_reward(double reward) const override;
+  bool can_forget() const override { return true; }
+  Index generation() const override;
+
  private:
+  class Values final : public ArmValues {
+   public:
+    explicit Values(const NetworkShape& shape) : network(shape), pass_(network) {}
+    const Vector& values(const Observation& context) const override;
+
+    const NeuralArms* model = nullptr;
+    Network network;
+
+   private:
+    mutable NetworkPass pass_;
+    mutable Vector values_;
+  };
+
+  ArmsPotential empty_potential(Index arms) const;
+  void add(const Observation& context, const Action& arm, const Step& step) override;
+  void remove_oldest(const Observation& context, const Action& arm, const Step& step) override;
   void append_arm() override;
   void start_over() override;
+  Index noise_group(Index arm) const override { return arm; }
+  double predict(const Observation& context, Index arm) override;
+  void persist_state(Archive& archive) override;
+  Index layout() const override { return 1; }
 
   Options options_;
+  ArmsPotential potential_;
+  Values values_;
+  Index arms_;
+  mutable detail::RunningMode mode_;
 };
 
 }  // namespace lapsrl

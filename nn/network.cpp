@@ -152,7 +152,7 @@ void Network::backward(NetworkPass& pass, const NetworkGradients& wanted) const 
   check(pass);
   pass.require_outputs();
   if ((wanted.weights != nullptr && wanted.weights->size() != parameter_count()) ||
-      (wanted.parameters != nullptr && wanted.parameters->size() != parameter_count())) {
+      (wanted.parameters != nullptr && wanted.parameters->size() < parameter_count())) {
     throw InputError(
         fmt::format("a gradient needs an entry for each of {} parameters", parameter_count()));
   }

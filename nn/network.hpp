@@ -20,7 +20,7 @@ inline constexpr Index weights = 10'000'000;
 struct NetworkGradients {
   /// That by Network::weights() is added to this, as an optimiser wants it.
   Eigen::VectorXf* weights = nullptr;
-  /// That by the parameters is added to this, as a sampler wants it.
+  /// That by the parameters is added to the first entries of this, as a sampler wants it.
   Vector* parameters = nullptr;
   /// That by the inputs is left in NetworkPass::input_gradient().
   bool inputs = false;

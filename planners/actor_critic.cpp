@@ -9,7 +9,12 @@ ActorCritic::ActorCritic(ActorCritic&& other) noexcept = default;
 ActorCritic& ActorCritic::operator=(ActorCritic&& other) noexcept = default;
 ActorCritic::~ActorCritic() = default;
 
-int ActorCritic::default_priority(const EnvSpec& spec) { return spec.is_beyond_search() ? 1 : -2; }
+// Rewards that are still to be found need a finer cloud than a search has on five or six entries.
+int ActorCritic::default_priority(const EnvSpec& spec) {
+  const bool is_sparsely_covered =
+      spec.observation_space.dimension() > 4 && spec.is_continuous() && !spec.reward_function;
+  return spec.is_beyond_search() || is_sparsely_covered ? 1 : -2;
+}
 
 bool ActorCritic::accepts(const World& world) const {
   return dynamic_cast<const DifferentiableDynamics*>(&world) != nullptr;
@@ -17,6 +22,10 @@ bool ActorCritic::accepts(const World& world) const {
 
 void ActorCritic::prepare(const EnvSpec& spec) {
   learner_ = std::make_unique<detail::PolicyLearner>(spec, options());
+}
+
+void ActorCritic::heed(const RewardDoubts& doubts, bool draws) {
+  learner_->heed(doubts, draws ? options().optimism : 0);
 }
 
 bool ActorCritic::plan(const World& world, const EnvSpec& spec) {

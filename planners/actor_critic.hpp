@@ -25,13 +25,14 @@ struct ActorCriticOptions {
   std::optional<Index> settle_after{};
   std::optional<double> trust{};
   Index steps_per_world = 50;
+  double optimism = 1;
 
   void fields(auto& field) {
     field("units", units, Range{8, 1024}, "In each of two layers of the policy and the critics.");
     field("batch_size", batch_size, Range{1, 4096},
           "Rollouts in an update, which also takes twice as many real transitions.");
     field("updates", updates, Range{0.01, 100},
-          "For each step in the environment. Default: 1 on a large task, and otherwise 4.");
+          "For each step in the environment. Default: 4 with up to four entries in an observation, 2 with up to six, and otherwise 1.");
     field("learning_rate", learning_rate, Range{1e-6, 1},
           "Of the critics, by Adam. The policy has half.");
     field("discount", discount, Range{0, 0.9999},
@@ -55,6 +56,9 @@ struct ActorCriticOptions {
           "world is not used. Default: from the world's error on new transitions.");
     field("steps_per_world", steps_per_world, Range{1, 1e6},
           "Steps in the environment from one draw of the world to the next.");
+    field("optimism", optimism, Range{0, 100},
+          "How many deviations of the posterior over a state's reward are added to it. An agent "
+          "that plans on a point estimate has none.");
   }
 };
 
@@ -73,6 +77,7 @@ class ActorCritic final : public LearningPlanner, public WithOptions<ActorCritic
   std::string_view name() const override { return "actor_critic"; }
   bool accepts(const World& world) const override;
   void prepare(const EnvSpec& spec) override;
+  void heed(const RewardDoubts& doubts, bool draws) override;
   std::optional<Index> steps_per_world() const override { return options().steps_per_world; }
   bool plan(const World& world, const EnvSpec& spec) override;
   /// Throws NumericalError if training has diverged.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lapsrl/core/reward_doubts.hpp>
 #include <lapsrl/core/transition_store.hpp>
 #include <lapsrl/planners/planner.hpp>
 
@@ -11,6 +12,9 @@ class LearningPlanner : public Planner {
  public:
   /// Is called once, by the agent that takes it, before any load or plan().
   virtual void prepare(const EnvSpec& /*spec*/) {}
+  /// Follows that, if the model has doubts, which outlast the planner. An agent that plans on a
+  /// point estimate does not `draw`, and its planner must then not explore by them.
+  virtual void heed(const RewardDoubts& /*doubts*/, bool /*draws*/) {}
   /// If it has a number, it wants a new world after so many steps, and not for each episode.
   virtual std::optional<Index> steps_per_world() const { return {}; }
 

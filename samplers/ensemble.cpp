@@ -6,7 +6,7 @@
 #include <lapsrl/samplers/ensemble.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
-#include <lapsrl/samplers/networks/annealing.hpp>
+#include <lapsrl/samplers/networks/paced_chain.hpp>
 
 namespace lapsrl {
 namespace {
@@ -15,6 +15,7 @@ struct EnsembleMember {
   std::uint64_t seed = 0;  ///< Of its prior and its resample.
   Vector position{};       ///< Empty until it is first drawn.
   Index parametrization = 0;
+  Index size = 0;  ///< Of the data, when it was last fitted.
 
   void persist(Archive& archive, const Chain& chain) {
     archive("seed", seed);
@@ -22,6 +23,7 @@ struct EnsembleMember {
     archive.require(position.size() == 0 || position.size() == chain.position.size(),
                     "a member has the wrong length");
     archive("parametrisation", parametrization, 0, chain.parametrization);
+    if (archive.has("size")) archive("size", size);
   }
 };
 
@@ -40,6 +42,10 @@ class MemberPotential final : public Potential {
 
   Index dimension() const override { return base_.dimension(); }
   Index size() const override { return base_.size(); }
+  PotentialTraits traits() const override {
+    const PotentialTraits base = base_.traits();
+    return {.paced = base.paced, .steps_per_observation = base.steps_per_observation};
+  }
 
   double prior_energy(const Vector& x, Vector& gradient) const override {
     return base_.prior_energy(x - shift_, gradient);
@@ -71,7 +77,8 @@ class MemberPotential final : public Potential {
 };
 
 /// Moves `x` down to a mode.
-void fit_member(const Target& target, bool is_network, Vector& x, Rng& rng) {
+void fit_member(const Target& target, bool is_network, Index unseen, Vector& x, Rng& rng) {
+  if (is_network && target.traits().paced) return detail::train_paced(target, unseen, x, rng);
   if (is_network) return detail::anneal(target, {.temperature = 0}, {}, x, rng);
   ChainState state = target.at(x);
   if (state.energy == infinity) state = detail::finite_start(target, rng);
@@ -93,10 +100,11 @@ SamplerReport Ensemble::draw(const Potential& potential, double /*tolerance*/, C
     chain.position = member.position;
   } else {
     potential.draw_prior(rng, chain.position);
+    member.size = 0;
   }
   SamplerReport report{.draws = 1};
-  fit_member(Target(own, report), potential.traits().rugged, chain.position, rng);
-  member = {member.seed, chain.position, parametrization_of(potential)};
+  fit_member(Target(own, report), potential.traits().rugged, potential.size() - member.size, chain.position, rng);
+  member = {member.seed, chain.position, parametrization_of(potential), potential.size()};
   return report;
 }
 

@@ -64,8 +64,9 @@ struct PotentialTraits {
   /// potential then carries the last chain on for a small part of the budget.
   bool online = false;
   /// The data grows large, and a draw is wanted after every few dozen observations. A draw from a
-  /// rugged potential then has a budget for each one that its chain has not yet seen.
+  /// rugged potential then takes `steps_per_observation` for each that its chain has not yet seen.
   bool paced = false;
+  Index steps_per_observation = 4;
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.

@@ -94,6 +94,7 @@ struct ComponentType {
   int (*default_priority)(const EnvSpec&) = [](const EnvSpec&) { return 0; };
   bool reads_codes = false;
   bool needs_exact_posterior = false;
+  std::string usual_model{};
   bool needs_ground_truth = false;
 };
 

@@ -95,7 +95,10 @@ LoadedAgent AgentLoader::load(const ConfigNode& written) {
   }
   if (type.has_other_key("model")) {
     const ConfigNode& node = part(agent, "model", [&] {
-      return default_model(registry_, spec_, type.needs_exact_posterior, agent.at("model"));
+      if (!type.usual_model.empty()) return type.usual_model;
+      const ConfigNode* own = agent.find("planner");
+      return default_model(registry_, spec_, type.needs_exact_posterior, agent.at("model"),
+                           own != nullptr ? own : config_.find("planner"));
     });
     auto model = catalogs.models.prepare(node, registry_, spec_);
     consult(*model.example, node);

@@ -34,17 +34,32 @@ std::string first_fit(const Candidates& types, const std::function<bool(const Co
   return refused;
 }
 
+/// Whether some planner that accepts `world` has the type that is `written`, or else its options.
+bool may_plan(const Registry& registry, const ConfigNode& written, const World& world) {
+  const auto& planners = registry.catalogs().planners;
+  const ConfigNode node = component_node(written);
+  const ConfigNode* named = node.find("type");
+  return std::ranges::any_of(planners.entries(), [&](const ComponentType& type) {
+    const auto has = [&](const ConfigNode& option) { return type.has_option(option.key); };
+    if (named != nullptr ? &type != &planners.find(node) : !std::ranges::all_of(node.children, has))
+      return false;
+    return planners.prepare(named != nullptr ? node : ConfigNode::text(type.type), registry).example->accepts(world);
+  });
+}
+
 }  // namespace
 
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact,
-                          const ConfigNode& options) {
+                          const ConfigNode& options, const ConfigNode* planner) {
   const auto& models = registry.catalogs().models;
   Candidates types = ranked(models, spec, options);
   std::erase_if(types, [&](const ComponentType* type) { return !type->suits(spec); });
   if (types.empty()) return {};
-  if (!exact || types.size() == 1) return types.front()->type;
+  if ((!exact && planner == nullptr) || types.size() == 1) return types.front()->type;
   const std::string found = first_fit(types, [&](const ConfigNode& type) {
-    return models.prepare(type, registry, spec).example->has_exact_posterior();
+    Owned<Model> model = models.prepare(type, registry, spec).example;
+    if (exact && !model->has_exact_posterior()) return false;
+    return planner == nullptr || may_plan(registry, *planner, model->example_world());
   });
   return found.empty() ? types.front()->type : found;
 }

@@ -9,10 +9,11 @@
 
 namespace lapsrl::detail {
 
-/// The first model that suits `spec`, or empty. With `exact`, a later one that suits is taken if
-/// only it has an exact posterior, or if none has and it alone cannot be built.
+/// The first model that suits `spec`, or empty. A later one that suits is taken if only it has what
+/// is asked for, or if none has and it alone cannot be built. That is an `exact` posterior, and
+/// worlds that a `planner` of the config can plan in.
 std::string default_model(const Registry& registry, const EnvSpec& spec, bool exact = false,
-                          const ConfigNode& options = {});
+                          const ConfigNode& options = {}, const ConfigNode* planner = nullptr);
 
 /// The first planner that accepts `world` and `spec` with its default options. Failing that, the
 /// first that accepts `world`, whose error then says why; or empty. One that learns needs an agent

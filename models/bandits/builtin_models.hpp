@@ -29,7 +29,7 @@ void for_each_bandit_model(auto visit) {
   visit(type_identity<LinearArms>(), "linear_arms",
         "Each arm's reward is linear in the context, with Gaussian noise.");
   visit(type_identity<NeuralArms>(), "neural_arms",
-        "Each arm's reward is a Bayesian neural network of the context.");
+        "One Bayesian neural network of the context gives every arm's reward.");
 }
 
 }  // namespace lapsrl::detail

@@ -34,16 +34,17 @@ Matrix hinges(const Matrix& actions) {
   return features;
 }
 
+}  // namespace
+
 /// While the action alone explains the rewards, only costs have been seen. They say nothing of what
 /// there is to win, and a prior on their scale would never pay them to find out. So the scale is
 /// then far above their spread, unless they are mostly a charge for time, which does pay for a
 /// search. Once rewards depend on the state, there is no least scale. Nor is there where every step
 /// pays the same until the task ends: a drawn prize would only lure the agent to that end.
 double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards,
-                          bool has_ended) {
+                          bool has_ended, double prize) {
   constexpr double most_unexplained = 0.03;  // Of the spread. It allows for the hinges' error.
   constexpr double charge_for_time = 3;      // A mean of this many spreads.
-  constexpr double prize = 1000;             // In spreads. It outweighs a long path's costs.
   const double level = std::abs(rewards.mean());
   if (is_constant(rewards) && has_ended && rewards[0] > 0) return 0;
   if (is_constant(rewards)) return level > 0 ? level : 1;
@@ -55,8 +56,6 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
   if (unexplained > most_unexplained * spread) return 0;
   return level > charge_for_time * spread ? level : prize * spread;
 }
-
-}  // namespace
 
 void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& seen,
                    std::optional<double> reward_scale, Vector& spreads) {
@@ -75,7 +74,7 @@ void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& 
                   .select(data.row(layout.outcome(OutcomeColumns::end_reward)), data.row(reward));
   }
   const double least =
-      reward_scale ? *reward_scale : least_reward_scale(actions, rewards, has_ended);
+      reward_scale ? *reward_scale : least_reward_scale(actions, rewards, has_ended, 1000);
   spreads[reward] = std::max(spreads[reward], least);
   if (!layout.has_ends()) return;
   // An end may pay as little or as much as another step.

@@ -8,6 +8,9 @@
 
 namespace lapsrl::detail {
 
+double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards,
+                          bool has_ended, double prize);
+
 /// Raises the `spreads` of the rows of `data` to the scales that a prior over dynamics should have.
 /// One that shrank to the spreads seen so far would never expect anything else.
 /// The other arguments are those of WidenSpreads.

@@ -96,6 +96,10 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
       tested_(Network(network().options().shape)),
       learned_noise_(Vector::Zero(network().options().shape.outputs)) {}
 
+const RewardDoubts* NetworkModel::track_doubts() {
+  return &local_rewards_.emplace(spec(), options_.reward_scale);
+}
+
 const World& NetworkModel::dynamics(const Vector& parameters) {
   if (trained_.size == network().size()) accepted_ = trained_;
   if (planned_.size < network().size()) earlier_ = std::move(planned_);
@@ -210,6 +214,7 @@ void NetworkModel::test_predictions(Vector row) {
 
 void NetworkModel::add(const Observation& observation, const Action& action, const Step& step) {
   Vector row = potential().announce(observation, action, step);
+  if (local_rewards_) local_rewards_->announce(transitions(), action, step);
   // As in a Gibbs sampler, the noise is set from the last draw, and the next draw is made under it.
   if (*options_.learn_noise && planned_.size > 0 && planned_.size == transitions().size())
     potential().set_noise(learned_noise_ = residual_deviations(planned_));

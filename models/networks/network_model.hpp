@@ -4,6 +4,7 @@
 
 #include <lapsrl/models/model.hpp>
 #include <lapsrl/models/networks/dynamics_potential.hpp>
+#include <lapsrl/models/networks/local_rewards.hpp>
 #include <lapsrl/models/networks/survival_limits.hpp>
 
 namespace lapsrl {
@@ -63,6 +64,7 @@ class NetworkModel : public Model {
   Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
   const World& last_world(const Vector& parameters) final;
   PredictionReport prediction_report() const final { return predictions_; }
+  const RewardDoubts* track_doubts() final;
 
  protected:
   /// Throws InputError unless it fits().
@@ -122,6 +124,7 @@ class NetworkModel : public Model {
   NetworkPass tested_;
   Vector learned_noise_;  ///< In the data's own units.
   PredictionReport predictions_;
+  std::optional<detail::LocalRewards> local_rewards_;
 };
 
 }  // namespace lapsrl

@@ -66,7 +66,7 @@ NetworkScalings NetworkScalings::measure(const RowLayout& layout, Matrix data, c
 }
 
 void NetworkScalings::translate(const NetworkScalings& before, const NetworkShape& shape,
-                                double most_shrinkage, Vector& parameters) const {
+                                double most_shrinkage, Eigen::Ref<Vector> parameters) const {
   // A layer's parameters, with a column per unit.
   const Index first_units = shape.hidden.empty() ? shape.outputs : shape.hidden.front();
   Eigen::Map<Matrix> first(parameters.data(), shape.inputs + 1, first_units);

@@ -48,7 +48,7 @@ struct NetworkScalings {
   /// the same function under these. An output whose scale fell over `most_shrinkage` times would be
   /// far outside the prior, and is given up.
   void translate(const NetworkScalings& before, const NetworkShape& shape, double most_shrinkage,
-                 Vector& parameters) const;
+                 Eigen::Ref<Vector> parameters) const;
 
   void persist(Archive& archive, const RowLayout& layout);
 };

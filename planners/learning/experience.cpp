@@ -10,12 +10,13 @@ Experience::Experience(const EnvSpec& spec)
       horizon_(spec.horizon),
       outliers_(states_ + 2) {}
 
-void Experience::take_in(const TransitionStore& store) {
+void Experience::take_in(const TransitionStore& store, std::optional<double> prize) {
   store_ = &store;
   for (; size_ < store.size(); ++size_) {
     const TransitionView step = store[size_];
     for (Index j = 0; j < states_; ++j) outliers_.add(j, step.observation[j]);
     ends_ += step.terminated ? 1 : 0;
+    if (step.reward == prize) outliers_.believe(reward_quantity(step.terminated), step.reward);
     outliers_.add_reward(reward_quantity(step.terminated), step.reward, horizon_);
   }
   size_ = store.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <lapsrl/core/numerics/outliers.hpp>
@@ -12,8 +13,8 @@ class Experience {
  public:
   explicit Experience(const EnvSpec& spec);
 
-  /// Reads those that are new. The store must last until the next call.
-  void take_in(const TransitionStore& store);
+  /// Reads those that are new. The store must last until the next call. A `prize` is not wild.
+  void take_in(const TransitionStore& store, std::optional<double> prize = {});
   Index size() const { return size_; }
   const ValueRange& state_range(Index entry) const { return outliers_.range(entry); }
   /// Of the rewards of all steps, ends included.

@@ -49,6 +49,9 @@ void ImaginedPaths::step(Index t, Index groups, Rng& rng) {
   now.world->forward(now.move, normals_);
   next.move.states = now.move.next_states;
   const auto goes_on = 1 - now.move.end_chances.array();
+  // Only paths that come in no groups are differentiated.
+  player_.bonus.add(next.move.states, goes_on, now.move.rewards,
+                    groups == 1 ? &now.bonus_slopes : nullptr);
   survival_ *= goes_on;
   next.weights = trust_ * now.weights * (player_.stage.discount * goes_on).cast<float>();
   // Smaller weights do nothing, and their products would be slow to compute with.
@@ -94,6 +97,7 @@ void ImaginedPaths::backward() {
           soft_values(moments_[t + 1]).cast<double>() + units.value_center() / units.value_scale();
       gradient_.next_states = by_seen_.cast<double>() * factors.asDiagonal();
       gradient_.rewards = -weights / units.value_scale();
+      gradient_.next_states += gradient_.rewards.asDiagonal() * now.bonus_slopes;
       gradient_.end_chances = player_.stage.discount * weights * later;
       now.world->backward(now.move, gradient_);
       by_seen_ = (gradient_.states * scales.asDiagonal()).cast<float>();

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <lapsrl/core/differentiable_dynamics.hpp>
+#include <lapsrl/planners/learning/bonus.hpp>
 #include <lapsrl/planners/learning/critics.hpp>
 #include <lapsrl/planners/learning/policy.hpp>
 #include <lapsrl/planners/learning/stages.hpp>
@@ -19,12 +20,14 @@
 
 namespace lapsrl::detail {
 
-/// A policy with its critics, the units that they work in, and the stage that they are at.
+/// A policy with its critics, the units that they work in, the stage that they are at, and what
+/// they add to rewards.
 struct Player {
   Units units;
   std::unique_ptr<Policy> policy;
   Critics critics;
   Stage stage{};
+  Bonus bonus{};
 
   /// The value, in those units, of `rewards` and then `discounts` times the values `later`.
   Eigen::ArrayXf back_up(const Vector& rewards, const Eigen::ArrayXd& discounts,
@@ -72,6 +75,7 @@ class ImaginedPaths {
     Choices choices;
     std::unique_ptr<DynamicsPass> world{};
     SoftTransitions move{};  ///< From here. The last has only states.
+    Matrix bonus_slopes{};   ///< By the next states.
     Eigen::MatrixXf seen{};
     Eigen::ArrayXf weights{};  ///< Of U_t in the mean of U_0.
     Eigen::ArrayXf returns{};  ///< G_t.

@@ -12,6 +12,11 @@ namespace {
 constexpr Index real_per_rollout = 2;  ///< Transitions that the critics learn from.
 constexpr Index most_tried = 8;        ///< Discrete actions that are compared in a state.
 
+double usual_updates(const EnvSpec& spec) {
+  const Index entries = spec.observation_space.dimension();
+  return entries > 6 ? 1 : entries > 4 ? 2 : 4;
+}
+
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
   std::unique_ptr<Policy> policy =
@@ -35,7 +40,12 @@ PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& opti
       trust_(player_),
       drift_(player_.policy->code_length()),
       choices_(player_.policy->make_choices()) {
-  if (!options_.updates) options_.updates = spec.is_beyond_search() ? 1 : 4;
+  if (!options_.updates) options_.updates = usual_updates(spec);
+}
+
+void PolicyLearner::heed(const RewardDoubts& doubts, double optimism) {
+  doubts_ = &doubts;
+  player_.bonus = Bonus(doubts, optimism);
 }
 
 void PolicyLearner::enter(const DifferentiableDynamics& world) {
@@ -46,15 +56,16 @@ void PolicyLearner::enter(const DifferentiableDynamics& world) {
 void PolicyLearner::set_stage() {
   // Steps count by the updates that they earned, as a policy that starts from a long log is new.
   const double earned = (static_cast<double>(updates_) + owed_) / *options_.updates;
-  player_.stage = stages_.at(static_cast<double>(warmup_) + earned);
+  player_.stage = stages_.at(static_cast<double>(warmup_) + earned, static_cast<double>(searching_steps_));
   player_.policy->set_narrowing(player_.stage.narrowing);
 }
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
-  experience_.take_in(transitions);
+  experience_.take_in(transitions, doubts_ != nullptr ? doubts_->first_prize() : std::nullopt);
   const Index fresh = transitions.size() - std::max(paid_, warmup_);
   if (fresh <= 0) return;
   paid_ = transitions.size();
+  if (doubts_ != nullptr && doubts_->is_searching()) ++searching_steps_;
   constexpr double most_owed = 2000;  // After many transitions at once, a step stays short.
   owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
   set_stage();
@@ -82,7 +93,9 @@ void PolicyLearner::update(Rng& rng) {
 
 void PolicyLearner::follow_units() {
   const Scaling before = player_.units.states();
-  player_.units.follow(batch_, experience_, player_.stage.discount);
+  Vector rewards = batch_.rewards;
+  player_.bonus.add(batch_.next_states, (!batch_.terminated).cast<double>(), rewards);
+  player_.units.follow(batch_, rewards, experience_, player_.stage.discount);
   player_.policy->carry_over(before, player_.units.states());
   player_.critics.carry_over(before, player_.units.states());
 }
@@ -100,6 +113,10 @@ void PolicyLearner::keep_loose_ends(Rng& rng) {
 
 void PolicyLearner::add_real_lessons(Rng& rng) {
   experience_.extend(player_.stage.return_steps, player_.stage.discount, batch_, discounts_);
+  // The last state's bonus stands for those of all the steps.
+  const double discount = player_.stage.discount;
+  const auto later = discounts_.array();
+  player_.bonus.add(batch_.next_states, (later > 0).select((1 - later) / (1 - discount), 0), batch_.rewards);
   player_.units.see(batch_.next_states, seen_);
   player_.policy->choose(seen_, &rng, choices_);
   player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values_);
@@ -192,6 +209,7 @@ void PolicyLearner::persist(Archive& archive) {
     own("updates", updates_);
     own("paid", paid_);
     own("owed", owed_, Range{0, 1e4});
+    if (own.has("searching steps")) own("searching steps", searching_steps_);
     own("loose ends", loose_ends_);
     own.require(
         loose_ends_.rows() == 0 || loose_ends_.cols() == player_.units.states().scale.size(),

@@ -15,6 +15,8 @@ class PolicyLearner {
   PolicyLearner& operator=(const PolicyLearner&) = delete;
   ~PolicyLearner() = default;
 
+  /// The doubts must outlast it.
+  void heed(const RewardDoubts& doubts, double optimism);
   /// The world must last until the next.
   void enter(const DifferentiableDynamics& world);
   void learn(const TransitionStore& transitions, Rng& rng);
@@ -40,6 +42,7 @@ class PolicyLearner {
   Stages stages_;
   Space actions_;
   Index warmup_;  ///< Random actions that come first, to show what each one does.
+  const RewardDoubts* doubts_ = nullptr;
   Experience experience_;
   Player player_;
   ImaginedPaths paths_;
@@ -48,6 +51,7 @@ class PolicyLearner {
   Index updates_ = 0;
   Index paid_ = 0;  ///< The transitions whose updates are done or owed.
   double owed_ = 0;
+  Index searching_steps_ = 0;  ///< Those paid for while rewards told no state from another.
   Matrix loose_ends_;  ///< A row for each path that the next update carries on.
 
   Transitions batch_;

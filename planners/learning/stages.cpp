@@ -13,8 +13,8 @@ Stages::Stages(const EnvSpec& spec, const ActorCriticOptions& options)
       is_discrete_(spec.action_space.is_discrete()),
       action_dimension_(static_cast<double>(spec.action_space.dimension())) {}
 
-Stage Stages::at(double steps) const {
-  const double settled = settled_share(steps);
+Stage Stages::at(double steps, double searching) const {
+  const double settled = settled_share(steps - searching);
   // Each coordinate of an action is one more direction in which to find the critics' errors.
   const double caution = std::clamp(action_dimension_ / 4, 0.5, 2.0);
   return {.discount = discount(steps),

@@ -23,8 +23,10 @@ void Trust::test(const Transitions& fresh) {
   Eigen::ArrayXf values;
   player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values);
   const Eigen::ArrayXd goes_on{{fresh.terminated[0] ? 0.0 : 1.0, 1 - foretold_.end_chances[0]}};
+  Vector rewards{{fresh.rewards[0], foretold_.rewards[0]}};
+  player_.bonus.add(states.topRows(2), goes_on, rewards);
   const Eigen::ArrayXf surprises =
-      player_.back_up(Vector{{fresh.rewards[0], foretold_.rewards[0]}},
+      player_.back_up(rewards,
                       player_.stage.discount * goes_on, values.head(2)) -
       values[2];
 

@@ -10,7 +10,7 @@ namespace lapsrl::detail {
 Units::Units(Index states)
     : means_(Vector::Zero(states + 2)), variances_(means_), states_(Scaling::uniform(states, 0)) {}
 
-void Units::follow(const Transitions& sample, const Experience& experience, double discount) {
+void Units::follow(const Transitions& sample, const Vector& rewards, const Experience& experience, double discount) {
   const double rate = std::max(1 / static_cast<double>(++samples_), 1e-3);
   const auto move = [&](Index j, const auto& values) {
     const double mean = values.mean();
@@ -29,7 +29,7 @@ void Units::follow(const Transitions& sample, const Experience& experience, doub
                            ? 0
                            : std::max(std::sqrt(variances_[j]), range.width() / (2 * sight));
   }
-  move(states, sample.rewards.array());
+  move(states, rewards.array());
   move(states + 1, sample.terminated.cast<double>());
 
   // Values vary as far as rewards do over some steps, and as far as ends cut them short.

@@ -9,10 +9,9 @@ namespace {
 
 void run_cycle(const Target& target, Annealing kind, LangevinOptions options, Index unseen,
                Vector& x, Rng& rng) {
-  constexpr Index steps_per_observation = 4;
-  constexpr Index least_steps = 50;
-  if (!options.max_steps)
-    options.max_steps = std::clamp(steps_per_observation * unseen, least_steps, annealing_steps);
+  const Index least_steps = 50;
+  const Index earned = target.traits().steps_per_observation * unseen;
+  if (!options.max_steps) options.max_steps = std::clamp(earned, least_steps, annealing_steps);
   if (!options.batch_size) options.batch_size = 64;
   kind.momentum = 0.9;  // A velocity must not outlast the cooling of a short cycle.
   anneal(target, kind, options, x, rng);
@@ -47,9 +46,13 @@ void PacedChain::persist(Archive& archive, const Langevin& sampler, Index dimens
   archive("size", size_);
 }
 
+void train_paced(const Target& target, Index unseen, Vector& x, Rng& rng) {
+  run_cycle(target, {.temperature = 0}, {}, unseen, x, rng);
+}
+
 void train_paced(const Potential& potential, Index unseen, Vector& x, Rng& rng) {
   SamplerReport cost;
-  run_cycle(Target(potential, cost), {.temperature = 0}, {}, unseen, x, rng);
+  train_paced(Target(potential, cost), unseen, x, rng);
 }
 
 }  // namespace lapsrl::detail

@@ -26,6 +26,7 @@ class PacedChain {
 };
 
 /// As train(), with the budget of such a draw after so many `unseen` observations.
+void train_paced(const Target& target, Index unseen, Vector& x, Rng& rng);
 void train_paced(const Potential& potential, Index unseen, Vector& x, Rng& rng);
 
 }  // namespace lapsrl::detail

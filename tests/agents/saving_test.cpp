@@ -113,6 +113,29 @@ TEST_CASE("actor_critic continues bit for bit, on continuous and discrete action
   }
 }
 
+TEST_CASE("agents on values continue bit for bit, on states and in a continuum") {
+  for (const char* env : {sea, "{type: cartpole, discrete: true, horizon: 30}"}) {
+    for (const char* type : {"lmc_lsvi", "lapsrl, init: cold", "epsilon_greedy",
+                             "lapsrl, sampler: {type: ensemble, members: 2}"}) {
+      check_continuation(
+          {env, fmt::format("{{type: {}, model: {{type: mlp_values, hidden: [3]}}}}", type)}, 300, 13);
+    }
+  }
+}
+
+TEST_CASE("an agent that was saved with a model of a board's dynamics goes on with its values") {
+  Game saved({sea, "{type: lapsrl, model: {type: mlp_dynamics, hidden: [3]}}"});
+  saved.advance_to_act(sample_calls);
+  Game game({sea, "lapsrl"});
+  game.load(bytes_of(saved.agent()));
+  const auto size_of = [](Game& each) {
+    return dynamic_cast<PlanningAgent&>(each.agent()).model().transitions().size();
+  };
+  CHECK(size_of(game) == size_of(saved));
+  CHECK(game.agent().act(game.observation()).vector().allFinite());
+  game.advance(30);
+}
+
 TEST_CASE("a table that keeps some draws and drops others early continues bit for bit") {
   for (const char* env : {"river_swim", "{type: deep_sea, size: 12}",
                           "{type: river_swim, states: 400, horizon: 3}"}) {

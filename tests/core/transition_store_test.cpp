@@ -23,14 +23,20 @@ TEST_CASE("a store gives back what it holds, through any adding and dropping") {
     Step step;
   };
   Space actions = Space::discrete(9);
+  Index entries = 2;
   SUBCASE("discrete actions") {}
+  SUBCASE("long observations") { entries = 100; }
+  SUBCASE("long observations and continuous actions") {
+    entries = 100;
+    actions = Space::unbounded(2);
+  }
   SUBCASE("more actions than fit beside the flags") { actions = Space::discrete(1'000'000); }
   SUBCASE("continuous actions") { actions = Space::unbounded(1); }
-  TransitionStore store({.observation_space = Space::unbounded(2), .action_space = actions});
+  TransitionStore store({.observation_space = Space::unbounded(entries), .action_space = actions});
   std::deque<Transition> held;
   Rng rng(1);
   // So few points that they often repeat.
-  const auto point = [&] { return Point{rng.index(2) == 0 ? 0.5 : -1.0, 3.0}; };
+  const auto point = [&] { return Point(Vector(Vector::LinSpaced(entries, rng.index(2) == 0 ? 0.5 : -1.0, 3))); };
   for (int round = 0; round < 1800; ++round) {
     // It hovers near empty, grows to several blocks, and then drains.
     if (!held.empty() && rng.uniform() < (round < 600 ? 0.5 : round < 1200 ? 0.1 : 0.95)) {
@@ -67,6 +73,15 @@ TEST_CASE("an observation along a path is kept once") {
   const std::size_t empty = bytes_of(store).size();
   for (int t = 0; t < 10; ++t) store.push_back({1.0 * t, 0, 0}, 0, {{t + 1.0, 0, 0}});
   CHECK(bytes_of(store).size() - empty == 8 * 11 * 3 + 10 * (8 + 8 + 1));
+}
+
+TEST_CASE("a long observation is held once, however often it recurs") {
+  TransitionStore store(
+      {.observation_space = Space::unbounded(100), .action_space = Space::discrete(2)});
+  const auto board = [](Index piece) { return Point(Vector(Vector::Unit(100, piece % 7))); };
+  for (Index t = 0; t < 1000; ++t) store.push_back(board(t), 0, {board(t + 1)});
+  CHECK(store[994].observation.data() == store[0].observation.data());
+  CHECK(store[994].next_observation.data() == store[1].observation.data());
 }
 
 TEST_CASE("any batch is gathered from many blocks") {

@@ -1,5 +1,4 @@
 #include <lapsrl/core/data/table.hpp>
-#include <lapsrl/core/dataset.hpp>
 #include <lapsrl/envs/acrobot.hpp>
 #include <lapsrl/envs/cartpole_swingup.hpp>
 #include <lapsrl/envs/discrete_mountain_car.hpp>
@@ -12,20 +11,12 @@
 
 #include "tests/support/average.hpp"
 #include "tests/support/checks.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/reference.hpp"
 
 using namespace lapsrl;
 using namespace lapsrl::testing;
 
 namespace {
-
-/// All columns of a file whose last is named `last`.
-Matrix reference(const std::string& name, const std::string& last) {
-  const Dataset data = read_dataset({.path = source_path("tests/data/" + name), .target = last});
-  Matrix all(data.rows(), data.features().cols() + 1);
-  all << data.features(), data.numeric_target();
-  return all;
-}
 
 /// The rows hold a state, an action, the next state, the reward and the flag.
 void check_steps(const Simulation& env, const Matrix& rows) {
@@ -65,6 +56,17 @@ TEST_CASE("the acrobot equals Gymnasium's") {
 
 TEST_CASE("the swing-up equals bsuite's") {
   check_steps(CartPoleSwingUp(), reference("cartpole_swingup.csv", "terminated"));
+}
+
+TEST_CASE("the swing-up has all of bsuite's observations") {
+  const CartPoleSwingUp env({.all_observations = true});
+  const Matrix rows = reference("cartpole_swingup_observations.csv", "entry_7");
+  REQUIRE(rows.rows() == 50);
+  for (const auto row : rows.rowwise()) {
+    Point state = Vector(row.head(5));
+    env.move(state, {row[5]});
+    CHECK_LT((env.observation_of(state).vector() - row.tail(8).transpose()).norm(), 1e-6);
+  }
 }
 
 TEST_CASE("the sparse pendulum pays at the top alone, and charges for effort") {
@@ -140,6 +142,7 @@ TEST_CASE("the true world and the published reward agree with the environment") 
   check(Acrobot(), 1e-12);
   check(SparsePendulum(), 1e-12);
   check(CartPoleSwingUp(), 1e-12);
+  check(CartPoleSwingUp({.all_observations = true}), 1e-12);
   check(WindyCliff({.wind_std = 0}), 1e-12);
   check(Reacher(), 1e-5);  // MuJoCo places the fingertip by its last Runge-Kutta stage.
   check(NeuralMdp({.noise_std = 1e-9}), 1e-7);

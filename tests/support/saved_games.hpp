@@ -22,6 +22,7 @@ inline constexpr const char* tabular =
     "{type: tabular_mdp, states: 3, terminal_states: [2], horizon: 5}";
 inline constexpr const char* lqr = "{type: lqr, states: 2, inputs: 1, horizon: 5}";
 inline constexpr const char* pendulum = "{type: pendulum, horizon: 4}";
+inline constexpr const char* sea = "{type: pixel_deep_sea, size: 4, stochastic: true}";
 inline constexpr const char* two_modes =
     "model: {noise_std: 1, prior: {type: mixture, components: [{weight: 0.5, mean: 0, std: 0.1}, "
     "{weight: 0.5, mean: 0.8, std: 0.1}]}}";
@@ -51,7 +52,9 @@ inline std::vector<Sample> samples() {
           {"logistic_arms", {logistic, "{type: epsilon_greedy, model: logistic_arms}", 9}},
           {"neural_arms",
            {linear,
-            "{type: lapsrl, model: {type: neural_arms, hidden: [2]}, sampler: {max_steps: 30}}"}},
+            "{type: lapsrl, model: {type: neural_arms, hidden: [2]}, sampler: {max_steps: 30}}"},
+           "agent.sampler."},
+          {"values", {sea, "{type: lapsrl, model: {hidden: [2]}}"}},
           {"ucb", {linear, "ucb", 9, 1}},
           {"epsilon_greedy", {tabular, "epsilon_greedy"}},
           {"table", {tabular, "lapsrl"}, "agent.sampler."},

@@ -1,0 +1,110 @@
+#include <memory>
+
+#include <fmt/format.h>
+
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/models/mlp_values.hpp>
+#include <lapsrl/models/values/drawn_values.hpp>
+#include <lapsrl/samplers/networks/paced_chain.hpp>
+
+namespace lapsrl {
+namespace {
+
+/// The corrections' standard normals. Pairs of a cell and an action take them in turn, and as their
+/// number is prime, no two cells have the same ones.
+constexpr Index normal_count = 4099;
+
+bool has_choices(const EnvSpec& spec) {
+  return spec.action_space.is_discrete() && !spec.observation_space.is_discrete() &&
+         spec.observation_space.dimension() > 0 && !spec.contextual;
+}
+
+BellmanOptions bellman_options(const EnvSpec& spec, const MlpValuesOptions& options) {
+  if (!has_choices(spec)) {
+    throw InputError(fmt::format(
+        "mlp_values needs vectors as observations, and discrete actions, but this environment {}",
+        spec.contextual ? "is a bandit. Use neural_arms"
+                        : fmt::format("has {} and {}", spec.observation_space.describe(),
+                                      spec.action_space.describe())));
+  }
+  return {.shape = {spec.observation_space.dimension(), options.hidden, spec.action_space.count(),
+                    options.activation, 0 > 0},
+          .prior_std = options.prior_std,
+          .normals = normal_count,
+          .discount = options.discount,
+          .return_steps = options.return_steps,
+          .horizon = spec.horizon};
+}
+
+}  // namespace
+
+MlpValues::MlpValues(const EnvSpec& spec, const Options& options)
+    : Model(spec),
+      options_(validated(options)),
+      potential_(std::make_unique<BellmanPotential>(transitions(), bellman_options(spec, options_))),
+      values_(std::make_unique<detail::DrawnValues>(*potential_)) {}
+
+MlpValues::MlpValues(MlpValues&& other) noexcept = default;
+MlpValues& MlpValues::operator=(MlpValues&& other) noexcept = default;
+MlpValues::~MlpValues() = default;
+
+bool MlpValues::suits(const EnvSpec& spec) {
+  constexpr Index least_entries = 16;  // A board of four by four.
+  return has_choices(spec) && spec.observation_space.dimension() >= least_entries &&
+         !spec.reward_function;
+}
+
+BellmanPotential& MlpValues::potential() const {
+  potential_->read_from(transitions());
+  return *potential_;
+}
+
+const Potential& MlpValues::block(Index /*i*/) const { return potential(); }
+
+void MlpValues::add(const Observation& /*observation*/, const Action& /*action*/, const Step& step) {
+  potential().announce(step.reward);
+}
+
+const World& MlpValues::world(const Vector& parameters) {
+  potential().accept(parameters);
+  values_->renew();
+  has_world_ = true;
+  return *values_;
+}
+
+const World& MlpValues::last_world(const Vector& parameters) {
+  return has_world_ ? *values_ : world(parameters);
+}
+
+const World& MlpValues::example_world() {
+  static const ArmMeans example;
+  return example;
+}
+
+void MlpValues::point_estimate(Vector& parameters) const {
+  Rng rng(transitions().size());
+  parameters = potential().accepted_parameters();
+  if (parameters.size() == 0) {
+    parameters.resize(dimension());
+    potential().draw_prior(rng, parameters);
+  }
+  if (transitions().size() > 0)
+    detail::train_paced(potential(), potential().unseen(), parameters, rng);
+  parameters.tail(normal_count).setZero();
+}
+
+bool MlpValues::is_world_outgrown() const {
+  return potential().unseen() >= 200;
+}
+
+bool MlpValues::is_draw_paid() const {
+  return potential().unseen() >= 4;
+}
+
+void MlpValues::persist_state(Archive& archive) {
+  archive("values", potential());
+  if (potential().accepted_parameters().size() == 0) return;
+  has_world_ = archive.cache("world", cache_key(options_.activation, options_.discount), [&](Archive& cache) { values_->persist(cache); });
+}
+
+}  // namespace lapsrl

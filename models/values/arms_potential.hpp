@@ -1,0 +1,46 @@
+#pragma once
+
+#include <lapsrl/core/data/rows.hpp>
+#include <lapsrl/core/point.hpp>
+#include <lapsrl/models/values/choice_potential.hpp>
+
+namespace lapsrl {
+
+/// How a network's outputs stand for the rewards of arms.
+struct ArmUnits {
+  double center = 0;
+  double scale = 1;
+  /// The deviation of each arm's Gaussian noise, in that scale. If there is none, rewards are 0 or
+  /// 1, and the outputs stand for their log odds.
+  Vector noise{};
+};
+
+/// A ChoicePotential on a bandit's contexts, which holds its own rows. A feature beyond 4 in size
+/// goes in by its logarithm, so that no one row can outweigh a batch.
+class ArmsPotential final : public ChoicePotential {
+ public:
+  /// Throws OptionError.
+  ArmsPotential(const NetworkShape& shape, double prior_std, ArmUnits units);
+
+  const ArmUnits& units() const { return units_; }
+  void add(const Observation& context, Index arm, double reward);
+  /// Requires a row.
+  void remove_oldest() { rows_.pop_front(); }
+  /// Each arm's mean reward, or its log odds, under a network of this shape.
+  void evaluate(const Network& network, const Observation& context, NetworkPass& pass,
+                Vector& values) const;
+  void persist(Archive& archive) { rows_.persist(archive); }
+
+  Index size() const override { return rows_.size(); }
+  std::uint64_t revision() const override { return rows_.changes(); }
+  PotentialTraits traits() const override;
+
+ private:
+  void read(const Batch& batch, Index first, NetworkPass& pass,
+            std::span<Choice> choices) const override;
+
+  ArmUnits units_;
+  detail::Rows rows_;  ///< The inputs, the arm and the target.
+};
+
+}  // namespace lapsrl

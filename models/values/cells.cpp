@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <cmath>
+
+#include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/quantiles.hpp>
+#include <lapsrl/models/values/cells.hpp>
+
+namespace lapsrl::detail {
+
+// The nearest neighbours in a sample show how far noise moves an observation, and the other pairs
+// how far apart states are. The radius is midway between the two, on a scale of ratios.
+Cells::Cells(const TransitionStore& transitions, Index count)
+    : units_(measure_observations(transitions, count)),
+      direction_(units_.length()),
+      seen_(units_.length()) {
+  Rng rng(0);
+  for (float& entry : direction_) entry = static_cast<float>(rng.normal());
+  direction_.normalize();
+  if (count < 2) return;
+
+  const std::vector<Index> places = scattered(count, 256);
+  Eigen::MatrixXf sample(units_.length(), places.size());
+  std::vector<double> nearest(places.size(), infinity);
+  std::vector<double> distances;
+  for (Index i = 0; i < sample.cols(); ++i) {
+    units_.see(transitions[places[i]].observation.data(), sample.col(i).data());
+    for (Index k = 0; k < i; ++k) {
+      const double distance = distances.emplace_back((sample.col(i) - sample.col(k)).norm());
+      for (const Index end : {i, k}) nearest[end] = std::min(nearest[end], distance);
+    }
+  }
+  std::ranges::sort(nearest);
+  const double near = nearest[nearest.size() / 10];
+  if (near == 0) return;
+  const double ratio = std::max(middle_of(distances) / near, 1.0);
+  const auto count_within = [&](double share) {
+    const double reach = near * std::pow(ratio, share);
+    return std::ranges::count_if(distances, [&](double distance) { return distance <= reach; });
+  };
+  radius_ = static_cast<float>(near * std::sqrt(ratio));
+  are_states_ = 2 * count_within(0.6) < 3 * count_within(0.4);
+  if (!are_states_ && 0) radius_ = 0, are_states_ = true;
+}
+
+Index Cells::find(const double* observation) const {
+  units_.see(observation, seen_.data());
+  key_ = direction_.dot(seen_);
+  Index found = none;
+  float least = radius_;
+  for (Index cell = 0; cell < size(); ++cell) {
+    if (std::abs(keys_[cell] - key_) > least) continue;
+    const auto center = Eigen::VectorXf::Map(&centers_[cell * seen_.size()], seen_.size());
+    if (const float distance = (center - seen_).norm(); distance <= least) {
+      least = distance;
+      found = cell;
+    }
+  }
+  return found;
+}
+
+Index Cells::enter(const double* observation) {
+  if (const Index found = find(observation); found != none || is_full()) return found;
+  centers_.insert(centers_.end(), seen_.begin(), seen_.end());
+  keys_.push_back(key_);
+  return size() - 1;
+}
+
+}  // namespace lapsrl::detail
