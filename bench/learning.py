@@ -6,15 +6,13 @@ Needs MuJoCo, Box2D and Matplotlib.
 import argparse
 import json
 import os
-import resource
-import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 
 import gymnasium
 import lapsrl
 import numpy as np
-from numpy.typing import NDArray
+from runs import Run, draw_curves, panels, play, save
 
 
 class Task(NamedTuple):
@@ -38,38 +36,6 @@ TASKS = {
 SETTINGS: dict[str, dict[str, Any]] = {"Ant-v5": {"include_cfrc_ext_in_observation": False}}
 
 
-class Run(NamedTuple):
-    ends: NDArray[np.int64]  # The step at which each episode ended.
-    returns: NDArray[np.float64]
-    milliseconds: float  # For a step, the environment's included.
-    megabytes: float
-
-    def late_return(self, steps: int) -> float:
-        """The mean of the episodes that end in the last fifth."""
-        return float(self.returns[self.ends > 0.8 * steps].mean())
-
-
-def play(
-    env: gymnasium.Env[Any, Any], agent: lapsrl.Agent, steps: int, *, at_random: bool = False
-) -> Run:
-    start, taken, ends, returns = time.process_time(), 0, [], []
-    while taken < steps:
-        (observation, _), total, is_over = env.reset(), 0.0, False
-        if not at_random:
-            agent.begin_episode()
-        while not is_over:
-            action = env.action_space.sample() if at_random else agent.act(observation)
-            following, reward, terminated, truncated, _ = env.step(action)
-            agent.observe(observation, action, float(reward), following, terminated, truncated)
-            observation, is_over = following, terminated or truncated
-            total, taken = total + float(reward), taken + 1
-        ends.append(taken)
-        returns.append(total)
-    milliseconds = 1000 * (time.process_time() - start) / taken
-    kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Run(np.array(ends), np.array(returns), milliseconds, kilobytes / 1024)
-
-
 def run(name: str, steps: int, seed: int, options: argparse.Namespace) -> Run:
     env = gymnasium.make(name, **SETTINGS.get(name, {}))
     env.reset(seed=seed)
@@ -82,28 +48,15 @@ def run(name: str, steps: int, seed: int, options: argparse.Namespace) -> Run:
 
 
 def plot(results: dict[str, tuple[int, list[Run]]], path: str) -> None:
-    """Each seed's mean return by tenths of the run, in which an episode counts by its length."""
-    from matplotlib import pyplot
-
-    pyplot.rcParams.update({"svg.fonttype": "none", "font.size": 9})
-    columns = min(len(results), 4)
-    rows = -(-len(results) // columns)
-    figure = pyplot.figure(figsize=(2.9 * columns, 2.5 * rows), layout="constrained")
-    for place, (name, (steps, runs)) in enumerate(results.items(), 1):
-        axes = figure.add_subplot(rows, columns, place, title=name, xlabel="Thousands of steps")
-        times = np.arange(steps)
-        by_step = np.array([each.returns[np.searchsorted(each.ends, times + 1)] for each in runs])
-        curves = np.array([part.mean(1) for part in np.array_split(by_step, 10, axis=1)])
-        middles = (np.arange(10) + 0.5) * steps / 10_000
-        axes.plot(middles, curves, color="C0", linewidth=0.6, alpha=0.45)
-        axes.plot(middles, curves.mean(1), color="C0", linewidth=2)
+    figure, axes_of = panels(list(results))
+    for name, (steps, runs) in results.items():
+        axes = axes_of[name]
+        draw_curves(axes, runs, steps, "C0")
         for peer, value in TASKS[name].published.items() if steps == TASKS[name].steps else ():
             axes.plot(steps / 1000, value, "o", color="C1", markersize=4)
             lift = 2 if value == max(TASKS[name].published.values()) else -3
             axes.annotate(peer, (steps / 1000, value), (4, lift), textcoords="offset points")
-        axes.set_ylabel("Return" if place % columns == 1 else "")
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    save(figure, path)
 
 
 def main() -> None:

@@ -22,7 +22,8 @@ Step swingup_outcome(double position, double height, double spin, double action)
 void swingup_rewards(double position_unit, Transitions& batch) {
   for (Index i = 0; i < batch.states.rows(); ++i) {
     const auto next = batch.next_states.row(i);
-    const Step step = swingup_outcome(position_unit * next[0], next[3], next[4], batch.actions(i, 0));
+    const Step step =
+        swingup_outcome(position_unit * next[0], next[3], next[4], batch.actions(i, 0));
     batch.rewards[i] = step.reward;
     batch.terminated[i] = step.terminated;
   }
@@ -57,8 +58,14 @@ Observation CartPoleSwingUp::observation_of(const Point& state) const {
   const double cosine = std::cos(state[2]);
   if (!has_all_) return {state[0], state[1], sine, cosine, state[3]};
   const auto is_small = [](double value) { return std::abs(value) < 1 ? 1.0 : -1.0; };
-  return {state[0] / track_reach, state[1] / track_reach, sine, cosine, state[3],
-          state[4] / episode_seconds, is_small(state[0]), is_small(state[3])};
+  return {state[0] / track_reach,
+          state[1] / track_reach,
+          sine,
+          cosine,
+          state[3],
+          state[4] / episode_seconds,
+          is_small(state[0]),
+          is_small(state[3])};
 }
 
 Point CartPoleSwingUp::state_of(const Observation& observation) const {

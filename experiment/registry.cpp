@@ -168,7 +168,8 @@ void add_samplers(Registry& registry) {
 void add_agents(Registry& registry) {
   registry.add_agent<Psrl>("psrl", "Plans each episode on a draw from the exact posterior.");
   registry.add_agent<LaPsrl>("lapsrl", "Plans each episode on a draw from a Langevin sampler.");
-  registry.add_agent<LmcLsvi>("lmc_lsvi", "Acts on values from a Langevin sampler: lapsrl with mlp_values.");
+  registry.add_agent<LmcLsvi>("lmc_lsvi",
+                              "Acts on values from a Langevin sampler: lapsrl with mlp_values.");
   registry.add_agent<Ucb>(
       "ucb", "Pulls the arm with the highest upper confidence bound; LinUCB with contexts.");
   registry.add_agent<EpsilonGreedy>("epsilon_greedy",

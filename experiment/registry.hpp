@@ -94,7 +94,8 @@ class Registry {
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
   /// `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
   /// `static constexpr bool needs_exact_posterior = true` gets such a model by default, and one
-  /// with a `usual_model` the model of that type. An oracle declares `needs_ground_truth` so, and is built as `T(spec, truth, planner, options)`.
+  /// with a `usual_model` the model of that type. An oracle declares `needs_ground_truth` so, and
+  /// is built as `T(spec, truth, planner, options)`.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
     constexpr bool takes_planner = takes_model<T> || is_oracle<T>;

@@ -13,6 +13,9 @@ namespace {
 /// The corrections' standard normals. Pairs of a cell and an action take them in turn, and as their
 /// number is prime, no two cells have the same ones.
 constexpr Index normal_count = 4099;
+/// A draw lasts for an episode, within these bounds.
+constexpr Index least_steps_per_draw = 4;
+constexpr Index most_steps_per_draw = 200;
 
 bool has_choices(const EnvSpec& spec) {
   return spec.action_space.is_discrete() && !spec.observation_space.is_discrete() &&
@@ -28,7 +31,7 @@ BellmanOptions bellman_options(const EnvSpec& spec, const MlpValuesOptions& opti
                                       spec.action_space.describe())));
   }
   return {.shape = {spec.observation_space.dimension(), options.hidden, spec.action_space.count(),
-                    options.activation, 0 > 0},
+                    options.activation},
           .prior_std = options.prior_std,
           .normals = normal_count,
           .discount = options.discount,
@@ -41,7 +44,8 @@ BellmanOptions bellman_options(const EnvSpec& spec, const MlpValuesOptions& opti
 MlpValues::MlpValues(const EnvSpec& spec, const Options& options)
     : Model(spec),
       options_(validated(options)),
-      potential_(std::make_unique<BellmanPotential>(transitions(), bellman_options(spec, options_))),
+      potential_(
+          std::make_unique<BellmanPotential>(transitions(), bellman_options(spec, options_))),
       values_(std::make_unique<detail::DrawnValues>(*potential_)) {}
 
 MlpValues::MlpValues(MlpValues&& other) noexcept = default;
@@ -49,7 +53,8 @@ MlpValues& MlpValues::operator=(MlpValues&& other) noexcept = default;
 MlpValues::~MlpValues() = default;
 
 bool MlpValues::suits(const EnvSpec& spec) {
-  constexpr Index least_entries = 16;  // A board of four by four.
+  constexpr Index least_entries =
+      32;  // Fewer are mostly measurements, whose changes can be learned.
   return has_choices(spec) && spec.observation_space.dimension() >= least_entries &&
          !spec.reward_function;
 }
@@ -61,7 +66,8 @@ BellmanPotential& MlpValues::potential() const {
 
 const Potential& MlpValues::block(Index /*i*/) const { return potential(); }
 
-void MlpValues::add(const Observation& /*observation*/, const Action& /*action*/, const Step& step) {
+void MlpValues::add(const Observation& /*observation*/, const Action& /*action*/,
+                    const Step& step) {
   potential().announce(step.reward);
 }
 
@@ -93,18 +99,15 @@ void MlpValues::point_estimate(Vector& parameters) const {
   parameters.tail(normal_count).setZero();
 }
 
-bool MlpValues::is_world_outgrown() const {
-  return potential().unseen() >= 200;
-}
+bool MlpValues::is_world_outgrown() const { return potential().unseen() >= most_steps_per_draw; }
 
-bool MlpValues::is_draw_paid() const {
-  return potential().unseen() >= 4;
-}
+bool MlpValues::is_draw_paid() const { return potential().unseen() >= least_steps_per_draw; }
 
 void MlpValues::persist_state(Archive& archive) {
   archive("values", potential());
   if (potential().accepted_parameters().size() == 0) return;
-  has_world_ = archive.cache("world", cache_key(options_.activation, options_.discount), [&](Archive& cache) { values_->persist(cache); });
+  has_world_ = archive.cache("world", cache_key(options_.activation, options_.discount),
+                             [&](Archive& cache) { values_->persist(cache); });
 }
 
 }  // namespace lapsrl

@@ -69,7 +69,7 @@ class Model : public Posterior {
   /// Is asked, before any data, for a planner that wants a new world every few dozen steps. Returns
   /// whether such draws will cost no more as the data grows. If not, they stay one to an episode.
   virtual bool pace_draws() { return false; }
-  /// Is asked, before any data, for a planner that learns. A model that can tell then keeps its
+  /// Is asked once, for a planner that learns. A model that can tell then keeps its
   /// answer up to date, for as long as it stays in place.
   virtual const RewardDoubts* track_doubts() { return nullptr; }
 

@@ -19,7 +19,7 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
   spec.require_numbers("neural_arms");
   const bool has_mean = options.reward_mean_given || options.reward_mean != 0;
   if (spec.binary_rewards && !has_mean && !options.noise_std && !options.reward_scale &&
-      !options.learn_noise && !options.learn_scale && !0) {
+      !options.learn_noise && !options.learn_scale) {
     return options;
   }
   if (!options.learn_noise) options.learn_noise = !options.noise_std;
@@ -56,29 +56,28 @@ NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
       potential_(empty_potential(spec.action_space.count())),
       values_(potential_.shape()),
       arms_(spec.action_space.count()) {
-  learn_scales({.rewards = options_.learn_scale == true,
-                .noise = options_.learn_noise == true,
-                .features = FeatureUnits::standardized});
+  learn_scales({.rewards = options_.learn_scale == true, .features = FeatureUnits::standardized});
 }
 
-Index NeuralArms::generation() const { return 0 ? ScaledModel::generation() : 0; }
-
 ArmsPotential NeuralArms::empty_potential(Index arms) const {
+  if (static_cast<double>(arms) > limits::units.high) {
+    throw InputError(
+        fmt::format("neural_arms cannot hold over {} arms. Use shared_arms", limits::units.high));
+  }
   const NetworkShape shape{spec().observation_space.dimension(), options_.hidden, arms,
                            options_.activation};
-  if (has_odds(options_)) return {shape, options_.prior_std, {0, 3}};
+  if (has_odds(options_)) return {shape, options_.prior_std, {.scale = 2}};
   const RewardScales& learned = scales().rewards();
   const bool learns_scale = *options_.learn_scale;
-  ArmUnits units{
-      .center = learns_scale ? learned.center() : options_.reward_mean,
-      .scale = 1 * std::max(options_.reward_scale.value_or(0), learns_scale ? learned.width() : 0),
-      .noise = Vector(arms)};
-  for (Index arm = 0; arm < arms; ++arm) {
-    const double noise = 1 *
-        std::max(options_.noise_std.value_or(0), *options_.learn_noise ? learned.noise(arm) : 0);
-    units.noise[arm] = std::clamp(noise / units.scale, 1e-4, widest_ratio);
-  }
-  return {shape, options_.prior_std, std::move(units)};
+  const double center = learns_scale ? learned.center() : options_.reward_mean;
+  const double scale =
+      std::max(options_.reward_scale.value_or(0), learns_scale ? learned.width() / 2 : 0);
+  const double noise = std::max(least_noise(scale), *options_.learn_noise ? 0.5 : 0);
+  return {shape, options_.prior_std, {center, scale, noise}};
+}
+
+double NeuralArms::least_noise(double scale) const {
+  return std::clamp(options_.noise_std.value_or(0) / scale, 1 / widest_ratio, widest_ratio);
 }
 
 void NeuralArms::start_over() { potential_ = empty_potential(arms_); }
@@ -111,19 +110,14 @@ void NeuralArms::remove_oldest(const Observation& /*context*/, const Action& /*a
 const World& NeuralArms::world(const Vector& parameters) {
   values_.model = this;
   values_.network.set_parameters(parameters);
+  if (options_.learn_noise == true)
+    potential_.learn_noise(values_.network, values_.pass, least_noise(potential_.units().scale));
   return values_;
 }
 
 const Vector& NeuralArms::Values::values(const Observation& context) const {
-  model->potential_.evaluate(network, model->scaled(context), pass_, values_);
-  return values_;
-}
-
-double NeuralArms::predict(const Observation& context, Index arm) {
-  Values estimated = values_;
-  estimated.model = this;
-  if (!0) estimated.network.set_parameters(last_estimate());
-  return estimated.values(context)[arm];
+  model->potential_.evaluate(network, model->scaled(context), pass, last);
+  return last;
 }
 
 RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {

@@ -11,9 +11,9 @@
 namespace lapsrl {
 
 struct NeuralArmsOptions {
-  std::vector<Index> hidden = {32};
-  Activation activation = Activation::smooth_relu;
-  double prior_std = 1;
+  std::vector<Index> hidden = {32, 32};
+  Activation activation = Activation::tanh;
+  double prior_std = 1.5;
   std::optional<double> noise_std{};
   std::optional<double> reward_scale{};
   double reward_mean = 0;
@@ -42,17 +42,17 @@ struct NeuralArmsOptions {
     reward_mean_given = mean.has_value();
     reward_mean = mean.value_or(0);
     field("learn_noise", learn_noise,
-          "Learn each arm's noise from its errors of prediction. Default: true, unless noise_std "
-          "is given.");
+          "Learn each arm's noise from the draws' errors. Default: true, unless noise_std is given "
+          "or rewards are 0 or 1.");
     field("learn_scale", learn_scale,
           "Learn reward_scale and reward_mean from the rewards' range. Default: true, unless "
           "either is given or rewards are 0 or 1.");
   }
 };
 
-/// One Bayesian neural network of the context has an output for each arm, so all arms learn from the
-/// features that any has found. Features are standardised. Noise is Gaussian, except on rewards of 0
-/// or 1 whose noise and scale are left open: outputs are then log odds.
+/// One Bayesian neural network of the context has an output for each arm, so all arms learn from
+/// the features that any has found. Features are standardised. Noise is Gaussian, except on rewards
+/// of 0 or 1 whose noise and scale are left open: outputs are then log odds.
 class NeuralArms final : public ScaledModel, public StatesRewardReach {
  public:
   using Options = NeuralArmsOptions;
@@ -71,29 +71,25 @@ class NeuralArms final : public ScaledModel, public StatesRewardReach {
   /// Without learn_scale, it refuses a reward over 1,000 times reward_scale from reward_mean.
   void check_reward(double reward) const override;
   bool can_forget() const override { return true; }
-  Index generation() const override;
 
  private:
-  class Values final : public ArmValues {
-   public:
-    explicit Values(const NetworkShape& shape) : network(shape), pass_(network) {}
+  struct Values final : ArmValues {
+    explicit Values(const NetworkShape& shape) : network(shape), pass(network) {}
     const Vector& values(const Observation& context) const override;
 
     const NeuralArms* model = nullptr;
     Network network;
-
-   private:
-    mutable NetworkPass pass_;
-    mutable Vector values_;
+    mutable NetworkPass pass;
+    mutable Vector last;
   };
 
   ArmsPotential empty_potential(Index arms) const;
+  /// In units of that scale.
+  double least_noise(double scale) const;
   void add(const Observation& context, const Action& arm, const Step& step) override;
   void remove_oldest(const Observation& context, const Action& arm, const Step& step) override;
   void append_arm() override;
   void start_over() override;
-  Index noise_group(Index arm) const override { return arm; }
-  double predict(const Observation& context, Index arm) override;
   void persist_state(Archive& archive) override;
   Index layout() const override { return 1; }
 

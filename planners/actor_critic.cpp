@@ -9,7 +9,7 @@ ActorCritic::ActorCritic(ActorCritic&& other) noexcept = default;
 ActorCritic& ActorCritic::operator=(ActorCritic&& other) noexcept = default;
 ActorCritic::~ActorCritic() = default;
 
-// Rewards that are still to be found need a finer cloud than a search has on five or six entries.
+// On five or six entries, a search has too few states to find a reward that it is not told of.
 int ActorCritic::default_priority(const EnvSpec& spec) {
   const bool is_sparsely_covered =
       spec.observation_space.dimension() > 4 && spec.is_continuous() && !spec.reward_function;

@@ -32,7 +32,8 @@ struct ActorCriticOptions {
     field("batch_size", batch_size, Range{1, 4096},
           "Rollouts in an update, which also takes twice as many real transitions.");
     field("updates", updates, Range{0.01, 100},
-          "For each step in the environment. Default: 4 with up to four entries in an observation, 2 with up to six, and otherwise 1.");
+          "For each step in the environment. Default: 4 with up to four entries in an observation, "
+          "2 with up to six, and otherwise 1.");
     field("learning_rate", learning_rate, Range{1e-6, 1},
           "Of the critics, by Adam. The policy has half.");
     field("discount", discount, Range{0, 0.9999},

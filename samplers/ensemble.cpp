@@ -103,7 +103,8 @@ SamplerReport Ensemble::draw(const Potential& potential, double /*tolerance*/, C
     member.size = 0;
   }
   SamplerReport report{.draws = 1};
-  fit_member(Target(own, report), potential.traits().rugged, potential.size() - member.size, chain.position, rng);
+  fit_member(Target(own, report), potential.traits().rugged, potential.size() - member.size,
+             chain.position, rng);
   member = {member.seed, chain.position, parametrization_of(potential), potential.size()};
   return report;
 }

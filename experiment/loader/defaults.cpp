@@ -43,7 +43,8 @@ bool may_plan(const Registry& registry, const ConfigNode& written, const World& 
     const auto has = [&](const ConfigNode& option) { return type.has_option(option.key); };
     if (named != nullptr ? &type != &planners.find(node) : !std::ranges::all_of(node.children, has))
       return false;
-    return planners.prepare(named != nullptr ? node : ConfigNode::text(type.type), registry).example->accepts(world);
+    return planners.prepare(named != nullptr ? node : ConfigNode::text(type.type), registry)
+        .example->accepts(world);
   });
 }
 

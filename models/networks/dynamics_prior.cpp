@@ -36,11 +36,6 @@ Matrix hinges(const Matrix& actions) {
 
 }  // namespace
 
-/// While the action alone explains the rewards, only costs have been seen. They say nothing of what
-/// there is to win, and a prior on their scale would never pay them to find out. So the scale is
-/// then far above their spread, unless they are mostly a charge for time, which does pay for a
-/// search. Once rewards depend on the state, there is no least scale. Nor is there where every step
-/// pays the same until the task ends: a drawn prize would only lure the agent to that end.
 double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector& rewards,
                           bool has_ended, double prize) {
   constexpr double most_unexplained = 0.03;  // Of the spread. It allows for the hinges' error.
@@ -58,7 +53,7 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
 }
 
 void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& seen,
-                   std::optional<double> reward_scale, Vector& spreads) {
+                   std::optional<double> reward_scale, double prize, Vector& spreads) {
   // Episodes spent in one place must not make the rest of the known states seem far off.
   for (Index j = 0; j < layout.inputs; ++j) {
     if (spreads[j] > 0) spreads[j] = std::max(spreads[j], seen.range(j).width() / 8);
@@ -74,7 +69,7 @@ void widen_spreads(const RowLayout& layout, const Matrix& data, const Outliers& 
                   .select(data.row(layout.outcome(OutcomeColumns::end_reward)), data.row(reward));
   }
   const double least =
-      reward_scale ? *reward_scale : least_reward_scale(actions, rewards, has_ended, 1000);
+      reward_scale ? *reward_scale : least_reward_scale(actions, rewards, has_ended, prize);
   spreads[reward] = std::max(spreads[reward], least);
   if (!layout.has_ends()) return;
   // An end may pay as little or as much as another step.

@@ -7,37 +7,60 @@
 #include <lapsrl/models/networks/local_rewards.hpp>
 
 namespace lapsrl::detail {
+namespace {
 
-LocalRewards::LocalRewards(const EnvSpec& spec, std::optional<double> prize)
-    : actions_(spec.action_space),
-      states_(spec.observation_space.dimension()),
+constexpr double search_spreads = 20;
+/// The deviation, as shares of the rewards' spread or of a prize. At 1, a policy prefers new states
+/// to rewards. At the last share from the start, it gives up a prize before it has learned the way.
+constexpr double first_share = 0.3;
+constexpr double last_share = 0.05;
+constexpr double prizes_to_halve = 100;
+
+}  // namespace
+
+LocalRewards::LocalRewards(const EnvSpec& spec, std::optional<double> search_scale)
+    : states_(spec.observation_space.dimension()),
       horizon_(spec.horizon),
-      given_prize_(prize),
+      search_scale_(search_scale),
       seen_(states_ + 1),
       visits_(states_) {}
 
-void LocalRewards::announce(const TransitionStore& earlier, const Action& action,
-                            const Step& step) {
-  if (step.diverged) return;
-  for (Index j = 0; j < states_; ++j) seen_.add(j, step.observation[j]);
-  const ValueRange before = seen_.range(states_);
-  const double gain = step.reward - before.high;
-  // A prize that beats the costs so far by more than this is a glitch.
-  constexpr double largest_prize = 10'000;
-  const bool is_prize = is_searching_ && earlier.size() > 0 && gain > before.width() &&
-                        (before.width() == 0 || gain < largest_prize * before.width());
-  if (is_prize) seen_.believe(states_, *(first_prize_ = step.reward));
-  seen_.add_reward(states_, step.reward, horizon_);
-  const bool has_grown = earlier.size() >= measured_size_ + std::min<Index>(measured_size_ / 4, 500);
-  if (has_grown) {
-    measured_size_ = earlier.size() + 1;
-    measure_states();
+void LocalRewards::announce(const TransitionStore& store, const Action& action, const Step& step) {
+  if (!step.diverged) {
+    for (Index j = 0; j < states_; ++j) seen_.add(j, step.observation[j]);
+    const bool is_first_prize = ends_search(step.reward);
+    if (is_first_prize) take_first_prize(step);
+    if (first_prize_ && step.reward > first_prize_->bar) ++prizes_;
+    if (!step.terminated) seen_.add_reward(states_, step.reward, horizon_);
+
+    const bool has_grown = size_ >= measured_size_ + std::min<Index>(measured_size_ / 4, 500);
+    if (has_grown) measure_states();
+    if (has_grown || is_first_prize) measure_rewards(store, action, step);
+    if (!step.terminated) visits_.add(step.observation.vector());
   }
-  if (has_grown || is_prize) measure_rewards(earlier, action, step);
-  if (!step.terminated) visits_.add(step.observation.vector());
+  ++size_;
+}
+
+bool LocalRewards::ends_search(double reward) const {
+  constexpr Index shortest_search = 100;
+  constexpr double glitch = 10'000;  // A gain of so many times the costs' width.
+  const ValueRange& costs = seen_.range(states_);
+  const double gain = reward - costs.high;
+  return is_searching_ && size_ >= shortest_search && gain > costs.width() &&
+         (costs.width() == 0 || gain < glitch * costs.width());
+}
+
+void LocalRewards::take_first_prize(const Step& step) {
+  const double usual = seen_.range(states_).high;
+  first_prize_ = {size_, (usual + step.reward) / 2};
+  prizes_ = 0;
+  // One that ends the task is worth no more to a step than its share of an episode.
+  gain_ = (step.reward - usual) / static_cast<double>(step.terminated ? horizon_ : 1);
+  if (!step.terminated) seen_.believe(states_, step.reward);
 }
 
 void LocalRewards::measure_states() {
+  measured_size_ = size_ + 1;
   Vector middle(states_);
   Vector factors(states_);
   for (Index j = 0; j < states_; ++j) {
@@ -49,23 +72,30 @@ void LocalRewards::measure_states() {
   visits_.set_units(middle, factors / std::sqrt(static_cast<double>(moving)));
 }
 
-void LocalRewards::measure_rewards(const TransitionStore& earlier, const Action& action,
+void LocalRewards::measure_rewards(const TransitionStore& store, const Action& action,
                                    const Step& step) {
   Transitions sample;
-  earlier.gather(evenly_spread(earlier.size(), 1000), sample);
-  const Index count = sample.rewards.size() + 1;
-  Matrix actions(count, sample.actions.cols());
+  store.gather(evenly_spread(size_, 1000), sample);
+  Matrix actions(sample.actions.rows() + 1, sample.actions.cols());
   actions << sample.actions, action.vector().transpose();
-  Vector rewards(count);
+  Vector rewards(actions.rows());
   rewards << sample.rewards, step.reward;
   for (double& reward : rewards) reward = seen_.tamed(states_, reward);
-  const double spread = std::sqrt((rewards.array() - rewards.mean()).square().mean());
-  const double width = seen_.range(states_).width();
+
   const bool has_ended = sample.terminated.any() || step.terminated;
-  const bool covers_range = rewards.maxCoeff() + width / 4 >= seen_.range(states_).high;
-  const double prize = covers_range ? least_reward_scale(actions.transpose(), rewards, has_ended, 20) : 0;
-  is_searching_ = prize > 0;
-  deviation_ = is_searching_ ? given_prize_.value_or(prize) : 1 * std::max(spread, 0.05 * width);
+  const double scale =
+      first_prize_ ? 0
+                   : least_reward_scale(actions.transpose(), rewards, has_ended, search_spreads);
+  is_searching_ = scale > 0;
+  if (is_searching_) {
+    deviation_ = search_scale_.value_or(scale);
+    return;
+  }
+  const ValueRange& range = seen_.range(states_);
+  const Eigen::ArrayXd usual = rewards.cwiseMax(range.low).cwiseMin(range.high);
+  const double spread = std::sqrt((usual - usual.mean()).square().mean());
+  const double hope = std::max(first_share / (1 + prizes_ / prizes_to_halve), last_share);
+  deviation_ = std::max(first_share * spread, hope * gain_);
 }
 
 void LocalRewards::measure(const Matrix& states, Vector& deviations, Matrix* slopes) const {

@@ -11,34 +11,38 @@ namespace lapsrl::detail {
 /// Its prior is Gaussian, and n visits there divide its variance by 1 + n. Visits elsewhere do not,
 /// while they do teach a network that all rewards are alike.
 ///
-/// The prior's deviation is about that of the rewards. While they are only costs, it is many times
-/// that, or no prize could be worth a search.
+/// The prior's deviation is a share of the rewards'. While they are only costs, it is many times
+/// theirs, or no prize could be worth a search. It comes down from there as prizes recur.
 class LocalRewards final : public RewardDoubts {
  public:
-  /// `prize` replaces the deviation that it has during such a search.
-  LocalRewards(const EnvSpec& spec, std::optional<double> prize);
+  /// `search_scale` replaces the deviation that it has during such a search.
+  LocalRewards(const EnvSpec& spec, std::optional<double> search_scale);
 
-  /// Is told of each transition just before it joins the `earlier` ones.
-  void announce(const TransitionStore& earlier, const Action& action, const Step& step);
+  /// Is told of each transition in turn. The `store` starts with those before it.
+  void announce(const TransitionStore& store, const Action& action, const Step& step);
 
   void measure(const Matrix& states, Vector& deviations, Matrix* slopes) const override;
   bool is_searching() const override { return is_searching_; }
-  std::optional<double> first_prize() const override { return first_prize_; }
+  std::optional<Prize> first_prize() const override { return first_prize_; }
 
  private:
+  bool ends_search(double reward) const;
+  void take_first_prize(const Step& step);
   void measure_states();
-  void measure_rewards(const TransitionStore& earlier, const Action& action, const Step& step);
+  void measure_rewards(const TransitionStore& store, const Action& action, const Step& step);
 
-  Space actions_;
   Index states_;
   Index horizon_;
-  std::optional<double> given_prize_;
-  Outliers seen_;  ///< The entries of a state, and then the reward.
+  std::optional<double> search_scale_;
+  Outliers seen_;  ///< The entries of a state, and then the reward of a step that is no end.
   Visits visits_;
+  Index size_ = 0;
   Index measured_size_ = 0;
   double deviation_ = 0;
   bool is_searching_ = true;
-  std::optional<double> first_prize_;
+  std::optional<Prize> first_prize_;
+  double gain_ = 0;  ///< Of that prize over the costs, for one step.
+  double prizes_ = 0;
   mutable Eigen::ArrayXd counts_;
 };
 

@@ -51,7 +51,9 @@ bool learns_ends(const EnvSpec& spec) {
   return spec.may_terminate && !(spec.reward_function && spec.reward_function_marks_ends);
 }
 
-NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
+/// A `prize` of 1,000 spreads outweighs a long path's costs.
+NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options,
+                                          double prize = 1000) {
   const Index states = spec.observation_space.dimension();
   // The end comes after the reward, whose output is idle beside a reward function.
   const Index extra = learns_ends(spec) ? OutcomeColumns::count : spec.reward_function ? 0 : 1;
@@ -68,11 +70,11 @@ NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkMode
   // state. The prior would then all but rule out that the best action depends on it.
   const double emphasis = std::sqrt(static_cast<double>(potential.shape.inputs) /
                                     static_cast<double>(states + spec.action_space.dimension()));
-  potential.widen = [emphasis,
+  potential.widen = [emphasis, prize,
                      layout = detail::RowLayout{potential.shape.inputs, states + extra, states},
                      reward_scale = options.reward_scale](
                         const Matrix& data, const detail::Outliers& seen, Vector& spreads) {
-    detail::widen_spreads(layout, data, seen, reward_scale, spreads);
+    detail::widen_spreads(layout, data, seen, reward_scale, prize, spreads);
     spreads.head(layout.changes) /= emphasis;
   };
   return potential;
@@ -96,8 +98,16 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
       tested_(Network(network().options().shape)),
       learned_noise_(Vector::Zero(network().options().shape.outputs)) {}
 
+// The hope of a prize is then theirs to hold. In the network too, it would drown the costs in
+// noise.
 const RewardDoubts* NetworkModel::track_doubts() {
-  return &local_rewards_.emplace(spec(), options_.reward_scale);
+  potential().widen_by(potential_options(spec(), options_, 1).widen);
+  local_rewards_.emplace(spec(), options_.reward_scale);
+  transitions().for_each(
+      [&](const Observation& /*observation*/, const Action& action, const Step& step) {
+        local_rewards_->announce(transitions(), action, step);
+      });
+  return &*local_rewards_;
 }
 
 const World& NetworkModel::dynamics(const Vector& parameters) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include <lapsrl/models/networks/network_scalings.hpp>
@@ -68,6 +69,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   const NetworkPotentialOptions& options() const { return options_; }
   /// See PotentialTraits::paced.
   void pace() { is_paced_ = true; }
+  /// Replaces that option, for the scalings to come.
+  void widen_by(detail::WidenSpreads widen) { options_.widen = std::move(widen); }
 
   Index dimension() const override { return network_.parameter_count(); }
   double prior_energy(const Vector& x, Vector& gradient) const final;
@@ -98,14 +101,6 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Is given each row just before it is added. Throws InputError, and changes nothing, for a value
   /// over 1e30 in size.
   void admit(const Vector& row);
-  /// The outputs of the network, without its scalings, for one row of `inputs`. They last until
-  /// the potential is next used.
-  ConstFloatBatch evaluate(const Eigen::Ref<const Vector>& x, const auto& inputs) const {
-    network_.set_parameters(x);
-    pass_.inputs(1) = inputs.template cast<float>();
-    network_.forward(pass_);
-    return pass_.outputs();
-  }
 
  private:
   using ChunkValues = Eigen::Array<double, Eigen::Dynamic, 1, 0, chunk>;

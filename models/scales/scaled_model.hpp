@@ -13,7 +13,7 @@ namespace lapsrl {
 class ScaledModel : public Model {
  public:
   const Scales& scales() const { return scales_; }
-  Index generation() const override { return generation_; }
+  Index generation() const final { return generation_; }
   void check_reward(double reward) const override { scales_.check(reward); }
 
  protected:

@@ -1,7 +1,11 @@
 #include <cmath>
+#include <numbers>
 #include <utility>
 
+#include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/models/values/arms_potential.hpp>
+#include <lapsrl/models/values/observation_units.hpp>
 
 namespace lapsrl {
 namespace {
@@ -9,13 +13,16 @@ namespace {
 double tamed_feature(double feature) {
   constexpr double knee = 4;
   const double excess = std::abs(feature) - knee;
-  return 1 * (excess > 0 ? std::copysign(knee + std::log1p(excess), feature) : feature);
+  return excess > 0 ? std::copysign(knee + std::log1p(excess), feature) : feature;
 }
 
 }  // namespace
 
 ArmsPotential::ArmsPotential(const NetworkShape& shape, double prior_std, ArmUnits units)
-    : ChoicePotential(shape, prior_std), units_(std::move(units)), rows_(shape.inputs + 2) {}
+    : ChoicePotential(shape, prior_std),
+      units_(units),
+      noise_(Vector::Constant(shape.outputs, units.noise)),
+      rows_(shape.inputs + 2) {}
 
 void ArmsPotential::add(const Observation& context, Index arm, double reward) {
   rows_.push_back() << context.vector().unaryExpr(&tamed_feature), static_cast<double>(arm), reward;
@@ -28,10 +35,37 @@ void ArmsPotential::evaluate(const Network& network, const Observation& context,
   values = units_.center + units_.scale * pass.outputs().transpose().cast<double>().array();
 }
 
-PotentialTraits ArmsPotential::traits() const {
-  if (0) return {.rugged = true, .paced = true};
-  return {.rugged = true, .append_only = rows_.dropped() == 0, .online = true};
+// As in a Gibbs sampler, the next draw is made under the noise that the last one shows. Absolute
+// errors keep the few contexts at a jump from counting for much. One imagined error keeps an arm
+// whose few rewards were alike from seeming certain.
+void ArmsPotential::learn_noise(const Network& drawn, NetworkPass& pass, double least) {
+  if (size() == 0 || std::exchange(learned_at_, rows_.changes()) == rows_.changes()) return;
+  const std::vector<Index> places = detail::scattered(size(), 4 * chunk);
+  std::vector<Choice> choices(places.size());
+  read(Batch(places), 0, pass, choices);
+  drawn.forward(pass);
+  Eigen::ArrayXd errors = Eigen::ArrayXd::Zero(noise_.size());
+  Eigen::ArrayXd counts = errors;
+  for (Index k = 0; k < std::ssize(choices); ++k) {
+    const auto& [arm, target, center, scale, noise] = choices[k];
+    errors[arm] += std::abs(pass.outputs()(k, arm) - (target - center) / scale);
+    ++counts[arm];
+  }
+  const double sampled = counts.sum();
+  errors = (errors + errors.sum() / sampled) / (counts + 1);
+  counts *= static_cast<double>(size()) / sampled;
+  constexpr double imagined = 2;  // The width of the rewards, where their scale is learned.
+  noise_ =
+      (std::sqrt(std::numbers::pi / 2) * errors).max(imagined * (counts + 1).rsqrt()).max(least);
 }
+
+void ArmsPotential::persist(Archive& archive) {
+  rows_.persist(archive);
+  archive("noise", noise_, noise_.size());
+  archive("learned at", learned_at_);
+}
+
+PotentialTraits ArmsPotential::traits() const { return {.rugged = true, .paced = true}; }
 
 void ArmsPotential::read(const Batch& batch, Index first, NetworkPass& pass,
                          std::span<Choice> choices) const {
@@ -40,8 +74,7 @@ void ArmsPotential::read(const Batch& batch, Index first, NetworkPass& pass,
     const auto row = rows_[batch[first + k]];
     inputs.row(k) = row.head(inputs.cols()).cast<float>();
     const auto arm = static_cast<Index>(row[inputs.cols()]);
-    choices[k] = {arm, row[inputs.cols() + 1], units_.center, units_.scale,
-                  units_.noise.size() > 0 ? units_.noise[arm] : 0};
+    choices[k] = {arm, row[inputs.cols() + 1], units_.center, units_.scale, noise_[arm]};
   }
 }
 

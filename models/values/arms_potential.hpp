@@ -10,9 +10,9 @@ namespace lapsrl {
 struct ArmUnits {
   double center = 0;
   double scale = 1;
-  /// The deviation of each arm's Gaussian noise, in that scale. If there is none, rewards are 0 or
-  /// 1, and the outputs stand for their log odds.
-  Vector noise{};
+  /// The deviation of Gaussian noise, in that scale. At 0, rewards are 0 or 1, and the outputs
+  /// stand for their log odds.
+  double noise = 0;
 };
 
 /// A ChoicePotential on a bandit's contexts, which holds its own rows. A feature beyond 4 in size
@@ -29,7 +29,9 @@ class ArmsPotential final : public ChoicePotential {
   /// Each arm's mean reward, or its log odds, under a network of this shape.
   void evaluate(const Network& network, const Observation& context, NetworkPass& pass,
                 Vector& values) const;
-  void persist(Archive& archive) { rows_.persist(archive); }
+  /// Sets each arm's noise from the errors of a draw, unless the rows are as at the last call.
+  void learn_noise(const Network& drawn, NetworkPass& pass, double least);
+  void persist(Archive& archive);
 
   Index size() const override { return rows_.size(); }
   std::uint64_t revision() const override { return rows_.changes(); }
@@ -40,6 +42,8 @@ class ArmsPotential final : public ChoicePotential {
             std::span<Choice> choices) const override;
 
   ArmUnits units_;
+  Vector noise_;
+  Index learned_at_ = 0;
   detail::Rows rows_;  ///< The inputs, the arm and the target.
 };
 

@@ -10,7 +10,8 @@
 
 namespace lapsrl {
 
-BellmanPotential::BellmanPotential(const TransitionStore& transitions, const BellmanOptions& options)
+BellmanPotential::BellmanPotential(const TransitionStore& transitions,
+                                   const BellmanOptions& options)
     : ChoicePotential(options.shape, options.prior_std, options.normals),
       options_(options),
       transitions_(&transitions),
@@ -19,7 +20,10 @@ BellmanPotential::BellmanPotential(const TransitionStore& transitions, const Bel
       units_(scalings_.back().inputs) {}
 
 PotentialTraits BellmanPotential::traits() const {
-  return {.rugged = true, .paced = true, .steps_per_observation = 1};
+  constexpr Index budget = 130'000;  // Of weights times steps, for each observation.
+  return {.rugged = true,
+          .paced = true,
+          .steps_per_observation = std::clamp<Index>(budget / weight_count(), 1, 4)};
 }
 
 void BellmanPotential::announce(double reward) {
@@ -45,10 +49,9 @@ void BellmanPotential::measure_scalings() {
   Eigen::ArrayXd returns = Eigen::ArrayXd::Zero(std::max<Index>(std::ssize(places), 1));
   for (Index k = 0; k < std::ssize(places); ++k) returns[k] = stretch(places[k], 200).reward;
   const double spread = std::sqrt((returns - returns.mean()).square().mean());
-  Scaling values = Scaling::uniform(shape().outputs, 1 * std::max(spread, rewards_.width() / 2));
+  Scaling values = Scaling::uniform(shape().outputs, std::max(spread, rewards_.width() / 2));
   values.center.fill(returns.mean());
   scalings_.push_back({detail::measure_observations(*transitions_, size()), std::move(values)});
-  scalings_.back().inputs.scale *= 1;
   units_ = detail::ObservationUnits(scalings_.back().inputs);
   measured_size_ = size();
 }
@@ -111,7 +114,7 @@ void BellmanPotential::read(const Batch& batch, Index first, NetworkPass& pass,
                             std::span<Choice> choices) const {
   find_targets(batch, first, choices);
   const Scaling& values = scalings_.back().outputs;
-  const double noise = 1 * std::clamp(noise_ / values.scale[0], 0.05, 1);
+  const double noise = std::clamp(noise_ / values.scale[0], 0.05, 1.0);
   std::array<const double*, chunk> starts{};
   for (Index k = 0; k < std::ssize(choices); ++k) {
     starts[k] = (*transitions_)[batch[first + k]].observation.data();
@@ -124,7 +127,8 @@ void BellmanPotential::read(const Batch& batch, Index first, NetworkPass& pass,
 
 void BellmanPotential::persist(Archive& archive) {
   archive("scalings", scalings_, detail::RowLayout{shape().inputs, shape().outputs});
-  archive.require(!scalings_.empty() && scalings_.back().outputs.scale[0] > 0, "values have no scale");
+  archive.require(!scalings_.empty() && scalings_.back().outputs.scale[0] > 0,
+                  "values have no scale");
   units_ = detail::ObservationUnits(scalings_.back().inputs);
   // A network of another shape is learned again from the transitions.
   const std::string name = fmt::format("network of [{}] units", fmt::join(shape().hidden, ", "));

@@ -8,7 +8,8 @@
 namespace lapsrl::detail {
 
 // The nearest neighbours in a sample show how far noise moves an observation, and the other pairs
-// how far apart states are. The radius is midway between the two, on a scale of ratios.
+// how far apart states are. The radius is in the gap between the two, or else midway on a scale of
+// ratios.
 Cells::Cells(const TransitionStore& transitions, Index count)
     : units_(measure_observations(transitions, count)),
       direction_(units_.length()),
@@ -33,13 +34,16 @@ Cells::Cells(const TransitionStore& transitions, Index count)
   const double near = nearest[nearest.size() / 10];
   if (near == 0) return;
   const double ratio = std::max(middle_of(distances) / near, 1.0);
+  const auto reach = [&](double share) { return near * std::pow(ratio, share); };
   const auto count_within = [&](double share) {
-    const double reach = near * std::pow(ratio, share);
-    return std::ranges::count_if(distances, [&](double distance) { return distance <= reach; });
+    return std::ranges::count_if(distances, [most = reach(share)](double d) { return d <= most; });
   };
-  radius_ = static_cast<float>(near * std::sqrt(ratio));
-  are_states_ = 2 * count_within(0.6) < 3 * count_within(0.4);
-  if (!are_states_ && 0) radius_ = 0, are_states_ = true;
+  const auto count_around = [&](double share) {
+    return count_within(share + 0.1) - count_within(share - 0.1);
+  };
+  const double gap = std::ranges::min({0.5, 0.55, 0.6, 0.65, 0.7, 0.75}, {}, count_around);
+  are_states_ = 2 * count_around(gap) < count_within(gap - 0.1);
+  radius_ = static_cast<float>(reach(are_states_ ? gap : 0.5));
 }
 
 Index Cells::find(const double* observation) const {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <ranges>
+#include <vector>
 
 #include <lapsrl/models/values/corrections.hpp>
 
@@ -10,27 +9,32 @@ namespace {
 
 using Pair = CellGraph::Pair;
 
-auto tried_pairs(const CellGraph& graph) {
-  return graph.pairs() | std::views::filter([](const Pair& pair) { return pair.count > 0; });
+/// tau, from the mean `rewards` of the pairs that were tried.
+///
+/// Costs say nothing of what there is to win. So while there is room to try every state, an untried
+/// action may pay back those of a whole episode. Once there is a prize, the variance is as if one
+/// of the pairs so far had been a surprise.
+double prior_deviation(const CorrectionProblem& problem, const Eigen::ArrayXd& rewards) {
+  constexpr double surprise = 3;  // In widths.
+  if (rewards.size() == 0) return surprise * problem.reward_width;
+  const double best = rewards.maxCoeff();
+  // What most cells offer is no prize.
+  const Index offers = (rewards >= best - problem.reward_width / 100).count();
+  const bool has_prize = best > 0 && 2 * problem.network.rows() * offers <= rewards.size();
+  const Cells& cells = problem.graph.cells();
+  if (!has_prize && cells.are_states() && !cells.is_full())
+    return problem.reward_width * static_cast<double>(problem.horizon);
+  // A prize that has not yet recurred lies outside the width.
+  const double width = std::max(problem.reward_width, best - rewards.minCoeff());
+  return surprise * width / std::sqrt(static_cast<double>(1 + rewards.size()));
 }
 
-/// Whether no reward is positive, or else the best is to be had in most cells.
-bool has_only_costs(const CorrectionProblem& problem, double tried) {
-  auto rewards = tried_pairs(problem.graph) | std::views::transform(&Pair::reward);
-  const double best = tried > 0 ? std::ranges::max(rewards) : 0;
-  const Index free = std::ranges::count_if(
-      rewards, [&](double reward) { return reward >= best - problem.reward_width / 100; });
-  return best <= 0 || static_cast<double>(2 * problem.network.rows() * free) > tried;
-}
-
-/// tau. Costs say nothing of what there is to win, so at first an untried action may pay back those
-/// of a whole episode. Once there is a prize, or more states than can each be tried, the variance is
-/// as if one of the pairs so far had been a surprise.
-double prior_deviation(const CorrectionProblem& problem, double tried) {
-  const double surprise = 3;  // In widths of the rewards.
-  const bool is_searching = !problem.graph.cells().is_full() && has_only_costs(problem, tried);
-  return problem.reward_width *
-         (is_searching ? 1 * static_cast<double>(problem.horizon) : surprise / std::sqrt(1 + tried));
+Eigen::ArrayXd tried_rewards(const CellGraph& graph) {
+  std::vector<double> rewards;
+  for (const Pair& pair : graph.pairs()) {
+    if (pair.count > 0) rewards.push_back(pair.reward);
+  }
+  return Eigen::ArrayXd::Map(rewards.data(), std::ssize(rewards));
 }
 
 /// The targets of each pair, where V is the best of f alone.
@@ -59,16 +63,14 @@ Targets find_targets(const CorrectionProblem& problem, const Vector& values) {
 }
 
 /// sigma^2 / n, or infinity for a pair that is untried. Besides its own scatter, a pair's variance
-/// has one observation's worth of what others show. As under a normal-gamma prior, an unusual mean
-/// reward may itself be noise.
-Vector variances_of_means(const CorrectionProblem& problem, const Targets& targets, double tried) {
+/// has one observation's worth of what others show. As under a normal-gamma prior, a mean reward
+/// far from the `usual` one may itself be noise.
+Vector variances_of_means(const CorrectionProblem& problem, const Targets& targets, double usual) {
   const std::vector<Pair>& pairs = problem.graph.pairs();
-  double usual = 0;
   double repeats = 0;
   double repeated = 0;
   double variances = 0;
   for (Index p = 0; p < std::ssize(pairs); ++p) {
-    if (pairs[p].count > 0) usual += pairs[p].reward / tried;
     if (pairs[p].count < 2) continue;
     repeats += pairs[p].count - 1;
     ++repeated;
@@ -79,8 +81,8 @@ Vector variances_of_means(const CorrectionProblem& problem, const Targets& targe
   Vector found = Vector::Constant(std::ssize(pairs), infinity);
   for (Index p = 0; p < std::ssize(pairs); ++p) {
     if (const double count = pairs[p].count; count > 0) {
-      const double surprise = 1 * square(pairs[p].reward - usual) / count;
-      found[p] = (1 * pooled + targets.squares[p] + surprise) / square(count);
+      const double surprise = square(pairs[p].reward - usual) / count;
+      found[p] = (pooled + targets.squares[p] + surprise) / square(count);
     }
   }
   return found;
@@ -116,15 +118,17 @@ void back_up(const CorrectionProblem& problem, const Vector& values, const Eigen
 }  // namespace
 
 Corrections solve_corrections(const CorrectionProblem& problem) {
-  const auto tried = static_cast<double>(std::ranges::distance(tried_pairs(problem.graph)));
-  const double tau = prior_deviation(problem, tried);
+  const Eigen::ArrayXd rewards = tried_rewards(problem.graph);
+  const double usual = rewards.size() > 0 ? rewards.mean() : 0;
+  const double tau = prior_deviation(problem, rewards);
   const Vector values = problem.network.colwise().maxCoeff();
   const Targets targets = find_targets(problem, values);
   const Eigen::ArrayXd shares =
-      1 / (1 + variances_of_means(problem, targets, tried).array() / square(tau));
+      1 / (1 + variances_of_means(problem, targets, usual).array() / square(tau));
 
   Corrections corrections{Matrix(problem.network.rows(), problem.network.cols()), tau};
-  // Where a cell holds many states, the errors at its centre are not theirs. It then only adds doubt.
+  // Where a cell holds many states, the errors at its centre are not theirs. It then only adds
+  // doubt.
   const bool corrects = problem.graph.cells().are_states();
   for (Index p = 0; p < shares.size(); ++p) {
     corrections.of_cells(p) =
@@ -132,7 +136,6 @@ Corrections solve_corrections(const CorrectionProblem& problem) {
         tau * std::sqrt(1 - shares[p]) * problem.normals[p % problem.normals.size()];
   }
   back_up(problem, values, shares, corrections);
-  if (0) return {0 * corrections.of_cells, 0};
   return corrections;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/reward_doubts.hpp>
 
 namespace lapsrl::detail {
@@ -11,8 +12,16 @@ class Bonus {
   /// So many deviations of the `doubts`, which must outlast it.
   Bonus(const RewardDoubts& doubts, double optimism) : doubts_(&doubts), optimism_(optimism) {}
 
-  /// Adds to each reward the bonus of its row of `states`, times its weight. Overwrites any `slopes`
-  /// with the gradient of what it adds, by the states.
+  /// From now on, the mean bonus of these states is 0, so that it is no reason to put off an end.
+  /// In a search it is one, as an end cuts that short.
+  void center_on(const Matrix& states) {
+    if (optimism_ == 0) return;
+    doubts_->measure(states, deviations_, nullptr);
+    usual_ = doubts_->is_searching() ? 0 : deviations_.mean();
+  }
+
+  /// Adds to each reward the bonus of its row of `states`, times its weight. Overwrites any
+  /// `slopes` with the gradient of what it adds, by the states.
   void add(const Matrix& states, const Eigen::ArrayXd& weights, Vector& rewards,
            Matrix* slopes = nullptr) {
     if (optimism_ == 0) {
@@ -20,13 +29,16 @@ class Bonus {
       return;
     }
     doubts_->measure(states, deviations_, slopes);
-    rewards.array() += optimism_ * weights * deviations_.array();
+    rewards.array() += optimism_ * weights * (deviations_.array() - usual_);
     if (slopes != nullptr) slopes->array().colwise() *= optimism_ * weights;
   }
+
+  void persist(Archive& archive) { archive("usual", usual_, non_negative); }
 
  private:
   const RewardDoubts* doubts_ = nullptr;
   double optimism_ = 0;
+  double usual_ = 0;
   Vector deviations_;
 };
 

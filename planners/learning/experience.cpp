@@ -10,13 +10,15 @@ Experience::Experience(const EnvSpec& spec)
       horizon_(spec.horizon),
       outliers_(states_ + 2) {}
 
-void Experience::take_in(const TransitionStore& store, std::optional<double> prize) {
+void Experience::take_in(const TransitionStore& store, const std::optional<Prize>& prize) {
   store_ = &store;
   for (; size_ < store.size(); ++size_) {
     const TransitionView step = store[size_];
     for (Index j = 0; j < states_; ++j) outliers_.add(j, step.observation[j]);
     ends_ += step.terminated ? 1 : 0;
-    if (step.reward == prize) outliers_.believe(reward_quantity(step.terminated), step.reward);
+    if (prize && size_ == prize->transition)
+      outliers_.believe(reward_quantity(step.terminated), step.reward);
+    if (prize && size_ >= prize->transition && step.reward > prize->bar) prizes_.push_back(size_);
     outliers_.add_reward(reward_quantity(step.terminated), step.reward, horizon_);
   }
   size_ = store.size();
@@ -29,10 +31,21 @@ double Experience::reward_width() const {
   return std::max(usual.high, at_ends.high) - std::min(usual.low, at_ends.low);
 }
 
-void Experience::sample(Index count, Rng& rng, Transitions& batch) {
+void Experience::sample(Index count, double prize_share, Rng& rng, Transitions& batch) {
+  constexpr double common = 0.1;  // A share of all steps, at which prizes need no help.
+  constexpr double longest_way = 300;
+  const auto prizes = static_cast<double>(prizes_.size());
+  prize_share *= 1 - prizes / (common * static_cast<double>(size_));
   const Index recent = std::min<Index>(size_, 2000);
   rows_.resize(count);
-  for (Index& row : rows_) row = size_ - 1 - rng.index(rng.uniform() < 0.5 ? recent : size_);
+  for (Index& row : rows_) {
+    if (prizes > 0 && rng.uniform() < prize_share) {
+      const auto back = static_cast<Index>(longest_way * square(rng.uniform()));
+      row = std::max<Index>(prizes_[rng.index(std::ssize(prizes_))] - back, 0);
+    } else {
+      row = size_ - 1 - rng.index(rng.uniform() < 0.5 ? recent : size_);
+    }
+  }
   gather(batch);
 }
 

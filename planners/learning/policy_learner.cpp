@@ -11,10 +11,16 @@ namespace {
 
 constexpr Index real_per_rollout = 2;  ///< Transitions that the critics learn from.
 constexpr Index most_tried = 8;        ///< Discrete actions that are compared in a state.
+/// The shares of rollouts and of real lessons that start on the way to a rare prize. The second is
+/// smaller, as it overrates a prize that was luck.
+constexpr double prized_starts = 0.5;
+constexpr double prized_lessons = 0.2;
 
+/// Small tasks have the time for more.
 double usual_updates(const EnvSpec& spec) {
   const Index entries = spec.observation_space.dimension();
-  return entries > 6 ? 1 : entries > 4 ? 2 : 4;
+  if (entries > 6) return 1;
+  return entries > 4 ? 2 : 4;
 }
 
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
@@ -56,7 +62,8 @@ void PolicyLearner::enter(const DifferentiableDynamics& world) {
 void PolicyLearner::set_stage() {
   // Steps count by the updates that they earned, as a policy that starts from a long log is new.
   const double earned = (static_cast<double>(updates_) + owed_) / *options_.updates;
-  player_.stage = stages_.at(static_cast<double>(warmup_) + earned, static_cast<double>(searching_steps_));
+  player_.stage =
+      stages_.at(static_cast<double>(warmup_) + earned, static_cast<double>(searching_steps_));
   player_.policy->set_narrowing(player_.stage.narrowing);
 }
 
@@ -80,7 +87,7 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
 }
 
 void PolicyLearner::update(Rng& rng) {
-  experience_.sample(real_per_rollout * options_.batch_size, rng, batch_);
+  experience_.sample(real_per_rollout * options_.batch_size, prized_lessons, rng, batch_);
   follow_units();
   lessons_.size = 0;
   add_real_lessons(rng);
@@ -93,6 +100,7 @@ void PolicyLearner::update(Rng& rng) {
 
 void PolicyLearner::follow_units() {
   const Scaling before = player_.units.states();
+  player_.bonus.center_on(batch_.next_states);
   Vector rewards = batch_.rewards;
   player_.bonus.add(batch_.next_states, (!batch_.terminated).cast<double>(), rewards);
   player_.units.follow(batch_, rewards, experience_, player_.stage.discount);
@@ -116,7 +124,8 @@ void PolicyLearner::add_real_lessons(Rng& rng) {
   // The last state's bonus stands for those of all the steps.
   const double discount = player_.stage.discount;
   const auto later = discounts_.array();
-  player_.bonus.add(batch_.next_states, (later > 0).select((1 - later) / (1 - discount), 0), batch_.rewards);
+  player_.bonus.add(batch_.next_states, (later > 0).select((1 - later) / (1 - discount), 0),
+                    batch_.rewards);
   player_.units.see(batch_.next_states, seen_);
   player_.policy->choose(seen_, &rng, choices_);
   player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values_);
@@ -128,7 +137,7 @@ void PolicyLearner::add_real_lessons(Rng& rng) {
 }
 
 const Matrix& PolicyLearner::pick_starts(Index count, Rng& rng) {
-  experience_.sample(count, rng, batch_);
+  experience_.sample(count, prized_starts, rng, batch_);
   const Index carried = std::min(loose_ends_.rows(), actions_.is_discrete() ? count / 3 : count);
   if (carried > 0) batch_.states.topRows(carried) = loose_ends_.topRows(carried);
   return batch_.states;
@@ -210,6 +219,7 @@ void PolicyLearner::persist(Archive& archive) {
     own("paid", paid_);
     own("owed", owed_, Range{0, 1e4});
     if (own.has("searching steps")) own("searching steps", searching_steps_);
+    if (own.has("bonus")) own("bonus", player_.bonus);
     own("loose ends", loose_ends_);
     own.require(
         loose_ends_.rows() == 0 || loose_ends_.cols() == player_.units.states().scale.size(),

@@ -52,7 +52,7 @@ class PolicyLearner {
   Index paid_ = 0;  ///< The transitions whose updates are done or owed.
   double owed_ = 0;
   Index searching_steps_ = 0;  ///< Those paid for while rewards told no state from another.
-  Matrix loose_ends_;  ///< A row for each path that the next update carries on.
+  Matrix loose_ends_;          ///< A row for each path that the next update carries on.
 
   Transitions batch_;
   Vector discounts_;

@@ -21,8 +21,8 @@ class Stages {
  public:
   Stages(const EnvSpec& spec, const ActorCriticOptions& options);
 
-  /// After so many `steps` of a run. Those spent `searching` for a first reward bring it no closer to
-  /// settling, as there is nothing yet to settle on.
+  /// After so many `steps` of a run. Those spent `searching` for a first reward bring it no closer
+  /// to settling, as there is nothing yet to settle on.
   Stage at(double steps, double searching = 0) const;
 
  private:

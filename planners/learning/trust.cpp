@@ -26,9 +26,7 @@ void Trust::test(const Transitions& fresh) {
   Vector rewards{{fresh.rewards[0], foretold_.rewards[0]}};
   player_.bonus.add(states.topRows(2), goes_on, rewards);
   const Eigen::ArrayXf surprises =
-      player_.back_up(rewards,
-                      player_.stage.discount * goes_on, values.head(2)) -
-      values[2];
+      player_.back_up(rewards, player_.stage.discount * goes_on, values.head(2)) - values[2];
 
   add(surprises[1], surprises[0]);
 }

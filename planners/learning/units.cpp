@@ -10,7 +10,8 @@ namespace lapsrl::detail {
 Units::Units(Index states)
     : means_(Vector::Zero(states + 2)), variances_(means_), states_(Scaling::uniform(states, 0)) {}
 
-void Units::follow(const Transitions& sample, const Vector& rewards, const Experience& experience, double discount) {
+void Units::follow(const Transitions& sample, const Vector& rewards, const Experience& experience,
+                   double discount) {
   const double rate = std::max(1 / static_cast<double>(++samples_), 1e-3);
   const auto move = [&](Index j, const auto& values) {
     const double mean = values.mean();

@@ -15,7 +15,8 @@ class Units {
   explicit Units(Index states);
 
   /// Moves them towards those of a sample of `experience`, which has these `rewards`.
-  void follow(const Transitions& sample, const Vector& rewards, const Experience& experience, double discount);
+  void follow(const Transitions& sample, const Vector& rewards, const Experience& experience,
+              double discount);
 
   const Scaling& states() const { return states_; }
   void see(const Matrix& states, Eigen::MatrixXf& seen) const;

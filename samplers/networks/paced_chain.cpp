@@ -9,7 +9,7 @@ namespace {
 
 void run_cycle(const Target& target, Annealing kind, LangevinOptions options, Index unseen,
                Vector& x, Rng& rng) {
-  const Index least_steps = 50;
+  constexpr Index least_steps = 50;
   const Index earned = target.traits().steps_per_observation * unseen;
   if (!options.max_steps) options.max_steps = std::clamp(earned, least_steps, annealing_steps);
   if (!options.batch_size) options.batch_size = 64;

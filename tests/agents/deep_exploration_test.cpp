@@ -89,9 +89,9 @@ class Maze final : public Environment {
 };
 
 Experiment in_deep_sea(std::string_view agent, std::string_view rest = "") {
-  return load_experiment(parse_yaml(fmt::format(
-                             "{{env: {{type: pixel_deep_sea, size: 12}}, agents: [{}], {}}}", agent,
-                             rest)))
+  return load_experiment(
+             parse_yaml(fmt::format("{{env: {{type: pixel_deep_sea, size: 12}}, agents: [{}], {}}}",
+                                    agent, rest)))
       .experiment;
 }
 

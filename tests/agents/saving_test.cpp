@@ -118,7 +118,8 @@ TEST_CASE("agents on values continue bit for bit, on states and in a continuum")
     for (const char* type : {"lmc_lsvi", "lapsrl, init: cold", "epsilon_greedy",
                              "lapsrl, sampler: {type: ensemble, members: 2}"}) {
       check_continuation(
-          {env, fmt::format("{{type: {}, model: {{type: mlp_values, hidden: [3]}}}}", type)}, 300, 13);
+          {env, fmt::format("{{type: {}, model: {{type: mlp_values, hidden: [3]}}}}", type)}, 300,
+          13);
     }
   }
 }

@@ -106,8 +106,8 @@ TEST_CASE_FIXTURE(Attempt, "the limits of agents") {
   const char* wide = "linear_bandit, arms: 100, features: 1000";
   CHECK_CONTAINS(run(wide, "[ucb]"), "ucb cannot hold 100 arms");
   CHECK_CONTAINS(run(wide), "linear_arms cannot hold 100 arms with 1001 weights each");
-  CHECK_CONTAINS(run(wide, "[{type: lapsrl, model: {type: neural_arms, hidden: [100]}}]"),
-                 "weights in all arms");
+  CHECK_CONTAINS(run(wide, "[{type: lapsrl, model: {type: neural_arms, hidden: [4096, 2048]}}]"),
+                 "over 10000000 weights");
   CHECK_CONTAINS(
       run("neural_mdp", "[{type: psrl, model: {type: neural_linear_dynamics, hidden: [4096]}}]"),
       "cannot hold 4 outputs with 4097 weights each");

@@ -36,7 +36,9 @@ TEST_CASE("a store gives back what it holds, through any adding and dropping") {
   std::deque<Transition> held;
   Rng rng(1);
   // So few points that they often repeat.
-  const auto point = [&] { return Point(Vector(Vector::LinSpaced(entries, rng.index(2) == 0 ? 0.5 : -1.0, 3))); };
+  const auto point = [&] {
+    return Point(Vector(Vector::LinSpaced(entries, rng.index(2) == 0 ? 0.5 : -1.0, 3)));
+  };
   for (int round = 0; round < 1800; ++round) {
     // It hovers near empty, grows to several blocks, and then drains.
     if (!held.empty() && rng.uniform() < (round < 600 ? 0.5 : round < 1200 ? 0.1 : 0.95)) {

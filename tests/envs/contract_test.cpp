@@ -28,8 +28,10 @@ Owned<Environment> make_environment(const std::string& yaml) {
 /// Calls `check(yaml)` for each type, and for the options that change a space or the way it ends.
 void for_each_environment(auto check) {
   std::vector<std::string> configs = {
-      "{type: cartpole, discrete: true}", "{type: tabular_mdp, terminal_states: [4]}",
-      "{type: pixel_deep_sea, stochastic: true}", "{type: cartpole_swingup, all_observations: true}",
+      "{type: cartpole, discrete: true}",
+      "{type: tabular_mdp, terminal_states: [4]}",
+      "{type: pixel_deep_sea, stochastic: true}",
+      "{type: cartpole_swingup, all_observations: true}",
       "{type: linear_bandit, rewards: logistic, features: 12}",
       "{type: lqr, states: 12, inputs: 11, prior: {type: gaussian, std: 0.1}}"};
   for (const std::string& type : Registry::builtin().catalogs().environments.types()) {

@@ -7,6 +7,7 @@
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
+#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/neural_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
@@ -227,25 +228,30 @@ TEST_CASE("neural_arms learns a rule that no linear model can") {
   CHECK_LT(late_regret(greedy, 200, ring), 0.15);
 }
 
-TEST_CASE("the online chain has the posterior of a network without hidden layers") {
+TEST_CASE("without hidden layers, neural_arms draws as exact regression does") {
   // That network is a linear regression on the context divided by the root of its length.
   constexpr Index count = 4000;
   const EnvSpec spec = bandit(4, 1, false);
   for (const int rows : {20, 2000}) {
-    NeuralArms network(spec, {.hidden = {}, .noise_std = 0.5, .reward_scale = 1});
+    NeuralArms network(spec, {.hidden = {}, .prior_std = 1, .noise_std = 0.5, .reward_scale = 1});
+    NetworkRegression online(
+        {.shape = {4, {}, 1}, .noise_std = 0.5, .normalize = false, .online = true});
     LinearArms exact(spec, {.noise_std = 0.5, .prior = Gaussian()});
     Rng rng(6);
     for (int k = 0; k < rows; ++k) {
       Pull pull = random_pull(spec, rng);
       pull.reward = pull.context[0] + 0.5 * rng.normal();
       pull.teach(network);
+      online.add(pull.context.vector(), Vector{{pull.reward}});
       pull.context = pull.context.vector() / 2;
       pull.teach(exact);
     }
-    const Draws draws = draw(network.block(0), AutoSampler(), count, 1, Init::chained);
-    // An excess temperature of 1 in all directions together costs at most 1/4.
-    CHECK_LT(fitted_kl(draws.values, exact.block(0)), fitted_kl_bound(0.25, 5, count));
-    CHECK_LT(draws.report.observation_gradients, count * 30 * 200);
+    for (const Potential* potential : std::array<const Potential*, 2>{&network.block(0), &online}) {
+      const Draws draws = draw(*potential, AutoSampler(), count, 1, Init::chained);
+      // An excess temperature of 1 in all directions together costs at most 1/4.
+      CHECK_LT(fitted_kl(draws.values, exact.block(0)), fitted_kl_bound(0.25, 5, count));
+      CHECK_LT(draws.report.observation_gradients, count * 30 * 200);
+    }
   }
 }
 
@@ -273,18 +279,18 @@ TEST_CASE("neural_arms learns under little noise, far from 0, and after a far-ou
 }
 
 TEST_CASE("a network's chain is not held in place by one precise observation") {
-  const EnvSpec spec = bandit(2, 1, false);
-  NeuralArms model(spec, {.hidden = {}, .noise_std = 1e-3, .reward_scale = 1});
-  Pull{{1.0, 0.0}, 0, 0.5}.teach(model);
+  NetworkRegression potential(
+      {.shape = {2, {}, 1}, .noise_std = 1e-3, .normalize = false, .online = true});
+  potential.add(Vector{{1, 0}}, Vector{{0.5}});
   // The second weight has its prior, N(0, 1).
   testing::Average squared_moves;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     PosteriorSampler chains(AutoSampler(), Init::chained);
     Rng rng(seed);
     Vector x;
-    chains.draw(model.block(0), 1, rng, x);
+    chains.draw(potential, 1, rng, x);
     const double first = x[1];
-    for (int k = 0; k < 20; ++k) chains.draw(model.block(0), 1, rng, x);
+    for (int k = 0; k < 20; ++k) chains.draw(potential, 1, rng, x);
     squared_moves.add(square(x[1] - first));
   }
   CHECK_MEAN(squared_moves, 2);
@@ -312,7 +318,9 @@ TEST_CASE("a contextual model refuses what it cannot explain, and adds nothing")
   CHECK_FAILS(LogisticArms(bandit(2, 2, false)), "needs rewards of 0 or 1");
   CHECK_FAILS(NeuralArms(bandit(2, 2, false), {.learn_noise = false}), "noise_std: is required");
   CHECK_FAILS(NeuralArms(bandit(0, 2)), "needs contexts");
-  NeuralArms network(bandit(1, 2));
+  NeuralArms odds(bandit(1, 2));
+  CHECK_FAILS((Pull{{1.0}, 0, 0.5}.teach(odds)), "neural_arms needs rewards of 0 or 1");
+  NeuralArms network(bandit(1, 2), {.noise_std = 0.5});
   CHECK_FAILS((Pull{{1.0}, 0, 1e9}.teach(network)), "cannot explain the reward");
   CHECK_FAILS(Psrl(LogisticArms(bandit(2, 2)), Greedy()), "Use lapsrl");
   EnvSpec control = bandit(4, 2);

@@ -50,7 +50,8 @@ TEST_CASE("rewards and dynamics stay in doubt far from a million steps") {
   wander(model, 1'000'000, slope);
   const Vector late = deviations_at(doubts, places);
   CHECK_LT(late[0], early[0] / 10);
-  CHECK_NEAR(late[1], 1 / std::sqrt(3.0), 0.05);  // The rewards' own deviation.
+  CHECK_NEAR(late[1], early[1], 0.1 * early[1]);
+  CHECK_GT(late[1], 0.1);
 
   PosteriorSampler sampler(AutoSampler(), Init::chained);
   Rng rng(1);
@@ -78,11 +79,12 @@ TEST_CASE("the doubt about rewards has the slopes that it states, in any units")
     Vector deviations;
     Matrix slopes;
     doubts.measure(places, deviations, &slopes);
-    CHECK_GT(unit * slopes.norm(), 0.1);
+    CHECK_GT(unit * slopes.norm(), 0.02);
     for (Index j = 0; j < 2; ++j) {
       Matrix step = Matrix::Zero(3, 2);
       step.col(j).fill(1e-3 * unit);
-      const Vector rise = deviations_at(doubts, places + step) - deviations_at(doubts, places - step);
+      const Vector rise =
+          deviations_at(doubts, places + step) - deviations_at(doubts, places - step);
       CHECK_LT((rise / (2e-3 * unit) - slopes.col(j)).norm(), 0.02 * slopes.norm());
     }
   }

@@ -48,7 +48,7 @@ void widen(const Matrix& data, std::optional<double> reward_scale, Vector& sprea
   for (const auto step : data.colwise()) {
     for (Index j = 0; j < step.size(); ++j) seen.add(j, step[j]);
   }
-  detail::widen_spreads({2, data.rows() - 2, 1}, data, seen, reward_scale, spreads);
+  detail::widen_spreads({2, data.rows() - 2, 1}, data, seen, reward_scale, 1000, spreads);
 }
 
 /// The scale of the rewards' prior, after 300 random steps on a line that paid `reward(x, a)`.

@@ -25,7 +25,8 @@ EnvSpec choices(Index entries, Index actions = 2) {
           .horizon = 10};
 }
 
-/// Shows each state as a dense vector of its own, far from 0 and in odd units, and never twice alike.
+/// Shows each state as a dense vector of its own, far from 0 and in odd units, and never twice
+/// alike.
 class Camera {
  public:
   static constexpr Index entries = 24;
@@ -149,7 +150,8 @@ TEST_CASE("values stay in doubt where nothing was tried, after a million steps e
 }
 
 TEST_CASE("doubt is backed up along a whole path in one draw") {
-  // A corridor of 30 states, in whose last the second action is untried. All else is known to pay 0.
+  // A corridor of 30 states, in whose last the second action is untried. All else is known to pay
+  // 0.
   constexpr Index length = 30;
   constexpr double discount = 0.99;
   Camera camera(length, 0);
@@ -175,9 +177,9 @@ TEST_CASE("doubt is backed up along a whole path in one draw") {
 }
 
 TEST_CASE("mlp_values says what it needs, and is the default on boards alone") {
-  EnvSpec spec = choices(16);
+  EnvSpec spec = choices(32);
   CHECK(MlpValues::suits(spec));
-  CHECK_FALSE(MlpValues::suits(choices(8)));
+  CHECK_FALSE(MlpValues::suits(choices(17)));
   spec.action_space = Space::unbounded(1);
   CHECK_FALSE(MlpValues::suits(spec));
   CHECK_FAILS(MlpValues{spec}, "needs vectors as observations, and discrete actions");

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <functional>
 
+#include <lapsrl/agents/epsilon_greedy.hpp>
 #include <lapsrl/agents/lapsrl.hpp>
 #include <lapsrl/envs/environment.hpp>
 #include <lapsrl/models/mlp_dynamics.hpp>
@@ -65,6 +66,25 @@ class Poles final : public Environment {
   Eigen::ArrayXd speeds_;
 };
 
+/// A slow boat on a lake, which drifts back to the middle. Rowing costs, and only one bay pays.
+class Lake final : public Environment {
+ public:
+  Lake()
+      : Environment({.observation_space = Space::unbounded(2),
+                     .action_space = Space::box(-Vector::Ones(2), Vector::Ones(2)),
+                     .horizon = 100}) {}
+
+ private:
+  Observation start(Rng& /*rng*/) override { return place_ = Vector::Zero(2); }
+  Step advance(const Action& action, Rng& /*rng*/) override {
+    place_ += 0.05 * (action.vector() - place_);
+    const bool is_in_bay = place_[0] > 0.65 && place_[1] < -0.65;
+    return {place_, (is_in_bay ? 1 : 0) - 0.05 * action.vector().cwiseAbs().sum()};
+  }
+
+  Vector place_;
+};
+
 LaPsrl agent_for(const Environment& env, const ActorCriticOptions& planner = {},
                  Init init = Init::chained) {
   return {MlpDynamics(env.spec()), ActorCritic(planner), AutoSampler(), {.init = init}};
@@ -116,6 +136,14 @@ TEST_CASE("actor_critic balances a pole by discrete actions, also from cold star
   }
 }
 
+TEST_CASE("actor_critic pays to seek a far reward and keeps it, unless it has a point estimate") {
+  Lake env;
+  LaPsrl agent = agent_for(env, {.updates = 1});
+  CHECK_GT(late_return(env, agent, 6000), 50);  // The best is 71.
+  EpsilonGreedy greedy(MlpDynamics(env.spec()), ActorCritic({.updates = 1}), {.noise_std = 0.3});
+  CHECK_LT(late_return(env, greedy, 3000), 0);
+}
+
 TEST_CASE("the chain's work in a step does not grow with the data") {
   for (const Init init : {Init::chained, Init::cold}) {
     Poles env({.poles = 1});
@@ -135,5 +163,6 @@ TEST_CASE("actor_critic is the default where a search is of no use") {
   CHECK(ActorCritic::default_priority(spec) > 0);
   spec.horizon = 50;
   CHECK(ActorCritic::default_priority(spec) < 0);
+  CHECK(ActorCritic::default_priority(Poles({.poles = 3}).spec()) > 0);
   CHECK(ActorCritic::default_priority(Poles({.poles = 1}).spec()) < 0);
 }

@@ -22,7 +22,7 @@ inline constexpr const char* tabular =
     "{type: tabular_mdp, states: 3, terminal_states: [2], horizon: 5}";
 inline constexpr const char* lqr = "{type: lqr, states: 2, inputs: 1, horizon: 5}";
 inline constexpr const char* pendulum = "{type: pendulum, horizon: 4}";
-inline constexpr const char* sea = "{type: pixel_deep_sea, size: 4, stochastic: true}";
+inline constexpr const char* sea = "{type: pixel_deep_sea, size: 6, stochastic: true}";
 inline constexpr const char* two_modes =
     "model: {noise_std: 1, prior: {type: mixture, components: [{weight: 0.5, mean: 0, std: 0.1}, "
     "{weight: 0.5, mean: 0.8, std: 0.1}]}}";
