@@ -131,7 +131,8 @@ RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
 
 void NeuralArms::persist_state(Archive& archive) {
   ScaledModel::persist_state(archive);
-  archive("network", potential_);
+  potential_.persist(archive, cache_key(arms_, options_.noise_std, options_.learn_noise,
+                                        options_.reward_scale, options_.learn_scale));
   archive.cache("mode", "", [&](Archive& cache) { cache("search", mode_); });
 }
 

@@ -10,8 +10,8 @@ namespace lapsrl::detail {
 namespace {
 
 constexpr double search_spreads = 20;
-/// The deviation, as shares of the rewards' spread or of a prize. At 1, a policy prefers new states
-/// to rewards. At the last share from the start, it gives up a prize before it has learned the way.
+/// The deviation after a prize, as shares of its gain. At 1, a policy prefers new states to prizes.
+/// At the last share from the start, it gives up a prize before it has learned the way.
 constexpr double first_share = 0.3;
 constexpr double last_share = 0.05;
 constexpr double prizes_to_halve = 100;
@@ -95,7 +95,7 @@ void LocalRewards::measure_rewards(const TransitionStore& store, const Action& a
   const Eigen::ArrayXd usual = rewards.cwiseMax(range.low).cwiseMin(range.high);
   const double spread = std::sqrt((usual - usual.mean()).square().mean());
   const double hope = std::max(first_share / (1 + prizes_ / prizes_to_halve), last_share);
-  deviation_ = std::max(first_share * spread, hope * gain_);
+  deviation_ = first_prize_ ? std::max(first_share * spread, hope * gain_) : spread;
 }
 
 void LocalRewards::measure(const Matrix& states, Vector& deviations, Matrix* slopes) const {

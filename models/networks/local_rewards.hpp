@@ -11,7 +11,7 @@ namespace lapsrl::detail {
 /// Its prior is Gaussian, and n visits there divide its variance by 1 + n. Visits elsewhere do not,
 /// while they do teach a network that all rewards are alike.
 ///
-/// The prior's deviation is a share of the rewards'. While they are only costs, it is many times
+/// The prior's deviation is about that of the rewards. While they are only costs, it is many times
 /// theirs, or no prize could be worth a search. It comes down from there as prizes recur.
 class LocalRewards final : public RewardDoubts {
  public:

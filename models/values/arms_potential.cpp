@@ -59,10 +59,14 @@ void ArmsPotential::learn_noise(const Network& drawn, NetworkPass& pass, double 
       (std::sqrt(std::numbers::pi / 2) * errors).max(imagined * (counts + 1).rsqrt()).max(least);
 }
 
-void ArmsPotential::persist(Archive& archive) {
+void ArmsPotential::persist(Archive& archive, const std::string& key) {
   rows_.persist(archive);
-  archive("noise", noise_, noise_.size());
-  archive("learned at", learned_at_);
+  archive.cache("noise", key, [&](Archive& cache) {
+    cache("deviations", noise_, noise_.size());
+    cache.require(units_.noise > 0 ? (noise_.array() >= 1e-9).all() : noise_.isZero(0),
+                  "the noise is impossible");
+    cache("learned at", learned_at_);
+  });
 }
 
 PotentialTraits ArmsPotential::traits() const { return {.rugged = true, .paced = true}; }

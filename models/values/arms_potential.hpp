@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include <lapsrl/core/data/rows.hpp>
 #include <lapsrl/core/point.hpp>
 #include <lapsrl/models/values/choice_potential.hpp>
@@ -31,7 +33,8 @@ class ArmsPotential final : public ChoicePotential {
                 Vector& values) const;
   /// Sets each arm's noise from the errors of a draw, unless the rows are as at the last call.
   void learn_noise(const Network& drawn, NetworkPass& pass, double least);
-  void persist(Archive& archive);
+  /// Once it has its rows again. The noise is a cache, for the options that `key` stands for.
+  void persist(Archive& archive, const std::string& key);
 
   Index size() const override { return rows_.size(); }
   std::uint64_t revision() const override { return rows_.changes(); }

@@ -50,8 +50,7 @@ TEST_CASE("rewards and dynamics stay in doubt far from a million steps") {
   wander(model, 1'000'000, slope);
   const Vector late = deviations_at(doubts, places);
   CHECK_LT(late[0], early[0] / 10);
-  CHECK_NEAR(late[1], early[1], 0.1 * early[1]);
-  CHECK_GT(late[1], 0.1);
+  CHECK_NEAR(late[1], 1 / std::sqrt(3.0), 0.05);  // The rewards' own deviation.
 
   PosteriorSampler sampler(AutoSampler(), Init::chained);
   Rng rng(1);

@@ -3,7 +3,8 @@
 #include <cmath>
 #include <vector>
 
-#include <lapsrl/core/numerics/dense.hpp>
+#include <Eigen/LU>
+
 #include <lapsrl/models/mlp_values.hpp>
 #include <lapsrl/models/values/bellman_potential.hpp>
 #include <lapsrl/models/values/corrections.hpp>
@@ -31,19 +32,19 @@ class Camera {
  public:
   static constexpr Index entries = 24;
 
-  Camera(Index states, double noise) : noise_(noise), codes_(entries, states) {
+  Camera(Index states, double blur) : blur_(blur), codes_(entries, states) {
     rng_.fill_normal(codes_);
   }
 
   Observation operator()(Index state) {
     Vector seen = codes_.col(state);
-    for (double& entry : seen) entry = 1000 + 50 * (entry + noise_ * rng_.normal());
+    for (double& entry : seen) entry = 1000 + 50 * (entry + blur_ * rng_.normal());
     return seen;
   }
 
  private:
   Rng rng_{5};
-  double noise_;
+  double blur_;
   Matrix codes_;
 };
 
@@ -66,8 +67,8 @@ double deviation_of(const std::vector<double>& values) {
 }  // namespace
 
 TEST_CASE("cells are the states, whatever their codes, and a continuum has none") {
-  for (const double noise : {0.0, 0.01, 0.1}) {
-    Camera camera(40, noise);
+  for (const double blur : {0.0, 0.01, 0.1}) {
+    Camera camera(40, blur);
     TransitionStore store(choices(Camera::entries));
     for (Index i = 0; i < 2000; ++i) store.push_back(camera(i % 39), 0, {camera((i + 1) % 39)});
     detail::Cells cells(store, store.size());
@@ -98,14 +99,14 @@ TEST_CASE("the potential of values passes the gradient check") {
 TEST_CASE("a linear network's values are drawn as exact regression has them, near and far") {
   // Each episode has one step, so a value is a mean reward. So many leave the prior no weight.
   constexpr Index count = 500;
-  constexpr double noise = 2;
+  constexpr double reward_noise = 2;
   MlpValues model(choices(3, 1), {.hidden = {}});
   Matrix features(count, 4);
   Vector rewards(count);
   Rng rng(2);
   for (Index i = 0; i < count; ++i) {
     features.row(i) << rng.normal(), 5 + rng.normal(), 0.3 * rng.normal(), 1;
-    rewards[i] = features.row(i).dot(Vector{{3, -1, 2, 40}}) + noise * rng.normal();
+    rewards[i] = features.row(i).dot(Vector{{3, -1, 2, 40}}) + reward_noise * rng.normal();
     const Observation state = Vector(features.row(i).head(3));
     model.observe(state, 0, {state, rewards[i], true});
   }
@@ -118,7 +119,7 @@ TEST_CASE("a linear network's values are drawn as exact regression has them, nea
       const auto& potential = dynamic_cast<const BellmanPotential&>(model.block(0));
       drawn.push_back(potential.accepted().values(std::array{place.data()})(0, 0));
     });
-    const double exact = noise * std::sqrt(place.dot(covariance * place));
+    const double exact = reward_noise * std::sqrt(place.dot(covariance * place));
     CHECK_NEAR(Vector::Map(drawn.data(), 2000).mean(), place.dot(weights), exact / 2);
     CHECK_NEAR(std::log(deviation_of(drawn) / exact), 0, std::log(1.5));
   }
