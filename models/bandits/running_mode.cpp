@@ -23,6 +23,10 @@ const Vector& RunningMode::of(const Potential& potential) {
 
   Rng rng(revision_);
   if (traits.rugged && known && size > 0 && searched_size_ > 0) {
+    // Few data leave all weights near 0, which is a saddle under an odd activation.
+    Vector shake(mode_.size());
+    potential.draw_prior(rng, shake);
+    mode_ += 0.3 * shake;
     train(potential, mode_, rng);
   } else {
     mode_ = find_mode(potential, rng);

@@ -31,7 +31,7 @@ void LocalRewards::announce(const TransitionStore& store, const Action& action, 
     const bool is_first_prize = ends_search(step.reward);
     if (is_first_prize) take_first_prize(step);
     if (first_prize_ && step.reward > first_prize_->bar) ++prizes_;
-    if (!step.terminated) seen_.add_reward(states_, step.reward, horizon_);
+    if (!step.terminated) add_reward(step.reward);
 
     const bool has_grown = size_ >= measured_size_ + std::min<Index>(measured_size_ / 4, 500);
     if (has_grown) measure_states();
@@ -39,6 +39,12 @@ void LocalRewards::announce(const TransitionStore& store, const Action& action, 
     if (!step.terminated) visits_.add(step.observation.vector());
   }
   ++size_;
+}
+
+void LocalRewards::add_reward(double reward) {
+  seen_.add_reward(states_, reward, horizon_);
+  trend_ += (seen_.tamed(states_, reward) - trend_) / 100;
+  trend_squares_ += square(trend_);
 }
 
 bool LocalRewards::ends_search(double reward) const {
@@ -95,7 +101,11 @@ void LocalRewards::measure_rewards(const TransitionStore& store, const Action& a
   const Eigen::ArrayXd usual = rewards.cwiseMax(range.low).cwiseMin(range.high);
   const double spread = std::sqrt((usual - usual.mean()).square().mean());
   const double hope = std::max(first_share / (1 + prizes_ / prizes_to_halve), last_share);
-  deviation_ = first_prize_ ? std::max(first_share * spread, hope * gain_) : spread;
+  // Doubt adds up along a path, so rewards that cancel out, as a potential's do, are no scale for
+  // it.
+  const double lasting = std::sqrt(trend_squares_ / static_cast<double>(size_ + 1));
+  deviation_ =
+      first_prize_ ? std::max(first_share * spread, hope * gain_) : std::min(spread, lasting);
 }
 
 void LocalRewards::measure(const Matrix& states, Vector& deviations, Matrix* slopes) const {

@@ -26,6 +26,7 @@ class LocalRewards final : public RewardDoubts {
   std::optional<Prize> first_prize() const override { return first_prize_; }
 
  private:
+  void add_reward(double reward);
   bool ends_search(double reward) const;
   void take_first_prize(const Step& step);
   void measure_states();
@@ -43,6 +44,8 @@ class LocalRewards final : public RewardDoubts {
   std::optional<Prize> first_prize_;
   double gain_ = 0;  ///< Of that prize over the costs, for one step.
   double prizes_ = 0;
+  double trend_ = 0;  ///< A running mean of the rewards.
+  double trend_squares_ = 0;
   mutable Eigen::ArrayXd counts_;
 };
 

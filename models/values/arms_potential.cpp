@@ -69,7 +69,9 @@ void ArmsPotential::persist(Archive& archive, const std::string& key) {
   });
 }
 
-PotentialTraits ArmsPotential::traits() const { return {.rugged = true, .paced = true}; }
+PotentialTraits ArmsPotential::traits() const {
+  return {.rugged = true, .paced = true, .stays_cool = true};
+}
 
 void ArmsPotential::read(const Batch& batch, Index first, NetworkPass& pass,
                          std::span<Choice> choices) const {

@@ -12,12 +12,6 @@ class Bonus {
   /// So many deviations of the `doubts`, which must outlast it.
   Bonus(const RewardDoubts& doubts, double optimism) : doubts_(&doubts), optimism_(optimism) {}
 
-  /// Where rewards tell states apart all the time, only this `share` of the bonus is paid.
-  void fade(double share) {
-    const bool is_sparse = doubts_ == nullptr || doubts_->is_searching() || doubts_->first_prize();
-    paid_ = is_sparse ? optimism_ : share * optimism_;
-  }
-
   /// From now on, the mean bonus of these states is 0, so that it is no reason to put off an end.
   /// In a search it is one, as an end cuts that short.
   void center_on(const Matrix& states) {
@@ -35,8 +29,8 @@ class Bonus {
       return;
     }
     doubts_->measure(states, deviations_, slopes);
-    rewards.array() += paid_ * weights * (deviations_.array() - usual_);
-    if (slopes != nullptr) slopes->array().colwise() *= paid_ * weights;
+    rewards.array() += optimism_ * weights * (deviations_.array() - usual_);
+    if (slopes != nullptr) slopes->array().colwise() *= optimism_ * weights;
   }
 
   void persist(Archive& archive) { archive("usual", usual_, non_negative); }
@@ -44,7 +38,6 @@ class Bonus {
  private:
   const RewardDoubts* doubts_ = nullptr;
   double optimism_ = 0;
-  double paid_ = 0;
   double usual_ = 0;
   Vector deviations_;
 };

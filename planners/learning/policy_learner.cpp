@@ -65,7 +65,6 @@ void PolicyLearner::set_stage() {
   player_.stage =
       stages_.at(static_cast<double>(warmup_) + earned, static_cast<double>(searching_steps_));
   player_.policy->set_narrowing(player_.stage.narrowing);
-  player_.bonus.fade(player_.stage.curiosity);
 }
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {

@@ -23,8 +23,6 @@ Stage Stages::at(double steps, double searching) const {
           // An action that either critic likes is worth a try, as that shows which one is right.
           .acting_caution = static_cast<float>(settled - 1),
           .drift = drift(steps),
-          // A bonus leads a body out of a poor habit early on, but later away from a good one.
-          .curiosity = 1 / (1 + steps / 4000),
           .narrowing = static_cast<float>(0.7 * settled),
           // Long paths find new moves, but also the world's errors.
           .carried_share = 0.75 * (1 - settled)};

@@ -11,7 +11,6 @@ struct Stage {
   float caution;         ///< With which it learns from its critics.
   float acting_caution;  ///< With which it chooses among candidates.
   double drift;          ///< The deviation of that noise.
-  double curiosity;      ///< See Bonus::fade().
   float narrowing;       ///< Of the policy's entropy, for each continuous coordinate.
   double carried_share;  ///< Of the paths that a later update goes on with.
 };

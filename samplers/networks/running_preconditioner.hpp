@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
 namespace lapsrl::detail {
@@ -9,7 +10,8 @@ namespace lapsrl::detail {
 class RunningPreconditioner {
  public:
   /// The mean is over about so many steps of `memory`. A `uniform` one is the least of all entries.
-  RunningPreconditioner(Vector widths, double memory, bool uniform);
+  /// S^2 times the mean square gradient, which is what heats a chain, is held to `most_noise`.
+  RunningPreconditioner(Vector widths, double memory, bool uniform, double most_noise = infinity);
 
   /// Requires an update().
   const Preconditioner& current() const { return current_; }
@@ -22,6 +24,7 @@ class RunningPreconditioner {
   Vector widths_;
   double memory_;
   bool uniform_;
+  double most_noise_;
   Vector squares_;
   Index count_ = 0;
   Preconditioner current_;

@@ -43,7 +43,7 @@ TEST_CASE("rewards and dynamics stay in doubt far from a million steps") {
   model.pace_draws();
   const RewardDoubts& doubts = *model.track_doubts();
   const Matrix places{{0, 0}, {3, 3}};
-  const auto slope = [](double x, double /*action*/) { return x; };
+  const auto slope = [](double x, double /*action*/) { return 2 + x; };
 
   wander(model, 1000, slope);
   const Vector early = deviations_at(doubts, places);
@@ -66,14 +66,15 @@ TEST_CASE("rewards and dynamics stay in doubt far from a million steps") {
   }
   // A step changes this entry by up to 0.1.
   CHECK_LT(std::sqrt(variance(drawn.col(0))), 0.002);
-  CHECK_GT(std::sqrt(variance(drawn.col(1))), 0.02);
+  CHECK_GT(variance(drawn.col(1)), square(5) * variance(drawn.col(0)));
+  MESSAGE(std::sqrt(variance(drawn.col(0))));
 }
 
 TEST_CASE("the doubt about rewards has the slopes that it states, in any units") {
   for (const double unit : {1e-3, 1e4}) {
     MlpDynamics model(field);
     const RewardDoubts& doubts = *model.track_doubts();
-    wander(model, 500, [](double x, double /*action*/) { return x; }, unit);
+    wander(model, 500, [](double x, double /*action*/) { return 2 + x; }, unit);
     const Matrix places = unit * Matrix{{0.1, 0.3}, {-0.9, 0.8}, {1.02, -0.4}};
     Vector deviations;
     Matrix slopes;

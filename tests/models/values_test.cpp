@@ -8,7 +8,6 @@
 #include <lapsrl/models/mlp_values.hpp>
 #include <lapsrl/models/values/bellman_potential.hpp>
 #include <lapsrl/models/values/corrections.hpp>
-#include <lapsrl/samplers/gradient_check.hpp>
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 
@@ -49,8 +48,8 @@ class Camera {
 };
 
 /// Calls `visit` with each of so many successive draws, after a few that let the chain settle.
-void for_each_draw(MlpValues& model, int count, auto visit) {
-  PosteriorSampler sampler(AutoSampler(), Init::chained);
+void for_each_draw(MlpValues& model, int count, auto visit, const LangevinOptions& options = {}) {
+  PosteriorSampler sampler(AutoSampler(options), Init::chained);
   Rng rng(1);
   Vector parameters;
   for (int draw = -30; draw < count; ++draw) {
@@ -85,15 +84,29 @@ TEST_CASE("cells are the states, whatever their codes, and a continuum has none"
   CHECK_FALSE(detail::Cells(store, store.size()).are_states());
 }
 
-TEST_CASE("the potential of values passes the gradient check") {
+TEST_CASE("the potential of values has the gradient of its energy") {
   Camera camera(5, 0.1);
   MlpValues model(choices(Camera::entries), {.hidden = {4}, .activation = Activation::smooth_relu});
   Rng rng(1);
   for (Index i = 0; i < 100; ++i)
     model.observe(camera(i % 5), rng.index(2), {camera(i % 5), rng.normal(), i % 5 == 4});
   for_each_draw(model, 0, [](const ArmValues& /*values*/) {});
-  const GradientCheck check = check_gradient(model.block(0), {.points = 1, .tolerance = 0.02});
-  CHECK_MESSAGE(check.passed(), (check.passed() ? "" : check.problems[0]));
+  const Potential& potential = model.block(0);
+  Vector x(potential.dimension());
+  potential.draw_prior(rng, x);
+  Vector gradient = Vector::Zero(x.size());
+  const auto energy = [&](const Vector& at) {
+    return potential.likelihood_energy(at, Batch::all(100), gradient);
+  };
+  energy(x);
+  // The network computes in floats, so the differences need a long step.
+  const Vector slope = gradient;
+  for (int trial = 0; trial < 10; ++trial) {
+    Vector step(x.size());
+    rng.fill_normal(step);
+    step *= 1e-3;
+    CHECK_NEAR((energy(x + step) - energy(x - step)) / 2, slope.dot(step), 1e-5 * slope.norm());
+  }
 }
 
 TEST_CASE("a linear network's values are drawn as exact regression has them, near and far") {
@@ -113,16 +126,26 @@ TEST_CASE("a linear network's values are drawn as exact regression has them, nea
   const Matrix covariance = Eigen::Matrix4d(features.transpose() * features).inverse();
   const Vector weights = covariance * features.transpose() * rewards;
 
-  for (const Vector& place : {Vector{{0, 5, 0, 1}}, Vector{{3, 2, 3, 1}}}) {
-    std::vector<double> drawn;
-    for_each_draw(model, 2000, [&](const ArmValues& /*values*/) {
-      const auto& potential = dynamic_cast<const BellmanPotential&>(model.block(0));
-      drawn.push_back(potential.accepted().values(std::array{place.data()})(0, 0));
-    });
-    const double exact = reward_noise * std::sqrt(place.dot(covariance * place));
-    CHECK_NEAR(Vector::Map(drawn.data(), 2000).mean(), place.dot(weights), exact / 2);
-    CHECK_NEAR(std::log(deviation_of(drawn) / exact), 0, std::log(1.5));
-  }
+  const auto check = [&](const LangevinOptions& options, double widest) {
+    const auto& potential = dynamic_cast<const BellmanPotential&>(model.block(0));
+    const Matrix places{{0, 3}, {5, 2}, {0, 3}, {1, 1}};
+    const std::array starts{places.col(0).data(), places.col(1).data()};
+    Matrix drawn(2000, 2);
+    Index row = 0;
+    const auto note = [&](const ArmValues& /*values*/) {
+      drawn.row(row++) = potential.accepted().values(starts);
+    };
+    for_each_draw(model, 2000, note, options);
+    for (Index k = 0; k < 2; ++k) {
+      const double exact = reward_noise * std::sqrt(places.col(k).dot(covariance * places.col(k)));
+      CHECK_NEAR(drawn.col(k).mean(), places.col(k).dot(weights), exact / 2);
+      CHECK_GT(std::sqrt(variance(drawn.col(k))), 0.85 * exact);
+      CHECK_LT(std::sqrt(variance(drawn.col(k))), widest * exact);
+      MESSAGE(std::sqrt(variance(drawn.col(k))) / exact);
+    }
+  };
+  check({.batch_size = count}, 1.15);
+  check({}, 2);  // The noise of the default's small batches adds to the spread.
 }
 
 TEST_CASE("values stay in doubt where nothing was tried, after a million steps elsewhere") {
