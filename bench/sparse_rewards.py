@@ -5,7 +5,7 @@ Needs bsuite, dm_control, SciPy and Matplotlib.
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,18 +21,18 @@ from scipy import stats
 class Task(NamedTuple):
     make: Callable[[int], gymnasium.Env[Any, Any]]
     steps: int
-    dither: dict[str, float]  # The point estimate's. docs/regret.md says how it was tuned.
-    has_ensemble: bool = True
+    dither: Mapping[str, float] = {"epsilon": 0.03}  # The point estimate's, as tuned.
+    has_ensemble: bool = False  # It costs five times as much.
 
 
 TASKS = {
-    "Catch": Task(suites.catch, 6_000, {"epsilon": 0.01}),
-    "Deep sea 10": Task(partial(suites.deep_sea, 10), 4_000, {"epsilon": 0.1}),
-    "Deep sea 20": Task(partial(suites.deep_sea, 20), 10_000, {"epsilon": 0.1}),
-    "Deep sea 30": Task(partial(suites.deep_sea, 30), 30_000, {"epsilon": 0.1}),
-    "Stochastic deep sea 10": Task(partial(suites.deep_sea, 10, stochastic=True), 30_000, {"epsilon": 0.1}),
-    "bsuite's swing-up": Task(suites.swing_up, 50_000, {"epsilon": 0.1}, has_ensemble=False),
-    "Control Suite's swing-up": Task(suites.sparse_swing_up, 25_000, {"epsilon": 0}, has_ensemble=False),
+    "Catch": Task(suites.catch, 6_000, {"epsilon": 0}, has_ensemble=True),
+    "Deep sea 10": Task(partial(suites.deep_sea, 10), 4_000, has_ensemble=True),
+    "Deep sea 20": Task(partial(suites.deep_sea, 20), 10_000, has_ensemble=True),
+    "Deep sea 30": Task(partial(suites.deep_sea, 30), 20_000),
+    "Stochastic deep sea 10": Task(partial(suites.deep_sea, 10, stochastic=True), 20_000),
+    "bsuite's swing-up": Task(suites.swing_up, 40_000),
+    "Control Suite's swing-up": Task(suites.sparse_swing_up, 20_000, {"epsilon": 0, "noise_std": 0.3}),
 }
 AGENTS = ["LaPSRL", "Point estimate", "Ensemble"]
 

@@ -23,15 +23,18 @@ bool has_choices(const EnvSpec& spec) {
 }
 
 BellmanOptions bellman_options(const EnvSpec& spec, const MlpValuesOptions& options) {
-  if (!has_choices(spec)) {
-    throw InputError(fmt::format(
-        "mlp_values needs vectors as observations, and discrete actions, but this environment {}",
-        spec.contextual ? "is a bandit. Use neural_arms"
-                        : fmt::format("has {} and {}", spec.observation_space.describe(),
-                                      spec.action_space.describe())));
+  const Index entries = spec.observation_space.dimension();
+  if (spec.contextual) throw InputError("mlp_values is not for bandits. Use neural_arms");
+  if (!spec.action_space.is_discrete())
+    throw InputError("mlp_values needs discrete actions. Use lapsrl with mlp_dynamics");
+  if (!has_choices(spec))
+    throw InputError("mlp_values needs vectors as observations. Use lapsrl with its default model");
+  if (static_cast<double>(entries) > limits::units.high) {
+    throw InputError(
+        fmt::format("mlp_values takes up to {} entries in an observation, and these have {}",
+                    limits::units.high, entries));
   }
-  return {.shape = {spec.observation_space.dimension(), options.hidden, spec.action_space.count(),
-                    options.activation},
+  return {.shape = {entries, options.hidden, spec.action_space.count(), options.activation},
           .prior_std = options.prior_std,
           .normals = normal_count,
           .discount = options.discount,

@@ -73,7 +73,7 @@ ArmsPotential NeuralArms::empty_potential(Index arms) const {
   const double scale =
       std::max(options_.reward_scale.value_or(0), learns_scale ? learned.width() / 2 : 0);
   const double noise = std::max(least_noise(scale), *options_.learn_noise ? 0.5 : 0);
-  return {shape, options_.prior_std, {center, scale, noise}};
+  return {shape, options_.prior_std, {center, scale, noise, !*options_.learn_noise}};
 }
 
 double NeuralArms::least_noise(double scale) const {
@@ -91,11 +91,11 @@ void NeuralArms::append_arm() {
 void NeuralArms::check_reward(double reward) const {
   if (has_odds(options_)) return check_binary_reward(name(), reward);
   ScaledModel::check_reward(reward);
-  const auto& [center, scale, noise] = potential_.units();
-  if (*options_.learn_scale || std::abs(reward - center) <= 1e3 * scale) return;
+  const ArmUnits& units = potential_.units();
+  if (*options_.learn_scale || std::abs(reward - units.center) <= 1e3 * units.scale) return;
   throw InputError(fmt::format(
       "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
-      center, scale));
+      units.center, units.scale));
 }
 
 void NeuralArms::add(const Observation& context, const Action& arm, const Step& step) {

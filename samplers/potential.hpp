@@ -67,9 +67,6 @@ struct PotentialTraits {
   /// rugged potential then takes `steps_per_observation` for each that its chain has not yet seen.
   bool paced = false;
   Index steps_per_observation = 4;
-  /// Such steps shrink as the data grows, so that the noise of their batches adds little to the
-  /// draws' spread. Otherwise they keep the size that follows a moving target.
-  bool stays_cool = false;
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.

@@ -18,8 +18,6 @@ struct NetworkPotentialOptions {
   /// they are, and the outputs are multiplied by `output_scale`.
   bool normalize = true;
   double output_scale = 1;
-  /// See PotentialTraits.
-  bool online = false;
   /// How many of the first targets are changes of the first inputs. The OutcomeColumns follow them.
   Index changes = 0;
   /// With `normalize`: the steps that a prize may have to make up for, and wider spreads.
@@ -83,7 +81,6 @@ class NetworkPotential : public Potential, public Reparametrized {
   PotentialTraits traits() const override {
     return {.rugged = true,
             .append_only = !options_.normalize && revision() == static_cast<std::uint64_t>(size()),
-            .online = options_.online,
             .paced = is_paced_};
   }
 

@@ -69,8 +69,10 @@ void ArmsPotential::persist(Archive& archive, const std::string& key) {
   });
 }
 
+// An online chain is nearer to exact, but needs a likelihood that stays as it is, and costs more.
 PotentialTraits ArmsPotential::traits() const {
-  return {.rugged = true, .paced = true, .stays_cool = true};
+  if (!units_.is_noise_stated) return {.rugged = true, .paced = true};
+  return {.rugged = true, .append_only = rows_.dropped() == 0, .online = true};
 }
 
 void ArmsPotential::read(const Batch& batch, Index first, NetworkPass& pass,

@@ -15,6 +15,7 @@ struct ArmUnits {
   /// The deviation of Gaussian noise, in that scale. At 0, rewards are 0 or 1, and the outputs
   /// stand for their log odds.
   double noise = 0;
+  bool is_noise_stated = false;
 };
 
 /// A ChoicePotential on a bandit's contexts, which holds its own rows. A feature beyond 4 in size

@@ -25,7 +25,10 @@ double prior_deviation(const CorrectionProblem& problem, const Eigen::ArrayXd& r
   if (!has_prize && cells.are_states() && !cells.is_full())
     return problem.reward_width * static_cast<double>(problem.horizon);
   // A prize that has not yet recurred lies outside the width.
-  const double width = std::max(problem.reward_width, best - rewards.minCoeff());
+  double width = std::max(problem.reward_width, best - rewards.minCoeff());
+  // As values grow, the network's output for an untried action may be left far behind.
+  if (cells.are_states())
+    width = std::max(width, problem.network.maxCoeff() - problem.network.minCoeff());
   return surprise * width / std::sqrt(static_cast<double>(1 + rewards.size()));
 }
 

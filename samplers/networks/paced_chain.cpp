@@ -21,10 +21,8 @@ void run_cycle(const Target& target, Annealing kind, LangevinOptions options, In
 
 void PacedChain::draw(const Langevin& sampler, const Target& target, double /*tolerance*/,
                       Chain& chain, Rng& rng) {
-  if (!preconditioner_ || !chain.is_last_draw) {
-    stays_cool_ = target.traits().stays_cool;
+  if (!preconditioner_ || !chain.is_last_draw)
     prepare(sampler, prior_widths(target.potential(), rng));
-  }
   Annealing kind{.preconditioner = &*preconditioner_};
   if (sampler.setup().automatic != true) {
     kind.integrator = sampler.integrator();
@@ -38,14 +36,11 @@ void PacedChain::draw(const Langevin& sampler, const Target& target, double /*to
 // Its memory spans several cycles. Otherwise the weights that only rare events bear on would take
 // large steps between those, and forget them.
 void PacedChain::prepare(const Langevin& sampler, Vector widths) {
-  constexpr double most_noise = 50;  // It adds a half to the temperature, before the steps fall.
   preconditioner_.emplace(std::move(widths), 500,
-                          sampler.options().preconditioner == Preconditioning::none,
-                          stays_cool_ ? most_noise : infinity);
+                          sampler.options().preconditioner == Preconditioning::none);
 }
 
 void PacedChain::persist(Archive& archive, const Langevin& sampler, Index dimension) {
-  if (archive.has("stays cool")) archive("stays cool", stays_cool_);
   if (!preconditioner_) prepare(sampler, Vector::Ones(dimension));
   archive("preconditioner", *preconditioner_);
   archive("size", size_);

@@ -22,7 +22,6 @@ class PacedChain {
   void prepare(const Langevin& sampler, Vector widths);
 
   std::optional<RunningPreconditioner> preconditioner_;
-  bool stays_cool_ = false;
   Index size_ = 0;
 };
 

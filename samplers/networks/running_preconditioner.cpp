@@ -7,20 +7,14 @@
 
 namespace lapsrl::detail {
 
-RunningPreconditioner::RunningPreconditioner(Vector widths, double memory, bool uniform,
-                                             double most_noise)
-    : widths_(std::move(widths)),
-      memory_(memory),
-      uniform_(uniform),
-      most_noise_(most_noise),
-      squares_(widths_.size()) {
+RunningPreconditioner::RunningPreconditioner(Vector widths, double memory, bool uniform)
+    : widths_(std::move(widths)), memory_(memory), uniform_(uniform), squares_(widths_.size()) {
   current_.scales() = widths_;
 }
 
 void RunningPreconditioner::update(const Vector& gradient) {
   constexpr Index interval = 8;
   if (count_++ == 0) squares_.setZero();
-  const bool renews_all = count_ <= interval || count_ % interval == 0;
   Vector& scales = current_.scales();
   follow_gradient({.gradient = gradient.data(),
                    .widths = widths_.data(),
@@ -28,9 +22,7 @@ void RunningPreconditioner::update(const Vector& gradient) {
                    .scales = scales.data(),
                    .count = widths_.size(),
                    .weight = 1 / std::min(static_cast<double>(count_), memory_),
-                   .renews_all = renews_all});
-  if (renews_all && most_noise_ < infinity)
-    scales = scales.array().min(widths_.array() * (most_noise_ / squares_.array()).sqrt());
+                   .renews_all = count_ <= interval || count_ % interval == 0});
   if (uniform_) scales.fill(scales.minCoeff());
 }
 

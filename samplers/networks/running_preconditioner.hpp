@@ -1,6 +1,5 @@
 #pragma once
 
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
 namespace lapsrl::detail {
@@ -10,8 +9,7 @@ namespace lapsrl::detail {
 class RunningPreconditioner {
  public:
   /// The mean is over about so many steps of `memory`. A `uniform` one is the least of all entries.
-  /// S^2 times the mean square gradient, which is what heats a chain, is held to `most_noise`.
-  RunningPreconditioner(Vector widths, double memory, bool uniform, double most_noise = infinity);
+  RunningPreconditioner(Vector widths, double memory, bool uniform);
 
   /// Requires an update().
   const Preconditioner& current() const { return current_; }
@@ -24,7 +22,6 @@ class RunningPreconditioner {
   Vector widths_;
   double memory_;
   bool uniform_;
-  double most_noise_;
   Vector squares_;
   Index count_ = 0;
   Preconditioner current_;

@@ -144,4 +144,5 @@ TEST_CASE("a board has a model of values, unless a planner needs dynamics") {
   CHECK(model_of(in_deep_sea("lapsrl", "planner: {updates: 2}")) == "mlp_dynamics");
   const char* named = "{env: acrobot, agents: [lmc_lsvi]}";
   CHECK(model_of(load_experiment(parse_yaml(named)).experiment) == "mlp_values");
+  CHECK_FAILS(in_deep_sea("{type: lmc_lsvi, model: mlp_dynamics}"), "must be mlp_values");
 }

@@ -7,7 +7,6 @@
 #include <lapsrl/models/gaussian_arms.hpp>
 #include <lapsrl/models/linear_arms.hpp>
 #include <lapsrl/models/logistic_arms.hpp>
-#include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/neural_arms.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
@@ -228,30 +227,25 @@ TEST_CASE("neural_arms learns a rule that no linear model can") {
   CHECK_LT(late_regret(greedy, 200, ring), 0.15);
 }
 
-TEST_CASE("without hidden layers, neural_arms draws as exact regression does") {
+TEST_CASE("the online chain has the posterior of a network without hidden layers") {
   // That network is a linear regression on the context divided by the root of its length.
   constexpr Index count = 4000;
   const EnvSpec spec = bandit(4, 1, false);
   for (const int rows : {20, 2000}) {
     NeuralArms network(spec, {.hidden = {}, .prior_std = 1, .noise_std = 0.5, .reward_scale = 1});
-    NetworkRegression online(
-        {.shape = {4, {}, 1}, .noise_std = 0.5, .normalize = false, .online = true});
     LinearArms exact(spec, {.noise_std = 0.5, .prior = Gaussian()});
     Rng rng(6);
     for (int k = 0; k < rows; ++k) {
       Pull pull = random_pull(spec, rng);
       pull.reward = pull.context[0] + 0.5 * rng.normal();
       pull.teach(network);
-      online.add(pull.context.vector(), Vector{{pull.reward}});
       pull.context = pull.context.vector() / 2;
       pull.teach(exact);
     }
-    for (const Potential* potential : std::array<const Potential*, 2>{&network.block(0), &online}) {
-      const Draws draws = draw(*potential, AutoSampler(), count, 1, Init::chained);
-      // An excess temperature of 1 in all directions together costs at most 1/4.
-      CHECK_LT(fitted_kl(draws.values, exact.block(0)), fitted_kl_bound(0.25, 5, count));
-      CHECK_LT(draws.report.observation_gradients, count * 30 * 200);
-    }
+    const Draws draws = draw(network.block(0), AutoSampler(), count, 1, Init::chained);
+    // An excess temperature of 1 in all directions together costs at most 1/4.
+    CHECK_LT(fitted_kl(draws.values, exact.block(0)), fitted_kl_bound(0.25, 5, count));
+    CHECK_LT(draws.report.observation_gradients, count * 30 * 200);
   }
 }
 
@@ -278,19 +272,41 @@ TEST_CASE("neural_arms learns under little noise, far from 0, and after a far-ou
   }
 }
 
+TEST_CASE("neural_arms learns each arm's noise, and an arm that has had few pulls is not certain") {
+  const EnvSpec spec = bandit(2, 2, false);
+  NeuralArms model(spec, {.hidden = {}, .reward_scale = 1});
+  PosteriorSampler chains(AutoSampler(), Init::chained);
+  Rng rng(1);
+  Vector parameters;
+  Matrix drawn(1000, 2);
+  for (Index k = -300; k < drawn.rows(); ++k) {
+    const Index arm = k < -297 ? 1 : 0;
+    if (k < 0)
+      Pull{spec.observation_space.sample(rng), arm, arm == 0 ? 0.5 * rng.normal() : 0}.teach(model);
+    chains.draw(model, 1, rng, parameters);
+    const auto& values = dynamic_cast<const ArmValues&>(model.world(parameters));
+    if (k >= 0) drawn.row(k) = values.values({0.0, 0.0});
+  }
+  // The noise of the batches adds to the exact deviation.
+  const double exact = 0.5 / std::sqrt(297.0);
+  CHECK_GT(std::sqrt(variance(drawn.col(0))), 0.85 * exact);
+  CHECK_LT(std::sqrt(variance(drawn.col(0))), 2 * exact);
+  CHECK_GT(std::sqrt(variance(drawn.col(1))), 0.3);
+}
+
 TEST_CASE("a network's chain is not held in place by one precise observation") {
-  NetworkRegression potential(
-      {.shape = {2, {}, 1}, .noise_std = 1e-3, .normalize = false, .online = true});
-  potential.add(Vector{{1, 0}}, Vector{{0.5}});
+  const EnvSpec spec = bandit(2, 1, false);
+  NeuralArms model(spec, {.hidden = {}, .prior_std = 1, .noise_std = 1e-3, .reward_scale = 1});
+  Pull{{1.0, 0.0}, 0, 0.5}.teach(model);
   // The second weight has its prior, N(0, 1).
   testing::Average squared_moves;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     PosteriorSampler chains(AutoSampler(), Init::chained);
     Rng rng(seed);
     Vector x;
-    chains.draw(potential, 1, rng, x);
+    chains.draw(model.block(0), 1, rng, x);
     const double first = x[1];
-    for (int k = 0; k < 20; ++k) chains.draw(potential, 1, rng, x);
+    for (int k = 0; k < 20; ++k) chains.draw(model.block(0), 1, rng, x);
     squared_moves.add(square(x[1] - first));
   }
   CHECK_MEAN(squared_moves, 2);

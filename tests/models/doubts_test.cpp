@@ -66,8 +66,7 @@ TEST_CASE("rewards and dynamics stay in doubt far from a million steps") {
   }
   // A step changes this entry by up to 0.1.
   CHECK_LT(std::sqrt(variance(drawn.col(0))), 0.002);
-  CHECK_GT(variance(drawn.col(1)), square(5) * variance(drawn.col(0)));
-  MESSAGE(std::sqrt(variance(drawn.col(0))));
+  CHECK_GT(variance(drawn.col(1)), square(20) * variance(drawn.col(0)));
 }
 
 TEST_CASE("the doubt about rewards has the slopes that it states, in any units") {

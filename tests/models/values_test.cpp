@@ -49,7 +49,8 @@ class Camera {
 
 /// Calls `visit` with each of so many successive draws, after a few that let the chain settle.
 void for_each_draw(MlpValues& model, int count, auto visit, const LangevinOptions& options = {}) {
-  PosteriorSampler sampler(AutoSampler(options), Init::chained);
+  PosteriorSampler sampler(options.estimator ? Owned<Sampler>(Underdamped(options)) : AutoSampler(),
+                           Init::chained);
   Rng rng(1);
   Vector parameters;
   for (int draw = -30; draw < count; ++draw) {
@@ -141,10 +142,10 @@ TEST_CASE("a linear network's values are drawn as exact regression has them, nea
       CHECK_NEAR(drawn.col(k).mean(), places.col(k).dot(weights), exact / 2);
       CHECK_GT(std::sqrt(variance(drawn.col(k))), 0.85 * exact);
       CHECK_LT(std::sqrt(variance(drawn.col(k))), widest * exact);
-      MESSAGE(std::sqrt(variance(drawn.col(k))) / exact);
+      MESSAGE((std::sqrt(variance(drawn.col(k))) / exact));
     }
   };
-  check({.batch_size = count}, 1.15);
+  check({.estimator = Estimator::full}, 1.15);
   check({}, 2);  // The noise of the default's small batches adds to the spread.
 }
 
@@ -206,8 +207,10 @@ TEST_CASE("mlp_values says what it needs, and is the default on boards alone") {
   CHECK_FALSE(MlpValues::suits(choices(17)));
   spec.action_space = Space::unbounded(1);
   CHECK_FALSE(MlpValues::suits(spec));
-  CHECK_FAILS(MlpValues{spec}, "needs vectors as observations, and discrete actions");
-  spec = choices(16);
+  CHECK_FAILS(MlpValues{spec}, "needs discrete actions");
+  CHECK_FAILS(MlpValues{choices(5000)},
+              "up to 4096 entries in an observation, and these have 5000");
+  spec = choices(32);
   spec.contextual = true;
   CHECK_FAILS(MlpValues{spec}, "Use neural_arms");
 }
