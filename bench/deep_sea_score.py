@@ -35,7 +35,9 @@ def main() -> None:
     print("| --- " * (len(options.sizes) + 2) + "|")
     with ProcessPoolExecutor(options.jobs) as pool:
         for form, stochastic in (("Deterministic", False), ("Stochastic", True)):
-            needed = list(pool.map(partial(episodes_to_solve, stochastic=stochastic), options.sizes))
+            needed = list(
+                pool.map(partial(episodes_to_solve, stochastic=stochastic), options.sizes)
+            )
             score = statistics.mean(
                 episodes is not None and episodes < 2**size + 100
                 for size, episodes in zip(options.sizes, needed, strict=True)

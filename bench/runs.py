@@ -58,7 +58,9 @@ def panels(titles: list[str]) -> tuple[Any, Mapping[str, Any]]:
     figure = pyplot.figure(figsize=(2.9 * columns, 2.5 * rows), layout="constrained")
     found = {}
     for place, title in enumerate(titles):
-        axes = figure.add_subplot(rows, columns, place + 1, title=title, xlabel="Thousands of steps")
+        axes = figure.add_subplot(
+            rows, columns, place + 1, title=title, xlabel="Thousands of steps"
+        )
         axes.set_ylabel("Return" if place % columns == 0 else "")
         axes.spines[["top", "right"]].set_visible(False)
         found[title] = axes

@@ -32,7 +32,9 @@ TASKS = {
     "Deep sea 30": Task(partial(suites.deep_sea, 30), 20_000),
     "Stochastic deep sea 10": Task(partial(suites.deep_sea, 10, stochastic=True), 20_000),
     "bsuite's swing-up": Task(suites.swing_up, 40_000),
-    "Control Suite's swing-up": Task(suites.sparse_swing_up, 20_000, {"epsilon": 0, "noise_std": 0.3}),
+    "Control Suite's swing-up": Task(
+        suites.sparse_swing_up, 20_000, {"epsilon": 0, "noise_std": 0.3}
+    ),
 }
 AGENTS = ["LaPSRL", "Point estimate", "Ensemble"]
 
@@ -60,7 +62,9 @@ def print_table(results: Results) -> None:
         cells = [f"{np.mean(returns):.3g} ± {stats.sem(returns):.2g}" for returns in late] + [""]
         p = stats.ttest_rel(late[0], late[1]).pvalue
         cost = np.mean([each.milliseconds for each in runs_of["LaPSRL"]])
-        print(f"| {name} | {steps:,} | {cells[0]} | {cells[1]} | {p:.1g} | {cells[2]} | {cost:.2g} ms |")
+        print(
+            f"| {name} | {steps:,} | {cells[0]} | {cells[1]} | {p:.1g} | {cells[2]} | {cost:.2g} ms |"
+        )
 
 
 def plot(results: Results, path: str) -> None:
@@ -69,7 +73,9 @@ def plot(results: Results, path: str) -> None:
         for agent, runs in reversed(runs_of.items()):
             draw_curves(axes_of[name], runs, TASKS[name].steps, f"C{AGENTS.index(agent)}", agent)
     lines, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(lines[::-1], labels[::-1], loc="center", bbox_to_anchor=(0.88, 0.27), frameon=False)
+    figure.legend(
+        lines[::-1], labels[::-1], loc="center", bbox_to_anchor=(0.88, 0.27), frameon=False
+    )
     save(figure, path)
 
 

@@ -12,7 +12,9 @@ class Bsuite(gymnasium.Env):  # type: ignore[misc]
 
     def __init__(self, task: Any) -> None:
         self.task = task
-        self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, task.observation_spec().shape)
+        self.observation_space = gymnasium.spaces.Box(
+            -np.inf, np.inf, task.observation_spec().shape
+        )
         self.action_space = gymnasium.spaces.Discrete(task.action_spec().num_values)
 
     def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:

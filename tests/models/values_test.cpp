@@ -142,7 +142,6 @@ TEST_CASE("a linear network's values are drawn as exact regression has them, nea
       CHECK_NEAR(drawn.col(k).mean(), places.col(k).dot(weights), exact / 2);
       CHECK_GT(std::sqrt(variance(drawn.col(k))), 0.85 * exact);
       CHECK_LT(std::sqrt(variance(drawn.col(k))), widest * exact);
-      MESSAGE((std::sqrt(variance(drawn.col(k))) / exact));
     }
   };
   check({.estimator = Estimator::full}, 1.15);
