@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -17,6 +18,22 @@ double tamed_feature(double feature) {
 }
 
 }  // namespace
+
+// While the arm alone explains the rewards, a network learns that contexts do not matter, and would
+// soon give up on arms that pay in only some of them.
+double ArmsPotential::imagined_error(std::span<const Choice> choices) const {
+  Eigen::ArrayXd means = Eigen::ArrayXd::Zero(noise_.size());
+  Eigen::ArrayXd counts = means;
+  double squares = 0;
+  for (const Choice& choice : choices) {
+    const double shift = choice.target - means[choice.action];
+    means[choice.action] += shift / ++counts[choice.action];
+    squares += shift * (choice.target - means[choice.action]);
+  }
+  constexpr double width = 2;  // Of the rewards, where their scale is learned.
+  const double unexplained = std::sqrt(squares / counts.sum()) / (width * units_.scale);
+  return width * 0.15 / std::clamp(unexplained, 0.05, 0.15);
+}
 
 ArmsPotential::ArmsPotential(const NetworkShape& shape, double prior_std, ArmUnits units)
     : ChoicePotential(shape, prior_std),
@@ -54,7 +71,7 @@ void ArmsPotential::learn_noise(const Network& drawn, NetworkPass& pass, double 
   const double sampled = counts.sum();
   errors = (errors + errors.sum() / sampled) / (counts + 1);
   counts *= static_cast<double>(size()) / sampled;
-  constexpr double imagined = 2;  // The width of the rewards, where their scale is learned.
+  const double imagined = imagined_error(choices);
   noise_ =
       (std::sqrt(std::numbers::pi / 2) * errors).max(imagined * (counts + 1).rsqrt()).max(least);
 }

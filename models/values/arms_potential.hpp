@@ -42,6 +42,8 @@ class ArmsPotential final : public ChoicePotential {
   PotentialTraits traits() const override;
 
  private:
+  /// In the scale of the outputs, from a sample of the rows.
+  double imagined_error(std::span<const Choice> choices) const;
   void read(const Batch& batch, Index first, NetworkPass& pass,
             std::span<Choice> choices) const override;
 
