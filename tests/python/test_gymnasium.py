@@ -99,7 +99,9 @@ def test_a_tuple_outside_its_space_is_refused(wrong):
 
 def test_a_warm_up_ends_in_an_episode_that_does_not():
     env = Shapes(spaces.Box(-1, 1, (2,)), spaces.Discrete(2))
-    agent = lapsrl.make_agent(env, {"type": "lapsrl", "planner": "actor_critic"})
+    # The action alone explains these rewards, so with optimism it would go on to seek a prize.
+    planner = {"type": "actor_critic", "optimism": 0}
+    agent = lapsrl.make_agent(env, {"type": "lapsrl", "planner": planner})
     assert np.mean(play(env, agent, 1, 700)[-200:]) > 0.9
 
 
