@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <lapsrl/agents/oracle.hpp>
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/envs/pixel_deep_sea.hpp>
 #include <lapsrl/planners/greedy.hpp>
 

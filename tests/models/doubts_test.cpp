@@ -6,6 +6,7 @@
 #include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 
+#include "tests/support/checks.hpp"
 #include "tests/support/problems.hpp"
 
 using namespace lapsrl;
