@@ -16,7 +16,7 @@ struct ActorCriticOptions {
   Index units = 64;
   Index batch_size = 96;
   std::optional<double> updates{};
-  double learning_rate = 1e-3;
+  std::optional<double> learning_rate{};
   std::optional<double> discount{};
   Index rollout_steps = 5;
   std::optional<Index> return_steps{};
@@ -35,7 +35,8 @@ struct ActorCriticOptions {
           "For each step in the environment. Default: 4 with up to four entries in an observation, "
           "2 with up to six, and otherwise 1.");
     field("learning_rate", learning_rate, Range{1e-6, 1},
-          "Of the critics, by Adam. The policy has half.");
+          "Of the critics, by Adam. The policy has half. Default: 0.001, or 0.002 with discrete "
+          "actions.");
     field("discount", discount, Range{0, 0.9999},
           "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.98, which rises to "
           "0.995 between 4,000 and 16,000 steps.");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <lapsrl/core/numerics/deviation.hpp>
 #include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/dynamics_prior.hpp>
@@ -14,6 +15,7 @@ constexpr double search_spreads = 20;
 /// At the last share from the start, it gives up a prize before it has learned the way.
 constexpr double first_share = 0.3;
 constexpr double last_share = 0.05;
+constexpr double outweighing_costs = 3;  ///< In widths of their range.
 constexpr double prizes_to_halve = 100;
 
 }  // namespace
@@ -59,7 +61,7 @@ bool LocalRewards::ends_search(double reward) const {
 void LocalRewards::take_first_prize(const Step& step) {
   const double usual = seen_.range(states_).high;
   first_prize_ = {size_, (usual + step.reward) / 2};
-  prizes_ = 0;
+  costs_width_ = seen_.range(states_).width();
   // One that ends the task is worth no more to a step than its share of an episode.
   gain_ = (step.reward - usual) / static_cast<double>(step.terminated ? horizon_ : 1);
   if (!step.terminated) seen_.believe(states_, step.reward);
@@ -99,13 +101,17 @@ void LocalRewards::measure_rewards(const TransitionStore& store, const Action& a
   }
   const ValueRange& range = seen_.range(states_);
   const Eigen::ArrayXd usual = rewards.cwiseMax(range.low).cwiseMin(range.high);
-  const double spread = std::sqrt((usual - usual.mean()).square().mean());
-  const double hope = std::max(first_share / (1 + prizes_ / prizes_to_halve), last_share);
+  const double spread = deviation_of(usual);
   // Doubt adds up along a path, so rewards that cancel out, as a potential's do, are no scale for
   // it.
   const double lasting = std::sqrt(trend_squares_ / static_cast<double>(size_ + 1));
-  deviation_ =
-      first_prize_ ? std::max(first_share * spread, hope * gain_) : std::min(spread, lasting);
+  deviation_ = first_prize_ ? std::max(first_share * spread, hope()) : std::min(spread, lasting);
+}
+
+// Doubt is there to outweigh the costs of moving. Any more draws the policy away from its prize.
+double LocalRewards::hope() const {
+  const double at_first = std::min(first_share * gain_, outweighing_costs * costs_width_);
+  return std::max(at_first / (1 + prizes_ / prizes_to_halve), last_share * gain_);
 }
 
 void LocalRewards::measure(const Matrix& states, Vector& deviations, Matrix* slopes) const {

@@ -29,6 +29,8 @@ class LocalRewards final : public RewardDoubts {
   void add_reward(double reward);
   bool ends_search(double reward) const;
   void take_first_prize(const Step& step);
+  /// The least deviation after a prize.
+  double hope() const;
   void measure_states();
   void measure_rewards(const TransitionStore& store, const Action& action, const Step& step);
 
@@ -43,6 +45,7 @@ class LocalRewards final : public RewardDoubts {
   bool is_searching_ = true;
   std::optional<Prize> first_prize_;
   double gain_ = 0;  ///< Of that prize over the costs, for one step.
+  double costs_width_ = 0;
   double prizes_ = 0;
   double trend_ = 0;  ///< A running mean of the rewards.
   double trend_squares_ = 0;

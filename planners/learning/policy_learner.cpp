@@ -23,13 +23,19 @@ double usual_updates(const EnvSpec& spec) {
   return entries > 4 ? 2 : 4;
 }
 
+/// A continuous policy climbs the critics' slopes, which hasty steps make rough. A discrete one
+/// only compares their values.
+double usual_learning_rate(const EnvSpec& spec) {
+  return spec.action_space.is_discrete() ? 2e-3 : 1e-3;
+}
+
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
+  const double rate = options.learning_rate.value_or(usual_learning_rate(spec));
   std::unique_ptr<Policy> policy =
-      Policy::make(states, spec.action_space, {options.units, options.learning_rate / 2, 0.01});
+      Policy::make(states, spec.action_space, {options.units, rate / 2, 0.01});
   const Index inputs = states + policy->code_length();
-  return {Units(states), std::move(policy),
-          Critics(inputs, {options.units, options.learning_rate, 0.02})};
+  return {Units(states), std::move(policy), Critics(inputs, {options.units, rate, 0.02})};
 }
 
 }  // namespace
@@ -100,9 +106,8 @@ void PolicyLearner::update(Rng& rng) {
 
 void PolicyLearner::follow_units() {
   const Scaling before = player_.units.states();
-  player_.bonus.center_on(batch_.next_states);
   Vector rewards = batch_.rewards;
-  player_.bonus.add(batch_.next_states, (!batch_.terminated).cast<double>(), rewards);
+  player_.bonus.center_and_add(batch_.next_states, (!batch_.terminated).cast<double>(), rewards);
   player_.units.follow(batch_, rewards, experience_, player_.stage.discount);
   player_.policy->carry_over(before, player_.units.states());
   player_.critics.carry_over(before, player_.units.states());

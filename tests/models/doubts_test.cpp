@@ -106,3 +106,17 @@ TEST_CASE("costs of effort leave a prize in doubt, and the first one is believed
     CHECK(doubts.is_searching() != is_believed);
   }
 }
+
+TEST_CASE("after a prize, the doubt outweighs the costs of moving and no more") {
+  const auto doubt_after_prize = [](double cost) {
+    const auto effort = [=](double /*x*/, double action) { return -cost * std::abs(action); };
+    MlpDynamics model(field);
+    const RewardDoubts& doubts = *model.track_doubts();
+    wander(model, 2000, effort);
+    model.observe({1, 1}, {0.0}, {{1, 1}, 1.0});
+    return deviations_at(doubts, Matrix{{5, 5}})[0];
+  };
+  CHECK_EQ(doubt_after_prize(0), doctest::Approx(0.05).epsilon(0.01));
+  CHECK_EQ(doubt_after_prize(0.05), doctest::Approx(0.15).epsilon(0.01));
+  CHECK_EQ(doubt_after_prize(0.4), doctest::Approx(0.3).epsilon(0.01));
+}
