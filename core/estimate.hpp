@@ -32,6 +32,8 @@ class RunningMean {
 
   Index count() const { return count_; }
   double mean() const { return static_cast<double>(mean_); }
+  /// The sum of the values' squared distances from the mean.
+  double squares() const { return static_cast<double>(squares_); }
   /// Requires two values.
   double standard_error() const;
   /// The mean with Student's t interval.

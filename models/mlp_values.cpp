@@ -56,8 +56,8 @@ MlpValues& MlpValues::operator=(MlpValues&& other) noexcept = default;
 MlpValues::~MlpValues() = default;
 
 bool MlpValues::suits(const EnvSpec& spec) {
-  constexpr Index least_entries =
-      32;  // Fewer are mostly measurements, whose changes can be learned.
+  // Fewer are mostly measurements, whose changes can be learned.
+  constexpr Index least_entries = 32;
   return has_choices(spec) && spec.observation_space.dimension() >= least_entries &&
          !spec.reward_function;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/models/model.hpp>
+#include <lapsrl/models/networks/weight_prior.hpp>
 #include <lapsrl/nn/network.hpp>
 
 namespace lapsrl {
@@ -23,9 +24,7 @@ struct MlpValuesOptions {
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
     field("activation", activation, "Of the hidden units.");
-    field("prior_std", prior_std, Range{1e-3, 1e3},
-          "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
-          "of its fan-in.");
+    detail::weight_prior_field(field, prior_std);
     field("discount", discount, Range{0, 0.9999}, "Of a reward, for each step.");
     field("return_steps", return_steps, Range{1, 50}, "Real rewards that a target sums.");
   }

@@ -48,54 +48,56 @@ NeuralArmsOptions resolve(const EnvSpec& spec, NeuralArmsOptions options) {
 /// Whether resolve() has left the noise and the scale open.
 bool has_odds(const NeuralArmsOptions& options) { return !options.learn_noise.has_value(); }
 
+NetworkShape shape_for(const EnvSpec& spec, const NeuralArmsOptions& options, Index arms) {
+  if (static_cast<double>(arms) > limits::units.high) {
+    throw InputError(
+        fmt::format("neural_arms cannot hold over {} arms. Use shared_arms", limits::units.high));
+  }
+  return {spec.observation_space.dimension(), options.hidden, arms, options.activation};
+}
+
 }  // namespace
 
 NeuralArms::NeuralArms(const EnvSpec& spec, const Options& options)
     : ScaledModel(spec),
       options_(resolve(spec, validated(options))),
-      potential_(empty_potential(spec.action_space.count())),
-      values_(potential_.shape()),
-      arms_(spec.action_space.count()) {
+      shape_(shape_for(spec, options_, spec.action_space.count())),
+      potential_(shape_, options_.prior_std, units()),
+      values_(shape_) {
   learn_scales({.rewards = options_.learn_scale == true, .features = FeatureUnits::standardized});
 }
 
-ArmsPotential NeuralArms::empty_potential(Index arms) const {
-  if (static_cast<double>(arms) > limits::units.high) {
-    throw InputError(
-        fmt::format("neural_arms cannot hold over {} arms. Use shared_arms", limits::units.high));
-  }
-  const NetworkShape shape{spec().observation_space.dimension(), options_.hidden, arms,
-                           options_.activation};
-  if (has_odds(options_)) return {shape, options_.prior_std, {.scale = 2}};
+ArmUnits NeuralArms::units() const {
+  if (has_odds(options_)) return {.noise = ArmNoise::bernoulli, .scale = 2};
   const RewardScales& learned = scales().rewards();
   const bool learns_scale = *options_.learn_scale;
   const double center = learns_scale ? learned.center() : options_.reward_mean;
   const double scale =
       std::max(options_.reward_scale.value_or(0), learns_scale ? learned.width() / 2 : 0);
-  const double noise = std::max(least_noise(scale), *options_.learn_noise ? 0.5 : 0);
-  return {shape, options_.prior_std, {center, scale, noise, !*options_.learn_noise}};
+  if (!*options_.learn_noise) return {ArmNoise::stated, center, scale, least_noise(scale)};
+  return {ArmNoise::learned, center, scale, std::max(least_noise(scale), 0.5)};
 }
 
 double NeuralArms::least_noise(double scale) const {
   return std::clamp(options_.noise_std.value_or(0) / scale, 1 / widest_ratio, widest_ratio);
 }
 
-void NeuralArms::start_over() { potential_ = empty_potential(arms_); }
+void NeuralArms::start_over() { potential_ = ArmsPotential(shape_, options_.prior_std, units()); }
 
 void NeuralArms::append_arm() {
-  values_ = Values(empty_potential(arms_ + 1).shape());
-  ++arms_;
+  values_ = Values(shape_for(spec(), options_, shape_.outputs + 1));
+  ++shape_.outputs;
   rebuild();
 }
 
 void NeuralArms::check_reward(double reward) const {
   if (has_odds(options_)) return check_binary_reward(name(), reward);
   ScaledModel::check_reward(reward);
-  const ArmUnits& units = potential_.units();
-  if (*options_.learn_scale || std::abs(reward - units.center) <= 1e3 * units.scale) return;
+  const ArmUnits& stated = potential_.units();
+  if (*options_.learn_scale || std::abs(reward - stated.center) <= 1e3 * stated.scale) return;
   throw InputError(fmt::format(
       "neural_arms cannot explain the reward {}, with reward_mean {} and reward_scale {}", reward,
-      units.center, units.scale));
+      stated.center, stated.scale));
 }
 
 void NeuralArms::add(const Observation& context, const Action& arm, const Step& step) {
@@ -131,7 +133,7 @@ RewardReach NeuralArms::reward_reach(const Observation& /*context*/) const {
 
 void NeuralArms::persist_state(Archive& archive) {
   ScaledModel::persist_state(archive);
-  potential_.persist(archive, cache_key(arms_, options_.noise_std, options_.learn_noise,
+  potential_.persist(archive, cache_key(shape_.outputs, options_.noise_std, options_.learn_noise,
                                         options_.reward_scale, options_.learn_scale));
   archive.cache("mode", "", [&](Archive& cache) { cache("search", mode_); });
 }

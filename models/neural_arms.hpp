@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/models/bandits/running_mode.hpp>
+#include <lapsrl/models/networks/weight_prior.hpp>
 #include <lapsrl/models/scales/reward_reach.hpp>
 #include <lapsrl/models/scales/scaled_model.hpp>
 #include <lapsrl/models/values/arms_potential.hpp>
@@ -25,9 +26,7 @@ struct NeuralArmsOptions {
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
     field("activation", activation, "Of the hidden units.");
-    field("prior_std", prior_std, Range{1e-3, 1e3},
-          "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
-          "of its fan-in.");
+    detail::weight_prior_field(field, prior_std);
     field("noise_std", noise_std, positive,
           "Deviation of Gaussian reward noise, or with learn_noise the least. Default: the "
           "environment's.");
@@ -83,7 +82,7 @@ class NeuralArms final : public ScaledModel, public StatesRewardReach {
     mutable Vector last;
   };
 
-  ArmsPotential empty_potential(Index arms) const;
+  ArmUnits units() const;
   /// In units of that scale.
   double least_noise(double scale) const;
   void add(const Observation& context, const Action& arm, const Step& step) override;
@@ -94,9 +93,9 @@ class NeuralArms final : public ScaledModel, public StatesRewardReach {
   Index layout() const override { return 1; }
 
   Options options_;
+  NetworkShape shape_;
   ArmsPotential potential_;
   Values values_;
-  Index arms_;
   mutable detail::RunningMode mode_;
 };
 

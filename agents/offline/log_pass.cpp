@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/offline/log_pass.hpp>
+#include <lapsrl/core/numerics/deviation.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 
@@ -21,7 +22,7 @@ class RewardGuess {
     high_ = rewards.maxCoeff();
     if (log.problem.binary_rewards) return;
     center_ = rewards.mean();
-    scale_ = std::max(std::sqrt((rewards - center_).square().mean()), positive.low);
+    scale_ = std::max(detail::deviation_of(rewards), positive.low);
   }
 
   double predict(const Observation& context, Index arm) const {

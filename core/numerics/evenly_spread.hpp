@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/core/linalg.hpp>
+#include <lapsrl/core/random.hpp>
 
 namespace lapsrl::detail {
 
@@ -11,6 +12,15 @@ namespace lapsrl::detail {
 inline std::vector<Index> evenly_spread(Index count, Index most) {
   std::vector<Index> places(std::min(count, most));
   for (Index k = 0; k < std::ssize(places); ++k) places[k] = k * count / std::ssize(places);
+  return places;
+}
+
+/// The same, with each moved at random towards the next, as equal distances could meet every
+/// episode at the same step. They depend on the arguments alone.
+inline std::vector<Index> loosely_spread(Index count, Index most) {
+  std::vector<Index> places = evenly_spread(count, most);
+  Rng rng(count);
+  for (Index& place : places) place += rng.index(count / std::ssize(places));
   return places;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/deviation.hpp>
 #include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/networks/dynamics_prior.hpp>
@@ -44,7 +45,7 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
   if (is_constant(rewards) && has_ended && rewards[0] > 0) return 0;
   if (is_constant(rewards)) return level > 0 ? level : 1;
 
-  const double spread = std::sqrt((rewards.array() - rewards.mean()).square().mean());
+  const double spread = deviation_of(rewards.array());
   const std::vector<Index> places = sample_with_extremes(rewards);
   const double unexplained =
       residual_deviation(hinges(actions(Eigen::all, places)), true, rewards(places)).value_or(0);

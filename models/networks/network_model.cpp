@@ -51,33 +51,37 @@ bool learns_ends(const EnvSpec& spec) {
   return spec.may_terminate && !(spec.reward_function && spec.reward_function_marks_ends);
 }
 
-/// A `prize` of 1,000 spreads outweighs a long path's costs.
-NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options,
-                                          double prize = 1000) {
+/// A `prize` is how many spreads of its costs a task may pay for a goal that was not yet seen.
+detail::WidenSpreads widening(const EnvSpec& spec, const NetworkShape& shape,
+                              std::optional<double> reward_scale, double prize) {
   const Index states = spec.observation_space.dimension();
-  // The end comes after the reward, whose output is idle beside a reward function.
-  const Index extra = learns_ends(spec) ? OutcomeColumns::count : spec.reward_function ? 0 : 1;
-  NetworkPotentialOptions potential{
-      .shape = {states + std::max(spec.action_space.dimension(), spec.action_space.count()),
-                *options.hidden, states + extra, *options.activation},
-      .prior_std = options.prior_std,
-      .noise_std = *options.noise_std,
-      .normalize = *options.normalize,
-      .output_scale = options.change_scale.value_or(1),
-      .changes = states,
-      .horizon = spec.horizon};
   // A layer divides by the root of its inputs, so one for each discrete action would drown the
   // state. The prior would then all but rule out that the best action depends on it.
-  const double emphasis = std::sqrt(static_cast<double>(potential.shape.inputs) /
+  const double emphasis = std::sqrt(static_cast<double>(shape.inputs) /
                                     static_cast<double>(states + spec.action_space.dimension()));
-  potential.widen = [emphasis, prize,
-                     layout = detail::RowLayout{potential.shape.inputs, states + extra, states},
-                     reward_scale = options.reward_scale](
-                        const Matrix& data, const detail::Outliers& seen, Vector& spreads) {
+  const detail::RowLayout layout{shape.inputs, shape.outputs, states};
+  return [=](const Matrix& data, const detail::Outliers& seen, Vector& spreads) {
     detail::widen_spreads(layout, data, seen, reward_scale, prize, spreads);
     spreads.head(layout.changes) /= emphasis;
   };
-  return potential;
+}
+
+NetworkPotentialOptions potential_options(const EnvSpec& spec, const NetworkModelOptions& options) {
+  constexpr double prize = 1000;  // It outweighs a long path's costs.
+  const Index states = spec.observation_space.dimension();
+  // The end comes after the reward, whose output is idle beside a reward function.
+  const Index extra = learns_ends(spec) ? OutcomeColumns::count : spec.reward_function ? 0 : 1;
+  const NetworkShape shape{
+      states + std::max(spec.action_space.dimension(), spec.action_space.count()), *options.hidden,
+      states + extra, *options.activation};
+  return {.shape = shape,
+          .prior_std = options.prior_std,
+          .noise_std = *options.noise_std,
+          .normalize = *options.normalize,
+          .output_scale = options.change_scale.value_or(1),
+          .changes = states,
+          .horizon = spec.horizon,
+          .widen = widening(spec, shape, options.reward_scale, prize)};
 }
 
 }  // namespace
@@ -101,7 +105,7 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
 // The hope of a prize is then theirs to hold. In the network too, it would drown the costs in
 // noise.
 const RewardDoubts* NetworkModel::track_doubts() {
-  potential().widen_by(potential_options(spec(), options_, 1).widen);
+  potential().widen_by(widening(spec(), network().options().shape, options_.reward_scale, 1));
   local_rewards_.emplace(spec(), options_.reward_scale);
   transitions().for_each(
       [&](const Observation& /*observation*/, const Action& action, const Step& step) {

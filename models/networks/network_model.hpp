@@ -6,6 +6,7 @@
 #include <lapsrl/models/networks/dynamics_potential.hpp>
 #include <lapsrl/models/networks/local_rewards.hpp>
 #include <lapsrl/models/networks/survival_limits.hpp>
+#include <lapsrl/models/networks/weight_prior.hpp>
 
 namespace lapsrl {
 
@@ -27,9 +28,7 @@ struct NetworkModelOptions {
           "on a large task.");
     field("activation", activation,
           "Of the hidden units. Default: the environment's, or centered_relu.");
-    field("prior_std", prior_std, Range{1e-3, 1e3},
-          "Of the Gaussian prior on every bias and weight, before a weight is divided by the root "
-          "of its fan-in.");
+    detail::weight_prior_field(field, prior_std);
     field("noise_std", noise_std, Range{1e-9, 1e9},
           "Noise on each output, in units of its scale, or with learn_noise the least. Default: "
           "the environment's without normalize, or 0.05.");

@@ -2,11 +2,13 @@
 #include <cmath>
 #include <numbers>
 #include <utility>
+#include <vector>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/estimate.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/models/values/arms_potential.hpp>
-#include <lapsrl/models/values/observation_units.hpp>
 
 namespace lapsrl {
 namespace {
@@ -22,23 +24,20 @@ double tamed_feature(double feature) {
 // While the arm alone explains the rewards, a network learns that contexts do not matter, and would
 // soon give up on arms that pay in only some of them.
 double ArmsPotential::imagined_error(std::span<const Choice> choices) const {
-  Eigen::ArrayXd means = Eigen::ArrayXd::Zero(noise_.size());
-  Eigen::ArrayXd counts = means;
-  double squares = 0;
-  for (const Choice& choice : choices) {
-    const double shift = choice.target - means[choice.action];
-    means[choice.action] += shift / ++counts[choice.action];
-    squares += shift * (choice.target - means[choice.action]);
-  }
+  std::vector<RunningMean> of_arms(shape().outputs);
+  for (const Choice& choice : choices) of_arms[choice.action].add(choice.target);
+  double variance = 0;
+  for (const RunningMean& arm : of_arms) variance += arm.squares();
+  variance /= static_cast<double>(choices.size());
   constexpr double width = 2;  // Of the rewards, where their scale is learned.
-  const double unexplained = std::sqrt(squares / counts.sum()) / (width * units_.scale);
+  const double unexplained = std::sqrt(variance) / (width * units_.scale);
   return width * 0.15 / std::clamp(unexplained, 0.05, 0.15);
 }
 
 ArmsPotential::ArmsPotential(const NetworkShape& shape, double prior_std, ArmUnits units)
     : ChoicePotential(shape, prior_std),
       units_(units),
-      noise_(Vector::Constant(shape.outputs, units.noise)),
+      noise_(Vector::Constant(shape.outputs, units.noise_std)),
       rows_(shape.inputs + 2) {}
 
 void ArmsPotential::add(const Observation& context, Index arm, double reward) {
@@ -57,7 +56,7 @@ void ArmsPotential::evaluate(const Network& network, const Observation& context,
 // whose few rewards were alike from seeming certain.
 void ArmsPotential::learn_noise(const Network& drawn, NetworkPass& pass, double least) {
   if (size() == 0 || std::exchange(learned_at_, rows_.changes()) == rows_.changes()) return;
-  const std::vector<Index> places = detail::scattered(size(), 4 * chunk);
+  const std::vector<Index> places = detail::loosely_spread(size(), 4 * chunk);
   std::vector<Choice> choices(places.size());
   read(Batch(places), 0, pass, choices);
   drawn.forward(pass);
@@ -80,15 +79,14 @@ void ArmsPotential::persist(Archive& archive, const std::string& key) {
   rows_.persist(archive);
   archive.cache("noise", key, [&](Archive& cache) {
     cache("deviations", noise_, noise_.size());
-    cache.require(units_.noise > 0 ? (noise_.array() >= 1e-9).all() : noise_.isZero(0),
-                  "the noise is impossible");
+    cache.require((noise_.array() >= 1e-9).all(), "the noise is impossible");
     cache("learned at", learned_at_);
   });
 }
 
 // An online chain is nearer to exact, but needs a likelihood that stays as it is, and costs more.
 PotentialTraits ArmsPotential::traits() const {
-  if (!units_.is_noise_stated) return {.rugged = true, .paced = true};
+  if (units_.noise != ArmNoise::stated) return {.rugged = true, .paced = true};
   return {.rugged = true, .append_only = rows_.dropped() == 0, .online = true};
 }
 
@@ -99,7 +97,8 @@ void ArmsPotential::read(const Batch& batch, Index first, NetworkPass& pass,
     const auto row = rows_[batch[first + k]];
     inputs.row(k) = row.head(inputs.cols()).cast<float>();
     const auto arm = static_cast<Index>(row[inputs.cols()]);
-    choices[k] = {arm, row[inputs.cols() + 1], units_.center, units_.scale, noise_[arm]};
+    choices[k] = {arm, row[inputs.cols() + 1], units_.center, units_.scale};
+    if (units_.noise != ArmNoise::bernoulli) choices[k].noise = noise_[arm];
   }
 }
 

@@ -8,14 +8,18 @@
 
 namespace lapsrl {
 
+enum class ArmNoise {
+  stated,     ///< Gaussian.
+  learned,    ///< Gaussian, with a deviation for each arm.
+  bernoulli,  ///< Rewards are 0 or 1, and the outputs stand for their log odds.
+};
+
 /// How a network's outputs stand for the rewards of arms.
 struct ArmUnits {
+  ArmNoise noise = ArmNoise::stated;
   double center = 0;
   double scale = 1;
-  /// The deviation of Gaussian noise, in that scale. At 0, rewards are 0 or 1, and the outputs
-  /// stand for their log odds.
-  double noise = 0;
-  bool is_noise_stated = false;
+  double noise_std = 1;  ///< Of Gaussian noise, in that scale, until any is learned.
 };
 
 /// A ChoicePotential on a bandit's contexts, which holds its own rows. A feature beyond 4 in size

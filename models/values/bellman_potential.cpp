@@ -6,6 +6,8 @@
 #include <fmt/ranges.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/core/numerics/deviation.hpp>
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/models/values/bellman_potential.hpp>
 
 namespace lapsrl {
@@ -45,10 +47,10 @@ BellmanPotential::Stretch BellmanPotential::stretch(Index first, Index most_step
 }
 
 void BellmanPotential::measure_scalings() {
-  const std::vector<Index> places = detail::scattered(size(), 256);
+  const std::vector<Index> places = detail::loosely_spread(size(), 256);
   Eigen::ArrayXd returns = Eigen::ArrayXd::Zero(std::max<Index>(std::ssize(places), 1));
   for (Index k = 0; k < std::ssize(places); ++k) returns[k] = stretch(places[k], 200).reward;
-  const double spread = std::sqrt((returns - returns.mean()).square().mean());
+  const double spread = detail::deviation_of(returns);
   Scaling values = Scaling::uniform(shape().outputs, std::max(spread, rewards_.width() / 2));
   values.center.fill(returns.mean());
   scalings_.push_back({detail::measure_observations(*transitions_, size()), std::move(values)});
@@ -71,7 +73,7 @@ void BellmanPotential::make_function() {
 }
 
 void BellmanPotential::accept(const Vector& x) {
-  const std::vector<Index> places = detail::scattered(size(), chunk);
+  const std::vector<Index> places = detail::loosely_spread(size(), chunk);
   std::vector<Choice> choices(places.size());
   find_targets(Batch(places), 0, choices);
   accepted_ = x;

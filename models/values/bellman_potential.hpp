@@ -41,6 +41,8 @@ class BellmanPotential final : public ChoicePotential, public Reparametrized {
   const detail::ValueNetwork& accepted() const { return *function_; }
   /// Those parameters under the present parametrisation, or empty.
   Vector accepted_parameters() const;
+  /// Their standard normals. Requires an accept().
+  Vector accepted_normals() const { return accepted_.tail(options_.normals); }
   /// How many transitions have come since.
   Index unseen() const { return size() - accepted_size_; }
 

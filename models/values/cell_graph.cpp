@@ -6,15 +6,6 @@
 #include <lapsrl/models/values/cell_graph.hpp>
 
 namespace lapsrl::detail {
-namespace {
-
-void count_reward(double reward, CellGraph::Pair& pair) {
-  const double shift = reward - pair.reward;
-  pair.reward += shift / ++pair.count;
-  pair.squares += shift * (reward - pair.reward);
-}
-
-}  // namespace
 
 bool CellGraph::extend(const TransitionStore& transitions, Index count,
                        const RewardScales& rewards) {
@@ -33,10 +24,10 @@ bool CellGraph::extend(const TransitionStore& transitions, Index count,
 
 void CellGraph::count_rewards_again(const TransitionStore& transitions,
                                     const RewardScales& rewards) {
-  for (Pair& pair : pairs_) pair.count = pair.reward = pair.squares = 0;
+  for (Pair& pair : pairs_) pair.rewards = {};
   for (Index i = 0; i < size(); ++i) {
     if (pair_of_step_[i] != Cells::none)
-      count_reward(rewards.winsorized(transitions[i].reward), pairs_[pair_of_step_[i]]);
+      pairs_[pair_of_step_[i]].rewards.add(rewards.winsorized(transitions[i].reward));
   }
 }
 
@@ -60,8 +51,8 @@ void CellGraph::add(const TransitionStore& transitions, const RewardScales& rewa
   if (cell == Cells::none) return;
 
   Pair& pair = pairs_[pair_of_step_.back()];
-  count_reward(rewards.winsorized(step.reward), pair);
-  has_loop_ = has_loop_ || pair.count > std::max(2 * pair.marked_count, 1.0);
+  pair.rewards.add(rewards.winsorized(step.reward));
+  has_loop_ = has_loop_ || pair.count() > std::max(2 * pair.marked_count, 1.0);
   if (is_end) return;
   if (last_cell_ == Cells::none) {
     ++pair.strays;
@@ -72,7 +63,7 @@ void CellGraph::add(const TransitionStore& transitions, const RewardScales& rewa
 }
 
 void CellGraph::mark() {
-  for (Pair& pair : pairs_) pair.marked_count = pair.count;
+  for (Pair& pair : pairs_) pair.marked_count = pair.count();
   has_loop_ = false;
 }
 

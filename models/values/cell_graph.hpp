@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include <lapsrl/core/estimate.hpp>
 #include <lapsrl/models/scales/reward_scales.hpp>
 #include <lapsrl/models/values/cells.hpp>
 
@@ -17,12 +18,12 @@ class CellGraph {
   };
   /// What came of one action in one cell.
   struct Pair {
-    double count = 0;
+    double count() const { return static_cast<double>(rewards.count()); }
+
+    RunningMean rewards{};
     /// Steps that went on to no cell. The others went along an edge, or ended the task.
     double strays = 0;
     std::vector<Edge> edges{};
-    double reward = 0;        ///< The mean.
-    double squares = 0;       ///< The sum of the rewards' squared distances from that.
     double marked_count = 0;  ///< At the last mark().
   };
 

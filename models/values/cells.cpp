@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/models/values/cells.hpp>
 
@@ -19,7 +20,7 @@ Cells::Cells(const TransitionStore& transitions, Index count)
   direction_.normalize();
   if (count < 2) return;
 
-  const std::vector<Index> places = scattered(count, 256);
+  const std::vector<Index> places = loosely_spread(count, 256);
   Eigen::MatrixXf sample(units_.length(), places.size());
   std::vector<double> nearest(places.size(), infinity);
   std::vector<double> distances;

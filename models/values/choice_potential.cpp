@@ -9,9 +9,9 @@
 namespace lapsrl {
 
 std::pair<double, double> ChoicePotential::Choice::energy(double output) const {
-  if (noise > 0) {
-    const double error = (output - (target - center) / scale) / noise;
-    return {square(error) / 2, error / noise};
+  if (noise) {
+    const double error = (output - (target - center) / scale) / *noise;
+    return {square(error) / 2, error / *noise};
   }
   const double odds = center + scale * output;
   // Lower odds have no slope that matters, and theirs would be slow to compute with.

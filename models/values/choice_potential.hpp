@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -35,8 +36,9 @@ class ChoicePotential : public Potential {
     double target = 0;
     double center = 0;
     double scale = 1;
-    /// Gaussian, and in that scale. At 0, the target is 0 or 1, and the prediction its log odds.
-    double noise = 0;
+    /// Gaussian, and in that scale. Without it, the target is 0 or 1, and the prediction its log
+    /// odds.
+    std::optional<double> noise{};
 
     /// -log likelihood, and its derivative by the output.
     std::pair<double, double> energy(double output) const;

@@ -35,7 +35,7 @@ double prior_deviation(const CorrectionProblem& problem, const Eigen::ArrayXd& r
 Eigen::ArrayXd tried_rewards(const CellGraph& graph) {
   std::vector<double> rewards;
   for (const Pair& pair : graph.pairs()) {
-    if (pair.count > 0) rewards.push_back(pair.reward);
+    if (pair.count() > 0) rewards.push_back(pair.rewards.mean());
   }
   return Eigen::ArrayXd::Map(rewards.data(), std::ssize(rewards));
 }
@@ -51,7 +51,7 @@ Targets find_targets(const CorrectionProblem& problem, const Vector& values) {
   Targets targets{Vector::Zero(count), Vector::Zero(count)};
   for (Index p = 0; p < count; ++p) {
     const Pair& pair = problem.graph.pairs()[p];
-    const double known = pair.count - pair.strays;
+    const double known = pair.count() - pair.strays;
     if (known == 0) continue;
     double sum = 0;
     double squares = 0;
@@ -59,8 +59,9 @@ Targets find_targets(const CorrectionProblem& problem, const Vector& values) {
       sum += steps * problem.discount * values[next];
       squares += steps * square(problem.discount * values[next]);
     }
-    targets.errors[p] = known / pair.count * (pair.reward + sum / known - problem.network(p));
-    targets.squares[p] = pair.squares + std::max(squares - square(sum) / known, 0.0);
+    targets.errors[p] =
+        known / pair.count() * (pair.rewards.mean() + sum / known - problem.network(p));
+    targets.squares[p] = pair.rewards.squares() + std::max(squares - square(sum) / known, 0.0);
   }
   return targets;
 }
@@ -74,17 +75,17 @@ Vector variances_of_means(const CorrectionProblem& problem, const Targets& targe
   double repeated = 0;
   double variances = 0;
   for (Index p = 0; p < std::ssize(pairs); ++p) {
-    if (pairs[p].count < 2) continue;
-    repeats += pairs[p].count - 1;
+    if (pairs[p].count() < 2) continue;
+    repeats += pairs[p].count() - 1;
     ++repeated;
-    variances += targets.squares[p] / (pairs[p].count - 1);
+    variances += targets.squares[p] / (pairs[p].count() - 1);
   }
   const double pooled =
       variances / std::max(repeated, 1.0) + square(problem.reward_width) / (1 + repeats);
   Vector found = Vector::Constant(std::ssize(pairs), infinity);
   for (Index p = 0; p < std::ssize(pairs); ++p) {
-    if (const double count = pairs[p].count; count > 0) {
-      const double surprise = square(pairs[p].reward - usual) / count;
+    if (const double count = pairs[p].count(); count > 0) {
+      const double surprise = square(pairs[p].rewards.mean() - usual) / count;
       found[p] = (pooled + targets.squares[p] + surprise) / square(count);
     }
   }
@@ -108,7 +109,7 @@ void back_up(const CorrectionProblem& problem, const Vector& values, const Eigen
         const Pair& pair = problem.graph.pairs()[p];
         double sum = 0;
         for (const auto [next, steps] : pair.edges) sum += steps * rises[next];
-        w(p) = own(p) + shares[p] * problem.discount * sum / std::max(pair.count, 1.0);
+        w(p) = own(p) + shares[p] * problem.discount * sum / std::max(pair.count(), 1.0);
         rise = std::max(rise, problem.network(p) + w(p) - values[cell]);
       }
       moved = std::max(moved, std::abs(rise - rises[cell]));

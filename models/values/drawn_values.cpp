@@ -12,7 +12,7 @@ DrawnValues::DrawnValues(const BellmanPotential& potential)
       at_centers_(potential.shape().outputs, 0) {}
 
 void DrawnValues::renew() {
-  normals_ = potential_.accepted_parameters().tail(potential_.options().normals);
+  normals_ = potential_.accepted_normals();
   at_centers_.resize(Eigen::NoChange, 0);
   catch_up(true);
 }
@@ -59,7 +59,7 @@ const Vector& DrawnValues::values(const Observation& observation) const {
 void DrawnValues::persist(Archive& archive) {
   archive("solved size", solved_size_, 0, potential_.size());
   if (archive.loading()) {
-    normals_ = potential_.accepted_parameters().tail(potential_.options().normals);
+    normals_ = potential_.accepted_normals();
     graph_.extend(potential_.transitions(), solved_size_, potential_.rewards());
     graph_.mark();
   }

@@ -1,24 +1,17 @@
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
+#include <lapsrl/core/numerics/evenly_spread.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
 #include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/models/values/observation_units.hpp>
 
 namespace lapsrl::detail {
 
-// Equal distances could meet each episode at the same step.
-std::vector<Index> scattered(Index count, Index most) {
-  std::vector<Index> places(std::min(count, most));
-  Rng rng(count);
-  for (Index k = 0, size = std::ssize(places); k < size; ++k)
-    places[k] = k * count / size + rng.index(count / size);
-  return places;
-}
-
 Scaling measure_observations(const TransitionStore& transitions, Index count) {
   Transitions sample;
-  transitions.gather(scattered(count, 512), sample);
+  transitions.gather(loosely_spread(count, 512), sample);
   const Index length = sample.states.cols();
   Scaling scaling = Scaling::uniform(length, 1);
   if (count == 0) return scaling;

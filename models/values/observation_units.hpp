@@ -1,14 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include <lapsrl/core/transition_store.hpp>
 #include <lapsrl/nn/scaling.hpp>
 
 namespace lapsrl::detail {
-
-/// Up to `most` of the first `count` transitions, from all parts of the run and of its episodes.
-std::vector<Index> scattered(Index count, Index most);
 
 /// Units in which the first `count` observations have a mean square of 1, over all their entries.
 ///

@@ -15,7 +15,7 @@ class Experience {
   explicit Experience(const EnvSpec& spec);
 
   /// Reads those that are new. The store must last until the next call. A `prize` is not wild.
-  void take_in(const TransitionStore& store, const std::optional<Prize>& prize = {});
+  void take_in(const TransitionStore& store, const std::optional<Prize>& prize);
   Index size() const { return size_; }
   const ValueRange& state_range(Index entry) const { return outliers_.range(entry); }
   /// Of the rewards of all steps, ends included.
