@@ -27,8 +27,10 @@ std::vector<Finding> SamplerReport::findings(const SamplerSetup& sampler) const 
   using Kind = Finding::Kind;
   std::vector<Finding> found;
   const auto add = [&](Kind kind, std::string text) { found.push_back({kind, std::move(text)}); };
-  // A rare divergence is cured by its retry, and is no reason to doubt the draws.
-  if (100 * divergences > draws) {
+  // A rare divergence is cured by its retry, and is no reason to doubt the draws. One surprise,
+  // such as a first prize, may take a few retries while the draws are still few.
+  const Index excused = sampler.adaptive == true ? 4 : 0;
+  if (100 * (divergences - excused) > draws) {
     std::string text = fmt::format("the chain diverged {} times in {} draws.", divergences, draws);
     if (sampler.adaptive != true)
       text += " Under the fixed schedule those draws are wrong: lower step_size.";

@@ -50,10 +50,12 @@ struct BoundAgent : Exclusive<Agent> {
       : Exclusive(std::move(agent)),
         resolved(write_flow(configured.resolved)),
         warnings(configured.warnings),
+        sampler_setup(configured.entry.sampler_setup),
         live(dynamic_cast<const LearnsLive*>(&component())) {}
 
   std::string resolved;
   Warnings warnings;
+  SamplerSetup sampler_setup;
   const LearnsLive* live;  ///< The agent, if it is one.
 };
 
@@ -174,7 +176,8 @@ void bind_agent(nb::module_& module) {
            })
       .def("sampler_warnings",
            [](BoundAgent& self) {
-             return self.use([](Agent& agent) { return agent.sampler_report().warnings(); });
+             return self.use(
+                 [&](Agent& agent) { return agent.sampler_report().warnings(self.sampler_setup); });
            })
       .def("save", [](BoundAgent& self, const std::filesystem::path& path) {
         self.use([&](Agent& agent) { save_agent(agent, path); });

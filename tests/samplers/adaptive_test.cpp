@@ -252,6 +252,9 @@ TEST_CASE("a divergence is retried with a smaller step, and reported") {
   CHECK(draws.report.divergences > 0);
   CHECK(draws.values.cwiseAbs().maxCoeff() < 4);
   CHECK_CONTAINS((SamplerReport{.draws = 10, .divergences = 1}.warnings().at(0)), "smaller step");
+  const SamplerReport surprised{.draws = 67, .divergences = 3};
+  CHECK(surprised.warnings({.adaptive = true}).empty());
+  CHECK_CONTAINS(surprised.warnings({.adaptive = false}).at(0), "those draws are wrong");
 }
 
 TEST_CASE("a model that gives only NaN is a named error") {
