@@ -28,8 +28,8 @@ std::vector<Finding> SamplerReport::findings(const SamplerSetup& sampler) const 
   std::vector<Finding> found;
   const auto add = [&](Kind kind, std::string text) { found.push_back({kind, std::move(text)}); };
   // A rare divergence is cured by its retry, and is no reason to doubt the draws. One surprise,
-  // such as a first prize, may take a few retries while the draws are still few.
-  const Index excused = sampler.adaptive == true ? 4 : 0;
+  // such as a first prize, may take a draw's retries while the draws are still few.
+  const Index excused = sampler.adaptive == true ? detail::divergence_retries : 0;
   if (100 * (divergences - excused) > draws) {
     std::string text = fmt::format("the chain diverged {} times in {} draws.", divergences, draws);
     if (sampler.adaptive != true)

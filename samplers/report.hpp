@@ -10,6 +10,11 @@ namespace lapsrl {
 
 class Archive;
 
+namespace detail {
+/// How often a draw that diverges is run again with a smaller step, before that is an error.
+inline constexpr Index divergence_retries = 4;
+}  // namespace detail
+
 /// What a warning must know of a built-in sampler to advise only what is not yet done.
 struct SamplerSetup {
   /// Whether it is `auto`, and whether its schedule is adaptive. Empty where that is not known.

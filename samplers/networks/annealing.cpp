@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <lapsrl/core/numerics/evenly_spread.hpp>
@@ -102,8 +103,10 @@ bool run(const Target& target, const Annealing& kind, const LangevinOptions& opt
 
 void anneal(const Target& target, const Annealing& kind, const LangevinOptions& options, Vector& x,
             Rng& rng) {
+  constexpr std::array cautions{1.0, 0.25, 0.06, 0.015, 0.004};
+  static_assert(std::ssize(cautions) == divergence_retries + 1);
   const Vector start = x;
-  for (const double caution : {1.0, 0.25, 0.06, 0.015, 0.004}) {
+  for (const double caution : cautions) {
     if (run(target, kind, options, caution, x, rng)) return;
     ++target.report().divergences;
     x = start;

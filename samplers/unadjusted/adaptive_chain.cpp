@@ -41,7 +41,6 @@ void AdaptiveChain::consult_pilot(const Target& target, Rng& rng) {
 void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double tolerance,
                          Chain& chain, Rng& rng) {
   Vector& x = chain.position;
-  constexpr int retries = 4;
   const bool changed = landscape_.update(target, rng);
   const bool outgrown = has_outgrown(target.size(), piloted_size_);
   if (measured_generation_ != landscape_.generation())
@@ -74,7 +73,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
       .noise = noise_,
       .max_steps = sampler.budget()};
 
-  for (int attempt = 0; attempt <= retries; ++attempt) {
+  for (Index attempt = 0; attempt <= divergence_retries; ++attempt) {
     conditions.caution = caution_ * piloted_caution_ * (trapped ? 1 : narrowing(landscape_, home));
     const Plan plan = adaptive_plan(sampler, conditions, tolerance);
     // In the typical set, the squared whitened gradient is at most about d.
@@ -93,7 +92,7 @@ void AdaptiveChain::draw(const Langevin& sampler, const Target& target, double t
   throw NumericalError(fmt::format(
       "the chain diverged {} times, with ever smaller steps. Use the sampler 'auto' or 'mala', and "
       "test the model with check_gradient().",
-      retries + 1));
+      divergence_retries + 1));
 }
 
 void AdaptiveChain::persist(Archive& archive, const Langevin& /*sampler*/, Index dimension) {
