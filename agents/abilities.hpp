@@ -1,11 +1,31 @@
 #pragma once
 
-// Small interfaces that an Agent may also derive from. Each has one caller, which does without it.
+// Small interfaces that an Agent may also derive from. Their callers do without them.
 
 #include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/offer.hpp>
+#include <lapsrl/planners/policy.hpp>
 
 namespace lapsrl {
+
+/// For deployment, and for experiments that score what an agent has learned.
+class HasPolicy {
+ public:
+  virtual ~HasPolicy() = default;
+
+  /// What it would do from now on if it stopped exploring. Between episodes, this changes nothing
+  /// that it does later. Throws InputError before any data.
+  virtual Policy policy() = 0;
+};
+
+/// For learn() on a VectorEnvironment, whose episodes are played side by side, each in its lane.
+class PlaysInLanes {
+ public:
+  virtual ~PlaysInLanes() = default;
+
+  /// The next calls of begin_episode() and act() are for this lane. It is 0 at first.
+  virtual void switch_lane(Index lane) = 0;
+};
 
 /// For a LiveAgent, whose rewards come in batches and grow old, and whose arms come and go.
 class LearnsLive {
@@ -17,6 +37,8 @@ class LearnsLive {
   virtual void check_reward(double /*reward*/) const {}
   /// Throws InputError for a batch that, once learned, would leave the agent unable to decide.
   virtual void check_rewards(const ArmRewards& /*batch*/) const {}
+  /// Throws InputError for a log of which observe() would refuse a part.
+  virtual void check_log(const Transitions& /*log*/) const {}
   /// Does now the work that much new data would leave to the next decisions.
   virtual void catch_up() {}
 

@@ -4,6 +4,16 @@
 
 namespace lapsrl {
 
+Action Agent::act_within(const Observation& observation, const Mask& mask) {
+  if (mask.empty()) return act(observation);
+  const Space actions = Space::discrete(std::ssize(mask));
+  check_mask(mask, actions);
+  Action action = act(observation);
+  actions.check(action, "the agent's action");
+  if (allows(mask, action)) return action;
+  throw InputError("this agent cannot keep to a mask, as it does not override Agent::act_within");
+}
+
 ArmChoice Agent::choose_among(const Observation& context, const Offer& offer,
                               std::optional<Index> draws) {
   if (!offer.is_complete || offer.features.size() > 0) {

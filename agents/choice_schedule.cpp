@@ -13,7 +13,9 @@ ChoiceSchedule::ChoiceSchedule(const Model& model, Index warmup_episodes)
 bool ChoiceSchedule::is_warming_up() const {
   constexpr Index most_steps = 200;  // For each episode, where one may never end.
   if (episode_ > warmup_episodes_) return false;
-  return spec().has_time_limit || model_->transitions().size() / most_steps < warmup_episodes_;
+  const TransitionStore& data = model_->transitions();
+  const Index steps = spec().has_time_limit ? spec().horizon : most_steps;
+  return std::max(data.ends(), data.size() / steps) < warmup_episodes_;
 }
 
 bool ChoiceSchedule::is_choice_due() const {
@@ -21,7 +23,7 @@ bool ChoiceSchedule::is_choice_due() const {
   if (pace_) return model_->transitions().size() >= next_choice_;
   if (spec().continuing) return steps_left_ == 0;
   if (timer_ != nullptr && timer_->is_world_outgrown()) return true;
-  return !spec().has_time_limit && time_ > 0 && time_ % foresight_ == 0;
+  return !spec().has_time_limit && leads() && time_ > 0 && time_ % foresight_ == 0;
 }
 
 bool ChoiceSchedule::begin_period_if_due() {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <lapsrl/agents/lanes/lane_clocks.hpp>
 #include <lapsrl/models/model.hpp>
 
 namespace lapsrl::detail {
@@ -15,6 +16,7 @@ namespace lapsrl::detail {
 /// - With a pace, there is a choice every so many steps. One that has cost more than those steps'
 ///   budget, as a cold start does, is kept until later steps have paid for it.
 /// - A model that TimesDraws may drop a choice early, or keep it for the next episode.
+/// - Where episodes of several steps are played side by side, only those of lane 0 count.
 class ChoiceSchedule {
  public:
   /// The model must outlast it.
@@ -31,10 +33,13 @@ class ChoiceSchedule {
   /// The horizon of the present plan, where the task has no time limit.
   Index foresight() const { return foresight_; }
 
+  /// The warm-up ends early once the model has as many episodes, or as many steps as they could.
   bool is_warming_up() const;
   bool is_at_time_limit() const { return spec().has_time_limit && time_ == spec().horizon; }
   /// Whether choices take no notice of episodes.
   bool goes_by_steps() const { return pace_ || spec().continuing; }
+  /// Whether the present episode began with a choice.
+  bool chooses_for_episode() const { return !goes_by_steps() && leads(); }
   /// Whether the next episode may go on with the present plan.
   bool is_choice_unpaid() const { return timer_ != nullptr && !timer_->is_draw_paid(); }
   /// Whether the present plan may still be played.
@@ -43,9 +48,10 @@ class ChoiceSchedule {
   }
 
   void begin_episode() {
-    ++episode_;
+    episode_ += leads() ? 1 : 0;
     time_ = 0;
   }
+  void switch_lane(Index lane) { lanes_.switch_to(lane, time_, spec().horizon); }
   /// No step may follow in this episode, unless it is restarted.
   void end_episode() { time_ = spec().horizon; }
   void restart_episode() { time_ = 0; }
@@ -62,6 +68,7 @@ class ChoiceSchedule {
 
  private:
   const EnvSpec& spec() const { return model_->spec(); }
+  bool leads() const { return lanes_.present() == 0 || spec().horizon == 1; }
   bool is_choice_due() const;
 
   const Model* model_;
@@ -70,6 +77,7 @@ class ChoiceSchedule {
   std::optional<Index> pace_;
   Index episode_ = 0;
   Index time_ = 0;
+  LaneClocks lanes_;
   Index longest_episode_ = 0;
   Index foresight_ = 1;
   Index periods_ = 0;

@@ -17,12 +17,12 @@ EpsilonGreedy::EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const O
   sample_arms_by<detail::ArmSampler>();
 }
 
-Action EpsilonGreedy::act(const Observation& observation) {
-  planned_ = PlanningAgent::act(observation);
-  if (episode() <= warmup_episodes()) return planned_;
+Action EpsilonGreedy::act_within(const Observation& observation, const Mask& mask) {
+  planned_ = PlanningAgent::act_within(observation, mask);
+  if (is_warming_up()) return planned_;
   if (rng().uniform() >= options_.epsilon) return options_.noise_std > 0 ? jittered() : planned_;
   const Space& space = model().spec().action_space;
-  Action action = space.sample(rng());
+  Action action = sample_within(space, mask, rng());
   for (Index i = 0; i < action.size(); ++i) {
     if (std::isinf(space.low()[i]) && std::isinf(space.high()[i])) action[i] += planned_[i];
   }

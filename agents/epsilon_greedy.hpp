@@ -30,7 +30,7 @@ class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
   EpsilonGreedy(Owned<Model> model, Owned<Planner> planner, const Options& options = {});
   const Options& options() const { return options_; }
 
-  Action act(const Observation& observation) override;
+  Action act_within(const Observation& observation, const Mask& mask) override;
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
   Vector probabilities(const Observation& context, const Offer& offer) override;
@@ -43,7 +43,7 @@ class EpsilonGreedy final : public PlanningAgent, public StatesProbabilities {
   Action jittered();
   void choose(Vector& parameters) override { model().point_estimate(parameters); }
   /// The probability that this episode's arm is a random one.
-  double random_share() const { return episode() <= warmup_episodes() ? 1 : options_.epsilon; }
+  double random_share() const { return is_warming_up() ? 1 : options_.epsilon; }
   /// Those of the `count` arms of the offer that was just played.
   Vector offered_probabilities(Index count);
 

@@ -36,13 +36,14 @@ void Oracle::begin_episode() {
   time_ = 0;
 }
 
-Action Oracle::act(const Observation& observation) {
+Action Oracle::act_within(const Observation& observation, const Mask& mask) {
   if (time_ == spec_.horizon) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec_.observation_space.check(observation, "the observation");
+  check_mask(mask, spec_.action_space);
   const Index time = time_++;
-  return planner_->act(observation, spec_.continuing ? 0 : time, rng_);
+  return planner_->act_within(observation, mask, spec_.continuing ? 0 : time, rng_);
 }
 
 ArmChoice Oracle::choose_among(const Observation& context, const Offer& offer,

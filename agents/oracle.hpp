@@ -28,7 +28,8 @@ class Oracle final : public Agent {
   /// Throws NumericalError if the true world has no solution.
   void begin_episode() override;
   /// Throws InputError before the first begin_episode() and past the horizon.
-  Action act(const Observation& observation) override;
+  Action act(const Observation& observation) override { return act_within(observation, {}); }
+  Action act_within(const Observation& observation, const Mask& mask) override;
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
   void persist(Archive& archive) override;

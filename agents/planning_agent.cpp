@@ -46,8 +46,8 @@ PlanningAgent::~PlanningAgent() = default;
 
 [[gnu::flatten]] void PlanningAgent::begin_episode() {
   schedule_.begin_episode();
-  const bool keeps_plan = planned_ && best_of_ == 1 && schedule_.is_choice_unpaid();
-  if (!keeps_plan && !schedule_.goes_by_steps()) plan();
+  const bool keeps_plan = planned_ && !plan_lost_ && best_of_ == 1 && schedule_.is_choice_unpaid();
+  if (!keeps_plan && schedule_.chooses_for_episode()) plan();
 }
 
 bool PlanningAgent::plan_in(const World& world) {
@@ -63,6 +63,7 @@ void PlanningAgent::plan() {
     parameters_.setZero(model_->dimension());
   if (schedule_.is_warming_up()) return;
   schedule_.begin_plan();
+  if (!model_->masks().empty()) planner_->expect(model_->masks());
   for (int attempt = 0; attempt < max_choices && !planned_; ++attempt) {
     choose(parameters_);
     planned_ = plan_in(model_->world(parameters_));
@@ -90,7 +91,7 @@ void PlanningAgent::plan_on_best(const Observation& start) {
   planned_ = plan_in(model_->world(parameters_));
 }
 
-Action PlanningAgent::act(const Observation& observation) {
+Action PlanningAgent::act_within(const Observation& observation, const Mask& mask) {
   const EnvSpec& spec = model_->spec();
   if (episode() == 0 || schedule_.is_at_time_limit()) {
     throw InputError(fmt::format("call begin_episode() before the first act() of each episode{}",
@@ -98,18 +99,45 @@ Action PlanningAgent::act(const Observation& observation) {
   }
   spec.observation_space.check(observation, "the observation");
   if (spec.arm_features > 0) throw InputError("these arms have features, so call choose_among()");
+  if (!mask.empty()) check_mask(mask, spec.action_space);
+  model_->observe_mask(observation, mask);
   const Index time = schedule_.time();
   const bool is_due = schedule_.begin_period_if_due();
-  const bool is_new_plan = is_due || plan_lost_ || (time == 0 && !schedule_.goes_by_steps());
+  const bool is_new_plan = is_due || plan_lost_ || (time == 0 && schedule_.chooses_for_episode());
   const Index spent = report_.observation_gradients;
   if (is_due || plan_lost_) plan();
   if (is_new_plan && planned_ && best_of_ > 1) plan_on_best(observation);
   if (is_due) schedule_.charge(report_.observation_gradients - spent);
   schedule_.count_step();
-  if (planned_ && learner_ != nullptr) learner_->learn(model_->transitions(), rng_);
-  return planned_
-             ? planner_->act(observation, spec.continuing || !spec.has_time_limit ? 0 : time, rng_)
-             : spec.action_space.sample(rng_);
+  if (!planned_) return sample_within(spec.action_space, mask, rng_);
+  if (learner_ != nullptr) learner_->learn(model_->transitions(), rng_);
+  const Index clock = spec.continuing || !spec.has_time_limit ? 0 : time;
+  return mask.empty() ? planner_->act(observation, clock, rng_)
+                      : planner_->act_within(observation, mask, clock, rng_);
+}
+
+void PlanningAgent::switch_lane(Index lane) {
+  schedule_.switch_lane(lane);
+  planner_->switch_lane(lane);
+}
+
+Policy PlanningAgent::policy() {
+  if (model_->transitions().size() == 0) throw InputError("the agent has no data to make a policy from");
+  const std::unique_ptr<World> apart = model_->estimated_world();
+  const World* world = apart.get();
+  if (world == nullptr) {
+    Vector estimate(model_->dimension());
+    model_->point_estimate(estimate);
+    plan_lost_ = true;
+    world = &model_->world(estimate);
+  }
+  Rng rng = rng_.branch(0);
+  return planner_->freeze({*world, model_->spec(), model_->transitions(), model_->masks()}, rng);
+}
+
+PosteriorDraws PlanningAgent::posterior(Index draws) const {
+  Rng rng = rng_.branch(1);
+  return draw_posterior(*model_, draws, rng);
 }
 
 void PlanningAgent::observe(const Observation& observation, const Action& action,
@@ -133,7 +161,7 @@ ArmChoice PlanningAgent::choose_among(const Observation& context, const Offer& o
   schedule_.begin_episode();
   schedule_.end_episode();
   plan_lost_ = true;
-  if (episode() <= warmup_episodes()) return detail::choose_uniformly(offer, draws, rng_);
+  if (is_warming_up()) return detail::choose_uniformly(offer, draws, rng_);
   const auto choose_parameters = [this]() -> const Vector& {
     parameters_.resize(model_->dimension());
     choose(parameters_);
@@ -179,6 +207,14 @@ void PlanningAgent::add_arm() {
   schedule_.end_episode();
 }
 
+void PlanningAgent::persist_masks(Archive& cache) {
+  if (cache.loading() ? !cache.has("masks") : planner_->masks().empty()) return;
+  KnownMasks masks = model_->masks();
+  if (!cache.loading()) masks = planner_->masks();
+  cache("masks", masks);
+  if (cache.loading()) planner_->expect(std::move(masks));
+}
+
 void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
   archive.same("agent", name);
   archive("model", *model_);
@@ -197,6 +233,7 @@ void PlanningAgent::persist_loop(Archive& archive, std::string_view name) {
         may_grow || parameters_.size() == dimension || (parameters_.size() == 0 && !planned_),
         "the parameters have the wrong length");
     const bool in_episode = planned_ && schedule_.is_plan_in_use();
+    if (in_episode) persist_masks(cache);
     if (in_episode && cache.loading()) {
       planned_ = plan_in(model_->last_world(parameters_));
     }

@@ -10,7 +10,7 @@
 #include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/models/model.hpp>
+#include <lapsrl/models/posterior_draws.hpp>
 #include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl {
@@ -22,7 +22,8 @@ class ArmSampler;
 /// Declares the option that every PlanningAgent has.
 void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
   field("warmup_episodes", warmup_episodes, Range{0, limits::episodes.high},
-        "First episodes that play at random; their regret counts. Default: the model's advice.");
+        "First episodes that play at random, unless as much data is there; their regret counts. "
+        "Default: the model's advice.");
 }
 
 /// Declares the option of those that draw their parameters.
@@ -37,7 +38,7 @@ void best_of_field(auto& field, Index& best_of) {
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
 /// episode and add its data. PSRL, LaPSRL and epsilon-greedy differ only in the choice.
 /// A ChoiceSchedule says when they choose.
-class PlanningAgent : public Agent, public LearnsLive, public Advisor {
+class PlanningAgent : public Agent, public HasPolicy, public PlaysInLanes, public LearnsLive, public Advisor {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
   /// that episode at random.
@@ -48,8 +49,9 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   ~PlanningAgent() override;
 
   void begin_episode() final;
+  Action act(const Observation& observation) override { return act_within(observation, {}); }
   /// Throws InputError before the first begin_episode() and past the horizon.
-  Action act(const Observation& observation) override;
+  Action act_within(const Observation& observation, const Mask& mask) override;
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;
   void observe(const Observation& observation, const Action& action, const Step& step) final;
@@ -57,8 +59,17 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   PredictionReport prediction_report() const final { return model_->prediction_report(); }
   void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
 
+  /// The planner's policy in the model's estimated world. Where that takes a search, a network is
+  /// trained to stand for it, in a few seconds.
+  Policy policy() final;
+  /// Draws from the model's posterior, apart from the agent's own. See draw_posterior().
+  PosteriorDraws posterior(Index draws) const;
+  /// All lanes play one plan, which is renewed when lane 0 begins an episode.
+  void switch_lane(Index lane) final;
+
   void check_reward(double reward) const final { model_->check_reward(reward); }
   void check_rewards(const ArmRewards& batch) const final { model_->check_rewards(batch); }
+  void check_log(const Transitions& log) const final { model_->check_log(log); }
   void catch_up() final;
   bool can_forget() const final { return model_->can_forget(); }
   void forget(const Observation& observation, const Action& action, const Step& step) final;
@@ -97,6 +108,7 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
   /// What sampler_report() gives.
   SamplerReport& report() { return report_; }
   Rng& rng() { return rng_; }
+  bool is_warming_up() const { return schedule_.is_warming_up(); }
   /// What choose() is called for, from 1: the episode, or the choice if those go by steps.
   Index period() const { return schedule_.period(); }
 
@@ -105,6 +117,7 @@ class PlanningAgent : public Agent, public LearnsLive, public Advisor {
 
  private:
   bool plan_in(const World& world);
+  void persist_masks(Archive& cache);
   void plan();
   /// Plans on more choices, and then again on the one with the highest value from `start`.
   void plan_on_best(const Observation& start);

@@ -24,6 +24,10 @@ class RandomAgent final : public Agent, public LearnsLive, public StatesProbabil
   Action act(const Observation& /*observation*/) override {
     return spec_.action_space.sample(rng_);
   }
+  Action act_within(const Observation& /*observation*/, const Mask& mask) override {
+    check_mask(mask, spec_.action_space);
+    return sample_within(spec_.action_space, mask, rng_);
+  }
 
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;

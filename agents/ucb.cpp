@@ -9,6 +9,7 @@
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
@@ -110,6 +111,26 @@ ArmChoice Ucb::choose_among(const Observation& context, const Offer& offer,
 }
 
 Action Ucb::act(const Observation& observation) { return random_argmax(bounds(observation), rng_); }
+
+Action Ucb::act_within(const Observation& observation, const Mask& mask) {
+  check_mask(mask, spec_.action_space);
+  return random_argmax(masked(bounds(observation), mask), rng_);
+}
+
+Policy Ucb::policy() {
+  detail::require_freezable(spec_);
+  if (pulls_ == 0) throw InputError("the agent has no data to make a policy from");
+  const Vector origin = Vector::Zero(ridge_.size());
+  Policy::Gain means{Matrix::Zero(origin.size(), bounds_.size()),
+                     Vector::Constant(bounds_.size(), -largest_option)};
+  for (Index arm = 0; arm < bounds_.size(); ++arm) {
+    if (arms_[arm].count() == 0) continue;
+    means.offsets[arm] = arms_[arm].predict(origin).mean;
+    means.weights.col(arm) = arms_[arm].weights();
+  }
+  if (origin.size() == 0) return {spec_, Policy::Table{means.offsets.transpose()}};
+  return {spec_, std::move(means)};
+}
 
 void Ucb::check(const Observation& observation, const Action& action, const Step& step) const {
   constexpr double largest = 1e140;  // Sums of squares stay finite.

@@ -36,7 +36,7 @@ struct UcbOptions {
 
 /// Pulls each arm once, and then the arm with the highest upper confidence bound. With contexts it
 /// is disjoint LinUCB: each arm's mean and standard error come from its own ridge regression.
-class Ucb final : public Agent, public LearnsLive {
+class Ucb final : public Agent, public HasPolicy, public LearnsLive {
  public:
   using Options = UcbOptions;
 
@@ -45,7 +45,10 @@ class Ucb final : public Agent, public LearnsLive {
   const Options& options() const { return options_; }
 
   Action act(const Observation& observation) override;
+  Action act_within(const Observation& observation, const Mask& mask) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
+  /// It takes the arm of the highest mean, among those that were pulled.
+  Policy policy() override;
 
   ArmChoice choose_among(const Observation& context, const Offer& offer,
                          std::optional<Index> draws) override;

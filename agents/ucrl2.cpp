@@ -6,6 +6,7 @@
 
 #include <lapsrl/agents/ucrl2.hpp>
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 #include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
@@ -15,7 +16,8 @@ Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
       states_(tabulate_states(spec, "ucrl2")),
       options_(validated(options)),
       rng_(derive_seed(options.seed, 0, "agent")),
-      time_(spec.horizon) {
+      time_(spec.horizon),
+      masks_(spec) {
   spec.require_time_limit("ucrl2");
   if (options.max_reward.value_or(infinity) <= options.min_reward.value_or(-infinity)) {
     throw OptionError("max_reward", "must be above min_reward");
@@ -23,6 +25,7 @@ Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
   const Index states = states_.count();
   const Index pairs = states * spec.action_space.count();
   counts_.setZero(states + (spec.may_terminate ? 1 : 0), pairs);
+  starts_.setZero(counts_.rows());
   visits_.setZero(pairs);
   mean_rewards_.setZero(pairs);
   planned_visits_.setZero(pairs);
@@ -30,7 +33,7 @@ Ucrl2::Ucrl2(const EnvSpec& spec, const Options& options)
 }
 
 void Ucrl2::begin_episode() {
-  if (!spec_.continuing) plan_episode();
+  if (!spec_.continuing && lanes_.present() == 0) plan_episode();
   time_ = 0;
 }
 
@@ -72,7 +75,7 @@ void Ucrl2::plan_episode() {
   for (Index time = spec_.horizon - 1; time >= 0; --time) {
     back_up(later, time);
     for (Index state = 0; state < states_.count(); ++state)
-      later[state] = values_at(state, time).maxCoeff();
+      later[state] = best_at(state, time);
   }
 }
 
@@ -87,7 +90,7 @@ void Ucrl2::plan_endless() {
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     back_up(later, 0);
     for (Index state = 0; state < later.size(); ++state)
-      gains[state] = values_at(state, 0).maxCoeff() - later[state];
+      gains[state] = best_at(state, 0) - later[state];
     if (gains.maxCoeff() - gains.minCoeff() < accuracy) break;
     later.array() += damping * (gains.array() - gains.minCoeff());
   }
@@ -115,14 +118,37 @@ Eigen::Map<const Vector> Ucrl2::values_at(Index state, Index time) const {
   return {&values_(state * actions, time), actions};
 }
 
-Action Ucrl2::act(const Observation& observation) {
+double Ucrl2::best_at(Index state, Index time) const {
+  if (masks_.empty()) return values_at(state, time).maxCoeff();
+  return masked(values_at(state, time), masks_.at(states_.observation(state))).maxCoeff();
+}
+
+Policy Ucrl2::policy() {
+  if (visits_.sum() == 0) throw InputError("the agent has no data to make a policy from");
+  FiniteMdp mdp(counts_.rows(), spec_.action_space.count());
+  mdp.terminal.back() = spec_.may_terminate;
+  for (Index pair = 0; pair < visits_.size(); ++pair) {
+    const bool is_tried = visits_[pair] > 0;
+    mdp.transitions.col(pair) = counts_.col(pair) / std::max(visits_[pair], 1.0);
+    if (!is_tried) mdp.transitions(pair / mdp.actions(), pair) = 1;
+    mdp.rewards[pair] = is_tried ? mean_rewards_[pair] : seen_.low;
+  }
+  return detail::freeze_table(mdp, spec_, starts_, masks_);
+}
+
+Action Ucrl2::act_within(const Observation& observation, const Mask& mask) {
   if (time_ == spec_.horizon) {
     throw InputError("call begin_episode() before the first act() of each episode");
   }
   spec_.observation_space.check(observation, "the observation");
+  check_mask(mask, spec_.action_space);
+  masks_.add(observation, mask);
   if (spec_.continuing && plan_is_due_) plan_endless();
+  const Index state = states_.number(observation);
   const Index time = time_++;
-  return random_argmax(values_at(states_.number(observation), spec_.continuing ? 0 : time), rng_);
+  if (time == 0) ++starts_[state];
+  const auto values = values_at(state, spec_.continuing ? 0 : time);
+  return mask.empty() ? random_argmax(values, rng_) : random_argmax(masked(values, mask), rng_);
 }
 
 void Ucrl2::observe(const Observation& observation, const Action& action, const Step& step) {
@@ -147,6 +173,9 @@ void Ucrl2::persist(Archive& archive) {
   archive("least reward", seen_.low, Range{-largest, infinity});
   archive("most reward", seen_.high, Range{-infinity, largest});
   archive.require(seen_.low <= seen_.high || counts_.sum() == 0, "the rewards have no range");
+  if (archive.has("starts")) archive("starts", starts_, starts_.size());
+  archive.require(starts_.minCoeff() >= 0, "a count is negative");
+  if (archive.loading() ? archive.has("masks") : !masks_.empty()) archive("masks", masks_);
   Index time = time_;
   archive("time", time);
   const bool kept =

@@ -4,9 +4,10 @@
 #include <optional>
 #include <span>
 
+#include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
-#include <lapsrl/core/env_spec.hpp>
-#include <lapsrl/core/finite_states.hpp>
+#include <lapsrl/agents/lanes/lane_clocks.hpp>
+#include <lapsrl/core/known_masks.hpp>
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
@@ -34,7 +35,7 @@ struct Ucrl2Options {
 /// average, and transitions within sqrt(14 S log(2At / delta) / n) of its frequencies in L1.
 /// In a continuing task it is the original: it plans for the average reward, and again whenever a
 /// pair's visits have doubled. Otherwise it plans each episode over its horizon.
-class Ucrl2 final : public Agent {
+class Ucrl2 final : public Agent, public HasPolicy, public PlaysInLanes {
  public:
   using Options = Ucrl2Options;
 
@@ -42,14 +43,18 @@ class Ucrl2 final : public Agent {
   explicit Ucrl2(const EnvSpec& spec, const Options& options = {});
 
   void begin_episode() override;
+  Action act(const Observation& observation) override { return act_within(observation, {}); }
   /// Throws InputError before the first begin_episode() and past the horizon.
-  Action act(const Observation& observation) override;
+  Action act_within(const Observation& observation, const Mask& mask) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
+  /// That of the frequencies seen. A pair that is untried stays in place and pays the least.
+  Policy policy() override;
+  void switch_lane(Index lane) override { lanes_.switch_to(lane, time_, spec_.horizon); }
   void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }
   void persist(Archive& archive) override;
 
   /// The most that an episode from `state` earns in any MDP within this episode's confidence sets.
-  double optimistic_value(Index state) const { return values_at(state, 0).maxCoeff(); }
+  double optimistic_value(Index state) const { return best_at(state, 0); }
 
  private:
   /// The length of the range of the rewards, as stated or seen.
@@ -59,6 +64,8 @@ class Ucrl2 final : public Agent {
   void plan_episode();
   void plan_endless();
   Eigen::Map<const Vector> values_at(Index state, Index time) const;
+  /// The highest of those that the state allows.
+  double best_at(Index state, Index time) const;
   /// The largest mean of `later` over chances within `radius` of the pair's frequencies.
   /// `ascending` lists the outcomes in the order of `later`.
   double best_expectation(Index pair, double radius, const Vector& later,
@@ -78,6 +85,9 @@ class Ucrl2 final : public Agent {
   Range seen_{infinity, -infinity};  ///< The least and the most reward so far.
   Matrix values_;                    ///< A row for each pair, and a column for each step.
   Index time_;
+  detail::LaneClocks lanes_;
+  KnownMasks masks_;
+  Vector starts_;  ///< How many episodes have begun in each state.
 };
 
 }  // namespace lapsrl

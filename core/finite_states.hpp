@@ -15,6 +15,8 @@ class FiniteStates {
 
   /// How many there are, or 0 if they are not finite. Any number over 2^40 is given as that.
   Index count() const { return count_; }
+  /// In a state's number, the last one changes fastest.
+  const std::vector<StatePart>& parts() const { return parts_; }
   /// A point outside the space counts as the nearest inside.
   Index number(const Observation& observation) const;
   Vector observation(Index number) const;

@@ -90,6 +90,8 @@ std::uint32_t TransitionStore::add_values(const Observation& observation, const 
 }
 
 void TransitionStore::pop_front() {
+  const TransitionView oldest = (*this)[0];
+  ends_ -= oldest.terminated || oldest.truncated ? 1 : 0;
   --size_;
   if (++dropped_ % block_size != 0) return;
   const Index empty = dropped_ / block_size;

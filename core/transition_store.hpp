@@ -40,6 +40,8 @@ class TransitionStore {
   explicit TransitionStore(const EnvSpec& spec);
 
   Index size() const { return size_; }
+  /// How many of them ended an episode.
+  Index ends() const { return ends_; }
   /// Takes constant time. Requires 0 <= i < size().
   TransitionView operator[](Index i) const;
   /// Overwrites `batch` with a row for each of these. Throws InputError for one that is not held.
@@ -64,6 +66,7 @@ class TransitionStore {
     }
     block.heads.push_back(head);
     ++size_;
+    ends_ += step.terminated || step.truncated ? 1 : 0;
   }
 
   /// Whether the oldest transition has this observation, action and reward.
@@ -121,6 +124,7 @@ class TransitionStore {
   std::unordered_map<std::size_t, std::weak_ptr<const Vector>> known_;  ///< Long ones, by hash.
   Index dropped_ = 0;  ///< From the start of the first block. Those that it covers are empty.
   Index size_ = 0;
+  Index ends_ = 0;
 };
 
 inline TransitionView TransitionStore::operator[](Index i) const {

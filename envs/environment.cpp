@@ -31,8 +31,7 @@ Observation Environment::reset(std::optional<std::uint64_t> seed) {
     instance_seed_ = seed.value_or(0);
     Rng instance_rng(derive_seed(instance_seed_, 0, "instance"));
     draw_instance(instance_rng);
-    start_rng_ = Rng(derive_seed(instance_seed_, 0, "starts"));
-    step_rng_ = Rng(derive_seed(instance_seed_, 0, "steps"));
+    seed_streams(instance_seed_);
     seeded_ = true;
   }
   Observation observation = carried_ ? *carried_ : start(start_rng_);
@@ -61,6 +60,20 @@ Observation Environment::reset(std::optional<std::uint64_t> seed, ResetOptions o
     reset_options_.clear();
     throw;
   }
+}
+
+Observation Environment::reset_apart(std::uint64_t seed) {
+  reset(seed);
+  const std::uint64_t other = derive_seed(seed, 0, "apart");
+  seed_streams(other);
+  reseed_streams(other);
+  carried_.reset();
+  return reset();
+}
+
+void Environment::seed_streams(std::uint64_t seed) {
+  start_rng_ = Rng(derive_seed(seed, 0, "starts"));
+  step_rng_ = Rng(derive_seed(seed, 0, "steps"));
 }
 
 double Environment::reset_option(std::string_view name, double fallback) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <lapsrl/core/ground_truth.hpp>
+#include <lapsrl/core/mask.hpp>
 #include <lapsrl/core/offer.hpp>
 #include <lapsrl/core/random.hpp>
 
@@ -52,6 +53,10 @@ class Environment {
   Observation reset(std::optional<std::uint64_t> seed, ResetOptions options);
   virtual std::vector<std::string> reset_option_names() const { return {}; }
 
+  /// Begins the first of a series of episodes on the instance that reset(`seed`) has, but with other
+  /// starts and noise. So a policy can be tested apart from its training.
+  Observation reset_apart(std::uint64_t seed);
+
   /// Throws InputError before a reset, after the episode's end, and for an action that has the
   /// wrong length, is not finite or is outside a discrete space.
   Step step(const Action& action);
@@ -59,6 +64,10 @@ class Environment {
   /// For a bandit: the arms that this episode may choose from, after the reset that begins it. An
   /// agent then plays by Agent::choose_among(). Null if any arm will do, and none has features.
   virtual const Offer* current_offer() const { return nullptr; }
+
+  /// The discrete actions that the next step may take. An agent then plays by Agent::act_within().
+  /// Empty if all may.
+  virtual Mask action_mask() const { return {}; }
 
   /// Null if the environment cannot tell regret; experiments then compare returns. The default is
   /// this object, if it also derives publicly from GroundTruth.
@@ -87,6 +96,9 @@ class Environment {
 
   /// Draws the hidden parameters, if there are any to draw.
   virtual void draw_instance(Rng& /*rng*/) {}
+  /// For one that keeps random streams of its own: restarts them from this seed, and keeps the
+  /// hidden parameters.
+  virtual void reseed_streams(std::uint64_t /*seed*/) {}
   /// Sets the first state of an episode. Its stream is apart from that of advance(), so that all
   /// agents meet the same starts.
   virtual Observation start(Rng& rng) = 0;
@@ -94,6 +106,8 @@ class Environment {
   virtual Step advance(const Action& action, Rng& rng) = 0;
 
  private:
+  void seed_streams(std::uint64_t seed);
+
   EnvSpec spec_;
   Rng start_rng_{0};
   Rng step_rng_{0};

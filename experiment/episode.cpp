@@ -24,14 +24,18 @@ double settle_negative(double gap, const GroundTruth& truth, const Observation& 
       gap));
 }
 
-/// Leaves in `context` what the chosen arm sees.
-Action take(const Offer& offer, Agent& agent, Observation& context) {
-  const Index position = offer.checked(agent.choose_among(context, offer, {}));
-  offer.show(position, context);
-  return offer.arms[position];
-}
-
 }  // namespace
+
+Action detail::choose_in(const Environment& environment, Agent& agent, Observation& observation) {
+  const Offer* offer = environment.current_offer();
+  if (offer == nullptr) {
+    const Mask mask = environment.action_mask();
+    return mask.empty() ? agent.act(observation) : agent.act_within(observation, mask);
+  }
+  const Index position = offer->checked(agent.choose_among(observation, *offer, {}));
+  offer->show(position, observation);
+  return offer->arms[position];
+}
 
 Episode detail::play_from(const Observation& start, Environment& environment,
                           const GroundTruth* truth, Agent& agent, const ParallelOptions& parallel) {
@@ -39,13 +43,11 @@ Episode detail::play_from(const Observation& start, Environment& environment,
   Episode episode;
   double gaps = 0;
   Observation observation = start;
-  const Offer* offer = environment.current_offer();
-  if (offer == nullptr) agent.begin_episode();
+  if (environment.current_offer() == nullptr) agent.begin_episode();
   while (true) {
     parallel.check_stop();
     const Index time = episode.steps++;
-    const Action action =
-        offer != nullptr ? take(*offer, agent, observation) : agent.act(observation);
+    const Action action = choose_in(environment, agent, observation);
     Step step = environment.step(action);  // First, as it checks the action.
     if (kind == RegretKind::optimality_gaps) {
       const double gap = truth->gap(observation, action, time);

@@ -9,6 +9,7 @@
 #include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 
 namespace lapsrl {
 
@@ -80,6 +81,12 @@ LoadedExperiment load_experiment(const ConfigNode& config, const Registry& regis
   loaded.warnings = environment.example->warnings();
   const GroundTruth* truth = environment.example->ground_truth();
   const EnvSpec& spec = environment.example->spec();
+  if (const auto& scoring = experiment.options.score_policy) {
+    at_node(config.at("score_policy"), [&] {
+      require_freezable(spec);
+      environment.example->check_episodes(scoring->episodes + 1);
+    });
+  }
   Circumstances circumstances{.episodes = experiment.options.episodes};
   if (truth != nullptr && start) circumstances.rewards = known_rewards(*truth, spec, *start);
   AgentLoader loader(config, spec, truth, registry, std::move(circumstances));

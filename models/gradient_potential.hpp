@@ -44,13 +44,10 @@ class GradientPotential : public DataPotential<Rule, Datum> {
       gradient = -gradient;
       return -total;
     }
-    Vector parameters(x.size());
-    this->constrain(x, std::span(parameters.data(), parameters.size()));
     Vector slopes = Vector::Zero(x.size());
-    const double total = log_likelihood(parameters, batch, slopes);
-    for (Index i = 0; i < x.size(); ++i) {
-      gradient[i] -= slopes[i] * constrain_slope(supports[i], x[i]);
-    }
+    const double total = log_likelihood(this->constrained(x), batch, slopes);
+    slopes = -slopes;
+    this->add_by_coordinates(x, slopes, gradient);
     return -total;
   }
 

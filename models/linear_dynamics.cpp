@@ -109,12 +109,25 @@ const LinearSystem& LinearDynamics::world(const Vector& parameters) {
 }
 
 const LinearSystem& LinearDynamics::last_world(const Vector& parameters) {
-  const Eigen::Map<const Matrix> transposed(parameters.data(), features_.size(), blocks());
-  system_.A = transposed.topRows(system_.states()).transpose();
-  system_.B = transposed.bottomRows(system_.inputs()).transpose();
-  system_.A.array().rowwise() /= world_units_.head(system_.states()).transpose().array();
-  system_.B.array().rowwise() /= world_units_.tail(system_.inputs()).transpose().array();
+  fill(system_, parameters, world_units_);
   return system_;
+}
+
+std::unique_ptr<World> LinearDynamics::estimated_world() {
+  Vector estimate(dimension());
+  point_estimate(estimate);
+  auto system = std::make_unique<LinearSystem>(system_);
+  fill(*system, estimate, units_);
+  return system;
+}
+
+void LinearDynamics::fill(LinearSystem& system, const Vector& parameters,
+                          const Vector& units) const {
+  const Eigen::Map<const Matrix> transposed(parameters.data(), features_.size(), blocks());
+  system.A = transposed.topRows(system.states()).transpose();
+  system.B = transposed.bottomRows(system.inputs()).transpose();
+  system.A.array().rowwise() /= units.head(system.states()).transpose().array();
+  system.B.array().rowwise() /= units.tail(system.inputs()).transpose().array();
 }
 
 void LinearDynamics::draw_exact(Rng& rng, Vector& parameters) const {

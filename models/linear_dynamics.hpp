@@ -41,6 +41,7 @@ class LinearDynamics final : public ScaledModel {
   const LinearPotential& block(Index i) const override { return rows_[i]; }
   const LinearSystem& world(const Vector& parameters) override;
   const LinearSystem& last_world(const Vector& parameters) override;
+  std::unique_ptr<World> estimated_world() override;
 
   bool has_exact_posterior() const override { return rows_[0].has_exact_posterior(); }
   void draw_exact(Rng& rng, Vector& parameters) const override;
@@ -57,6 +58,7 @@ class LinearDynamics final : public ScaledModel {
   bool refit_prior() override;
   void persist_prior(Archive& archive) override;
   double noise_of(Index state) const;
+  void fill(LinearSystem& system, const Vector& parameters, const Vector& units) const;
 
   Options options_;
   std::vector<LinearPotential> rows_;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <memory>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -42,6 +44,26 @@ BellmanOptions bellman_options(const EnvSpec& spec, const MlpValuesOptions& opti
           .horizon = spec.horizon};
 }
 
+/// Those that were accepted, or else a draw from the prior.
+Vector last_parameters(const BellmanPotential& potential, Rng& rng) {
+  Vector parameters = potential.accepted_parameters();
+  if (parameters.size() > 0) return parameters;
+  parameters.resize(potential.dimension());
+  potential.draw_prior(rng, parameters);
+  return parameters;
+}
+
+/// Values with a potential of their own.
+struct OwnValues final : ArmValues {
+  explicit OwnValues(BellmanPotential copy) : potential(std::move(copy)) {}
+  const Vector& values(const Observation& observation) const override {
+    return drawn.values(observation);
+  }
+
+  BellmanPotential potential;
+  detail::DrawnValues drawn{potential};
+};
+
 }  // namespace
 
 MlpValues::MlpValues(const EnvSpec& spec, const Options& options)
@@ -63,7 +85,7 @@ bool MlpValues::suits(const EnvSpec& spec) {
 }
 
 BellmanPotential& MlpValues::potential() const {
-  potential_->read_from(transitions());
+  potential_->read_from(transitions(), masks());
   return *potential_;
 }
 
@@ -92,14 +114,26 @@ const World& MlpValues::example_world() {
 
 void MlpValues::point_estimate(Vector& parameters) const {
   Rng rng(transitions().size());
-  parameters = potential().accepted_parameters();
-  if (parameters.size() == 0) {
-    parameters.resize(dimension());
-    potential().draw_prior(rng, parameters);
-  }
+  parameters = last_parameters(potential(), rng);
   if (transitions().size() > 0)
     detail::train_paced(potential(), potential().unseen(), parameters, rng);
   parameters.tail(normal_count).setZero();
+}
+
+std::unique_ptr<World> MlpValues::estimated_world() {
+  // Targets move with each accept(), so a log takes as many of those as its steps would have.
+  constexpr Index most_rounds = 200;
+  const Index rounds = std::min(1 + potential().unseen() / most_steps_per_draw, most_rounds);
+  auto estimate = std::make_unique<OwnValues>(potential());
+  Rng rng(transitions().size());
+  Vector parameters = last_parameters(estimate->potential, rng);
+  for (Index round = 0; round < rounds; ++round) {
+    detail::train_paced(estimate->potential, most_steps_per_draw, parameters, rng);
+    parameters.tail(normal_count).setConstant(-1);
+    estimate->potential.accept(parameters);
+  }
+  estimate->drawn.renew();
+  return estimate;
 }
 
 bool MlpValues::is_world_outgrown() const { return potential().unseen() >= most_steps_per_draw; }

@@ -53,6 +53,8 @@ class MlpValues final : public Model, public TimesDraws {
   const World& last_world(const Vector& parameters) override;
   const World& example_world() override;
   void point_estimate(Vector& parameters) const override;
+  /// Its corrections are a deviation below their means, so it shuns what it has not tried.
+  std::unique_ptr<World> estimated_world() override;
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const override { return 1; }
 

@@ -81,6 +81,7 @@ void Model::persist(Archive& archive) {
     transitions_.replay(stored, [&](const Observation& observation, const Action& action,
                                     const Step& step) { observe(observation, action, step); });
   });
+  if (archive.loading() ? archive.has("masks") : !masks_.empty()) archive("masks", masks_);
   if (!has_taken_over_) archive.section("state", [&](Archive& state) { persist_state(state); });
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <utility>
 
 #include <lapsrl/core/arm_rewards.hpp>
-#include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/known_masks.hpp>
 #include <lapsrl/core/prediction_report.hpp>
 #include <lapsrl/core/reward_doubts.hpp>
 #include <lapsrl/core/transition_store.hpp>
@@ -21,6 +22,13 @@ class Model : public Posterior {
   /// Those that it holds. During add(), the new one is not among them.
   const TransitionStore& transitions() const { return transitions_; }
 
+  /// What the masks that it was told of say of each state.
+  const KnownMasks& masks() const { return masks_; }
+  /// Requires an observation and a mask that fit the spec.
+  void observe_mask(const Observation& observation, const Mask& mask) {
+    if (!mask.empty() || !masks_.empty()) masks_.add(observation, mask);
+  }
+
   /// Its name in messages.
   virtual std::string_view name() const = 0;
 
@@ -36,6 +44,8 @@ class Model : public Posterior {
   virtual void check_reward(double /*reward*/) const {}
   /// Throws InputError for a bandit's batch that would leave the model without a posterior.
   virtual void check_rewards(const ArmRewards& /*batch*/) const {}
+  /// Throws InputError for a log of which observe() would refuse a part.
+  virtual void check_log(const Transitions& /*log*/) const {}
 
   virtual bool can_forget() const { return false; }
   /// Takes back the oldest observe() that still counts, and is given its arguments again. Throws
@@ -63,6 +73,11 @@ class Model : public Posterior {
   /// Overwrites `parameters` with a best guess. The default searches for the posterior's mode.
   virtual void point_estimate(Vector& parameters) const;
 
+  /// The world that fits the data best, for a policy that does not explore. It is apart from that of
+  /// world(), and changes no later draw. By default it is null, and the world() of the
+  /// point_estimate() is used.
+  virtual std::unique_ptr<World> estimated_world() { return nullptr; }
+
   /// How many episodes of random actions should come first, unless the agent is told otherwise.
   virtual Index default_warmup_episodes() const { return 0; }
 
@@ -88,7 +103,7 @@ class Model : public Posterior {
   bool has_taken_over() const { return has_taken_over_; }
 
  protected:
-  explicit Model(EnvSpec spec) : spec_(std::move(spec)), transitions_(spec_) {}
+  explicit Model(EnvSpec spec) : spec_(std::move(spec)), transitions_(spec_), masks_(spec_) {}
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;
@@ -115,6 +130,7 @@ class Model : public Posterior {
 
   EnvSpec spec_;
   TransitionStore transitions_;
+  KnownMasks masks_;
   bool has_taken_over_ = false;
 };
 

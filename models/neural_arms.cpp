@@ -117,6 +117,13 @@ const World& NeuralArms::world(const Vector& parameters) {
   return values_;
 }
 
+std::unique_ptr<World> NeuralArms::estimated_world() {
+  auto values = std::make_unique<Values>(shape_);
+  values->model = this;
+  values->network.set_parameters(detail::RunningMode(mode_).of(potential_));
+  return values;
+}
+
 const Vector& NeuralArms::Values::values(const Observation& context) const {
   model->potential_.evaluate(network, model->scaled(context), pass, last);
   return last;

@@ -67,6 +67,7 @@ class NeuralArms final : public ScaledModel, public StatesRewardReach {
   const World& world(const Vector& parameters) override;
   /// A mode, which is searched for again only when a small share of the data has changed.
   void point_estimate(Vector& parameters) const override { parameters = mode_.of(potential_); }
+  std::unique_ptr<World> estimated_world() override;
   /// Without learn_scale, it refuses a reward over 1,000 times reward_scale from reward_mean.
   void check_reward(double reward) const override;
   bool can_forget() const override { return true; }

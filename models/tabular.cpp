@@ -138,13 +138,7 @@ const SparseMdp& Tabular::world(const Vector& parameters) {
   if (parameters.size() != table_.dimension())
     throw InputError(
         "a table's parameters grow with its data, and these are not of its length now");
-  Rng rng(std::bit_cast<std::uint64_t>(parameters[0]));
-  mdp_.clear();
-  for (Index pair = 0; pair < states_.count() * mdp_.actions(); ++pair)
-    add_to_world(pair, parameters, parameters[0] == 0 ? nullptr : &rng);
-  // An end is neither a gain nor a loss while all episodes have been equally long.
-  if (spec().may_terminate)
-    set_ending(scales().unknown().rewards && episodes_.ends > 0 && !episodes_.lengths_differ);
+  fill(mdp_, parameters);
   table_.clear_recent();
   is_outgrown_ = false;
   world_steps_ = episodes_.steps;
@@ -162,7 +156,30 @@ const SparseMdp& Tabular::last_world(const Vector& /*parameters*/) {
   return mdp_;
 }
 
-void Tabular::add_to_world(Index pair, const Vector& parameters, Rng* rng) {
+std::unique_ptr<World> Tabular::estimated_world() {
+  Vector estimate;
+  point_estimate(estimate);
+  auto mdp = std::make_unique<SparseMdp>(mdp_.states(), mdp_.actions());
+  fill(*mdp, estimate);
+  if (!learns_sparsity()) return mdp;
+  const double least = mdp->rewards.minCoeff();
+  for (Index pair = 0; pair < states_.count() * mdp_.actions(); ++pair) {
+    if (table_.find(pair) == nullptr) mdp->rewards[pair] = least;
+  }
+  return mdp;
+}
+
+void Tabular::fill(SparseMdp& mdp, const Vector& parameters) {
+  Rng rng(std::bit_cast<std::uint64_t>(parameters[0]));
+  mdp.clear();
+  for (Index pair = 0; pair < states_.count() * mdp.actions(); ++pair)
+    add_to_world(mdp, pair, parameters, parameters[0] == 0 ? nullptr : &rng);
+  // An end is neither a gain nor a loss while all episodes have been equally long.
+  if (spec().may_terminate)
+    set_ending(mdp, scales().unknown().rewards && episodes_.ends > 0 && !episodes_.lengths_differ);
+}
+
+void Tabular::add_to_world(SparseMdp& mdp, Index pair, const Vector& parameters, Rng* rng) {
   const detail::TriedPair* tried = table_.find(pair);
   outcomes_.clear();
   if (tried != nullptr) {
@@ -181,12 +198,12 @@ void Tabular::add_to_world(Index pair, const Vector& parameters, Rng* rng) {
     for (Index next = 0; next < possible_outcomes(); ++next)
       outcomes_.push_back({next, *options_.concentration});
   } else if (tried == nullptr) {
-    outcomes_.push_back({pair / mdp_.actions(), 1});
+    outcomes_.push_back({pair / mdp.actions(), 1});
   }
   const double total = total_weight(outcomes_);
   for (SparseMdp::Outcome& outcome : outcomes_) outcome.chance /= total;
 
-  double& reward = mdp_.rewards[pair];
+  double& reward = mdp.rewards[pair];
   reward = tried != nullptr ? parameters[tried->offset] : rewards_.prior.mean;
   if (known_rewards_) {
     reward = known_rewards_->apply(pair, outcomes_);
@@ -195,7 +212,7 @@ void Tabular::add_to_world(Index pair, const Vector& parameters, Rng* rng) {
   } else if (rng != nullptr && !options_.reward_prior) {
     reward = (seen_weight * reward + surprising_pay) / total;
   }
-  mdp_.append(outcomes_);
+  mdp.append(outcomes_);
 }
 
 double Tabular::draw_prize(Rng& rng) const {
@@ -230,19 +247,19 @@ double Tabular::draw_surprises(double seen_weight, Rng& rng) {
   return pay;
 }
 
-void Tabular::set_ending(bool is_harmless) {
-  const Index last = mdp_.states() - 1;
+void Tabular::set_ending(SparseMdp& mdp, bool is_harmless) const {
+  const Index last = mdp.states() - 1;
   const double typical =
-      is_harmless ? detail::middle_of(std::span(mdp_.rewards.data(), last * mdp_.actions())) : 0;
-  std::fill(mdp_.terminal.begin(), mdp_.terminal.end(), false);
-  mdp_.terminal.back() = !is_harmless;
+      is_harmless ? detail::middle_of(std::span(mdp.rewards.data(), last * mdp.actions())) : 0;
+  std::fill(mdp.terminal.begin(), mdp.terminal.end(), false);
+  mdp.terminal.back() = !is_harmless;
   // Their pairs can never be tried, so a wide prior would make them lure for ever.
   if (scales().unknown().rewards && episodes_.lengths_differ) {
-    for (const Index state : episodes_.last_states) mdp_.terminal[state] = true;
+    for (const Index state : episodes_.last_states) mdp.terminal[state] = true;
   }
-  mdp_.rewards.tail(mdp_.actions()).setConstant(typical);
+  mdp.rewards.tail(mdp.actions()).setConstant(typical);
   const SparseMdp::Outcome stay{last, 1};
-  for (Index k = 0; k < mdp_.actions(); ++k) mdp_.append({&stay, 1});
+  for (Index k = 0; k < mdp.actions(); ++k) mdp.append({&stay, 1});
 }
 
 bool Tabular::succeeds(std::string_view model) const {

@@ -63,6 +63,8 @@ class Tabular final : public ScaledModel, public StatesRewardReach, public Times
   void draw_exact(Rng& rng, Vector& parameters) const override { table_.draw(rng, parameters); }
   /// Those of the posterior's mean MDP or, with a learned concentration, of the frequencies seen.
   void point_estimate(Vector& parameters) const override { table_.estimate(parameters); }
+  /// With a learned concentration, a pair that is untried stays in place and pays the least.
+  std::unique_ptr<World> estimated_world() override;
   RewardReach reward_reach(const Observation& context) const override;
 
   /// Without a stated `concentration`: the weight of a pair's prior in all, beside a weight of 1
@@ -80,15 +82,16 @@ class Tabular final : public ScaledModel, public StatesRewardReach, public Times
   bool learns_sparsity() const { return !options_.concentration; }
   /// The outcomes that the prior allows are the first so many.
   Index possible_outcomes() const;
-  /// Appends this pair to `mdp_`. With no `rng`, it is the point estimate.
-  void add_to_world(Index pair, const Vector& parameters, Rng* rng);
+  void fill(SparseMdp& mdp, const Vector& parameters);
+  /// Appends this pair. With no `rng`, it is the point estimate.
+  void add_to_world(SparseMdp& mdp, Index pair, const Vector& parameters, Rng* rng);
   // These append the prior's outcomes to `outcomes_`, with their weights.
   void draw_stated_prior(double seen_weight, Rng& rng);
   /// Returns the sum of their rewards times those.
   double draw_surprises(double seen_weight, Rng& rng);
   double draw_prize(Rng& rng) const;
-  /// Makes the terminal state of `mdp_` one that pays a typical reward for ever, or else an end.
-  void set_ending(bool is_harmless);
+  /// Makes the terminal state one that pays a typical reward for ever, or else an end.
+  void set_ending(SparseMdp& mdp, bool is_harmless) const;
 
   Options options_;
   FiniteStates states_;

@@ -30,7 +30,7 @@ void ActorCritic::heed(const RewardDoubts& doubts, bool draws) {
 
 bool ActorCritic::plan(const World& world, const EnvSpec& spec) {
   if (!learner_) prepare(spec);
-  learner_->enter(dynamic_cast<const DifferentiableDynamics&>(world));
+  learner_->enter(dynamic_cast<const DifferentiableDynamics&>(world), masks());
   return true;
 }
 
@@ -38,8 +38,19 @@ void ActorCritic::learn(const TransitionStore& transitions, Rng& rng) {
   learner_->learn(transitions, rng);
 }
 
-Action ActorCritic::act(const Observation& observation, Index /*time*/, Rng& rng) {
-  return learner_->act(observation, rng);
+Action ActorCritic::act_within(const Observation& observation, const Mask& mask, Index /*time*/, Rng& rng) {
+  return learner_->act(observation, mask, rng);
+}
+
+Policy ActorCritic::freeze(const Freezing& task, Rng& rng) const {
+  detail::PolicyLearner copy(task.spec, options());
+  if (learner_) {
+    Archive::from_bytes(Archive::to_bytes(name(), [&](Archive& to) { learner_->persist(to); }),
+                        name(), [&](Archive& from) { copy.persist(from); });
+  }
+  copy.enter(dynamic_cast<const DifferentiableDynamics&>(task.world), task.masks);
+  copy.catch_up(task.transitions, rng);
+  return {task.spec, copy.frozen()};
 }
 
 std::optional<double> ActorCritic::value(const Observation& start, Rng& rng) {

@@ -84,7 +84,14 @@ class ActorCritic final : public LearningPlanner, public WithOptions<ActorCritic
   bool plan(const World& world, const EnvSpec& spec) override;
   /// Throws NumericalError if training has diverged.
   void learn(const TransitionStore& transitions, Rng& rng) override;
-  Action act(const Observation& observation, Index time, Rng& rng) override;
+  Action act(const Observation& observation, Index time, Rng& rng) override {
+    return act_within(observation, {}, time, rng);
+  }
+  Action act_within(const Observation& observation, const Mask& mask, Index time,
+                    Rng& rng) override;
+  /// The most likely actions of its policy. A copy of that first learns any transitions that it
+  /// has yet to, such as those of a log.
+  Policy freeze(const Freezing& task, Rng& rng) const override;
   /// The discounted return of its policy, by rollouts that end in the critics' value.
   std::optional<double> value(const Observation& start, Rng& rng) override;
 

@@ -45,6 +45,11 @@ bool Greedy::plan(const World& world, const EnvSpec& /*spec*/) {
   return random_argmax(arms_->values(observation), rng);
 }
 
+Action Greedy::act_within(const Observation& observation, const Mask& mask, Index /*time*/,
+                          Rng& rng) {
+  return random_argmax(masked(arms_->values(observation), mask), rng);
+}
+
 std::optional<double> Greedy::value(const Observation& start, Rng& /*rng*/) {
   return arms_->values(start).maxCoeff();
 }

@@ -19,6 +19,8 @@ class Greedy final : public Planner, public ChoosesArms {
   bool accepts(const World& world) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  Action act_within(const Observation& observation, const Mask& mask, Index time,
+                    Rng& rng) override;
   std::optional<double> value(const Observation& start, Rng& rng) override;
   Index choose_arm(const Vector& values, Rng& rng) override { return random_argmax(values, rng); }
 

@@ -45,6 +45,7 @@ bool Icem::plan(const World& world, const EnvSpec& spec) {
 }
 
 Action Icem::act(const Observation& observation, Index time, Rng& rng) {
+  search_.switch_lane(lane_);
   const Dynamics& dynamics = rollouts_->dynamics();
   const Point state = dynamics.state_of(observation);
   const Index steps = std::clamp<Index>(episode_length_ - time, 1, search_.steps());

@@ -28,6 +28,7 @@ class Icem final : public Planner {
   /// Forgets all earlier plans. Throws as check_spec() does.
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  void switch_lane(Index lane) override { lane_ = lane; }
   /// The return of its best plan, which covers only the steps that it looks ahead.
   std::optional<double> value(const Observation& start, Rng& rng) override;
   bool ignores_noise() const override { return true; }
@@ -38,6 +39,7 @@ class Icem final : public Planner {
   detail::CrossEntropy search_;
   std::optional<detail::Rollouts> rollouts_;
   Index episode_length_ = 0;
+  Index lane_ = 0;
 };
 
 }  // namespace lapsrl

@@ -2,13 +2,24 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
-#include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/known_masks.hpp>
+#include <lapsrl/core/transition_store.hpp>
 #include <lapsrl/core/world.hpp>
+#include <lapsrl/planners/policy.hpp>
 
 namespace lapsrl {
 
 class Archive;
+
+/// What a frozen Policy is made from.
+struct Freezing {
+  const World& world;  ///< The model's best guess.
+  const EnvSpec& spec;
+  const TransitionStore& transitions;  ///< There is at least one.
+  const KnownMasks& masks;
+};
 
 /// Turns a world into actions. It knows nothing of where the world came from.
 class Planner {
@@ -30,6 +41,19 @@ class Planner {
   /// The action at step `time` of the episode, counted from 0.
   /// In a continuing task, `time` is always 0.
   virtual Action act(const Observation& observation, Index time, Rng& rng) = 0;
+  /// The same among the actions of a valid mask. The default calls act(), and throws InputError if
+  /// that breaks the mask.
+  virtual Action act_within(const Observation& observation, const Mask& mask, Index time, Rng& rng);
+  /// Gives it the masks that its next plans should expect of later states.
+  void expect(KnownMasks masks) { masks_ = std::move(masks); }
+  const KnownMasks& masks() const { return masks_; }
+  /// Where several episodes are played side by side on one plan: the next act() is for this one. A
+  /// planner that keeps something from step to step should keep it for each.
+  virtual void switch_lane(Index /*lane*/) {}
+
+  /// The best policy that it can find without exploring. The default has a table for an MDP, a gain
+  /// for a linear system, and a network for dynamics. It throws InputError for a new kind of world.
+  virtual Policy freeze(const Freezing& task, Rng& rng) const;
 
   /// The return that it expects of the planned episode from `start`, or in a continuing task any
   /// number that ranks worlds as their best average rewards do. Optimistic agents compare draws by
@@ -42,6 +66,9 @@ class Planner {
   /// Saves or loads whatever it keeps that plan() does not make; see core/archive.hpp. If
   /// `in_episode`, act() may follow, and before a load plan() has been given the episode's world.
   virtual void persist(Archive& /*archive*/, bool /*in_episode*/) {}
+
+ private:
+  KnownMasks masks_;
 };
 
 /// A planner of ArmValues that also derives from this can choose among some of the arms, so an

@@ -1,4 +1,5 @@
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/riccati.hpp>
 
@@ -26,14 +27,20 @@ bool Riccati::plan(const World& world, const EnvSpec& spec) {
   return regulator_.has_value();
 }
 
-Action Riccati::act(const Observation& observation, Index time, Rng& rng) {
+Action Riccati::act_within(const Observation& observation, const Mask& mask, Index time, Rng& rng) {
   const Point input = regulator_->input(observation, time);
   if (!input.vector().allFinite()) throw NumericalError("the input that riccati plans overflows");
   if (discrete_inputs_.empty()) return actions_.clip(input);
   for (Index action = 0; action < scores_.size(); ++action) {
     scores_[action] = -regulator_->gap(observation, discrete_inputs_[action], time);
   }
+  scores_ = masked(std::move(scores_), mask);
   return random_argmax(scores_, rng);
+}
+
+Policy Riccati::freeze(const Freezing& task, Rng& /*rng*/) const {
+  return detail::freeze_gain(static_cast<const LinearSystem&>(task.world), task.spec,
+                             options().stationary);
 }
 
 std::optional<double> Riccati::value(const Observation& start, Rng& /*rng*/) {

@@ -27,8 +27,13 @@ class Riccati final : public Planner, public WithOptions<RiccatiOptions> {
   std::string_view name() const override { return "riccati"; }
   bool accepts(const World& world) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
+  Action act(const Observation& observation, Index time, Rng& rng) override {
+    return act_within(observation, {}, time, rng);
+  }
   /// Throws NumericalError if the input overflows.
-  Action act(const Observation& observation, Index time, Rng& rng) override;
+  Action act_within(const Observation& observation, const Mask& mask, Index time,
+                    Rng& rng) override;
+  Policy freeze(const Freezing& task, Rng& rng) const override;
   std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:

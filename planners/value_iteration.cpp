@@ -12,13 +12,13 @@ bool ValueIteration::plan(const World& world, const EnvSpec& spec) {
   continuing_ = spec.continuing;
   states_.emplace(spec);
   const auto solve = [&](const auto& mdp) {
+    values_.rule_out(masks().penalties(mdp.states()));
+    if (continuing_) return values_.solve_endless(mdp);
     return spec.has_time_limit ? values_.solve(mdp, spec.horizon)
                                : values_.solve_unlimited(mdp, spec.horizon);
   };
-  if (const auto* sparse = dynamic_cast<const SparseMdp*>(&world))
-    return continuing_ ? values_.solve_endless(sparse->dense()) : solve(*sparse);
-  const auto& mdp = static_cast<const FiniteMdp&>(world);
-  return continuing_ ? values_.solve_endless(mdp) : solve(mdp);
+  const auto* sparse = dynamic_cast<const SparseMdp*>(&world);
+  return sparse != nullptr ? solve(*sparse) : solve(static_cast<const FiniteMdp&>(world));
 }
 
 Index ValueIteration::state_of(const Observation& observation) const {
@@ -29,8 +29,13 @@ Action ValueIteration::act(const Observation& observation, Index time, Rng& rng)
   return random_argmax(values_.at(state_of(observation), time), rng);
 }
 
+Action ValueIteration::act_within(const Observation& observation, const Mask& mask, Index time,
+                                  Rng& rng) {
+  return random_argmax(masked(values_.at(state_of(observation), time), mask), rng);
+}
+
 std::optional<double> ValueIteration::value(const Observation& start, Rng& /*rng*/) {
-  return continuing_ ? values_.gain() : values_.at(state_of(start), 0).maxCoeff();
+  return continuing_ ? values_.gain() : values_.best(state_of(start), 0);
 }
 
 }  // namespace lapsrl

@@ -18,6 +18,8 @@ class ValueIteration final : public Planner {
   bool accepts(const World& world) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
   Action act(const Observation& observation, Index time, Rng& rng) override;
+  Action act_within(const Observation& observation, const Mask& mask, Index time,
+                    Rng& rng) override;
   std::optional<double> value(const Observation& start, Rng& rng) override;
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 #include <lapsrl/planners/search/guided_search.hpp>
 #include <lapsrl/planners/value_search.hpp>
 
@@ -44,7 +45,7 @@ bool ValueSearch::plan(const World& world, const EnvSpec& spec) {
 }
 
 void ValueSearch::make_search() {
-  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, start_, state_count(spec_),
+  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, masks(), start_, state_count(spec_),
                                                    Rng(seed_));
 }
 
@@ -57,9 +58,16 @@ detail::GuidedSearch& ValueSearch::search_from(const Point& state, Rng& rng) {
   return *search_;
 }
 
-Action ValueSearch::act(const Observation& observation, Index time, Rng& rng) {
+Action ValueSearch::act_within(const Observation& observation, const Mask& mask, Index time, Rng& rng) {
   const Point state = dynamics_->state_of(observation);
-  return search_from(state, rng).act(state, std::min(time, spec_.horizon - 1), rng);
+  detail::GuidedSearch& search = search_from(state, rng);
+  search.switch_lane(lane_);
+  return search.act(state, mask, std::min(time, spec_.horizon - 1), rng);
+}
+
+Policy ValueSearch::freeze(const Freezing& task, Rng& rng) const {
+  return detail::freeze_search(static_cast<const Dynamics&>(task.world), task,
+                               state_count(task.spec), rng);
 }
 
 std::optional<double> ValueSearch::value(const Observation& start, Rng& rng) {

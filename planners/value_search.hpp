@@ -38,16 +38,23 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
 
   std::string_view name() const override { return "value_search"; }
   bool accepts(const World& world) const override;
+  /// How many states it computes values on.
+  Index state_count(const EnvSpec& spec) const;
   /// Whether its graph of states and actions would be within the limit.
   bool has_room_for(const EnvSpec& spec) const;
   void check_spec(const EnvSpec& spec) const override;
   bool plan(const World& world, const EnvSpec& spec) override;
-  Action act(const Observation& observation, Index time, Rng& rng) override;
+  Action act(const Observation& observation, Index time, Rng& rng) override {
+    return act_within(observation, {}, time, rng);
+  }
+  Action act_within(const Observation& observation, const Mask& mask, Index time,
+                    Rng& rng) override;
+  void switch_lane(Index lane) override { lane_ = lane; }
+  Policy freeze(const Freezing& task, Rng& rng) const override;
   std::optional<double> value(const Observation& start, Rng& rng) override;
   void persist(Archive& archive, bool in_episode) override;
 
  private:
-  Index state_count(const EnvSpec& spec) const;
   /// This episode's search, which is made at its first state.
   detail::GuidedSearch& search_from(const Point& state, Rng& rng);
   void make_search();
@@ -58,6 +65,7 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
   Point start_;
   std::uint64_t seed_ = 0;
   std::shared_ptr<detail::GuidedSearch> search_;
+  Index lane_ = 0;
 };
 
 }  // namespace lapsrl

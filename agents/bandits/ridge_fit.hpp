@@ -48,6 +48,9 @@ class RidgeFit {
     return weights_.size() == 0 ? at_center : extrapolate(at_center, features);
   }
 
+  /// The slopes of that mean. Requires a predict() since the last change.
+  const Vector& weights() const { return weights_; }
+
   void persist(Archive& archive);
 
  private:

@@ -2,7 +2,7 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
-#include <lapsrl/cli/terminal/progress.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/optimize/load.hpp>
 #include <lapsrl/experiment/optimize/output.hpp>

@@ -8,7 +8,7 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
-#include <lapsrl/cli/terminal/progress.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/output/output_folder.hpp>

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
-#include <map>
 #include <numeric>
 #include <set>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -36,13 +37,15 @@ void blank_out(Column& column, const std::vector<std::string>& marks) {
   column.drop_unused_categories();
 }
 
-/// Turns floats into text, as Python prints them.
-void spell_floats(Column& column) {
-  std::map<double, double> codes;
+/// Turns numbers into text, as Python prints them.
+void spell_numbers(Column& column, bool are_integers) {
+  std::unordered_map<double, double> codes;
   for (double& value : column.values) {
     if (std::isnan(value)) continue;
     const auto [entry, is_new] = codes.try_emplace(value, codes.size());
-    if (is_new) {
+    if (is_new && are_integers) {
+      column.categories.push_back(std::to_string(std::llround(value)));
+    } else if (is_new) {
       const std::string text = format_number(value);
       const bool is_whole = text.find_first_not_of("-0123456789") == std::string::npos;
       column.categories.push_back(is_whole ? text + ".0" : text);
@@ -101,7 +104,7 @@ Table frame_table(Frame frame, const CsvOptions& options) {
   const std::set<std::string> declared = table.spellings(options.categorical);
   table.columns.clear();
   std::set<std::string> names;
-  for (auto& [cells, is_numeric] : frame.columns) {
+  for (auto& [cells, is_numeric, is_whole] : frame.columns) {
     if (ignored.contains(cells.name)) continue;
     if (!names.insert(cells.name).second) {
       throw InputError(
@@ -110,7 +113,7 @@ Table frame_table(Frame frame, const CsvOptions& options) {
     Column& column = table.columns.emplace_back(std::move(cells));
     blank_out(column, options.missing_values);
     column.is_declared_text = declared.contains(column.name);
-    if (column.is_declared_text && !column.is_text()) spell_floats(column);
+    if (column.is_declared_text && !column.is_text()) spell_numbers(column, is_whole);
     if (!column.is_declared_text && is_numeric && column.is_text()) parse_numbers(table, column);
     if (column.is_text()) {
       sort_categories(table, column);

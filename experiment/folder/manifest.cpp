@@ -33,6 +33,8 @@ class Comparer {
     compare_value(structural, "episodes", old.options.episodes, now.options.episodes);
     compare_value(structural, "runs", old.options.runs,
                   std::min(old.options.runs, now.options.runs));
+    if (old.options.score_policy != now.options.score_policy)
+      structural.emplace_back("score_policy: is not as it was");
     compare_value(structural, "the kind of regret", old.measure.regret_kind,
                   now.measure.regret_kind);
     compare_value(structural, "whether it is Bayesian", old.measure.bayesian, now.measure.bayesian);

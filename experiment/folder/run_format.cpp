@@ -48,6 +48,8 @@ std::vector<std::string> column_names(const Design& design) {
       names.push_back(fmt::format("{}_{}", curve, episode));
     }
   }
+  for (const Index episode : scored_episodes(design.options))
+    names.push_back(fmt::format("policy_return_{}", episode));
   return names;
 }
 
@@ -81,6 +83,7 @@ RunFormat::RunFormat(const Design& design, std::string_view header)
     : header_(header),
       header_fingerprint_(fingerprint(header)),
       curve_size_(std::ssize(recorded_episodes(design.options.episodes))),
+      policy_size_(std::ssize(scored_episodes(design.options))),
       largest_count_(std::numeric_limits<Index>::max() / design.options.runs) {
   std::unordered_map<std::string_view, Index> stored;
   const CsvRows names = split(header);
@@ -90,7 +93,7 @@ RunFormat::RunFormat(const Design& design, std::string_view header)
     places_.push_back(found != stored.end() ? found->second : -1);
   }
   complete_ = std::count(places_.begin(), places_.begin() + first_counter, -1) == 0 &&
-              std::count(places_.end() - 2 * curve_size_, places_.end(), -1) == 0;
+              std::count(places_.end() - 2 * curve_size_ - policy_size_, places_.end(), -1) == 0;
 }
 
 // It covers the header, which gives the cells their meaning. The letter keeps it from being read
@@ -110,8 +113,10 @@ std::string RunFormat::write(const RunKey& key, const RunResult& result) const {
   csv.cell(result.failure ? "failed" : "ok").cell(on_one_line(result.failure.value_or("")));
   csv.cell(result.seconds).cell(result.failure ? std::nullopt : std::optional(result.total_return));
   visit_counters(result, [&](const char* /*name*/, auto count) { csv.cell(count); });
-  csv.cells(result.scores).cells(result.returns);
-  const std::string cells = csv.text() + std::string(result.failure ? 2 * curve_size_ : 0, ',');
+  csv.cells(result.scores).cells(result.returns).cells(result.policy_returns);
+  const Index blanks =
+      (result.failure ? 2 * curve_size_ : 0) + policy_size_ - std::ssize(result.policy_returns);
+  const std::string cells = csv.text() + std::string(blanks, ',');
   return fmt::format("{}{}\n", cells, checksum(cells));
 }
 
@@ -163,6 +168,8 @@ std::optional<RunResult> RunFormat::read(std::string_view row) const {
     curve->resize(curve_size_);
     for (double& value : *curve) read_next(value, -largest, largest);
   }
+  if (policy_size_ > 0 && !cells[*place].empty()) result.policy_returns.resize(policy_size_);
+  for (double& value : result.policy_returns) read_next(value, -largest, largest);
   return result;
 }
 

@@ -45,6 +45,7 @@ class RunFormat {
   std::vector<Index> places_;
   Index width_ = 0;
   Index curve_size_ = 0;
+  Index policy_size_ = 0;
   Index largest_count_ = 0;  ///< With which a sum over the runs cannot overflow.
   bool complete_ = true;
 };

@@ -100,6 +100,21 @@ std::string curves_csv(const Results& results) {
   return csv.text();
 }
 
+std::string policy_csv(const Results& results) {
+  const std::vector<Index> episodes = scored_episodes(results.design.options);
+  CsvWriter csv;
+  csv.cell("agent").cell("episode");
+  add_columns(csv, "policy_return", {"_mean", "_low", "_high"});
+  end_header(csv, results.design);
+  for (const AgentResults& agent : results.agents) {
+    for (std::size_t i = 0; i < agent.policy_curve.size(); ++i) {
+      csv.cell(agent.name).cell(episodes[i]).estimate(agent.policy_curve[i]);
+      end_row(csv, results.design, agent.point);
+    }
+  }
+  return csv.text();
+}
+
 std::string comparisons_csv(const Results& results) {
   CsvWriter csv;
   add_columns(csv, "", {"agent_a", "agent_b", "pairs"});

@@ -127,6 +127,27 @@ Figure returns_figure(const Results& results) {
       series_of);
 }
 
+/// Each point has a panel of training, and beside it one of the frozen policies.
+Figure policy_figure(const Results& results) {
+  const auto& scoring = results.design.options.score_policy;
+  if (!scoring) return {};
+  const std::vector<Index> episodes = scored_episodes(results.design.options);
+  const auto series_of = [&](const AgentResults& agent) {
+    Series series{.mark = Mark::joined_points};
+    for (const Estimate& value : agent.policy_curve)
+      add_point(series, static_cast<double>(episodes[series.x.size()]), value);
+    return series;
+  };
+  const Figure training = returns_figure(results);
+  const Figure frozen =
+      figure_by_point(results, {"Episode"}, {"Return of the frozen policy"}, "", series_of);
+  Figure figure{.note = fmt::format("{} A policy is scored on {} episodes of its own.",
+                                    averaging_note(results, "bands and bars"), scoring->episodes)};
+  for (std::size_t k = 0; k < frozen.panels.size(); ++k)
+    figure.panels.insert(figure.panels.end(), {training.panels[k], frozen.panels[k]});
+  return figure;
+}
+
 /// Where some runs find a reward and others never do, the mean is like none of them.
 Figure runs_figure(const Results& results) {
   Figure figure{.note = "A line for each of an agent's first 20 runs."};
@@ -230,12 +251,13 @@ struct FigureKind {
   Figure (*make)(const Results&);  ///< Gives no panels if it does not apply.
 };
 
-constexpr std::array<FigureKind, 8> figure_kinds = {{
+constexpr std::array<FigureKind, 9> figure_kinds = {{
     {"sweep", "Sweep", sweep_figure},
     {"regret", "Learning curves", regret_figure},
     {"regret_late", "Learning curves without the first episodes", late_regret_figure},
     {"regret_loglog", "Growth of regret", log_log_figure},
     {"returns", "Returns", returns_figure},
+    {"policy", "Returns with and without exploring", policy_figure},
     {"runs", "Each run's returns", runs_figure},
     {"cost", "Cost in gradient calls", gradient_cost_figure},
     {"cost_observations", "Cost in single observations' gradients", observation_cost_figure},

@@ -15,6 +15,7 @@ std::map<std::string, std::string> report_files(const Results& results) {
   };
   add_table("summary", summary_table(results));
   if (!results.comparisons.empty()) add_table("comparisons", comparison_table(results));
+  if (results.design.options.score_policy) files["policy.csv"] = policy_csv(results);
   if (results.has_failures()) files["failures.csv"] = failures_csv(results);
   for (const NamedFigure& named : report_figures(results)) {
     files[named.name + ".svg"] = render_svg(named.figure);
@@ -25,7 +26,7 @@ std::map<std::string, std::string> report_files(const Results& results) {
 std::vector<std::string> detail::report_file_names() {
   std::vector<std::string> names = {"summary.csv",    "curves.csv",      "comparisons.csv",
                                     "failures.csv",   "summary.md",      "summary.tex",
-                                    "comparisons.md", "comparisons.tex", "report.html"};
+                                    "comparisons.md", "comparisons.tex", "report.html", "policy.csv"};
   for (const std::string& figure : detail::report_figure_names()) names.push_back(figure + ".svg");
   return names;
 }

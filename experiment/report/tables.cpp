@@ -74,7 +74,7 @@ TextTable summary_table(const Results& results) {
   const Design& design = results.design;
   TextTable table = start_table(design, 1,
                                 {"Agent", "Runs", "Failed", score_name(design.measure) + " [95%]",
-                                 "Median [95%]", "IQM [95%]", "Exponent [95%]", "Gradients"});
+                                 "Median [95%]", "IQM [95%]", "Exponent [95%]", "Policy's return [95%]", "Gradients"});
   for (const AgentResults& agent : results.agents) {
     const auto& score = agent.score;
     const Index gradients = agent.sampler.gradient_evals;
@@ -85,6 +85,7 @@ TextTable summary_table(const Results& results) {
                 score ? show_score(score->mean) : "-", score ? show_score(score->median) : "-",
                 score ? show_score(score->interquartile_mean) : "-",
                 agent.growth_exponent ? show_fraction(*agent.growth_exponent) : "-",
+                agent.policy_curve.empty() ? "-" : show_score(agent.policy_curve.back()),
                 gradients > 0 ? show(agent.per_run(gradients)) : "-"}));
   }
   return without_blank_columns(table);

@@ -25,6 +25,7 @@ TextTable prediction_table(const Results& results);
 std::string summary_csv(const Results& results);
 /// The same bytes for the same runs, as it has no timings.
 std::string curves_csv(const Results& results);
+std::string policy_csv(const Results& results);
 std::string comparisons_csv(const Results& results);
 std::string failures_csv(const Results& results);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,15 +14,31 @@
 
 namespace lapsrl {
 
+/// How often the agents' frozen policies are scored, and on how much.
+struct PolicyScoring {
+  Index every = 10;
+  Index episodes = 10;
+
+  friend bool operator==(const PolicyScoring&, const PolicyScoring&) = default;
+
+  void fields(auto& field) {
+    field("every", every, limits::episodes, "Episodes of training from one score to the next.");
+    field("episodes", episodes, limits::episodes, "Episodes that a score is the mean return of.");
+  }
+};
+
 struct ExperimentOptions {
   std::uint64_t seed = 0;
   Index runs = 20;
   Index episodes = 1000;
+  std::optional<PolicyScoring> score_policy{};
 
   void fields(auto& field) {
     field("seed", seed, "What every random stream is derived from.");
     field("runs", runs, limits::runs, "Independent runs of each agent.");
     field("episodes", episodes, limits::episodes, "Episodes in a run.");
+    field("score_policy", score_policy,
+          "Also freezes each agent's policy as it learns, and scores that. Default: never.");
   }
 };
 

@@ -14,6 +14,10 @@
 
 namespace lapsrl::detail {
 
+/// The agent's action, within the environment's offer or mask. With an offer, that is all of an
+/// episode, and `observation` becomes what the chosen arm sees.
+Action choose_in(const Environment& environment, Agent& agent, Observation& observation);
+
 /// play_episode() after a reset that gave `start`. Throws Interrupted.
 Episode play_from(const Observation& start, Environment& environment, const GroundTruth* truth,
                   Agent& agent, const ParallelOptions& parallel);

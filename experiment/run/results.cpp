@@ -85,6 +85,9 @@ class Tally {
       scores_[i].add(result->scores[i]);
       returns_[i].add(result->returns[i]);
     }
+    policy_returns_.resize(result->policy_returns.size());
+    for (std::size_t i = 0; i < policy_returns_.size(); ++i)
+      policy_returns_[i].add(result->policy_returns[i]);
     const auto late = std::span(result->scores).last(late_scores_.size());
     for (std::size_t i = 0; i < late.size(); ++i)
       late_scores_[i].add(clamped_difference(late[i], late[0]));
@@ -109,6 +112,7 @@ class Tally {
     results_.score_curve = estimates(scores_, never_negative);
     results_.late_score_curve = estimates(late_scores_, never_negative);
     results_.return_curve = estimates(returns_, false);
+    results_.policy_curve = estimates(policy_returns_, false);
     if (measure.has_regret()) {
       results_.growth_exponent = growth_exponent(growth_times_, growth_values_);
     }
@@ -121,6 +125,7 @@ class Tally {
   AgentResults results_;
   std::vector<RunningMean> scores_;
   std::vector<RunningMean> returns_;
+  std::vector<RunningMean> policy_returns_;
   std::vector<RunningMean> late_scores_;
   RunningMean total_return_;
   RunningMean seconds_;

@@ -55,6 +55,8 @@ struct AgentResults : Entrant {
   /// Means at each of Results::episodes: of the score so far, and of that episode's return.
   std::vector<Estimate> score_curve{};
   std::vector<Estimate> return_curve{};
+  /// The mean return of its policy at each of the scored_episodes(), if it has one.
+  std::vector<Estimate> policy_curve{};
   /// If there is a Design::plot_after: the mean score since then, at that and the later episodes.
   std::vector<Estimate> late_score_curve{};
 

@@ -7,6 +7,7 @@
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/oracle.hpp>
 #include <lapsrl/core/text/phrases.hpp>
+#include <lapsrl/experiment/learn.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/run/run.hpp>
 #include <lapsrl/planners/icem.hpp>
@@ -48,6 +49,35 @@ struct Match {
   Observation start;
   const GroundTruth* truth;
   Owned<Agent> agent;
+};
+
+/// Scores the policies of one run, on a copy of its environment. Each meets the same episodes.
+class PolicyScorer {
+ public:
+  PolicyScorer(const Experiment& experiment, Agent& agent, Index run)
+      : experiment_(experiment),
+        agent_(dynamic_cast<HasPolicy*>(&agent)),
+        seed_(environment_seed(experiment.options.seed, run)),
+        episodes_(scored_episodes(experiment.options)) {}
+
+  bool is_due(Index episode) const {
+    return agent_ != nullptr && std::ranges::binary_search(episodes_, episode);
+  }
+  double score() {
+    if (!environment_) environment_ = experiment_.make_environment();
+    const Index episodes = experiment_.options.score_policy.value().episodes;
+    RunningMean mean;
+    for (const double value : evaluate_policy(**environment_, agent_->policy(), episodes, seed_))
+      mean.add(value);
+    return mean.mean();
+  }
+
+ private:
+  const Experiment& experiment_;
+  HasPolicy* agent_;
+  std::uint64_t seed_;
+  std::vector<Index> episodes_;
+  std::optional<Owned<Environment>> environment_;
 };
 
 Owned<Planner> reference_planner(const Experiment& experiment, const EnvSpec& spec) {
@@ -145,6 +175,19 @@ std::vector<Index> recorded_episodes(Index episodes) {
   return recorded;
 }
 
+std::vector<Index> scored_episodes(const ExperimentOptions& options) {
+  constexpr Index most_scores = 2000;
+  if (!options.score_policy) return {};
+  const Index every = options.score_policy->every;
+  if (options.episodes > most_scores * every)
+    throw OptionError("score_policy.every", fmt::format("gives over {} scores", most_scores));
+  std::vector<Index> scored;
+  for (Index episode = every; episode < options.episodes; episode += every)
+    scored.push_back(episode);
+  scored.push_back(options.episodes);
+  return scored;
+}
+
 std::uint64_t environment_seed(std::uint64_t seed, Index run) {
   return derive_seed(seed, run, "env");
 }
@@ -199,6 +242,7 @@ RunResult detail::play_run(const Experiment& experiment, const AgentEntry& agent
     }
     result.scores.reserve(recorded.size());
     result.returns.reserve(recorded.size());
+    PolicyScorer scorer(experiment, *match.agent, run);
     double score = 0;
     for (number = 1; number <= episodes; ++number) {
       if (number > 1) match.start = match.environment->reset();
@@ -212,6 +256,11 @@ RunResult detail::play_run(const Experiment& experiment, const AgentEntry& agent
       if (number == recorded[result.scores.size()]) {
         result.scores.push_back(score);
         result.returns.push_back(episode.total_reward);
+      }
+      if (scorer.is_due(number)) {
+        const auto paused = std::chrono::steady_clock::now();
+        result.policy_returns.push_back(scorer.score());
+        started += std::chrono::steady_clock::now() - paused;
       }
       if (number - reported == progress_stride && options.on_progress) {
         options.on_progress(progress_stride);

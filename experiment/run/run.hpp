@@ -34,6 +34,10 @@ struct Measure {
 /// numbers for each power of ten, and the last.
 std::vector<Index> recorded_episodes(Index episodes);
 
+/// The episodes after which policies are scored, if they are: every so many, and the last. Throws
+/// OptionError for over 2,000.
+std::vector<Index> scored_episodes(const ExperimentOptions& options);
+
 /// The seed of the first reset. It is the same for every agent, which pairs their runs.
 std::uint64_t environment_seed(std::uint64_t seed, Index run);
 std::uint64_t agent_seed(std::uint64_t seed, Index run, const std::string& name);
@@ -44,12 +48,14 @@ struct RunResult {
   /// At each recorded episode: the score so far, and the return of that episode alone.
   std::vector<double> scores{};
   std::vector<double> returns{};
+  /// At each scored episode: the mean return of its policy. Empty for an agent that has none.
+  std::vector<double> policy_returns{};
   double total_return = 0;
   /// Episodes that were cut off because the state ran away.
   Index diverged_episodes = 0;
   SamplerReport sampler{};
   PredictionReport predictions{};
-  /// Wall-clock time.
+  /// Wall-clock time, without that of scoring policies.
   double seconds = 0;
 };
 

@@ -295,7 +295,9 @@ Design detail::read_design(const ConfigNode& resolved, Measure measure) {
                             .runs = read_integer(resolved.at("runs")),
                             .episodes = read_integer(resolved.at("episodes"))},
                 .measure = std::move(measure)};
-  at_node(resolved, [&] { validated(design.options); });
+  if (const ConfigNode* scoring = resolved.find("score_policy"))
+    read_value(*scoring, design.options.score_policy, Registry::builtin());
+  at_node(resolved, [&] { scored_episodes(validated(design.options)); });
   if (const ConfigNode* title = resolved.find("title")) design.title = read_string(*title);
   if (const ConfigNode* after = resolved.find("plot_after")) {
     design.plot_after = read_plot_after(*after, design.options.episodes);

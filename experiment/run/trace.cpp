@@ -29,9 +29,10 @@ class TracedAgent final : public Agent {
     agent_->begin_episode();
   }
 
-  Action act(const Observation& observation) override {
+  Action act(const Observation& observation) override { return act_within(observation, {}); }
+  Action act_within(const Observation& observation, const Mask& mask) override {
     ++step_;
-    Action action = agent_->act(observation);
+    Action action = mask.empty() ? agent_->act(observation) : agent_->act_within(observation, mask);
     note_draw();
     return action;
   }

@@ -98,7 +98,7 @@ NetworkModel::NetworkModel(std::string name, const EnvSpec& spec, const Options&
       name_(std::move(name)),
       options_(resolve(name_, spec, validated(options))),
       potential_(spec, potential_options(spec, options_)),
-      limits_(spec.observation_space.dimension()),
+      survival_{detail::SurvivalLimits(spec.observation_space.dimension())},
       tested_(Network(network().options().shape)),
       learned_noise_(Vector::Zero(network().options().shape.outputs)) {}
 
@@ -123,27 +123,31 @@ const World& NetworkModel::dynamics(const Vector& parameters) {
 
 const World& NetworkModel::last_world(const Vector& parameters) {
   if (planned_.size < 0) return world(parameters);
+  return dynamics_.emplace(dynamics_of(planned_, survival_));
+}
+
+std::unique_ptr<World> NetworkModel::estimated_world() {
+  Plan estimate{train_on(planned_)};
+  Survival survival = survival_;
+  return std::make_unique<NetworkDynamics>(dynamics_of(estimate, survival));
+}
+
+NetworkDynamics NetworkModel::dynamics_of(Plan& plan, Survival& survival) const {
   const Index states = spec().observation_space.dimension();
+  const bool has_end = potential().has_end(plan.size);
   NetworkDynamicsOptions world{.states = spec().observation_space,
                                .reward = spec().reward_function,
                                .discrete_actions = spec().action_space.count(),
-                               .noise = residual_deviations(planned_).head(states),
-                               .angles = network().angles(planned_.parametrization),
-                               .has_ends = spec().reward_function
-                                               ? potential().has_end(planned_.size)
-                                               : learns_ends(spec())};
-  if (potential().has_end(planned_.size)) world.limits = survival_limits(planned_.size);
-  dynamics_.emplace(function(planned_), std::move(world));
-  return *dynamics_;
-}
-
-std::vector<StateLimit> NetworkModel::survival_limits(Index count) {
-  for (; limited_size_ < count; ++limited_size_) {
-    const TransitionView step = transitions()[limited_size_];
-    const bool is_end = potential().is_end(limited_size_);
-    if (is_end || !step.terminated) limits_.add(step.next_observation, step.reward, is_end);
+                               .noise = residual_deviations(plan).head(states),
+                               .angles = network().angles(plan.parametrization),
+                               .has_ends = spec().reward_function ? has_end : learns_ends(spec())};
+  for (; has_end && survival.size < plan.size; ++survival.size) {
+    const TransitionView step = transitions()[survival.size];
+    const bool is_end = potential().is_end(survival.size);
+    if (is_end || !step.terminated) survival.limits.add(step.next_observation, step.reward, is_end);
   }
-  return limits_.find();
+  if (has_end) world.limits = survival.limits.find();
+  return {function(plan), std::move(world)};
 }
 
 const ScaledNetwork& NetworkModel::function(Plan& plan) const {
@@ -159,23 +163,25 @@ const Vector& NetworkModel::residual_deviations(Plan& plan) const {
 }
 
 const Vector& NetworkModel::trained() const {
-  if (trained_.size == network().size()) return trained_.values;
+  if (trained_.size != network().size()) trained_ = train_on(accepted_);
+  return trained_.values;
+}
+
+NetworkModel::Weights NetworkModel::train_on(const Weights& start) const {
   Rng rng(seed_);
-  Vector values = accepted_.values;
-  if (accepted_.size <= 0) {
+  Vector values = start.values;
+  if (start.size <= 0) {
     values.resize(network().dimension());
     network().draw_prior(rng, values);
   } else {
-    network().translate(accepted_.parametrization, values);
+    network().translate(start.parametrization, values);
   }
   if (network().size() > 0 && network().traits().paced) {
-    detail::train_paced(network(), network().size() - std::max<Index>(accepted_.size, 0), values,
-                        rng);
+    detail::train_paced(network(), network().size() - std::max<Index>(start.size, 0), values, rng);
   } else if (network().size() > 0) {
     detail::train(network(), values, rng);
   }
-  trained_ = {std::move(values), network().size(), network().parametrization()};
-  return trained_.values;
+  return {std::move(values), network().size(), network().parametrization()};
 }
 
 void NetworkModel::Weights::persist(Archive& archive, const NetworkPotential& network) {

@@ -62,6 +62,8 @@ class NetworkModel : public Model {
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const final { return *options_.normalize ? 1 : 0; }
   const World& last_world(const Vector& parameters) final;
+  /// That of a mode, trained on from the weights that were last planned with.
+  std::unique_ptr<World> estimated_world() final;
   PredictionReport prediction_report() const final { return predictions_; }
   const RewardDoubts* track_doubts() final;
 
@@ -95,14 +97,21 @@ class NetworkModel : public Model {
     std::optional<Vector> deviations{};
   };
 
+  /// Limits, and the transitions that they have been given. No plan may have fewer.
+  struct Survival {
+    detail::SurvivalLimits limits;
+    Index size = 0;
+  };
+
   /// The only way to the potential. A model that was copied or moved has its transitions at a new
   /// address, so this points it to them each time.
   DynamicsPotential& potential() const {
     potential_.read_from(transitions());
     return potential_;
   }
-  /// Those that the first `count` transitions show. The count must not fall.
-  std::vector<StateLimit> survival_limits(Index count);
+  /// Weights for all the data so far, from a `start` that may have no size.
+  Weights train_on(const Weights& start) const;
+  NetworkDynamics dynamics_of(Plan& plan, Survival& survival) const;
   const ScaledNetwork& function(Plan& plan) const;
   const Vector& residual_deviations(Plan& plan) const;
   /// Enters in the report how the last two plans' networks predict the row of a new transition.
@@ -118,8 +127,7 @@ class NetworkModel : public Model {
   Weights accepted_;  ///< What `trained_` was when it was last planned with.
   Plan planned_;      ///< Those of `dynamics_`.
   Plan earlier_;      ///< What `planned_` was before the data that it has seen last.
-  detail::SurvivalLimits limits_;
-  Index limited_size_ = 0;  ///< The transitions that it has been given.
+  Survival survival_;
   NetworkPass tested_;
   Vector learned_noise_;  ///< In the data's own units.
   PredictionReport predictions_;

@@ -6,9 +6,8 @@
 #include <vector>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/core/distribution.hpp>
 #include <lapsrl/models/potentials/has_value.hpp>
-#include <lapsrl/samplers/potential.hpp>
+#include <lapsrl/models/potentials/priors_potential.hpp>
 
 namespace lapsrl {
 
@@ -18,12 +17,11 @@ struct ContextReward {
   double reward = 0;
 };
 
-/// What GradientPotential and AutoDiffPotential share: a rule, a list of observations, and
-/// parameters that are independent under their priors. Where a prior has bounds, the coordinate in
-/// x is the parameter's logarithm or logit. If the rule has `void check_reward(double) const`,
+/// What GradientPotential and AutoDiffPotential share: a rule and a list of observations.
+/// If the rule has `void check_reward(double) const`,
 /// which throws InputError for a reward that it cannot explain, a model refuses such rewards.
 template <class Rule, class Datum>
-class DataPotential : public Potential {
+class DataPotential : public PriorsPotential {
  public:
   void check_reward(double reward) const {
     if constexpr (requires(Rule& rule) { rule.check_reward(reward); }) rule_.check_reward(reward);
@@ -42,7 +40,6 @@ class DataPotential : public Potential {
   /// For what the data that is left does not tell.
   void persist(Archive& archive) { archive("dropped", dropped_); }
 
-  Index dimension() const final { return std::ssize(priors_); }
   Index size() const final { return std::ssize(data_); }
   std::uint64_t revision() const final { return size() + 2 * dropped_; }
   PotentialTraits traits() const override {
@@ -51,38 +48,16 @@ class DataPotential : public Potential {
     return known;
   }
 
-  double prior_energy(const Vector& x, Vector& gradient) const final {
-    double total = 0;
-    for (Index i = 0; i < dimension(); ++i) {
-      const Energy energy = priors_[i]->unconstrained_energy(x[i]);
-      total += energy.value;
-      gradient[i] += energy.slope;
-    }
-    return total;
-  }
-  void draw_prior(Rng& rng, Vector& x) const final {
-    for (Index i = 0; i < dimension(); ++i) x[i] = priors_[i]->draw_unconstrained(rng);
-  }
-  void constrain(const Vector& x, std::span<double> parameters) const final {
-    for (Index i = 0; i < dimension(); ++i) parameters[i] = lapsrl::constrain(supports_[i], x[i]);
-  }
-
  protected:
   /// Throws InputError if there is no prior.
   DataPotential(std::vector<Distribution> priors, Rule rule, PotentialTraits traits)
-      : rule_(std::move(rule)), priors_(std::move(priors)), traits_(traits) {
-    if (priors_.empty()) throw InputError("a potential needs a prior for each of its parameters");
-    for (const Distribution& prior : priors_) supports_.push_back(prior->support());
-  }
+      : PriorsPotential(std::move(priors)), rule_(std::move(rule)), traits_(traits) {}
 
   const Rule& rule() const { return rule_; }
   const Datum& datum(Index i) const { return data_[i]; }
-  const std::vector<Support>& supports() const { return supports_; }
 
  private:
   Rule rule_;
-  std::vector<Distribution> priors_;
-  std::vector<Support> supports_;
   PotentialTraits traits_;
   std::deque<Datum> data_;
   Index dropped_ = 0;

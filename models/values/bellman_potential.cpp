@@ -108,8 +108,16 @@ void BellmanPotential::find_targets(const Batch& batch, Index first,
     discounts[k] = steps.discount;
   }
   if (!function_) return;
-  const Matrix& later = function_->values(std::span(ends).first(count));
-  for (Index k = 0; k < count; ++k) choices[k].target += discounts[k] * later.col(k).maxCoeff();
+  const auto places = std::span(ends).first(count);
+  const Vector later = detail::best_values(function_->values(places), allowed(places));
+  for (Index k = 0; k < count; ++k) choices[k].target += discounts[k] * later[k];
+}
+
+Masks BellmanPotential::allowed(std::span<const double* const> observations) const {
+  if (masks_ == nullptr || masks_->empty()) return {};
+  Matrix rows(observations.size(), shape().inputs);
+  for (Index k = 0; k < rows.rows(); ++k) rows.row(k) = Vector::Map(observations[k], rows.cols());
+  return masks_->at_each(rows);
 }
 
 void BellmanPotential::read(const Batch& batch, Index first, NetworkPass& pass,

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include <lapsrl/core/known_masks.hpp>
 #include <lapsrl/models/scales/reward_scales.hpp>
 #include <lapsrl/models/values/choice_potential.hpp>
 #include <lapsrl/models/values/value_network.hpp>
@@ -28,8 +29,13 @@ class BellmanPotential final : public ChoicePotential, public Reparametrized {
   BellmanPotential(const TransitionStore& transitions, const BellmanOptions& options);
 
   const BellmanOptions& options() const { return options_; }
-  /// Points it to the transitions, which must not move while it is in use.
-  void read_from(const TransitionStore& transitions) { transitions_ = &transitions; }
+  /// Points it to the transitions and the masks, which must not move while it is in use.
+  void read_from(const TransitionStore& transitions, const KnownMasks& masks) {
+    transitions_ = &transitions;
+    masks_ = &masks;
+  }
+  /// The Masks of these observations.
+  Masks allowed(std::span<const double* const> observations) const;
   const TransitionStore& transitions() const { return *transitions_; }
   /// Is told of each transition's reward just before that is stored.
   void announce(double reward);
@@ -75,6 +81,7 @@ class BellmanPotential final : public ChoicePotential, public Reparametrized {
 
   BellmanOptions options_;
   const TransitionStore* transitions_;
+  const KnownMasks* masks_ = nullptr;
   RewardScales rewards_;
   std::vector<detail::NetworkScalings> scalings_;  ///< Every one so far.
   detail::ObservationUnits units_;                 ///< Of the last.

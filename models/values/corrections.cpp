@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <lapsrl/models/values/corrections.hpp>
+#include <lapsrl/models/values/value_network.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -110,6 +111,7 @@ void back_up(const CorrectionProblem& problem, const Vector& values, const Eigen
         double sum = 0;
         for (const auto [next, steps] : pair.edges) sum += steps * rises[next];
         w(p) = own(p) + shares[p] * problem.discount * sum / std::max(pair.count(), 1.0);
+        if (problem.allowed.size() > 0 && !problem.allowed(cell, p % w.rows())) continue;
         rise = std::max(rise, problem.network(p) + w(p) - values[cell]);
       }
       moved = std::max(moved, std::abs(rise - rises[cell]));
@@ -125,7 +127,7 @@ Corrections solve_corrections(const CorrectionProblem& problem) {
   const Eigen::ArrayXd rewards = tried_rewards(problem.graph);
   const double usual = rewards.size() > 0 ? rewards.mean() : 0;
   const double tau = prior_deviation(problem, rewards);
-  const Vector values = problem.network.colwise().maxCoeff();
+  const Vector values = best_values(problem.network, problem.allowed);
   const Targets targets = find_targets(problem, values);
   const Eigen::ArrayXd shares =
       1 / (1 + variances_of_means(problem, targets, usual).array() / square(tau));

@@ -13,6 +13,7 @@
 // doubt up over the whole horizon in each draw, as randomised value iteration does (Osband et al.,
 // 2019).
 
+#include <lapsrl/core/mask.hpp>
 #include <lapsrl/models/values/cell_graph.hpp>
 
 namespace lapsrl::detail {
@@ -22,6 +23,7 @@ struct CorrectionProblem {
   const CellGraph& graph;
   const Matrix& network;  ///< f, with a row for each action and a column for each cell.
   const Vector& normals;  ///< z. Pairs take them in turn, and start again when they run out.
+  const Masks& allowed;   ///< A row for each cell, or none.
   double reward_width;
   double discount;
   Index horizon;

@@ -34,6 +34,7 @@ void DrawnValues::catch_up(bool must_solve) const {
   corrections_ = solve_corrections({.graph = graph_,
                                     .network = at_centers_,
                                     .normals = normals_,
+                                    .allowed = potential_.allowed(graph_.centers(transitions, 0)),
                                     .reward_width = potential_.rewards().width(),
                                     .discount = potential_.options().discount,
                                     .horizon = potential_.options().horizon});

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <lapsrl/core/math.hpp>
 #include <lapsrl/models/values/value_network.hpp>
 #include <lapsrl/nn/kernels/layers.hpp>
 
@@ -13,6 +14,11 @@ void set_observations(const ObservationUnits& units, std::span<const double* con
   FloatBatch inputs = pass.inputs(count);
   transpose({buffer.data(), count, units.length(), units.length()}, inputs.data(),
             inputs.outerStride());
+}
+
+Vector best_values(const Matrix& values, const Masks& allowed) {
+  if (allowed.size() == 0) return values.colwise().maxCoeff();
+  return allowed.transpose().select(values, -infinity).colwise().maxCoeff();
 }
 
 ValueNetwork::ValueNetwork(const NetworkShape& shape, const NetworkScalings& scalings,

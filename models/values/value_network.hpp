@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include <lapsrl/core/mask.hpp>
 #include <lapsrl/models/networks/network_scalings.hpp>
 #include <lapsrl/models/values/observation_units.hpp>
 
@@ -10,6 +11,9 @@ namespace lapsrl::detail {
 /// Gives a pass these observations, by way of a `buffer` that it may grow.
 void set_observations(const ObservationUnits& units, std::span<const double* const> observations,
                       Eigen::MatrixXf& buffer, NetworkPass& pass);
+
+/// The highest of each column of `values`, among the actions that its row of the masks allows.
+Vector best_values(const Matrix& values, const Masks& allowed);
 
 /// One set of weights, as a function from observations to the values of all actions, both in the
 /// task's own units. Threads cannot share one.

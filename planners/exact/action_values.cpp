@@ -22,11 +22,18 @@ double expectation(const SparseMdp& mdp, Index pair, const Vector& values) {
 
 }  // namespace
 
+Index ActionValues::best_action(Vector scores, Index state) const {
+  if (penalties_.size() > 0) scores += penalties_.segment(state * actions_, actions_);
+  Index action = 0;
+  scores.maxCoeff(&action);
+  return action;
+}
+
 void ActionValues::back_up(const auto& mdp, Index column, Vector& later) {
   for (Index pair = 0; pair < values_.rows(); ++pair)
     values_(pair, column) = mdp.rewards[pair] + expectation(mdp, pair, later);
   for (Index state = 0; state < mdp.states(); ++state)
-    later[state] = mdp.terminal[state] ? 0 : at(state, column).maxCoeff();
+    later[state] = mdp.terminal[state] ? 0 : best(state, column);
 }
 
 bool ActionValues::induce(const auto& mdp, Index horizon) {
@@ -88,13 +95,13 @@ bool ActionValues::solve_endless(const FiniteMdp& mdp) {
     // and carry values much further.
     for (Index sweep = 0; sweep < states; ++sweep) {
       sweep_once();
-      for (Index state = 0; state < states; ++state) relative[state] = at(state, 0).maxCoeff();
+      for (Index state = 0; state < states; ++state) relative[state] = best(state, 0);
     }
     Matrix system = Matrix::Identity(states, states);
     Matrix rewards(states, 1);
     std::vector<Index> policy(states);
     for (Index state = 0; state < states; ++state) {
-      at(state, 0).maxCoeff(&policy[state]);
+      policy[state] = best_action(at(state, 0), state);
       const Index pair = mdp.pair(state, policy[state]);
       system.row(state) -= (1 - leak) * mdp.transitions.col(pair).transpose();
       rewards(state, 0) = mdp.rewards[pair];
@@ -106,7 +113,7 @@ bool ActionValues::solve_endless(const FiniteMdp& mdp) {
     if (!values_.allFinite()) return false;
     double improvement = 0;
     for (Index state = 0; state < states; ++state) {
-      improvement = std::max(improvement, at(state, 0).maxCoeff() - at(state, 0)[policy[state]]);
+      improvement = std::max(improvement, best(state, 0) - at(state, 0)[policy[state]]);
     }
     if (improvement <= 1e-10 * reward_range + 1e-14 * values_.cwiseAbs().maxCoeff()) break;
   }

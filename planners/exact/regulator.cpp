@@ -169,6 +169,10 @@ Point Regulator::input(const Point& state, Index time) const {
   return best;
 }
 
+Matrix Regulator::gap_weight(Index time) const {
+  return detail::times_transpose(stage(time).weight_root, stage(time).weight_root);
+}
+
 double Regulator::gap(const Point& state, const Point& chosen, Index time) const {
   const Point best = input(state, time);
   const Matrix& root = stage(time).weight_root;

@@ -32,6 +32,8 @@ class Regulator {
   /// The expected cost of taking `chosen` in place of input(), and acting optimally afterwards:
   /// (u + K_t x)' (R + B' P_{t+1} B) (u + K_t x). Exactly 0 for the result of input().
   double gap(const Point& state, const Point& chosen, Index time) const;
+  /// The matrix in the middle of that product.
+  Matrix gap_weight(Index time) const;
 
  private:
   struct Stage {

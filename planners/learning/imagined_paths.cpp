@@ -5,7 +5,7 @@
 namespace lapsrl::detail {
 
 ImaginedPaths::ImaginedPaths(Player& player, Index most_steps) : player_(player) {
-  for (Index t = 0; t <= most_steps; ++t) moments_.push_back({player.policy->make_choices()});
+  for (Index t = 0; t <= most_steps; ++t) moments_.push_back({player.actor->make_choices()});
 }
 
 void ImaginedPaths::enter(const DifferentiableDynamics& world) {
@@ -26,11 +26,11 @@ void ImaginedPaths::run(const Matrix& starts, Stance stance, Rng& rng,
   survival_.setOnes(starts.rows());
   for (Index t = 0; t <= steps_; ++t) {
     Moment& now = moments_[t];
-    player_.units.see(now.move.states, now.seen);
+    player_.see(now.move.states, now.seen, now.choices);
     if (t == 0 && first_codes != nullptr) {
       now.choices.codes = *first_codes;
     } else {
-      player_.policy->choose(now.seen, &rng, now.choices, groups);
+      player_.actor->choose(now.seen, &rng, now.choices, groups);
     }
     if (t < steps_) step(t, groups, rng);
   }
@@ -43,7 +43,7 @@ void ImaginedPaths::step(Index t, Index groups, Rng& rng) {
   noise_.resize(now.seen.rows() / groups, noise_dimension_);
   rng.fill_normal(noise_);
   normals_ = noise_.cast<double>().replicate(groups, 1);
-  player_.policy->decode(now.choices.codes, now.move.actions);
+  player_.actor->decode(now.choices.codes, now.move.actions);
   now.move.prepare_outcomes();
   now.move.end_chances.setZero(now.seen.rows());
   now.world->forward(now.move, normals_);
@@ -59,7 +59,7 @@ void ImaginedPaths::step(Index t, Index groups, Rng& rng) {
 }
 
 Eigen::ArrayXf ImaginedPaths::soft_values(const Moment& moment) const {
-  return moment.values - player_.policy->price() * moment.choices.certainty;
+  return moment.values - player_.actor->price() * moment.choices.certainty;
 }
 
 void ImaginedPaths::evaluate(float caution) {
@@ -83,7 +83,7 @@ void ImaginedPaths::backward() {
   const Vector factors = (scales.array() > 0).select(scales.cwiseInverse(), 0);
   for (Index t = steps_; t >= 0; --t) {
     Moment& now = moments_[t];
-    by_codes_.setZero(rows, player_.policy->code_length());
+    by_codes_.setZero(rows, player_.actor->code_length());
     if (t == steps_) {
       by_seen_.setZero(rows, states);
     } else {
@@ -101,7 +101,7 @@ void ImaginedPaths::backward() {
       gradient_.end_chances = player_.stage.discount * weights * later;
       now.world->backward(now.move, gradient_);
       by_seen_ = (gradient_.states * scales.asDiagonal()).cast<float>();
-      player_.policy->add_to_codes(gradient_.actions, by_codes_);
+      player_.actor->add_to_codes(gradient_.actions, by_codes_);
     }
     if (doubt(t) > 0) {
       const ConstFloatBatch slopes =
@@ -109,7 +109,7 @@ void ImaginedPaths::backward() {
       by_seen_ += slopes.leftCols(states);
       by_codes_ += slopes.rightCols(by_codes_.cols());
     }
-    player_.policy->backward(now.choices, by_codes_, now.weights, t > 0);
+    player_.actor->backward(now.choices, by_codes_, now.weights, t > 0);
     if (t > 0) by_seen_ += now.choices.network.input_gradient();
   }
 }

@@ -12,9 +12,10 @@
 #include <vector>
 
 #include <lapsrl/core/differentiable_dynamics.hpp>
+#include <lapsrl/core/known_masks.hpp>
+#include <lapsrl/planners/learning/actor.hpp>
 #include <lapsrl/planners/learning/bonus.hpp>
 #include <lapsrl/planners/learning/critics.hpp>
-#include <lapsrl/planners/learning/policy.hpp>
 #include <lapsrl/planners/learning/stages.hpp>
 #include <lapsrl/planners/learning/units.hpp>
 
@@ -24,10 +25,17 @@ namespace lapsrl::detail {
 /// they add to rewards.
 struct Player {
   Units units;
-  std::unique_ptr<Policy> policy;
+  std::unique_ptr<Actor> actor;
   Critics critics;
   Stage stage{};
   Bonus bonus{};
+  const KnownMasks* masks = nullptr;
+
+  /// Readies `seen` and `choices` for the actor to choose in these states.
+  void see(const Matrix& states, Eigen::MatrixXf& seen, Choices& choices) const {
+    units.see(states, seen);
+    choices.allowed = masks != nullptr ? masks->at_each(states) : Masks();
+  }
 
   /// The value, in those units, of `rewards` and then `discounts` times the values `later`.
   Eigen::ArrayXf back_up(const Vector& rewards, const Eigen::ArrayXd& discounts,

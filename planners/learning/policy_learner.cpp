@@ -15,6 +15,9 @@ constexpr Index most_tried = 8;        ///< Discrete actions that are compared i
 /// smaller, as it overrates a prize that was luck.
 constexpr double prized_starts = 0.5;
 constexpr double prized_lessons = 0.2;
+/// After many transitions at once: the updates that they earn in all, and those of one step.
+constexpr double most_owed = 10'000;
+constexpr double most_in_step = 2000;
 
 /// Small tasks have the time for more.
 double usual_updates(const EnvSpec& spec) {
@@ -32,10 +35,10 @@ double usual_learning_rate(const EnvSpec& spec) {
 Player make_player(const EnvSpec& spec, const ActorCriticOptions& options) {
   const Index states = spec.observation_space.dimension();
   const double rate = options.learning_rate.value_or(usual_learning_rate(spec));
-  std::unique_ptr<Policy> policy =
-      Policy::make(states, spec.action_space, {options.units, rate / 2, 0.01});
-  const Index inputs = states + policy->code_length();
-  return {Units(states), std::move(policy), Critics(inputs, {options.units, rate, 0.02})};
+  std::unique_ptr<Actor> actor =
+      Actor::make(states, spec.action_space, {options.units, rate / 2, 0.01});
+  const Index inputs = states + actor->code_length();
+  return {Units(states), std::move(actor), Critics(inputs, {options.units, rate, 0.02})};
 }
 
 }  // namespace
@@ -50,8 +53,8 @@ PolicyLearner::PolicyLearner(const EnvSpec& spec, const ActorCriticOptions& opti
       player_(make_player(spec, options_)),
       paths_(player_, options_.rollout_steps),
       trust_(player_),
-      drift_(player_.policy->code_length()),
-      choices_(player_.policy->make_choices()) {
+      drift_(player_.actor->code_length()),
+      choices_(player_.actor->make_choices()) {
   if (!options_.updates) options_.updates = usual_updates(spec);
 }
 
@@ -60,7 +63,8 @@ void PolicyLearner::heed(const RewardDoubts& doubts, double optimism) {
   player_.bonus = Bonus(doubts, optimism);
 }
 
-void PolicyLearner::enter(const DifferentiableDynamics& world) {
+void PolicyLearner::enter(const DifferentiableDynamics& world, const KnownMasks& masks) {
+  player_.masks = &masks;
   paths_.enter(world);
   trust_.enter(world);
 }
@@ -70,7 +74,7 @@ void PolicyLearner::set_stage() {
   const double earned = (static_cast<double>(updates_) + owed_) / *options_.updates;
   player_.stage =
       stages_.at(static_cast<double>(warmup_) + earned, static_cast<double>(searching_steps_));
-  player_.policy->set_narrowing(player_.stage.narrowing);
+  player_.actor->set_narrowing(player_.stage.narrowing);
 }
 
 void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
@@ -79,17 +83,30 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
   if (fresh <= 0) return;
   paid_ = transitions.size();
   if (doubts_ != nullptr && doubts_->is_searching()) ++searching_steps_;
-  constexpr double most_owed = 2000;  // After many transitions at once, a step stays short.
   owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
+  pay(most_in_step, rng);
+}
+
+void PolicyLearner::catch_up(const TransitionStore& transitions, Rng& rng) {
+  learn(transitions, rng);
+  owed_ = std::max(owed_, most_in_step - static_cast<double>(updates_));
+  while (owed_ >= 1) pay(most_in_step, rng);
+}
+
+void PolicyLearner::pay(double updates, Rng& rng) {
   set_stage();
   if (updates_ == 0) {
-    player_.policy->restart(rng);
+    player_.actor->restart(rng);
     player_.critics.restart(rng);
   } else if (!options_.trust) {
     experience_.newest(batch_);
     trust_.test(batch_);
   }
-  for (; owed_ >= 1; --owed_) update(rng);
+  for (; owed_ >= 1 && updates >= 1; --owed_, --updates) update(rng);
+}
+
+Policy::Layers PolicyLearner::frozen() const {
+  return player_.actor->frozen(player_.units.states(), Units::sight);
 }
 
 void PolicyLearner::update(Rng& rng) {
@@ -109,7 +126,7 @@ void PolicyLearner::follow_units() {
   Vector rewards = batch_.rewards;
   player_.bonus.center_and_add(batch_.next_states, (!batch_.terminated).cast<double>(), rewards);
   player_.units.follow(batch_, rewards, experience_, player_.stage.discount);
-  player_.policy->carry_over(before, player_.units.states());
+  player_.actor->carry_over(before, player_.units.states());
   player_.critics.carry_over(before, player_.units.states());
 }
 
@@ -131,12 +148,12 @@ void PolicyLearner::add_real_lessons(Rng& rng) {
   const auto later = discounts_.array();
   player_.bonus.add(batch_.next_states, (later > 0).select((1 - later) / (1 - discount), 0),
                     batch_.rewards);
-  player_.units.see(batch_.next_states, seen_);
-  player_.policy->choose(seen_, &rng, choices_);
+  player_.see(batch_.next_states, seen_, choices_);
+  player_.actor->choose(seen_, &rng, choices_);
   player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values_);
-  values_ -= player_.policy->price() * choices_.certainty;
+  values_ -= player_.actor->price() * choices_.certainty;
   player_.units.see(batch_.states, seen_);
-  player_.policy->encode(batch_.actions, codes_);
+  player_.actor->encode(batch_.actions, codes_);
   lessons_.add(seen_, codes_, player_.back_up(batch_.rewards, discounts_, values_),
                Eigen::ArrayXf::Constant(seen_.rows(), 1 / static_cast<float>(options_.batch_size)));
 }
@@ -151,7 +168,7 @@ const Matrix& PolicyLearner::pick_starts(Index count, Rng& rng) {
 void PolicyLearner::improve_continuous(Rng& rng) {
   paths_.run(pick_starts(options_.batch_size, rng), stance(), rng);
   paths_.backward();
-  player_.policy->step(paths_.first_choices());
+  player_.actor->step(paths_.first_choices());
 }
 
 // Each start has a path for the action drawn, and for several others. Their differences estimate
@@ -161,9 +178,9 @@ void PolicyLearner::improve_discrete(Rng& rng) {
   const Index tried = std::min(actions, most_tried);
   const Index count = std::max<Index>(options_.batch_size / tried, 1);
   const Matrix& starts = pick_starts(count, rng);
-  player_.units.see(starts, seen_);
-  player_.policy->choose(seen_, &rng, choices_);
-  player_.policy->decode(choices_.codes, batch_.actions);
+  player_.see(starts, seen_, choices_);
+  player_.actor->choose(seen_, &rng, choices_);
+  player_.actor->decode(choices_.codes, batch_.actions);
   std::vector<Index> shifts(actions);
   std::iota(shifts.begin(), shifts.end(), 0);
   Matrix firsts(count * tried, 1);
@@ -173,7 +190,7 @@ void PolicyLearner::improve_discrete(Rng& rng) {
       firsts(k * count + i, 0) =
           static_cast<double>((static_cast<Index>(batch_.actions(i, 0)) + shifts[k]) % actions);
   }
-  player_.policy->encode(firsts, codes_);
+  player_.actor->encode(firsts, codes_);
   paths_.run(starts.replicate(tried, 1), stance(), rng, &codes_, tried);
 
   const float share = 1 / static_cast<float>(count);
@@ -184,17 +201,19 @@ void PolicyLearner::improve_discrete(Rng& rng) {
     losses(row % count, static_cast<Index>(firsts(row, 0))) =
         share * stands_for * (paths_.values()[row % count] - paths_.values()[row]);
   }
-  player_.policy->backward(choices_, losses, Eigen::ArrayXf::Constant(count, share), false);
-  player_.policy->step(choices_);
+  player_.actor->backward(choices_, losses, Eigen::ArrayXf::Constant(count, share), false);
+  player_.actor->step(choices_);
 }
 
-Action PolicyLearner::act(const Observation& observation, Rng& rng) {
-  if (updates_ == 0) return actions_.sample(rng);
+Action PolicyLearner::act(const Observation& observation, const Mask& mask, Rng& rng) {
+  if (updates_ == 0) return sample_within(actions_, mask, rng);
   const Index candidates = options_.candidates;
   const Matrix states = observation.vector().transpose().replicate(candidates, 1);
   player_.units.see(states, seen_);
-  player_.policy->propose(seen_, drift_.next(player_.stage.drift, rng), rng, choices_);
-  player_.policy->decode(choices_.codes, batch_.actions);
+  choices_.allowed.resize(candidates, std::ssize(mask));
+  for (auto row : choices_.allowed.rowwise()) std::ranges::copy(mask, row.begin());
+  player_.actor->propose(seen_, drift_.next(player_.stage.drift, rng), rng, choices_);
+  player_.actor->decode(choices_.codes, batch_.actions);
   Index best = 0;
   if (candidates > 1) {
     paths_.run(states, {trust(), player_.stage.acting_caution}, rng, &choices_.codes, candidates);
@@ -216,7 +235,7 @@ void PolicyLearner::persist(Archive& archive) {
   if (!archive.has(name)) return;
   archive.section(name, [&](Archive& own) {
     own("units", player_.units);
-    own("policy", *player_.policy);
+    own("policy", *player_.actor);
     own("critics", player_.critics);
     own("trust", trust_);
     own("drift", drift_);

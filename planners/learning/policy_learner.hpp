@@ -17,10 +17,14 @@ class PolicyLearner {
 
   /// The doubts must outlast it.
   void heed(const RewardDoubts& doubts, double optimism);
-  /// The world must last until the next.
-  void enter(const DifferentiableDynamics& world);
+  /// Both must last until the next.
+  void enter(const DifferentiableDynamics& world, const KnownMasks& masks);
+  /// Does the updates that the transitions have earned, but for those that would make a step long.
   void learn(const TransitionStore& transitions, Rng& rng);
-  Action act(const Observation& observation, Rng& rng);
+  /// Does them all, and enough for a first policy where they are few.
+  void catch_up(const TransitionStore& transitions, Rng& rng);
+  Action act(const Observation& observation, const Mask& mask, Rng& rng);
+  Policy::Layers frozen() const;
   double value(const Observation& start, Rng& rng);
 
   void persist(Archive& archive);
@@ -29,6 +33,7 @@ class PolicyLearner {
   double trust() const { return options_.trust.value_or(trust_.share()); }
   Stance stance() const { return {trust(), player_.stage.caution}; }
   void set_stage();
+  void pay(double updates, Rng& rng);
   void update(Rng& rng);
   void follow_units();
   /// Real states, and some at which earlier paths ended.

@@ -15,10 +15,10 @@ void Trust::test(const Transitions& fresh) {
   // One batch has the states after the real step and the foretold one, and that before them.
   Matrix states(3, fresh.states.cols());
   states << fresh.next_states, foretold_.next_states, fresh.states;
-  player_.units.see(states, seen_);
-  player_.policy->choose(seen_, nullptr, choices_);
+  player_.see(states, seen_, choices_);
+  player_.actor->choose(seen_, nullptr, choices_);
   Eigen::MatrixXf taken;
-  player_.policy->encode(fresh.actions, taken);
+  player_.actor->encode(fresh.actions, taken);
   choices_.codes.bottomRows(1) = taken;
   Eigen::ArrayXf values;
   player_.critics.estimate(seen_, choices_.codes, player_.stage.caution, values);

@@ -9,7 +9,7 @@ namespace lapsrl::detail {
 class Trust {
  public:
   /// The player must outlast it.
-  explicit Trust(Player& player) : player_(player), choices_(player.policy->make_choices()) {}
+  explicit Trust(Player& player) : player_(player), choices_(player.actor->make_choices()) {}
 
   /// The world must last until the next.
   void enter(const DifferentiableDynamics& world) { world_ = world.make_pass(); }

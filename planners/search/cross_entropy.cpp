@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
@@ -37,9 +38,24 @@ void CrossEntropy::restart(const Space& box, Index steps) {
   steps_ = steps;
   if (coloring_.rows() != steps_) coloring_ = coloring(steps_, options_.color).cast<float>();
 
-  mean_ = central_action(box_).transpose().replicate(steps_, 1).reshaped().transpose();
+  mean_ = fresh_lane().mean;
   set_reaches((box_.high() - box_.low()) / 2);
   elites_.resize(0, mean_.cols());
+  parked_.clear();
+}
+
+CrossEntropy::Lane CrossEntropy::fresh_lane() const {
+  return {central_action(box_).transpose().replicate(steps_, 1).reshaped().transpose(),
+          Matrix(0, steps_ * box_.dimension())};
+}
+
+void CrossEntropy::switch_lane(Index lane) {
+  if (lane == lane_) return;
+  while (std::ssize(parked_) <= std::max(lane, lane_)) parked_.push_back(fresh_lane());
+  for (const Index k : {std::exchange(lane_, lane), lane}) {
+    mean_.swap(parked_[k].mean);
+    elites_.swap(parked_[k].elites);
+  }
 }
 
 void CrossEntropy::set_reaches(const Vector& reaches) {

@@ -77,10 +77,19 @@ class CrossEntropy {
   double best_score() const { return scores_[order_[0]]; }
   /// Returns the first point of the best plan, and moves all on by a step. Requires a search.
   Point advance();
+  /// Puts its plans aside, and takes up those of another episode, which has none at first.
+  void switch_lane(Index lane);
 
   void persist(Archive& archive);
 
  private:
+  /// What lasts from one step to the next.
+  struct Lane {
+    Matrix mean;
+    Matrix elites;
+  };
+
+  Lane fresh_lane() const;
   void shift(Matrix& plans) const;
   void draw_plans(Index count, Rng& rng);
   void select_elites();
@@ -100,6 +109,8 @@ class CrossEntropy {
   Vector narrowings_;
   Vector scores_;
   std::vector<Index> order_;
+  Index lane_ = 0;
+  std::vector<Lane> parked_;
 };
 
 }  // namespace detail

@@ -8,9 +8,10 @@
 
 namespace lapsrl::detail {
 
-Rollouts::Rollouts(const Dynamics& dynamics, double discount)
+Rollouts::Rollouts(const Dynamics& dynamics, double discount, const KnownMasks* masks)
     : dynamics_(&dynamics),
       noisy_(dynamic_cast<const NoisyDynamics*>(&dynamics)),
+      masks_(masks),
       discount_(discount) {}
 
 void Rollouts::start_each(Matrix states) {
@@ -30,9 +31,19 @@ void Rollouts::reset_returns() {
   weights_.setOnes(running_);
 }
 
+void Rollouts::keep_to_masks() {
+  for (Index i = 0; i < batch_.actions.rows(); ++i) {
+    const Mask mask = masks_->at(observation(i));
+    auto action = static_cast<Index>(batch_.actions(i, 0));
+    while (!allows(mask, action)) action = (action + 1) % std::ssize(mask);
+    batch_.actions(i, 0) = static_cast<double>(action);
+  }
+}
+
 void Rollouts::step(const Eigen::Ref<const Matrix>& actions, const Matrix& normals) {
   if (running_ == 0) return;
   batch_.actions = actions;
+  if (masks_ != nullptr && !masks_->empty()) keep_to_masks();
   batch_.prepare_outcomes();
   if (normals.size() > 0) {
     noisy_->simulate_with(batch_, normals);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lapsrl/core/dynamics.hpp>
-#include <lapsrl/core/random.hpp>
+#include <lapsrl/core/known_masks.hpp>
 
 namespace lapsrl::detail {
 
@@ -20,8 +20,9 @@ struct NoiseSamples {
 /// Paths that are simulated side by side, one to a row.
 class Rollouts {
  public:
-  /// `dynamics` must outlast it. Each step multiplies later rewards by `discount`.
-  Rollouts(const Dynamics& dynamics, double discount);
+  /// `dynamics` and any `masks` must outlast it. Each step multiplies later rewards by `discount`.
+  /// An action that the masks rule out stands for the next that they allow.
+  Rollouts(const Dynamics& dynamics, double discount, const KnownMasks* masks = nullptr);
 
   const Dynamics& dynamics() const { return *dynamics_; }
   /// 0 for dynamics without noise.
@@ -51,9 +52,11 @@ class Rollouts {
 
  private:
   void reset_returns();
+  void keep_to_masks();
 
   const Dynamics* dynamics_;
   const NoisyDynamics* noisy_;
+  const KnownMasks* masks_;
   double discount_;
   Transitions batch_;
   Vector returns_;

@@ -4,8 +4,12 @@
 
 namespace lapsrl::python {
 
-/// Environments and agents, a step at a time.
-void bind_loop(nb::module_& module);
+/// Spaces, and the built-in environments.
+void bind_environments(nb::module_& module);
+/// Frozen policies.
+void bind_policies(nb::module_& module);
+/// Agents for Gymnasium's environments.
+void bind_agents(nb::module_& module);
 /// Experiments and the command.
 void bind_commands(nb::module_& module);
 /// Draws from a log density or a likelihood.

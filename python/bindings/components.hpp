@@ -1,9 +1,6 @@
 #pragma once
 
-// Environments, agents and models that are written in Python. Each calls an adapter of the package,
-// which deals in flat arrays of doubles.
-
-#include <lapsrl/models/potentials/data_potential.hpp>
+// Python objects as components of a config.
 
 #include "host.hpp"
 
@@ -13,7 +10,8 @@ namespace lapsrl::python {
 /// an argument of gymnasium.make() that YAML cannot hold.
 using Extras = std::vector<std::tuple<std::string, std::string, nb::object>>;
 
-/// Of the type that stands for a Python object.
+/// The summary of the type that stands for a Python object, and its options.
+inline constexpr const char* written_in_python = "Written in Python.";
 struct ObjectOptions {
   std::optional<std::string> fingerprint{};
 
@@ -25,18 +23,5 @@ struct ObjectOptions {
 
 /// The built-in components, the environment `gymnasium`, and these. Requires the GIL.
 Registry registry_with(const Extras& extras, const std::shared_ptr<Host>& host);
-
-/// Of a Task. Requires the GIL.
-EnvSpec spec_of_task(nb::handle task, const std::shared_ptr<Host>& host);
-
-/// The posterior of a Likelihood, which is given a batch in one call.
-class BatchPotential final : public DataPotential<Held, ContextReward> {
- public:
-  /// Requires the GIL.
-  BatchPotential(nb::handle likelihood, const std::shared_ptr<Host>& host);
-
-  double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
-  double value(const Eigen::Ref<const Vector>& parameters, const Observation& context) const;
-};
 
 }  // namespace lapsrl::python

@@ -1,10 +1,16 @@
-#include "likelihood_arms.hpp"
+// The models of a bandit from a Likelihood.
 
 #include <cmath>
 #include <map>
 
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/text/numbers.hpp>
+#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/joint_arms.hpp>
+
+#include "components.hpp"
+#include "likelihoods.hpp"
+#include "own_models.hpp"
 
 namespace lapsrl::python {
 namespace {
@@ -86,32 +92,74 @@ std::string find_fault(const Potential& arm, const Potential& added) {
   return {};
 }
 
-}  // namespace
+/// `Base` is a model of a BatchPotential.
+template <class Base>
+class LikelihoodArms final : public Base {
+ public:
+  using Options = ObjectOptions;
 
-void LikelihoodArms::check_rewards(const ArmRewards& batch) const {
+  /// `prior` is a block without data.
+  LikelihoodArms(const char* name, const EnvSpec& spec, const BatchPotential& prior)
+      : Base(name, spec, prior), prior_(prior) {}
+
+  /// Refuses rewards whose likelihood is 0 or NaN wherever the prior has weight, and those that
+  /// would make a posterior improper, as a negative count does.
+  void check_rewards(const ArmRewards& batch) const override {
+    std::map<Index, Added> by_block;
+    for (Index k = 0; k < batch.size; ++k) {
+      auto [context, arm, reward] = batch.at(k);
+      this->spec().check(context, arm, {.observation = context, .reward = reward});
+      if constexpr (requires { &Base::row_of; }) context = this->row_of(context, arm);
+      Added& added = by_block.try_emplace(this->block_of(arm), Added{prior_}).first->second;
+      added.data.add(context, reward);
+      added.lowest = std::min(added.lowest, reward);
+      added.highest = std::max(added.highest, reward);
+    }
+    for (const auto& [block, added] : by_block) {
+      const std::string fault = find_fault(this->block(block), added.data);
+      if (fault.empty()) continue;
+      std::string message = "the Likelihood cannot explain the reward";
+      if (added.lowest < added.highest) message += "s from " + format_number(added.lowest) + " to";
+      message += " " + format_number(added.highest);
+      if (!this->shares_weights()) message += " of the action " + std::to_string(block);
+      throw InputError(message.append(": ").append(fault));
+    }
+  }
+
+ private:
   struct Added {
     BatchPotential data;
     double lowest = infinity;
     double highest = -infinity;
   };
-  std::map<Index, Added> by_arm;
-  for (Index k = 0; k < batch.size; ++k) {
-    const auto [context, arm, reward] = batch.at(k);
-    spec().check(context, arm, {.observation = context, .reward = reward});
-    if (!by_arm.contains(arm)) by_arm.emplace(arm, Added{prior_});
-    Added& added = by_arm.at(arm);
-    added.data.add(context, reward);
-    added.lowest = std::min(added.lowest, reward);
-    added.highest = std::max(added.highest, reward);
+
+  BatchPotential prior_;
+};
+
+}  // namespace
+
+void add_likelihood(Registry& registry, const std::string& type, nb::handle likelihood,
+                    const std::shared_ptr<Host>& host) {
+  using Joint = LikelihoodArms<JointArmsModel<BatchPotential>>;
+  using Separate = LikelihoodArms<ContextualArmsModel<BatchPotential>>;
+  const BatchPotential prior(likelihood, host);
+  const auto shared = nb::cast<std::optional<bool>>(likelihood.attr("shared"));
+  if (shared == true) {
+    if (likelihood.attr("value").is_none())
+      throw InputError("a shared Likelihood needs a `value` to compare arms by");
+    registry.add_model_from<Joint>(type, written_in_python, [prior](const EnvSpec& spec) {
+      return std::make_unique<Joint>("python_joint_arms", spec, prior);
+    });
+    return;
   }
-  for (const auto& [arm, added] : by_arm) {
-    const std::string fault = find_fault(block(arm), added.data);
-    if (fault.empty()) continue;
-    std::string message = "the Likelihood cannot explain the reward";
-    if (added.lowest < added.highest) message += "s from " + format_number(added.lowest) + " to";
-    message += " " + format_number(added.highest) + " of the action " + std::to_string(arm) + ": ";
-    throw InputError(message + fault);
-  }
+  registry.add_model_from<Separate>(type, written_in_python, [prior, shared](const EnvSpec& spec) {
+    if (spec.arm_features > 0 && !shared) {
+      throw InputError(
+          "these arms have features, so say whether a Likelihood's parameters are one set for all "
+          "arms, by shared=True, or each arm's own, by shared=False");
+    }
+    return std::make_unique<Separate>("python_arms", spec, prior);
+  });
 }
 
 }  // namespace lapsrl::python

@@ -8,16 +8,16 @@
 namespace lapsrl::python {
 namespace {
 
-/// The name, the values and the categories of each detail::FrameColumn, and whether it is numeric.
-using FrameColumns = std::vector<std::tuple<std::string, Numbers, std::vector<std::string>, bool>>;
+/// The name, the values and the categories of each detail::FrameColumn, and its flags.
+using FrameColumns = std::vector<std::tuple<std::string, Numbers, std::vector<std::string>, bool, bool>>;
 
 std::optional<detail::Frame> frame_of(const char* source, std::optional<FrameColumns> columns) {
   if (!columns) return {};
   detail::Frame frame{.source = source};
-  for (auto& [name, values, categories, is_numeric] : *columns) {
+  for (auto& [name, values, categories, is_numeric, is_whole] : *columns) {
     frame.columns.push_back(
         {{name, {values.data(), values.data() + values.size()}, std::move(categories)},
-         is_numeric});
+         is_numeric, is_whole});
   }
   return frame;
 }

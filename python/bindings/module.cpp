@@ -1,6 +1,8 @@
 #include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/agents/offline.hpp>
+#include <lapsrl/core/transition_log.hpp>
 #include <lapsrl/core/version.hpp>
+#include <lapsrl/experiment/learn.hpp>
 #include <lapsrl/experiment/loader/sections.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 
@@ -69,12 +71,16 @@ NB_MODULE(_lapsrl, module) {
   module.def("components", describe_components);
   module.def("option_sets", [] {
     return std::map<std::string, Fields>{{"sampling", fields_of<SamplingOptions>()},
-                                         {"live", fields_of<LiveAgentOptions>()},
+                                         {"learn", fields_of<LearnOptions>()},
+{"transitions", fields_of<TransitionLogOptions>()},
+{"live", fields_of<LiveAgentOptions>()},
                                          {"decide", fields_of<DecideOptions>()},
                                          {"log", fields_of<DecisionLogOptions>()},
                                          {"offline", fields_of<OfflineOptions>()}};
   });
-  bind_loop(module);
+  bind_environments(module);
+  bind_policies(module);
+  bind_agents(module);
   bind_commands(module);
   bind_sampling(module);
   bind_live(module);

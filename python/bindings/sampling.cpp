@@ -2,6 +2,8 @@
 #include <lapsrl/models/log_density.hpp>
 
 #include "bindings.hpp"
+#include "calls.hpp"
+#include "likelihoods.hpp"
 
 namespace lapsrl::python {
 namespace {
@@ -30,9 +32,8 @@ Fit sample_density(const nb::callable& density, const Numbers& start,
   const auto host = std::make_shared<Host>(Host::Failure::stops_all);
   const auto function = [held = Held(host, density)](const Vector& x, Vector& gradient) {
     return held.use([&](nb::handle own) {
-      const nb::object both = own(array_of(x));
-      gradient = vector_of(nb::cast<Numbers>(both[1]));
-      return nb::cast<double>(both[0]);
+      gradient.resize(x.size());
+      return read_value_and_gradient(own(argument_of(x)), gradient);
     });
   };
   std::vector<Bounds> bounds;
@@ -47,12 +48,10 @@ Fit sample_density(const nb::callable& density, const Numbers& start,
       options, sampler, jobs);
 }
 
-/// The likelihood is given the numbers of a batch's rows in place of rewards.
 Fit sample_likelihood(nb::handle likelihood, Index rows, const std::string& options,
                       const std::string& sampler, Index jobs) {
   const auto host = std::make_shared<Host>(Host::Failure::stops_all);
-  BatchPotential potential(likelihood, host);
-  for (Index row = 0; row < rows; ++row) potential.add({}, static_cast<double>(row));
+  const RowsPotential potential(likelihood, rows, host);
   return fit_of(*host, [&]() -> const Potential& { return potential; }, options, sampler, jobs);
 }
 

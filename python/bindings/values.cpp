@@ -21,6 +21,12 @@ Vector vector_of(const Numbers& numbers) {
   return Eigen::Map<const Vector>(numbers.data(), static_cast<Index>(numbers.size()));
 }
 
+Matrix matrix_of(const Rows& rows) {
+  return Matrix::Map(rows.data(), static_cast<Index>(rows.shape(1)),
+                     static_cast<Index>(rows.shape(0)))
+      .transpose();
+}
+
 Array array_of(const Eigen::Ref<const Vector>& values) {
   return owned_array(values, {static_cast<std::size_t>(values.size())});
 }

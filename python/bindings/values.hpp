@@ -24,11 +24,13 @@ namespace lapsrl::python {
 namespace nb = nanobind;
 
 using Numbers = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+using Rows = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Array = nb::ndarray<nb::numpy, double>;
 using Warnings = std::vector<std::string>;
 
 /// Of any shape, in C's order.
 Vector vector_of(const Numbers& numbers);
+Matrix matrix_of(const Rows& rows);
 Array array_of(const Eigen::Ref<const Vector>& values);
 Array array_of_rows(const Matrix& values);
 

@@ -1,7 +1,7 @@
 """Posterior-sampling reinforcement learning. A thin front to the C++ library of the same name."""
 
 # NumPy comes in first, with this. Under conda it brings a newer libstdc++ than the module would.
-from ._agents import Agent, make_agent
+from ._agents import Agent, Report, make_agent
 from ._envs import Environment, register_environments
 from ._experiments import Figure, Results, read_results, run
 from ._lapsrl import Decision, Feature
@@ -10,7 +10,9 @@ from ._likelihood import Likelihood, torch_gradient
 from ._live import LiveAgent, Problem
 from ._logs import Evaluation, Log, evaluate
 from ._options import Components
+from ._policies import Policy, load_policy
 from ._sampling import Fit, sample
+from ._simulators import Simulator
 from ._tasks import Task
 from ._values import LapsrlWarning
 
@@ -37,12 +39,16 @@ __all__ = [
     "Likelihood",
     "LiveAgent",
     "Log",
+    "Policy",
     "Problem",
+    "Report",
     "Results",
+    "Simulator",
     "Task",
     "agents",
     "envs",
     "evaluate",
+    "load_policy",
     "make_agent",
     "models",
     "planners",

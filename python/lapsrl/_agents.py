@@ -1,16 +1,46 @@
 """Agents for a loop of one's own."""
 
-from collections.abc import Sequence
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from . import _lapsrl
 from ._extras import Extras
+from ._lanes import OpenLanes
+from ._open_tasks import LentTask
+from ._options import takes_options
+from ._policies import Policy
 from ._rewards import RewardFunction
-from ._tasks import AnyEnv, Description, Task
-from ._values import AnyPath, Array, checked_seed, flat, saved_bytes, scratch_file, to_json, warn
+from ._tasks import AnyEnv, AnyVectorEnv, Description, Task, ask_lanes, spaces_of
+from ._values import AnyPath, Array, checked_seed, flat, listed, saved_bytes, scratch_file, to_json, warn
+
+
+@dataclass(frozen=True)
+class Report:
+    """Where a call of `learn` is, at the end of an episode.
+
+    metrics: The episode's return and steps, the sampler's counts so far, and how well the model
+        foretold the episode, under names such as "model/prediction_error".
+    """
+
+    episodes: int
+    steps: int
+    seconds: float
+    episode_return: float
+    metrics: dict[str, float]
+
+
+def _is_seeded(env: AnyEnv | AnyVectorEnv) -> bool:
+    """Whether it has a random stream yet. Asking in public would give it one."""
+    if isinstance(env, VectorEnv):
+        return ask_lanes(env, "_np_random") is not None
+    return env.unwrapped._np_random is not None
 
 
 class Agent:
@@ -28,6 +58,8 @@ class Agent:
         self._extras = extras
         self._own = _lapsrl.Agent(task, config, extras, checked_seed(seed), saved)
         self._has_warned = False
+        self._env_seed: int | None = seed % 2**32 if saved is None else None
+        self._learned_steps = 0
         # The last observation that it was shown, and its numbers then.
         self._shown: tuple[Any, Array] | None = None
 
@@ -52,9 +84,15 @@ class Agent:
             return self._shown[1]
         return self._task.observations.encode(observation)
 
-    def act(self, observation: Any) -> Any:
-        """An element of the environment's action space."""
-        return self._task.actions.decode(self._own.act(self._remember(observation)))
+    def act(self, observation: Any, mask: Any = None) -> Any:
+        """An element of the environment's action space.
+
+        mask: A 0 or a 1 for each discrete action. Those with a 0 are not taken, and plans learn to
+            do without them. For a MultiDiscrete, it may be a tuple with a mask for each part.
+        """
+        actions = self._task.actions
+        flags = None if mask is None else actions.encode_mask(mask)
+        return actions.decode(self._own.act(self._remember(observation), flags))
 
     def choose_among(
         self, observation: Any, arms: Sequence[int], arm_features: Any = ()
@@ -95,10 +133,101 @@ class Agent:
         if task.reward is not None:
             task.reward.compare(before, taken, after, float(reward))
         if (terminated or truncated) and not self._has_warned:
-            messages = self._own.sampler_warnings()
-            self._has_warned = bool(messages)
-            if messages:
-                warn(messages)
+            self._warn_once(self._own.sampler_warnings())
+
+    def _warn_once(self, messages: list[str]) -> None:
+        if messages and not self._has_warned:
+            self._has_warned = True
+            warn(messages)
+
+    @takes_options("transitions")
+    def observe_all(self, *log: Any, **options: Any) -> None:
+        """Learns from logged steps, which then take the place of a random warm-up.
+
+        log: The six arguments of `observe`, each with a row for each step. Or the path of a CSV
+            file, whose columns the options name. If a row is refused, none is learned.
+        """
+        if len(log) == 1 and isinstance(log[0], str | os.PathLike):
+            named = listed(options, "observation", "action", "next_observation")
+            log = _lapsrl.read_transitions(Path(log[0]), to_json(named))
+        elif len(log) != 6 or options:
+            raise ValueError(
+                "observe_all takes a CSV file and its options, or else six arrays: the observations, "
+                "actions, rewards, next observations, terminated and truncated"
+            )
+        task = self._task
+        before = task.observations.encode_rows(log[0], "the observations")
+        taken = task.actions.encode_rows(log[1], "the actions")
+        after = task.observations.encode_rows(log[3], "the next observations")
+        rewards, terminated, truncated = flat(log[2]), flat(log[4]), flat(log[5])
+        if not np.isin(np.concatenate([terminated, truncated]), (0, 1)).all():
+            raise ValueError("terminated and truncated must be true or false")
+        if task.is_one_step:
+            terminated, truncated = np.zeros_like(terminated), np.ones_like(truncated)
+        self._own.observe_all(before, taken, after, rewards, terminated, truncated)
+        if task.reward is not None and len(rewards) > 0:
+            task.reward.compare_rows(before, taken, after, rewards)
+
+    @takes_options("learn")
+    def learn(
+        self,
+        env: AnyEnv | AnyVectorEnv,
+        steps: int | None = None,
+        *,
+        seed: int | None = None,
+        callback: Callable[[Report], bool | None] | None = None,
+        tensorboard: AnyPath | None = None,
+        **options: Any,
+    ) -> Array:
+        """Plays whole episodes, for so many `steps` or `episodes`, and gives the return of each.
+
+        env: A Gymnasium environment, or a vector environment, with the agent's spaces. Its masks
+            are kept to: `info["action_mask"]`, or a single environment's `action_masks()`.
+        seed: Of its first reset. Default: the agent's, unless it has been seeded or played before.
+        callback: Is given a `Report` after each episode, and stops by returning False.
+        tensorboard: A folder for each report's metrics. It needs the package `tensorboardX`.
+        """
+        task = self._task
+        if spaces_of(env) != (task.observations.space, task.actions.space):
+            raise ValueError(
+                f"the environment has the spaces {spaces_of(env)}, but the agent was made for "
+                f"{(task.observations.space, task.actions.space)}"
+            )
+        if seed is None and not _is_seeded(env):
+            seed = self._env_seed
+        opened = OpenLanes(task, env, seed) if isinstance(env, VectorEnv) else LentTask(task, env, seed)
+        json, earlier_steps = to_json({"steps": steps, **options}), self._learned_steps
+        with contextlib.ExitStack() as stack:
+            writer = None
+            if tensorboard is not None:
+                from tensorboardX import SummaryWriter
+
+                writer = stack.enter_context(SummaryWriter(os.fspath(tensorboard)))
+
+            def on_episode(*fields: Any) -> bool:
+                report = Report(*fields)
+                self._env_seed, self._learned_steps = None, earlier_steps + report.steps
+                for name, value in report.metrics.items() if writer else ():
+                    writer.add_scalar(name, value, self._learned_steps)
+                answer = callback(report) if callback else None
+                return answer is None or bool(answer)
+
+            has_lanes = isinstance(env, VectorEnv)
+            return flat(self._own.learn(opened, has_lanes, json, on_episode, self._warn_once))
+
+    def policy(self) -> Policy:
+        """What it would do if it stopped exploring. Between episodes, this does not change it."""
+        return Policy(self._own.policy(), (self._task.observations, self._task.actions))
+
+    def posterior(self, draws: int = 1000) -> dict[str, Array]:
+        """Draws of the model's parameters, by name, with the draws along the first axis.
+
+        A name that each arm has gets a column for each. Parameters without names are all under
+        "parameters". It changes nothing that the agent does.
+        """
+        by_name, messages = self._own.posterior(draws)
+        warn(messages)
+        return {name: rows[:, 0] if rows.shape[1] == 1 else rows for name, rows in by_name.items()}
 
     def reseed(self, seed: int) -> None:
         """Gives a copy, from a file, a pickle or a fork, random choices of its own."""
@@ -120,7 +249,7 @@ def _restore(
 
 
 def make_agent(
-    env: AnyEnv | Task,
+    env: AnyEnv | AnyVectorEnv | Task,
     config: Any = "lapsrl",
     *,
     seed: int = 0,
@@ -128,7 +257,7 @@ def make_agent(
     reward: RewardFunction | None = None,
     load: AnyPath | None = None,
 ) -> Agent:
-    """An agent for a Gymnasium environment, which it never steps.
+    """An agent for a Gymnasium environment or vector environment, which this does not step.
 
     config: An entry of a config's `agents`, such as "psrl" or {"type": "lapsrl", "init": "cold"}.
     horizon, reward: As for `Task`, which may be given in place of `env`.

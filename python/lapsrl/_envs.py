@@ -59,6 +59,7 @@ class Environment(gymnasium.Env[Any, Any]):
         self.observation_space = self._observations.space
         self.action_space = self._actions.space
         self._is_one_step = spec.horizon == 1
+        self.max_episode_steps = spec.horizon
 
     def _open(self) -> None:
         self._own = _lapsrl.Environment(self.config)
@@ -96,6 +97,10 @@ class Environment(gymnasium.Env[Any, Any]):
         self._mask[arms] = 1
         info = {"arms": np.array(arms), "arm_features": features, "action_mask": self._mask.copy()}
         return observation, info
+
+    def reseed_streams(self) -> None:
+        """Keeps the hidden parameters of its last seed, and takes other starts and noise."""
+        self._own.reset_apart(self._seed or 0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._mask is not None and action in self.action_space and not self._mask[action]:

@@ -55,6 +55,11 @@ class Results:
         return self._table("curves")
 
     @property
+    def policy(self) -> Columns:
+        """The returns of frozen policies, under the config's `score_policy`."""
+        return self._table("policy")
+
+    @property
     def comparisons(self) -> Columns:
         return self._table("comparisons")
 
@@ -88,14 +93,16 @@ def run(
     overwrite: bool = False,
     allow_changes: bool = False,
     retry_failed: bool = False,
+    progress: bool = True,
 ) -> Results:
     """Plays an experiment, as `lapsrl run` does, whose flags the keywords are.
 
     config: A dictionary or a YAML file. In a dictionary, `env` may be a Gymnasium environment, a
-        function that makes one, or a `Task`; a `model` may be a `Likelihood`; and an agent's `type`
+        function that makes one, or a `Task`; a `model` may be a `Likelihood` or a `Simulator`; and an agent's `type`
         may be a class or function of `(observation_space, action_space, seed)`.
     out: A results folder. The runs that it has are kept, so a second call resumes. It is
         refused if a Python object has changed, or cannot be identified.
+    progress: Whether to show on standard error how far it is.
     """
     extras = Extras(fingerprints=out is not None)
     text, file = (
@@ -105,7 +112,7 @@ def run(
     )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
-        flags = overwrite, allow_changes, retry_failed
+        flags = overwrite, allow_changes, retry_failed, progress
         return Results(*_lapsrl.run(text, file, extras.types, folder, jobs, *flags, warn))
 
 

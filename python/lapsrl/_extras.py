@@ -1,16 +1,19 @@
 """Python objects in a config. Each becomes a type of its own, for one call or one agent."""
 
 import functools
+import inspect
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from . import _arguments, _lapsrl
 from ._fingerprints import fingerprint
 from ._likelihood import Likelihood
 from ._open_tasks import OpenTask, fingerprint_of
+from ._simulators import Simulator
 from ._spaces import Codec
 from ._tasks import Task
 from ._values import Array
@@ -23,6 +26,8 @@ def _name_of(thing: Any) -> str:
         return re.sub(r" at 0x\w+", "", f"{_name_of(thing.func)}({', '.join(arguments)})")
     if isinstance(thing, Likelihood):
         return _name_of(thing.log_likelihood)
+    if isinstance(thing, Simulator):
+        return _name_of(thing.step)
     if isinstance(thing, Task):
         told = {"horizon": thing.horizon, "binary_rewards": thing.binary_rewards or None}
         known = [f"{key}={value}" for key, value in told.items() if value is not None]
@@ -40,13 +45,15 @@ class _OwnAgent:
         self._observations = Codec.of_own(spec.observation_space)
         self._actions = Codec.of_own(spec.action_space)
         self._agent = make(self._observations.space, self._actions.space, seed % 2**32)
+        self._takes_masks = "mask" in inspect.signature(self._agent.act).parameters
 
     def begin_episode(self) -> None:
         if hasattr(self._agent, "begin_episode"):
             self._agent.begin_episode()
 
-    def act(self, observation: Array) -> Array:
-        return self._actions.encode(self._agent.act(self._observations.decode(observation)))
+    def act(self, observation: Array, mask: list[bool]) -> Array:
+        given = {"mask": np.array(mask, dtype=np.int8)} if mask and self._takes_masks else {}
+        return self._actions.encode(self._agent.act(self._observations.decode(observation), **given))
 
     def observe(
         self, before: Array, action: Array, reward: float, after: Array, *ends: bool
@@ -93,6 +100,8 @@ class Extras:
         return self._entry("env", task, functools.partial(OpenTask, task))
 
     def model(self, entry: Any) -> Any:
+        if isinstance(entry, Simulator):
+            return self._entry("simulator", entry, entry)
         return self._entry("model", entry, entry) if isinstance(entry, Likelihood) else entry
 
     def agent(self, entry: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from ._values import Array, flat
 
 _LIST_ITEM_MARK = "\0"  # As in core/data/frame.hpp.
+_EXACT_INTEGERS = 2**53
 
 
 class FrameColumn(NamedTuple):
@@ -20,6 +21,7 @@ class FrameColumn(NamedTuple):
     values: Array
     texts: list[str]
     is_numeric: bool
+    is_whole: bool = False
 
 
 def _is_number(cell: Any) -> bool:
@@ -43,10 +45,16 @@ def _object_column(name: str, series: Any) -> FrameColumn:
 
 
 def _column(name: str, series: Any, is_known: bool) -> FrameColumn:
+    from pandas.api.types import infer_dtype
+
     kind = series.dtype.kind
     if kind == "f" or (kind == "b" and is_known):
         return FrameColumn(name, flat(series.to_numpy(np.float64, na_value=np.nan)), [], True)
-    if kind == "O" and series.dtype.name not in ("category", "str", "string"):
+    if kind in "iu":
+        values = flat(series.to_numpy(np.float64, na_value=np.nan))
+        if not (abs(values) >= _EXACT_INTEGERS).any():
+            return FrameColumn(name, values, [], True, True)
+    if series.dtype.name == "object" and infer_dtype(series) != "string":
         return _object_column(name, series)
     codes, distinct = series.factorize()
     texts = distinct.astype(str).tolist()

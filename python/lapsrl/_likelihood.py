@@ -1,22 +1,9 @@
-"""Models that are written in Python."""
+"""Likelihoods that are written in Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ._values import Array, flat, to_json
-
-
-def value_and_gradient(given: Any, size: int) -> tuple[float, Array]:
-    """Checks what a user's function has returned."""
-    if not isinstance(given, tuple | list) or len(given) != 2:
-        raise ValueError("the function must return a pair: a value and its gradient")
-    value, gradient = flat(given[0]), flat(given[1])
-    if len(value) != 1 or len(gradient) != size:
-        raise ValueError(
-            f"the function must return one value and a gradient of length {size}, "
-            f"but gave {len(value)} and {len(gradient)}"
-        )
-    return float(value[0]), gradient
+from ._values import Array, to_json
 
 
 def torch_gradient(function: Callable[..., Any]) -> Callable[..., tuple[Any, Any]]:
@@ -32,51 +19,40 @@ def torch_gradient(function: Callable[..., Any]) -> Callable[..., tuple[Any, Any
 
 
 class Likelihood:
-    """A model for `sample`, or as an agent's `model` that of each arm of a bandit.
+    """A model for `sample`, or as an agent's `model` that of a bandit's rewards.
 
     log_likelihood: Returns the sum over a batch, and its gradient by the parameters. For an arm it
         is called with `(parameters, contexts, rewards)`, and by `sample` with `(parameters, *data)`.
-    priors: One for each parameter, as in a config. Parameters come in their priors' ranges.
+    priors: One for each parameter, as in a config, in a list or by the parameters' names.
+        Parameters come as a vector, in their priors' ranges.
     value: For an arm, `value(parameters, context)` is its mean reward, or anything that rises with
         that. A single parameter is its own value by default.
     log_concave: A promise that the posterior has one mode, which saves the search for others.
-    shared: Where arms have features, it must be False, to say that each arm is to have its own
-        parameters all the same.
+    shared: Whether all arms have one set of parameters. A context is then a row: the encoded
+        context, the arm's features and the pair's, or where arms have none the arm's number. It
+        must be given where arms have features.
     """
 
-    shared: bool | None = False  # As in a stored pickle that does not say.
+    # As in a stored pickle that does not say.
+    shared: bool | None = False
+    names: list[str] | None = None
 
     def __init__(
         self,
         log_likelihood: Callable[..., Any],
-        priors: Sequence[Any],
+        priors: Sequence[Any] | Mapping[str, Any],
         value: Callable[[Array, Array], Any] | None = None,
         *,
         log_concave: bool = False,
         shared: bool | None = None,
     ) -> None:
         self.log_likelihood = log_likelihood
-        self.priors = list(priors)
+        self.names = list(map(str, priors)) if isinstance(priors, Mapping) else None
+        self.priors = list(priors.values() if isinstance(priors, Mapping) else priors)
         self.value = value
         self.log_concave = bool(log_concave)
-        self.shared = shared
+        self.shared = None if shared is None else bool(shared)
 
     @property
     def priors_json(self) -> str:
         return to_json(self.priors)
-
-    def check_sharing(self, arm_features: int) -> None:
-        if self.shared or (arm_features > 0 and self.shared is None):
-            raise ValueError(
-                "a Likelihood cannot share its parameters between arms, so no arm would learn from "
-                "the features of another. Use the model shared_arms, or pass shared=False to give "
-                "each arm its own"
-            )
-
-    def at(self, parameters: Array, *data: Any) -> tuple[float, Array]:
-        return value_and_gradient(self.log_likelihood(parameters, *data), len(parameters))
-
-    def value_at(self, parameters: Array, context: Array) -> float:
-        if self.value is None and len(parameters) > 1:
-            raise ValueError("a model of several parameters needs a `value` to compare arms by")
-        return float(parameters[0] if self.value is None else self.value(parameters, context))

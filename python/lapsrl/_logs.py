@@ -9,20 +9,14 @@ from . import _lapsrl
 from ._extras import Extras
 from ._frames import FrameColumn, categorical_names, frame_columns
 from ._options import takes_options
-from ._values import Columns, columns_of, to_json, warn
-
-_LIST_OPTIONS = ("categorical", "ignore", "missing_values", "sparse", "pairs", "policies")
+from ._values import Columns, columns_of, listed, to_json, warn
 
 
 def _table(
     source: Any, options: Mapping[str, Any], label: str, known: Collection[str] = ()
 ) -> tuple[dict[str, Any], list[FrameColumn] | None]:
     """The options for reading a file or a data frame, and the columns if it is a frame."""
-    own = {
-        key: [value] if key in _LIST_OPTIONS and isinstance(value, str) else value
-        for key, value in options.items()
-        if key != "path"
-    }
+    own = listed({key: value for key, value in options.items() if key != "path"})
     if isinstance(source, str | os.PathLike):
         return {**own, "path": source}, None
     if not hasattr(source, "iloc") or source.ndim != 2:

@@ -3,12 +3,15 @@
 import copy
 import functools
 import pkgutil
+import weakref
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.utils import EzPickle
+from gymnasium.vector import VectorEnv
 
 from . import _arguments
 from ._envs import Environment
@@ -33,6 +36,8 @@ def _copy_of(env: AnyEnv) -> AnyEnv:
 
 
 def _own_env(task: Task) -> AnyEnv:
+    if isinstance(task.env, VectorEnv):
+        raise ValueError("env: an experiment takes one environment, and its runs go side by side")
     env = task.env() if callable(task.env) else _copy_of(task.env)
     if not isinstance(env, gymnasium.Env):
         raise ValueError(f"{env!r} is not a Gymnasium environment")
@@ -56,42 +61,82 @@ def fingerprint_of(task: Task) -> str:
     return f"{given} {states[0] if states[0] == states[1] else kinds}"
 
 
-class OpenTask(Description):
-    """A task with an environment that nothing else uses."""
+class _PlayedTask:
+    """An environment, as C++'s `PythonEnvironment` calls it."""
+
+    def __init__(self, description: Description, env: AnyEnv) -> None:
+        self._description = description
+        self._env = env
+        self._is_built_in = isinstance(env.unwrapped, Environment)
+        self._observation = flat(())
+        has_method = env.has_wrapper_attr("action_masks")
+        self._ask_mask = env.get_wrapper_attr("action_masks") if has_method else None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._description, name)
+
+    def _mask(self, info: dict[str, Any]) -> Any:
+        given = self._ask_mask() if self._ask_mask else info.get("action_mask")
+        return self._description.usable_mask(given)
+
+    def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array, Any]:
+        """The observation, the arms on offer, their features, and the mask."""
+        task = self._description
+        observation, info = self._env.reset(seed=seed)
+        self._observation = task.observations.encode(observation).copy()
+        arms = info["arms"].tolist() if task.has_offers and "arms" in info else None
+        features = flat(info["arm_features"] if task.arm_features else ())
+        return self._observation, arms, features, self._mask(info)
+
+    def advance(self, action: Array) -> tuple[tuple[Array, float, bool, bool, bool], Any]:
+        """The fields of a C++ `Step`, and the next mask."""
+        task = self._description
+        seen, reward, terminated, truncated, info = self._env.step(task.actions.decode(action))
+        before, self._observation = self._observation, task.observations.encode(seen).copy()
+        if task.reward is not None:
+            task.reward.compare(before, action, self._observation, float(reward))
+        diverged = self._is_built_in and info.get("diverged", False)
+        if task.is_continuing and (terminated or truncated) and not diverged:
+            self._env.reset()  # The library goes on without one.
+        step = self._observation, float(reward), *task.ends(terminated, truncated), diverged
+        return step, None if terminated or truncated else self._mask(info)
+
+
+class LentTask(_PlayedTask):
+    """With the user's own environment, whose first reset has this seed or none."""
+
+    def __init__(self, description: Description, env: AnyEnv, seed: int | None) -> None:
+        super().__init__(description, env)
+        self._seed = seed
+
+    def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array, Any]:
+        seed, self._seed = self._seed, None
+        return super().start(seed)
+
+
+class OpenTask(_PlayedTask):
+    """With an environment that nothing else uses."""
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._env = _own_env(task)
-        super().__init__(task, self._env)
-        self._is_built_in = isinstance(self._env.unwrapped, Environment)
-        self._observation = flat(())
+        env = _own_env(task)
+        weakref.finalize(self, env.close)
+        super().__init__(Description(task, env), env)
 
     def fingerprint(self) -> str:
         return fingerprint_of(self._task)
 
-    def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array]:
-        """The observation, the arms on offer and their features."""
+    def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array, Any]:
         if seed is not None and not self._is_built_in:
             seed >>= 32  # Many generators take no more.
-        observation, info = self._env.reset(seed=seed)
-        self._observation = self.observations.encode(observation).copy()
-        arms = info["arms"].tolist() if self.has_offers and "arms" in info else None
-        return self._observation, arms, flat(info["arm_features"] if self.arm_features else ())
+        return super().start(seed)
 
-    def advance(self, action: Array) -> tuple[Array, float, bool, bool, bool]:
-        """The fields of a C++ `Step`."""
-        seen, reward, terminated, truncated, info = self._env.step(self.actions.decode(action))
-        before, self._observation = self._observation, self.observations.encode(seen).copy()
-        if self.reward is not None:
-            self.reward.compare(before, action, self._observation, float(reward))
-        diverged = self._is_built_in and info.get("diverged", False)
-        if self.is_continuing and (terminated or truncated) and not diverged:
-            self._env.reset()  # The library goes on without one.
-        return self._observation, float(reward), *self.ends(terminated, truncated), diverged
-
-    def __del__(self) -> None:
-        if isinstance(env := getattr(self, "_env", None), gymnasium.Env):
-            env.close()
+    def reseed_streams(self, seed: int) -> None:
+        core = self._env.unwrapped
+        if isinstance(core, Environment):
+            core.reseed_streams()
+        else:
+            core.np_random = np.random.default_rng(seed)
 
 
 def _make_by_id(name: str, kwargs: dict[str, Any]) -> AnyEnv:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from . import _lapsrl
 from ._spaces import Codec
-from ._values import Array, flat, warn
+from ._values import Array, warn
 
 RewardFunction = Callable[[Any, Any, Any], Any]
 
@@ -44,24 +46,15 @@ class KnownReward:
         self._batch = _FIRST_BATCH
         self._has_warned = False
 
-    def __call__(self, states: Array, actions: Array, following: Array) -> tuple[Array, Array]:
-        """The rewards, and 1 where it says that the task ends."""
-        seen = self._observations.decode_rows
-        taken = self._actions.decode_rows(np.rint(actions) if self._actions.is_whole else actions)
-        given = self._function(seen(states), taken, seen(following))
-        both = given if isinstance(given, tuple) else (given, np.zeros(len(states)))
-        rewards, ends = map(flat, both)
-        if len(rewards) != len(states) or len(ends) != len(states):
-            raise ValueError(
-                f"the reward function must give a value for each of {len(states)} rows"
-            )
-        for row in np.flatnonzero(~np.isfinite(rewards + ends)):
-            if np.isfinite([states[row], following[row]]).all():
-                raise ValueError(
-                    f"the reward function gives NaN or infinity for the step from {states[row]} "
-                    f"to {following[row]}"
-                )
-        return rewards, ends
+    @cached_property
+    def parts(self) -> tuple[Any, Any, Any]:
+        """The function, and what makes its observations and its actions of rows, or None."""
+        codecs = self._observations, self._actions
+        seen, taken = (None if codec.is_flat else codec.for_functions for codec in codecs)
+        return self._function, seen, taken
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "parts"}
 
     def compare(self, state: Array, action: Array, following: Array, reward: float) -> None:
         """Is told of each real step, and warns once if the function disagrees with them."""
@@ -72,8 +65,11 @@ class KnownReward:
             return
         states, actions, next_states, seen = map(np.array, zip(*self._steps, strict=True))
         self._steps, self._batch = [], min(2 * self._batch, _LARGEST_BATCH)
-        given = self(states, actions, next_states)[0]
-        if _disagree(given, seen):
+        self.compare_rows(states, actions, next_states, seen)
+
+    def compare_rows(self, states: Array, actions: Array, following: Array, seen: Array) -> None:
+        given = _lapsrl.rewards_of(self, states, actions, following)
+        if not self._has_warned and _disagree(given, seen):
             self._has_warned = True
             row = np.argmax(abs(seen - given))
             message = (

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _lapsrl
-from ._likelihood import Likelihood, value_and_gradient
+from ._likelihood import Likelihood
 from ._options import takes_options
 from ._values import Array, Columns, columns_of, flat, to_json, warn
 
@@ -36,9 +36,11 @@ def _on_rows(model: Likelihood, data: Any) -> tuple[Likelihood, int]:
             "data must be an array, or a tuple of arrays, with the same number of rows"
         )
 
-    def at_rows(parameters: Array, _: Array, rows: Array) -> Any:
+    def at_rows(parameters: Array, rows: Array | None) -> Any:
+        if rows is None:
+            return model.log_likelihood(parameters, *[part.copy() for part in parts])
         chosen = rows.astype(np.intp)
-        return model.log_likelihood(parameters, *(part[chosen] for part in parts))
+        return model.log_likelihood(parameters, *[part[chosen] for part in parts])
 
     return Likelihood(at_rows, model.priors, log_concave=model.log_concave), len(parts[0])
 
@@ -87,12 +89,12 @@ def sample(
     if names is not None and not len(names) == len(set(names)) == size:
         raise ValueError(f"names: needs {size} distinct ones")
     if isinstance(model, Likelihood):
+        names = model.names if names is None else names
         on_rows, rows = _on_rows(model, data)
         draws, table, messages = _lapsrl.sample_likelihood(on_rows, rows, *rest)
     else:
-        density = model
         draws, table, messages = _lapsrl.sample_density(
-            lambda x: value_and_gradient(density(x), size),
+            model,
             flat(start),
             _ranges(() if bounds is None else bounds),
             *rest,

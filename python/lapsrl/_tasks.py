@@ -6,13 +6,15 @@ from typing import Any
 
 import gymnasium
 from gymnasium import spaces, wrappers
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
 
 from . import _lapsrl
 from ._envs import INERT_WRAPPERS, Environment
 from ._rewards import KnownReward, RewardFunction
-from ._spaces import Codec
+from ._spaces import Codec, action_codec
 
 AnyEnv = gymnasium.Env[Any, Any]
+AnyVectorEnv = VectorEnv[Any, Any, Any]
 
 # With no time limit, plans look no more steps ahead than this.
 _MOST_FORESIGHT = 1000
@@ -30,7 +32,7 @@ class Task:
     binary_rewards: Whether every reward is 0 or 1, which a bandit's models make use of.
     """
 
-    env: AnyEnv | Callable[[], AnyEnv]
+    env: AnyEnv | AnyVectorEnv | Callable[[], AnyEnv]
     horizon: int | None = None
     reward: RewardFunction | None = None
     binary_rewards: bool = False
@@ -44,30 +46,50 @@ def layers(env: AnyEnv) -> Iterator[AnyEnv]:
     yield env
 
 
+def ask_lanes(env: AnyVectorEnv, name: str) -> Any:
+    """An attribute of its first lane or, where lanes are not environments, its own. Or None."""
+    core = env.unwrapped
+    if not isinstance(core, SyncVectorEnv | AsyncVectorEnv):
+        return getattr(core, name, None)
+    return core.get_attr(name)[0] if core.call("has_wrapper_attr", name)[0] else None
+
+
+def spaces_of(env: AnyEnv | AnyVectorEnv) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    """Those of its observations and its actions, in one lane."""
+    if isinstance(env, VectorEnv):
+        return env.single_observation_space, env.single_action_space
+    if not isinstance(env, gymnasium.Env):
+        raise ValueError(f"{env!r} is not a Gymnasium environment")
+    return env.observation_space, env.action_space
+
+
+def _time_limits(env: AnyEnv | AnyVectorEnv) -> list[int]:
+    if isinstance(env, VectorEnv):
+        names = "_max_episode_steps", "max_episode_steps"
+        return [limit for name in names if (limit := ask_lanes(env, name))]
+    limits = [w._max_episode_steps for w in layers(env) if isinstance(w, wrappers.TimeLimit)]
+    if isinstance(env.unwrapped, Environment):
+        limits.append(env.unwrapped._own.spec().horizon)
+    return limits
+
+
 class Description:
     """A task's spaces and public facts, as the bindings read them. It pickles."""
 
-    def __init__(self, task: Task, env: AnyEnv) -> None:
-        if not isinstance(env, gymnasium.Env):
-            raise ValueError(f"{env!r} is not a Gymnasium environment")
-        if not isinstance(env.action_space, spaces.Box | spaces.Discrete):
-            raise ValueError(f"actions must be a Box or Discrete, but are {env.action_space}")
+    def __init__(self, task: Task, env: AnyEnv | AnyVectorEnv) -> None:
+        observation_space, action_space = spaces_of(env)
+        is_single = isinstance(observation_space, spaces.Discrete) and observation_space.n == 1
+        self.observations = Codec(observation_space, empty=bool(is_single))
+        self.actions = action_codec(action_space, self.observations)
         self.binary_rewards = task.binary_rewards
-        self.actions = Codec(env.action_space)
-        is_single = (
-            isinstance(env.observation_space, spaces.Discrete) and env.observation_space.n == 1
-        )
-        self.observations = Codec(env.observation_space, empty=bool(is_single))
         self._own_config: str | None = None
         self.has_offers = self.is_continuing = False
         self.arm_features = 0
-        limits = [w._max_episode_steps for w in layers(env) if isinstance(w, wrappers.TimeLimit)]
-        if isinstance(env.unwrapped, Environment):
-            limits.append(env.unwrapped._own.spec().horizon)
+        limits = _time_limits(env)
         horizon = task.horizon if task.horizon is not None else min(limits, default=None)
         self.has_time_limit = horizon is not None
         self.horizon = _MOST_FORESIGHT if horizon is None else int(horizon)
-        if isinstance(env.unwrapped, Environment):
+        if isinstance(env, gymnasium.Env) and isinstance(env.unwrapped, Environment):
             self._describe_built_in(task, env, env.unwrapped, min(limits))
         self.reward: KnownReward | None = None
         if task.reward is not None:
@@ -97,8 +119,14 @@ class Description:
     def own_spec(self) -> _lapsrl.Spec | None:
         return None if self._own_config is None else _lapsrl.Environment(self._own_config).spec()
 
+    @property
+    def is_one_step(self) -> bool:
+        return self._own_config is not None and self.horizon == 1
+
+    def usable_mask(self, mask: Any) -> Any:
+        """An environment's own mask, encoded. None where actions can have none."""
+        return self.actions.encode_mask(mask) if mask is not None and self.actions.count else None
+
     def ends(self, terminated: Any, truncated: Any) -> tuple[bool, bool]:
         """Undoes what `Environment` makes of an episode of one step."""
-        if self._own_config is not None and self.horizon == 1:
-            return False, True
-        return bool(terminated), bool(truncated)
+        return (False, True) if self.is_one_step else (bool(terminated), bool(truncated))

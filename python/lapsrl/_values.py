@@ -22,6 +22,8 @@ Array = NDArray[np.float64]
 AnyPath = str | os.PathLike[str]
 Columns = dict[str, list[Any]]
 
+_LIST_OPTIONS = {"categorical", "ignore", "missing_values", "sparse", "pairs", "policies"}
+
 
 class LapsrlWarning(UserWarning):
     """Something is valid but probably not meant, or a result may be wrong."""
@@ -60,6 +62,14 @@ def to_json(config: Any) -> str:
     if hasattr(config, "tolist"):
         return to_json(config.tolist())
     raise ValueError(f"a config cannot hold {config!r}")
+
+
+def listed(options: Mapping[str, Any], *further: str) -> dict[str, Any]:
+    """The options of a table, with one name standing for a list of it. So too for `further` keys."""
+    return {
+        key: [value] if key in (*_LIST_OPTIONS, *further) and isinstance(value, str) else value
+        for key, value in options.items()
+    }
 
 
 def checked_seed(seed: int) -> int:

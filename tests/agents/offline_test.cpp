@@ -45,7 +45,7 @@ DecisionLog make_log(const Grid& logger, Index rows, std::uint64_t seed, bool bi
 }
 
 auto best_policy() {
-  return Policy([](const Observation& x) { return Action(x[0] == 0 ? 1 : 2); });
+  return ScriptedAgent([](const Observation& x) { return Action(x[0] == 0 ? 1 : 2); });
 }
 
 /// LinUCB, with the true value of its policy at the start of each episode.

@@ -62,7 +62,7 @@ TEST_CASE("the mean of LQR's gaps is V* - V^pi, from the second moments of the s
   const double best = expected_cost([&](Index time) { return best_gains[time]; });
   const double worse = expected_cost([](Index) { return Matrix{{0.3, 0.4}}; });
 
-  Policy agent([](const Observation& x) { return Action{-0.3 * x[0] - 0.4 * x[1]}; });
+  ScriptedAgent agent([](const Observation& x) { return Action{-0.3 * x[0] - 0.4 * x[1]}; });
   Average regret;
   Average optimum;
   Average earned;
@@ -141,7 +141,7 @@ TEST_CASE("a diverging episode ends with a flag and finite numbers, whatever the
   for (const double gain : {3.0, 1e9, 1e200, -1e300}) {
     CAPTURE(gain);
     Lqr env;
-    Policy agent([&](const Observation& x) { return Action(gain * x.vector()); });
+    ScriptedAgent agent([&](const Observation& x) { return Action(gain * x.vector()); });
     const Played played = play(env, agent);
     CHECK(played.last.diverged);
     CHECK(played.last.truncated);

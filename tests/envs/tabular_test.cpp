@@ -48,7 +48,7 @@ TEST_CASE("the mean of RiverSwim's gaps is V* - V^pi, from the distribution of t
   }
   RiverSwim env;
   Rng rng(1);
-  Policy agent([&](const Observation&) { return Action(rng.uniform() < 0.8 ? 1 : 0); });
+  ScriptedAgent agent([&](const Observation&) { return Action(rng.uniform() < 0.8 ? 1 : 0); });
   Average regret;
   for (int episode = 0; episode < 20'000; ++episode) regret.add(play(env, agent).regret);
   CHECK_MEAN(regret, 3.397264 - value);

@@ -70,7 +70,7 @@ TEST_CASE("the drift of actions is slow, and has the deviation asked for") {
 
 TEST_CASE("a drift of discrete actions is in log chances") {
   Rng rng(1);
-  const auto policy = Policy::make(1, Space::discrete(2), training);
+  const auto policy = Actor::make(1, Space::discrete(2), training);
   policy->restart(rng);
   Choices choices = policy->make_choices();
   const auto log_odds = [&](const Eigen::ArrayXf& lean) {
@@ -82,7 +82,7 @@ TEST_CASE("a drift of discrete actions is in log chances") {
 
 TEST_CASE("a narrowed policy wants less entropy of each coordinate") {
   Rng rng(1);
-  const auto policy = Policy::make(1, torques(3), training);
+  const auto policy = Actor::make(1, torques(3), training);
   policy->restart(rng);
   Choices choices = policy->make_choices();
   const auto certainty = [&](float narrowing) {
@@ -124,7 +124,7 @@ TEST_CASE("the stages keep what was given, and look no further than the horizon"
 
 TEST_CASE("trust is the slope of what happens on what was foretold, and outlasts a few shocks") {
   Rng rng(1);
-  Player player{Units(1), Policy::make(1, torques(1), training), Critics(2, training)};
+  Player player{Units(1), Actor::make(1, torques(1), training), Critics(2, training)};
   Trust trust(player);
   for (int step = 0; step < 5000; ++step) {
     const double foretold = rng.normal();

@@ -45,9 +45,9 @@ inline Played play(Environment& env, Agent& agent) {
 
 /// An agent that acts by `rule(observation)`, and learns nothing.
 template <class Rule>
-class Policy final : public Agent {
+class ScriptedAgent final : public Agent {
  public:
-  explicit Policy(Rule rule) : rule_(std::move(rule)) {}
+  explicit ScriptedAgent(Rule rule) : rule_(std::move(rule)) {}
   Action act(const Observation& observation) override { return rule_(observation); }
 
  private:
@@ -55,7 +55,7 @@ class Policy final : public Agent {
 };
 
 inline auto always(const Action& action) {
-  return Policy([action](const Observation& /*observation*/) { return action; });
+  return ScriptedAgent([action](const Observation& /*observation*/) { return action; });
 }
 
 }  // namespace lapsrl::testing

@@ -25,6 +25,8 @@ class Progress {
   ~Progress();
 
   void advance(Index amount) { done_ += amount; }
+  /// Sets what is shown after the times.
+  void set_status(std::string status);
   /// Prints a line without mixing it with the bar.
   void print(const std::string& line);
   double seconds() const;
@@ -39,6 +41,7 @@ class Progress {
   std::atomic<Index> done_ = 0;
   std::mutex mutex_;
   std::condition_variable wake_;
+  std::string status_;
   bool ended_ = false;
   std::thread thread_;
 };

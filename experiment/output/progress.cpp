@@ -2,12 +2,13 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <lapsrl/cli/terminal/progress.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -57,6 +58,11 @@ void Progress::print(const std::string& line) {
   write(fmt::format("{}{}\n", on_terminal_ ? erase_line : "", line));
 }
 
+void Progress::set_status(std::string status) {
+  const std::lock_guard lock(mutex_);
+  status_ = std::move(status);
+}
+
 double Progress::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
@@ -76,9 +82,10 @@ void Progress::show() const {
       fmt::format("{:3.0f}% after {}", std::floor(100 * share), format_duration(seconds()));
   if (share > 0)
     line += fmt::format(", about {} left", format_duration(seconds() * (1 / share - 1)));
+  if (!status_.empty()) line += ": " + status_;
   if (!on_terminal_) return write(line + '\n');
   const Index width = terminal_width();
-  if (const Index bar = std::min<Index>(30, width - 54); bar >= 5) {
+  if (const Index bar = std::min<Index>(30, width - 54 - std::ssize(status_)); bar >= 5) {
     line = fmt::format("[{:-<{}}] {}", std::string(std::lround(share * bar), '#'), bar, line);
   }
   write(fmt::format("\r{}\033[K", line.substr(0, width - 1)));

@@ -2,14 +2,15 @@
 
 #include <memory>
 
-#include <lapsrl/core/space.hpp>
 #include <lapsrl/planners/learning/trained_network.hpp>
+#include <lapsrl/planners/policy.hpp>
 
 namespace lapsrl::detail {
 
-/// The actions that a Policy drew for a batch of states, with all that is needed to go back.
+/// The actions that an Actor drew for a batch of states, with all that is needed to go back.
 struct Choices {
   NetworkPass network;
+  Masks allowed{};  ///< The caller's to set, before a choice.
   /// As critics see them: from -1 to 1 along each coordinate, or one-hot.
   Eigen::MatrixXf codes{};
   /// The entropy that is wanted less the policy's, or an estimate of that from the action drawn.
@@ -22,11 +23,11 @@ struct Choices {
 
 /// A network that gives a distribution over actions, and is paid for its entropy as in soft
 /// actor-critic (Haarnoja et al., 2018). The price follows from the entropy that is wanted.
-class Policy {
+class Actor {
  public:
   /// A Gaussian squashed into a box, or a softmax over discrete actions.
-  static std::unique_ptr<Policy> make(Index states, const Space& actions, const Training& training);
-  virtual ~Policy() = default;
+  static std::unique_ptr<Actor> make(Index states, const Space& actions, const Training& training);
+  virtual ~Actor() = default;
 
   Index code_length() const { return code_length_; }
   Choices make_choices() const { return {NetworkPass(trained_.network())}; }
@@ -42,6 +43,10 @@ class Policy {
   /// `lean` the same way: by so many deviations of each coordinate, or so much of each log chance.
   void propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
                Choices& choices) const;
+  /// The most likely action under the mean of its recent weights.
+  virtual Policy::Layers frozen(const Scaling& inputs, float sight) const {
+    return {trained_.average(), inputs, sight};
+  }
   /// Between codes and the actions of Transitions.
   virtual void encode(const Matrix& actions, Eigen::MatrixXf& codes) const = 0;
   virtual void decode(const Eigen::MatrixXf& codes, Matrix& actions) const = 0;
@@ -62,7 +67,7 @@ class Policy {
   void persist(Archive& archive);
 
  protected:
-  Policy(Index states, Index code_length, Index outputs, const Training& training)
+  Actor(Index states, Index code_length, Index outputs, const Training& training)
       : code_length_(code_length), trained_(states, outputs, training) {}
 
   float narrowing() const { return narrowing_; }

@@ -1,18 +1,19 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <lapsrl/core/archive.hpp>
-#include <lapsrl/planners/learning/policy.hpp>
+#include <lapsrl/planners/learning/actor.hpp>
 
 namespace lapsrl::detail {
 namespace {
 
 /// code = tanh(mean + deviation w), where w is standard normal. The network gives the means, and
 /// then what a tanh bends into the logarithms of the deviations.
-class SquashedGaussian final : public Policy {
+class SquashedGaussian final : public Actor {
  public:
   SquashedGaussian(Index states, const Space& box, const Training& training)
-      : Policy(states, box.dimension(), 2 * box.dimension(), training),
+      : Actor(states, box.dimension(), 2 * box.dimension(), training),
         middle_(box.dimension()),
         reach_(box.dimension()) {
     constexpr double open_reach = 3;  // Space::sample() is standard normal along an open side.
@@ -26,6 +27,12 @@ class SquashedGaussian final : public Policy {
     }
   }
 
+  Policy::Layers frozen(const Scaling& inputs, float sight) const override {
+    Policy::Layers layers = Actor::frozen(inputs, sight);
+    layers.middle = middle_;
+    layers.reach = reach_;
+    return layers;
+  }
   void encode(const Matrix& actions, Eigen::MatrixXf& codes) const override {
     const Eigen::RowVectorXd factors = (reach_.array() > 0).select(reach_.cwiseInverse(), 0);
     codes = ((actions.rowwise() - middle_) * factors.asDiagonal()).cast<float>();
@@ -44,7 +51,7 @@ class SquashedGaussian final : public Policy {
 
   void draw(Rng* rng, Index groups, const Eigen::ArrayXf& lean, Choices& choices) const override {
     const ConstFloatBatch outputs = choices.network.outputs();
-    auto& [network, codes, certainty, offsets, bends] = choices;
+    auto& [network, allowed, codes, certainty, offsets, bends] = choices;
     offsets.setZero(outputs.rows(), code_length());
     if (rng != nullptr) rng->fill_normal(offsets);
     for (Index size = offsets.rows() / groups, k = 1; k < groups; ++k)
@@ -84,10 +91,10 @@ class SquashedGaussian final : public Policy {
 
 /// The network gives each action's log chance, but for a constant. The choices keep the log
 /// chances as their offsets, and the chances as their bends.
-class Softmax final : public Policy {
+class Softmax final : public Actor {
  public:
   Softmax(Index states, Index actions, const Training& training)
-      : Policy(states, actions, actions, training) {}
+      : Actor(states, actions, actions, training) {}
 
   void encode(const Matrix& actions, Eigen::MatrixXf& codes) const override {
     codes.setZero(actions.rows(), code_length());
@@ -100,15 +107,22 @@ class Softmax final : public Policy {
   }
 
  private:
+  static constexpr float wanted_share = 0.3F;  ///< Of the entropy of random play.
+
   void draw(Rng* rng, Index groups, const Eigen::ArrayXf& lean, Choices& choices) const override {
-    auto& [network, codes, certainty, logs, chances] = choices;
+    auto& [network, allowed, codes, certainty, logs, chances] = choices;
     logs = network.outputs().array();
     if (lean.size() > 0) logs.rowwise() += lean.transpose();
+    if (allowed.size() > 0) logs = allowed.select(logs, std::numeric_limits<float>::lowest() / 2);
     logs.colwise() -= logs.rowwise().maxCoeff().eval();
     logs = logs.max(-30);  // Smaller chances would be slow to compute with.
     logs.colwise() -= logs.exp().rowwise().sum().log().eval();
     chances = logs.exp();
     certainty = (chances * logs).rowwise().sum() + entropy_scale();
+    if (allowed.size() > 0) {
+      chances *= allowed.cast<float>();
+      certainty += wanted_share * allowed.cast<float>().rowwise().mean().log();
+    }
     codes.setZero(logs.rows(), code_length());
     Eigen::ArrayXd places(logs.rows() / groups);
     for (double& place : places) place = rng != nullptr ? rng->uniform() : 0;
@@ -119,6 +133,7 @@ class Softmax final : public Policy {
       } else {
         double left = places[i % places.size()];
         while (action + 1 < code_length() && (left -= chances(i, action)) > 0) ++action;
+        while (chances(i, action) == 0) --action;  // Rounding can carry it past those allowed.
       }
       codes(i, action) = 1;
     }
@@ -132,44 +147,44 @@ class Softmax final : public Policy {
   }
 
   float entropy_scale() const override {
-    return 0.3F * std::log(static_cast<float>(code_length()));
+    return wanted_share * std::log(static_cast<float>(code_length()));
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Policy> Policy::make(Index states, const Space& actions, const Training& training) {
+std::unique_ptr<Actor> Actor::make(Index states, const Space& actions, const Training& training) {
   if (actions.is_discrete()) return std::make_unique<Softmax>(states, actions.count(), training);
   return std::make_unique<SquashedGaussian>(states, actions, training);
 }
 
-void Policy::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups) const {
+void Actor::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Index groups) const {
   choices.network.set_inputs(seen);
   trained_.network().forward(choices.network);
   draw(rng, groups, {}, choices);
 }
 
-void Policy::propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
+void Actor::propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
                      Choices& choices) const {
   choices.network.set_inputs(seen);
   trained_.average().forward(choices.network);
   draw(&rng, 1, lean, choices);
 }
 
-void Policy::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
+void Actor::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
                       const Eigen::ArrayXf& weights, bool to_states) {
   pull_back(choices, by_codes, price() * weights);
   trained_.backward(choices.network, to_states);
 }
 
-void Policy::step(const Choices& typical) {
+void Actor::step(const Choices& typical) {
   trained_.step();
   if (entropy_scale() > 0)
     log_price_ += 2e-3 * std::tanh(typical.certainty.mean() / entropy_scale());
   log_price_ = std::clamp(log_price_, -14.0, 0.0);
 }
 
-void Policy::persist(Archive& archive) {
+void Actor::persist(Archive& archive) {
   trained_.persist(archive);
   archive("log price", log_price_, Range{-14, 0});
 }

@@ -1,0 +1,25 @@
+#include <lapsrl/core/numerics/evenly_spread.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
+
+namespace lapsrl::detail {
+
+std::vector<Visit> visits_of(const TransitionStore& transitions, Index most, bool starts_only) {
+  std::vector<std::pair<Index, Index>> found;  // The transition, and its time.
+  for (Index i = 0, time = 0; i < transitions.size(); ++i) {
+    if (time == 0 || !starts_only) found.emplace_back(i, time);
+    time = transitions.has_successor(i) ? time + 1 : 0;
+  }
+  std::vector<Visit> visits;
+  for (const Index place : loosely_spread(std::ssize(found), most))
+    visits.push_back({transitions[found[place].first].observation, found[place].second});
+  return visits;
+}
+
+void require_freezable(const EnvSpec& spec) {
+  if (spec.arm_features == 0 && spec.categories.empty()) return;
+  throw InputError(
+      "a bandit with features of arms or sparse columns has no frozen policy. Serve it by a live "
+      "agent");
+}
+
+}  // namespace lapsrl::detail
