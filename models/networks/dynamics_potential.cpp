@@ -10,7 +10,9 @@ namespace lapsrl {
 DynamicsPotential::DynamicsPotential(const EnvSpec& spec, const NetworkPotentialOptions& options)
     : NetworkPotential(options),
       actions_(spec.action_space),
-      reward_function_(spec.reward_function) {}
+      reward_function_(spec.reward_function) {
+  if (actions_.is_discrete()) heed_repeats();
+}
 
 Vector DynamicsPotential::announce(const Observation& observation, const Action& action,
                                    const Step& step) {

@@ -42,6 +42,7 @@ void NetworkPotential::admit(const Vector& row) {
   if (!(row.array().abs() <= 1e30).all()) {
     throw InputError("an input or target of the network is NaN, or over 1e30 in size");
   }
+  if (repeats_) repeats_->add(row, layout_.inputs);
   if (!options_.normalize) return;
   const bool is_end = layout_.has_ends() && row[layout_.outcome(OutcomeColumns::end)] > 0;
   const Scaling& outputs = scalings_.back().outputs;
@@ -151,7 +152,7 @@ void NetworkPotential::last_layer_data(const Vector& x, Matrix& features, Matrix
   for (Index first = 0; first < size(); first += chunk) {
     const Index count = std::min(chunk, size() - first);
     const Eigen::Ref<Matrix> own = forward(Batch::all(size()), first, count);
-    for (Index j = 0; j < layout_.targets; ++j) fit_output(j, own, square(noise_[j]));
+    for (Index j = 0; j < layout_.targets; ++j) fit_output(j, own, Batch::all(size()), first, square(noise_[j]));
     targets.middleRows(first, count) = (pass_.outputs() - pass_.output_gradient()).cast<double>();
     features.middleRows(first, count) = network_.features(pass_);
   }
@@ -184,7 +185,19 @@ NetworkPotential::ChunkValues NetworkPotential::held(
   return layout_.holds(entry, true) ? ChunkValues(ends) : ChunkValues(1 - ends);
 }
 
-double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets,
+NetworkPotential::ChunkValues NetworkPotential::sureness(Index output, const Batch& batch,
+                                                         Index first, Index count) const {
+  // A batch's gradient would be mostly noise if a few rows could outweigh the others by more.
+  constexpr double most = 16;
+  ChunkValues ratios = ChunkValues::Ones(count);
+  const double usual = square(noise_[output] * scalings_.back().outputs.scale[output]);
+  if (usual == 0) return ratios;
+  for (Index k = 0; k < count; ++k)
+    ratios[k] = usual / repeats_->variance(batch[first + k], output, usual);
+  return ratios.max(1).min(std::min(most, square(noise_[output] / options_.noise_std)));
+}
+
+double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets, const Batch& batch, Index first,
                                     double weight) const {
   const Scaling& scaling = scalings_.back().outputs;
   const ChunkValues outputs = pass_.outputs().col(j).cast<double>();
@@ -204,8 +217,10 @@ double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets,
   ChunkValues residuals = outputs - (wanted - scaling.center[j]) * scaling.inverse_scale(j);
   if (j >= layout_.changes) residuals *= held(j, targets);
   const ChunkValues bounded = residuals.max(-bend).min(bend);
-  slopes = (precision * bounded).cast<float>();
-  return precision * (bounded * (residuals - bounded / 2)).sum();
+  ChunkValues pulls = precision * bounded;
+  if (repeats_ && !repeats_->empty()) pulls *= sureness(j, batch, first, pulls.size());
+  slopes = pulls.cast<float>();
+  return (pulls * (residuals - bounded / 2)).sum();
 }
 
 double NetworkPotential::prior_energy(const Vector& x, Vector& gradient) const {
@@ -226,7 +241,7 @@ double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch
   for (Index first = 0; first < batch.size(); first += chunk) {
     const Index count = std::min(chunk, batch.size() - first);
     const Eigen::Ref<Matrix> targets = forward(batch, first, count);
-    for (Index j = 0; j < layout_.targets; ++j) energy += fit_output(j, targets, weight);
+    for (Index j = 0; j < layout_.targets; ++j) energy += fit_output(j, targets, batch, first, weight);
     network_.backward(pass_, {.parameters = &gradient});
   }
   return energy;

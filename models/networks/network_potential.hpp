@@ -1,9 +1,11 @@
 #pragma once
 
 #include <utility>
+#include <optional>
 #include <vector>
 
 #include <lapsrl/models/networks/network_scalings.hpp>
+#include <lapsrl/models/networks/repeats.hpp>
 #include <lapsrl/samplers/abilities/reparametrized.hpp>
 
 namespace lapsrl {
@@ -98,6 +100,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Is given each row just before it is added. Throws InputError, and changes nothing, for a value
   /// over 1e30 in size.
   void admit(const Vector& row);
+  /// Has rows with equal inputs weighed by their own scatter. Call it before any row.
+  void heed_repeats() { repeats_.emplace(); }
 
  private:
   using ChunkValues = Eigen::Array<double, Eigen::Dynamic, 1, 0, chunk>;
@@ -110,7 +114,10 @@ class NetworkPotential : public Potential, public Reparametrized {
   double weighted_likelihood(const Vector& x, const Batch& batch, double weight,
                              Vector& gradient) const;
   /// Sets the slopes of the loss by output `j`, times `weight`, and returns the loss as much.
-  double fit_output(Index j, const Eigen::Ref<Matrix>& targets, double weight) const;
+  double fit_output(Index j, const Eigen::Ref<Matrix>& targets, const Batch& batch, Index first,
+                    double weight) const;
+  /// For `count` rows of the batch from `first` on: the precision of this output over its usual one.
+  ChunkValues sureness(Index output, const Batch& batch, Index first, Index count) const;
   /// Whether each of these rows has a value for this output, as 1 or 0.
   ChunkValues held(Index output, const Eigen::Ref<const Matrix>& targets) const;
   /// Reads at most a chunk of rows into `chunk_`, tamed, with the changes of these angles as from
@@ -125,6 +132,7 @@ class NetworkPotential : public Potential, public Reparametrized {
   bool is_paced_ = false;
   detail::Outliers outliers_;
   std::vector<detail::NetworkScalings> scalings_;  ///< Every one so far.
+  std::optional<detail::Repeats> repeats_;
   Index measured_size_ = 0;
   Vector low_;  ///< A value outside these has the scalings measured again.
   Vector high_;
