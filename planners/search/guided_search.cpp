@@ -9,9 +9,6 @@
 namespace lapsrl::detail {
 namespace {
 
-constexpr Index longest_plan = 150;
-/// Longer plans mend more of the values' errors, but are harder to refine.
-constexpr Index holds_per_plan = 10;
 /// A longer plan is searched less often, so that a step costs the same.
 constexpr Index searches_per_plan = 25;
 /// Half or less of icem's effort is enough where values guide the search.
@@ -33,9 +30,8 @@ GuidedSearch::GuidedSearch(const Dynamics& dynamics, const EnvSpec& spec, const 
     : space_(spec.action_space),
       horizon_(spec.horizon),
       outlook_(dynamics, spec, masks, start, states, rng) {
-  Index steps = Outlook::short_plan;
+  const Index steps = outlook_.plan_length();
   if (outlook_.uses_values()) {
-    steps = std::clamp(holds_per_plan * outlook_.hold(), Outlook::short_plan, longest_plan);
     search_interval_ = std::max<Index>(steps / searches_per_plan, 1);
     plans_ = CrossEntropy(guided_effort);
   }

@@ -30,6 +30,13 @@ Outlook::Outlook(const Dynamics& dynamics, const EnvSpec& spec, const KnownMasks
   if (!uses_values_) rollouts_ = Rollouts(dynamics, 1, &masks);
 }
 
+Index Outlook::plan_length() const {
+  // Longer plans mend more of the values' errors, but are harder to refine.
+  constexpr Index holds_per_plan = 10;
+  constexpr Index longest_plan = 150;
+  return uses_values_ ? std::clamp(holds_per_plan * hold(), short_plan, longest_plan) : short_plan;
+}
+
 double Outlook::of(Index row, Index steps_left) const {
   const double weight = rollouts_.weights()[row];
   return rollouts_.returns()[row] +

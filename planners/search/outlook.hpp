@@ -31,6 +31,8 @@ class Outlook {
   bool is_noisy() const { return values_ && values_->graph().is_noisy(); }
   /// For how many steps an action is held, so that the values can tell it from another.
   Index hold() const { return values_ ? values_->graph().typical_hold() : 1; }
+  /// How many steps a plan should have.
+  Index plan_length() const;
   /// Empty unless the actions lack a bound.
   const Vector& reaches() const { return reaches_; }
   const Matrix& lattice() const { return lattice_; }
