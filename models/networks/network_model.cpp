@@ -9,6 +9,7 @@
 #include <lapsrl/models/networks/angle_pairs.hpp>
 #include <lapsrl/models/networks/dynamics_prior.hpp>
 #include <lapsrl/models/networks/network_model.hpp>
+#include <lapsrl/models/networks/wary_dynamics.hpp>
 #include <lapsrl/samplers/networks/paced_chain.hpp>
 
 namespace lapsrl {
@@ -129,7 +130,7 @@ const World& NetworkModel::last_world(const Vector& parameters) {
 std::unique_ptr<World> NetworkModel::estimated_world() {
   Plan estimate{train_on(planned_)};
   Survival survival = survival_;
-  return std::make_unique<NetworkDynamics>(dynamics_of(estimate, survival));
+  return std::make_unique<detail::WaryDynamics>(dynamics_of(estimate, survival), transitions());
 }
 
 NetworkDynamics NetworkModel::dynamics_of(Plan& plan, Survival& survival) const {
