@@ -20,8 +20,9 @@ class Agent {
 
   virtual void begin_episode() {}
   virtual Action act(const Observation& observation) = 0;
-  /// The same among the discrete actions that a mask allows. Throws InputError, and changes nothing,
-  /// for a mask that allows none. The default calls act(), and throws InputError if that breaks it.
+  /// The same among the discrete actions that a mask allows. Throws InputError, and changes
+  /// nothing, for a mask that allows none. The default calls act(), and throws InputError if that
+  /// breaks it.
   virtual Action act_within(const Observation& observation, const Mask& mask);
   /// Takes the place of both in a bandit's episode where only some arms are eligible, arms have
   /// features, or a propensity is wanted. `draws` asks for that, and is how many further choices to

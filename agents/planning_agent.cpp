@@ -122,7 +122,8 @@ void PlanningAgent::switch_lane(Index lane) {
 }
 
 Policy PlanningAgent::policy() {
-  if (model_->transitions().size() == 0) throw InputError("the agent has no data to make a policy from");
+  if (model_->transitions().size() == 0)
+    throw InputError("the agent has no data to make a policy from");
   const std::unique_ptr<World> apart = model_->estimated_world();
   const World* world = apart.get();
   if (world == nullptr) {

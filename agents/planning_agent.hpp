@@ -38,7 +38,11 @@ void best_of_field(auto& field, Index& best_of) {
 /// The loop of every agent that has a model: choose parameters, plan in their world, play the
 /// episode and add its data. PSRL, LaPSRL and epsilon-greedy differ only in the choice.
 /// A ChoiceSchedule says when they choose.
-class PlanningAgent : public Agent, public HasPolicy, public PlaysInLanes, public LearnsLive, public Advisor {
+class PlanningAgent : public Agent,
+                      public HasPolicy,
+                      public PlaysInLanes,
+                      public LearnsLive,
+                      public Advisor {
  public:
   /// How often parameters are chosen in one episode before the agent, having found no plan, plays
   /// that episode at random.

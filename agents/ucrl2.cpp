@@ -74,8 +74,7 @@ void Ucrl2::plan_episode() {
   Vector later = Vector::Zero(counts_.rows());
   for (Index time = spec_.horizon - 1; time >= 0; --time) {
     back_up(later, time);
-    for (Index state = 0; state < states_.count(); ++state)
-      later[state] = best_at(state, time);
+    for (Index state = 0; state < states_.count(); ++state) later[state] = best_at(state, time);
   }
 }
 

@@ -25,7 +25,8 @@ void for_each_row(const TransitionLog& log, auto visit) {
             Step{log.next_states.row(i).transpose(), log.rewards[i], log.terminated[i],
                  log.truncated[i]});
     } catch (const InputError& error) {
-      throw InputError(fmt::format("transition {} of the log, counted from 0: {}", i, error.what()));
+      throw InputError(
+          fmt::format("transition {} of the log, counted from 0: {}", i, error.what()));
     }
   }
 }

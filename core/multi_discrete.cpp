@@ -14,7 +14,8 @@ MultiDiscrete::MultiDiscrete(std::vector<Index> counts, const Space& observation
     : counts_(std::move(counts)) {
   if (counts_.empty() || std::ranges::min(counts_) < 1)
     throw InputError("an action needs a part, and each part a value");
-  const Vector sizes = Eigen::VectorX<Index>::Map(counts_.data(), std::ssize(counts_)).cast<double>();
+  const Vector sizes =
+      Eigen::VectorX<Index>::Map(counts_.data(), std::ssize(counts_)).cast<double>();
   space_ = parts_ = Space::whole_box(Vector::Zero(sizes.size()), sizes.array() - 1);
   const bool has_vectors = !observations.is_discrete() && observations.dimension() > 0;
   if (has_vectors && sizes.prod() > most_numbered) return;

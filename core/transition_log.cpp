@@ -54,7 +54,8 @@ Eigen::Array<bool, Eigen::Dynamic, 1> flags_in(const Table& table, std::string_v
   const Vector numbers = numbers_in(table, name);
   for (Index row = 0; row < numbers.size(); ++row) {
     if (numbers[row] == 0 || numbers[row] == 1) continue;
-    throw InputError(fmt::format("{}: {} is neither 0 nor 1", table.place(row, name), numbers[row]));
+    throw InputError(
+        fmt::format("{}: {} is neither 0 nor 1", table.place(row, name), numbers[row]));
   }
   return numbers.array() == 1;
 }

@@ -53,8 +53,8 @@ class Environment {
   Observation reset(std::optional<std::uint64_t> seed, ResetOptions options);
   virtual std::vector<std::string> reset_option_names() const { return {}; }
 
-  /// Begins the first of a series of episodes on the instance that reset(`seed`) has, but with other
-  /// starts and noise. So a policy can be tested apart from its training.
+  /// Begins the first of a series of episodes on the instance that reset(`seed`) has, but with
+  /// other starts and noise. So a policy can be tested apart from its training.
   Observation reset_apart(std::uint64_t seed);
 
   /// Throws InputError before a reset, after the episode's end, and for an action that has the

@@ -5,6 +5,8 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 set(tutorial_arguments ${here}/tickets.csv tickets.agent)
 set(run_config_arguments ${here}/two_arms.yaml)
+set(train_policy_arguments boat.policy)
+set(serve_policy_arguments boat.policy 1.5 0)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
@@ -13,6 +15,10 @@ foreach(source IN LISTS sources)
   add_test(NAME examples/${name}.cpp COMMAND example_${name} ${${name}_arguments})
 endforeach()
 target_include_directories(example_own_sampler PRIVATE extension)
+set_tests_properties(examples/train_policy.cpp PROPERTIES FIXTURES_SETUP boat_policy)
+# Past the jetty, the thrust must be backwards.
+set_tests_properties(examples/serve_policy.cpp PROPERTIES FIXTURES_REQUIRED boat_policy
+                     PASS_REGULAR_EXPRESSION "^-(0\\.9|1)")
 set_tests_properties(examples/offers.cpp PROPERTIES WORKING_DIRECTORY ${here})
 
 # A project of its own, which tests/package also builds against an installed copy.

@@ -55,7 +55,8 @@ struct LearnOptions {
     field("steps", steps, limits::steps, "It stops with the episode that reaches this many.");
     field("episodes", episodes, limits::episodes, "It stops after this many.");
     field("progress", progress, "Show on standard error how far it is.");
-    field("checkpoint", checkpoint, "A file that the agent is saved to as it learns, and at the end.");
+    field("checkpoint", checkpoint,
+          "A file that the agent is saved to as it learns, and at the end.");
     field("checkpoint_every", checkpoint_every, limits::steps,
           "Steps from one save to the next. Default: as many as take a minute.");
   }
@@ -69,7 +70,8 @@ std::vector<double> learn(Environment& environment, Agent& agent, const LearnOpt
 /// The same in all lanes at once. It stops as soon as it has its steps or episodes, and the agent
 /// learns from the unfinished ones too. An agent that counts its steps must derive from
 /// PlaysInLanes.
-std::vector<double> learn(VectorEnvironment& environment, Agent& agent, const LearnOptions& options);
+std::vector<double> learn(VectorEnvironment& environment, Agent& agent,
+                          const LearnOptions& options);
 
 /// The return of each of so many episodes. With a seed, they are those of
 /// Environment::reset_apart(). Without a time limit, each is cut off at ten times the horizon.

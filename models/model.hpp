@@ -73,8 +73,8 @@ class Model : public Posterior {
   /// Overwrites `parameters` with a best guess. The default searches for the posterior's mode.
   virtual void point_estimate(Vector& parameters) const;
 
-  /// The world that fits the data best, for a policy that does not explore. It is apart from that of
-  /// world(), and changes no later draw. By default it is null, and the world() of the
+  /// The world that fits the data best, for a policy that does not explore. It is apart from that
+  /// of world(), and changes no later draw. By default it is null, and the world() of the
   /// point_estimate() is used.
   virtual std::unique_ptr<World> estimated_world() { return nullptr; }
 

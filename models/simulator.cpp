@@ -132,7 +132,8 @@ void Simulator::check_log(const Transitions& log) const {
 }
 
 void Simulator::add(const Observation& observation, const Action& action, const Step& /*step*/) {
-  check_log({observation.vector().transpose(), spec().action_space.clip(action).vector().transpose()});
+  check_log(
+      {observation.vector().transpose(), spec().action_space.clip(action).vector().transpose()});
 }
 
 const World& Simulator::world(const Vector& parameters) {

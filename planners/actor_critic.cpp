@@ -38,7 +38,8 @@ void ActorCritic::learn(const TransitionStore& transitions, Rng& rng) {
   learner_->learn(transitions, rng);
 }
 
-Action ActorCritic::act_within(const Observation& observation, const Mask& mask, Index /*time*/, Rng& rng) {
+Action ActorCritic::act_within(const Observation& observation, const Mask& mask, Index /*time*/,
+                               Rng& rng) {
   return learner_->act(observation, mask, rng);
 }
 

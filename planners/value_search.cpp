@@ -45,8 +45,8 @@ bool ValueSearch::plan(const World& world, const EnvSpec& spec) {
 }
 
 void ValueSearch::make_search() {
-  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, masks(), start_, state_count(spec_),
-                                                   Rng(seed_));
+  search_ = std::make_shared<detail::GuidedSearch>(*dynamics_, spec_, masks(), start_,
+                                                   state_count(spec_), Rng(seed_));
 }
 
 detail::GuidedSearch& ValueSearch::search_from(const Point& state, Rng& rng) {
@@ -58,7 +58,8 @@ detail::GuidedSearch& ValueSearch::search_from(const Point& state, Rng& rng) {
   return *search_;
 }
 
-Action ValueSearch::act_within(const Observation& observation, const Mask& mask, Index time, Rng& rng) {
+Action ValueSearch::act_within(const Observation& observation, const Mask& mask, Index time,
+                               Rng& rng) {
   const Point state = dynamics_->state_of(observation);
   detail::GuidedSearch& search = search_from(state, rng);
   search.switch_lane(lane_);

@@ -2,10 +2,10 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
-#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/evaluate/load.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 
 namespace lapsrl::detail {
 

@@ -8,10 +8,10 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
-#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/folder/results_folder.hpp>
 #include <lapsrl/experiment/output/csv_writer.hpp>
 #include <lapsrl/experiment/output/output_folder.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/report/figures.hpp>
 #include <lapsrl/experiment/report/tables.hpp>
 #include <lapsrl/experiment/run/trace.hpp>

@@ -2,9 +2,9 @@
 
 #include <lapsrl/cli/commands/commands.hpp>
 #include <lapsrl/cli/terminal/interrupt.hpp>
-#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/output/display.hpp>
+#include <lapsrl/experiment/output/progress.hpp>
 #include <lapsrl/experiment/sample/load.hpp>
 #include <lapsrl/experiment/sample/output.hpp>
 

@@ -13,9 +13,9 @@ namespace lapsrl::detail {
 inline constexpr char list_item_mark = '\0';
 
 struct FrameColumn {
-  /// Floats, and integers that a double holds, are given as they are. Anything else is given as text, which keeps long integers and
-  /// decimals exact until it is known whether they are quantities or names. The categories may be
-  /// in any order, and may repeat.
+  /// Floats, and integers that a double holds, are given as they are. Anything else is given as
+  /// text, which keeps long integers and decimals exact until it is known whether they are
+  /// quantities or names. The categories may be in any order, and may repeat.
   Column cells{};
   /// Whether its type is one of numbers.
   bool is_numeric = false;

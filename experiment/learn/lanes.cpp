@@ -11,7 +11,10 @@ namespace {
 class LanePlayer {
  public:
   LanePlayer(const EnvSpec& spec, Agent& agent, detail::Ledger& ledger)
-      : spec_(spec), agent_(agent), switcher_(dynamic_cast<PlaysInLanes*>(&agent)), ledger_(ledger) {}
+      : spec_(spec),
+        agent_(agent),
+        switcher_(dynamic_cast<PlaysInLanes*>(&agent)),
+        ledger_(ledger) {}
   LanePlayer(const LanePlayer&) = delete;
   LanePlayer& operator=(const LanePlayer&) = delete;
   ~LanePlayer() { switch_to(0); }

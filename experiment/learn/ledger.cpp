@@ -24,7 +24,8 @@ void check_learn_options(const LearnOptions& options) {
   }
   const std::filesystem::path file = std::filesystem::absolute(*options.checkpoint);
   if (!is_directory(file.parent_path()) || is_directory(file))
-    throw OptionError("checkpoint", fmt::format("{} is not a file in a folder that exists", file.string()));
+    throw OptionError("checkpoint",
+                      fmt::format("{} is not a file in a folder that exists", file.string()));
 }
 
 }  // namespace
@@ -35,9 +36,7 @@ Ledger::Ledger(Agent& agent, const LearnOptions& options)
   if (options.progress) progress_.emplace(progress_parts);
 }
 
-bool Ledger::is_done() const {
-  return !wants_episodes() || (options_.steps && overrun() >= 0);
-}
+bool Ledger::is_done() const { return !wants_episodes() || (options_.steps && overrun() >= 0); }
 
 double Ledger::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -73,9 +72,9 @@ void Ledger::show_progress() {
   const auto share = [](Index done, std::optional<Index> all) {
     return all ? static_cast<double>(done) / static_cast<double>(*all) : 0;
   };
-  const auto parts = static_cast<Index>(
-      progress_parts *
-      std::max(share(report_.steps, options_.steps), share(report_.episodes, options_.episodes)));
+  const auto parts =
+      static_cast<Index>(progress_parts * std::max(share(report_.steps, options_.steps),
+                                                   share(report_.episodes, options_.episodes)));
   progress_->advance(parts - std::exchange(shown_parts_, parts));
   shown_seconds_ = report_.seconds;
 

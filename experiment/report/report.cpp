@@ -24,9 +24,9 @@ std::map<std::string, std::string> report_files(const Results& results) {
 }
 
 std::vector<std::string> detail::report_file_names() {
-  std::vector<std::string> names = {"summary.csv",    "curves.csv",      "comparisons.csv",
-                                    "failures.csv",   "summary.md",      "summary.tex",
-                                    "comparisons.md", "comparisons.tex", "report.html", "policy.csv"};
+  std::vector<std::string> names = {
+      "summary.csv", "curves.csv",     "comparisons.csv", "failures.csv", "summary.md",
+      "summary.tex", "comparisons.md", "comparisons.tex", "report.html",  "policy.csv"};
   for (const std::string& figure : detail::report_figure_names()) names.push_back(figure + ".svg");
   return names;
 }

@@ -72,9 +72,10 @@ std::string score_definition(const Measure& measure) {
 
 TextTable summary_table(const Results& results) {
   const Design& design = results.design;
-  TextTable table = start_table(design, 1,
-                                {"Agent", "Runs", "Failed", score_name(design.measure) + " [95%]",
-                                 "Median [95%]", "IQM [95%]", "Exponent [95%]", "Policy's return [95%]", "Gradients"});
+  TextTable table =
+      start_table(design, 1,
+                  {"Agent", "Runs", "Failed", score_name(design.measure) + " [95%]", "Median [95%]",
+                   "IQM [95%]", "Exponent [95%]", "Policy's return [95%]", "Gradients"});
   for (const AgentResults& agent : results.agents) {
     const auto& score = agent.score;
     const Index gradients = agent.sampler.gradient_evals;

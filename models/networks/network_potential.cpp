@@ -152,7 +152,8 @@ void NetworkPotential::last_layer_data(const Vector& x, Matrix& features, Matrix
   for (Index first = 0; first < size(); first += chunk) {
     const Index count = std::min(chunk, size() - first);
     const Eigen::Ref<Matrix> own = forward(Batch::all(size()), first, count);
-    for (Index j = 0; j < layout_.targets; ++j) fit_output(j, own, Batch::all(size()), first, square(noise_[j]));
+    for (Index j = 0; j < layout_.targets; ++j)
+      fit_output(j, own, Batch::all(size()), first, square(noise_[j]));
     targets.middleRows(first, count) = (pass_.outputs() - pass_.output_gradient()).cast<double>();
     features.middleRows(first, count) = network_.features(pass_);
   }
@@ -197,8 +198,8 @@ NetworkPotential::ChunkValues NetworkPotential::sureness(Index output, const Bat
   return ratios.max(1).min(std::min(most, square(noise_[output] / options_.noise_std)));
 }
 
-double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets, const Batch& batch, Index first,
-                                    double weight) const {
+double NetworkPotential::fit_output(Index j, const Eigen::Ref<Matrix>& targets, const Batch& batch,
+                                    Index first, double weight) const {
   const Scaling& scaling = scalings_.back().outputs;
   const ChunkValues outputs = pass_.outputs().col(j).cast<double>();
   const auto wanted = targets.col(j).array();
@@ -241,7 +242,8 @@ double NetworkPotential::weighted_likelihood(const Vector& x, const Batch& batch
   for (Index first = 0; first < batch.size(); first += chunk) {
     const Index count = std::min(chunk, batch.size() - first);
     const Eigen::Ref<Matrix> targets = forward(batch, first, count);
-    for (Index j = 0; j < layout_.targets; ++j) energy += fit_output(j, targets, batch, first, weight);
+    for (Index j = 0; j < layout_.targets; ++j)
+      energy += fit_output(j, targets, batch, first, weight);
     network_.backward(pass_, {.parameters = &gradient});
   }
   return energy;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <utility>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <lapsrl/models/networks/network_scalings.hpp>
@@ -116,7 +116,8 @@ class NetworkPotential : public Potential, public Reparametrized {
   /// Sets the slopes of the loss by output `j`, times `weight`, and returns the loss as much.
   double fit_output(Index j, const Eigen::Ref<Matrix>& targets, const Batch& batch, Index first,
                     double weight) const;
-  /// For `count` rows of the batch from `first` on: the precision of this output over its usual one.
+  /// For `count` rows of the batch from `first` on: the precision of this output over its usual
+  /// one.
   ChunkValues sureness(Index output, const Batch& batch, Index first, Index count) const;
   /// Whether each of these rows has a value for this output, as 1 or 0.
   ChunkValues held(Index output, const Eigen::Ref<const Matrix>& targets) const;

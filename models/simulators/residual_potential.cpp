@@ -60,7 +60,8 @@ double ResidualPotential::likelihood_energy(const Vector& x, const Batch& batch,
   if (batch.size() == 0) return 0;
   const Vector parameters = constrained(x);
   const Matrix residuals = predict(parameters) - targets_;
-  const Eigen::RowVectorXd variances = residuals.array().square().colwise().mean().matrix() + floors_;
+  const Eigen::RowVectorXd variances =
+      residuals.array().square().colwise().mean().matrix() + floors_;
   if (!variances.allFinite()) return infinity;
   const auto count = static_cast<double>(batch.size());
   const Matrix weights =
@@ -84,7 +85,8 @@ Vector ResidualPotential::gradient_by_differences(const Vector& x, const Matrix&
     const double length = is_real ? std::clamp(std::abs(x[i]), share * scale, scale) : 1;
     const Vector step = share * length * Vector::Unit(x.size(), i);
     const Matrix higher = predict(constrained(x + step));
-    gradient[i] = (higher - predict(constrained(x - step))).cwiseProduct(weights).sum() / (2 * step[i]);
+    gradient[i] =
+        (higher - predict(constrained(x - step))).cwiseProduct(weights).sum() / (2 * step[i]);
   }
   return gradient;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 // Each outcome j of a step is that of the equations plus Gaussian noise of unknown size. Under
-// Jeffreys' prior that size integrates out, and n transitions whose residuals r have the mean square
-// m_j have the energy
+// Jeffreys' prior that size integrates out, and n transitions whose residuals r have the mean
+// square m_j have the energy
 //
 //   U = n / 2 sum_j log(m_j + f_j^2).
 //

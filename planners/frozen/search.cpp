@@ -83,7 +83,8 @@ double PolicyIteration::play(const Policy& policy) {
   met_.clear();
   for (Index time = 0; time < std::min(spec_.horizon, most_steps); ++time) {
     for (Index i = 0; i < normals.rows(); ++i) {
-      if (rollouts.weights()[i] > 0) met_.push_back(place_of(rollouts.states().row(i).transpose(), time));
+      if (rollouts.weights()[i] > 0)
+        met_.push_back(place_of(rollouts.states().row(i).transpose(), time));
     }
     rng.fill_normal(normals);
     rollouts.step(actions_of(policy, rollouts, masks_), normals);

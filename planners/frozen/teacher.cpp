@@ -66,8 +66,8 @@ Matrix Teacher::held(const Policy& policy, const Matrix& trials) {
   return actions;
 }
 
-Vector Teacher::try_out(const Policy& policy, const Matrix& trials, const std::vector<Place>& places,
-                        bool following) {
+Vector Teacher::try_out(const Policy& policy, const Matrix& trials,
+                        const std::vector<Place>& places, bool following) {
   Rollouts& rollouts = outlook_.rollouts();
   const bool follows = following || !outlook_.has_values();
   const Index steps =
@@ -79,8 +79,8 @@ Vector Teacher::try_out(const Policy& policy, const Matrix& trials, const std::v
     for (Index i = 0; i < scores.size(); ++i) {
       const Index left = places[i / this->trials()].steps_left;
       if (taken != std::min(steps, left)) continue;
-      scores[i] = outlook_.uses_values() || !follows ? outlook_.of(i, left - taken)
-                                                     : rollouts.returns()[i];
+      scores[i] =
+          outlook_.uses_values() || !follows ? outlook_.of(i, left - taken) : rollouts.returns()[i];
     }
   }
   return scores;

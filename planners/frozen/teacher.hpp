@@ -24,8 +24,8 @@ Matrix actions_of(const Policy& policy, const Rollouts& rollouts, const KnownMas
 class Teacher {
  public:
   /// The arguments are those of its Outlook, and must outlast it.
-  Teacher(const Dynamics& dynamics, const EnvSpec& spec, const KnownMasks& masks, const Point& start,
-          Index states, Rng& rng);
+  Teacher(const Dynamics& dynamics, const EnvSpec& spec, const KnownMasks& masks,
+          const Point& start, Index states, Rng& rng);
 
   /// The actions, with a bound on each open side.
   const Space& box() const { return box_; }

@@ -165,14 +165,14 @@ void Actor::choose(const Eigen::MatrixXf& seen, Rng* rng, Choices& choices, Inde
 }
 
 void Actor::propose(const Eigen::MatrixXf& seen, const Eigen::ArrayXf& lean, Rng& rng,
-                     Choices& choices) const {
+                    Choices& choices) const {
   choices.network.set_inputs(seen);
   trained_.average().forward(choices.network);
   draw(&rng, 1, lean, choices);
 }
 
 void Actor::backward(Choices& choices, const Eigen::MatrixXf& by_codes,
-                      const Eigen::ArrayXf& weights, bool to_states) {
+                     const Eigen::ArrayXf& weights, bool to_states) {
   pull_back(choices, by_codes, price() * weights);
   trained_.backward(choices.network, to_states);
 }

@@ -18,7 +18,8 @@ const IcemOptions guided_effort{.population = 32, .iterations = 3, .elites = 6};
 Index preferred_action(const auto& preferences, const Mask& mask) {
   Index best = -1;
   for (Index action = 0; action < preferences.size(); ++action) {
-    if (allows(mask, action) && (best < 0 || preferences[action] > preferences[best])) best = action;
+    if (allows(mask, action) && (best < 0 || preferences[action] > preferences[best]))
+      best = action;
   }
   return best;
 }
@@ -70,14 +71,16 @@ Matrix GuidedSearch::actions_at(const Matrix& plans, Index step, const Mask& mas
 
 /// A plan is judged halfway and at its end, as its first steps matter most and its last are the
 /// least refined.
-Vector GuidedSearch::plan_scores(const Matrix& plans, const Point& state, const Mask& mask, Index steps_left) {
+Vector GuidedSearch::plan_scores(const Matrix& plans, const Point& state, const Mask& mask,
+                                 Index steps_left) {
   Rollouts& rollouts = outlook_.rollouts();
   const Index steps = std::min(plans_.steps(), steps_left);
   const Index checks = outlook_.uses_values() ? 2 : 1;
   Vector scores = Vector::Zero(plans.rows());
   rollouts.start(state, plans.rows());
   for (Index check = 1, t = 0; check <= checks; ++check) {
-    for (; t * checks < check * steps; ++t) rollouts.step(actions_at(plans, t, t == 0 ? mask : Mask()));
+    for (; t * checks < check * steps; ++t)
+      rollouts.step(actions_at(plans, t, t == 0 ? mask : Mask()));
     if (!outlook_.uses_values()) return rollouts.returns();
     for (Index i = 0; i < scores.size(); ++i) scores[i] += outlook_.of(i, steps_left - t);
   }
@@ -86,7 +89,8 @@ Vector GuidedSearch::plan_scores(const Matrix& plans, const Point& state, const 
 
 /// Later actions answer to the noise. The values know that, and a fixed plan does not, so this
 /// looks one hold ahead.
-Action GuidedSearch::act_under_noise(const Point& state, const Mask& mask, Index steps_left, Rng& rng) {
+Action GuidedSearch::act_under_noise(const Point& state, const Mask& mask, Index steps_left,
+                                     Rng& rng) {
   constexpr int refinements = 2;
   constexpr Index samples = 32;
   const NoiseSamples noise(samples, outlook_.rollouts().noise_dimension(), rng);

@@ -10,10 +10,9 @@ namespace lapsrl::detail {
 
 Outlook::Outlook(const Dynamics& dynamics, const EnvSpec& spec, const KnownMasks& masks,
                  const Point& start, Index states, Rng& rng)
-    : reaches_(has_open_side(spec.action_space)
-                   ? action_reaches(dynamics, spec.action_space, start,
-                                    std::min(short_plan, spec.horizon))
-                   : Vector()),
+    : reaches_(has_open_side(spec.action_space) ? action_reaches(dynamics, spec.action_space, start,
+                                                                 std::min(short_plan, spec.horizon))
+                                                : Vector()),
       lattice_(action_lattice(spec.action_space, reaches_)),
       // Without a discount, a plan may put its goal off until no time is left for a slip.
       rollouts_(dynamics, std::exp(-1 / static_cast<double>(spec.horizon)), &masks) {

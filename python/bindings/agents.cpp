@@ -94,7 +94,8 @@ auto read_log_file(const std::filesystem::path& path, const std::string& json) {
     log = read_transitions(path, options);
   }
   return std::tuple(array_of_rows(log.states), array_of_rows(log.actions), array_of(log.rewards),
-                    array_of_rows(log.next_states), array_of(log.terminated.cast<double>().matrix()),
+                    array_of_rows(log.next_states),
+                    array_of(log.terminated.cast<double>().matrix()),
                     array_of(log.truncated.cast<double>().matrix()));
 }
 
@@ -123,7 +124,8 @@ void bind_agents(nb::module_& module) {
             const Observation observation = vector_of(given);
             const Mask mask = mask_of(flags);
             return array_of(
-                self.use([&](Agent& agent) { return agent.act_within(observation, mask); }).vector());
+                self.use([&](Agent& agent) { return agent.act_within(observation, mask); })
+                    .vector());
           },
           "observation"_a, "mask"_a.none())
       .def("choose_among",
@@ -156,6 +158,13 @@ void bind_agents(nb::module_& module) {
            [](BoundAgent& self) {
              return self.use(
                  [](Agent& agent) { return agent_with<HasPolicy>(agent, "policy").policy(); });
+           })
+      .def("transitions",
+           [](BoundAgent& self) {
+             return self.use([](Agent& agent) {
+               const auto* planning = dynamic_cast<const PlanningAgent*>(&agent);
+               return planning != nullptr ? planning->model().transitions().size() : 0;
+             });
            })
       .def("posterior", posterior_of)
       .def("reseed",

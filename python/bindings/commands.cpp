@@ -23,7 +23,8 @@ Report report_of(const Results& results) {
 /// `config` is JSON, unless `file` names it. `warn` is called with the warnings before any run.
 Report run_config(const std::string& config, const std::optional<fs::path>& file,
                   const Extras& extras, const fs::path& folder, Index jobs, bool overwrite,
-                  bool allow_changes, bool retry_failed, bool shows_progress, const nb::callable& warn) {
+                  bool allow_changes, bool retry_failed, bool shows_progress,
+                  const nb::callable& warn) {
   const auto host = std::make_shared<Host>(Host::Failure::stops_all);
   const Registry registry = registry_with(extras, host);
   LoadedSweep sweep;

@@ -69,8 +69,9 @@ class PythonAgent final : public Agent {
   }
   void observe(const Observation& observation, const Action& action, const Step& step) override {
     agent_.use([&](nb::handle agent) {
-      agent.attr("observe")(argument_of(observation.vector()), argument_of(action.vector()), step.reward,
-                            argument_of(step.observation.vector()), step.terminated, step.truncated);
+      agent.attr("observe")(argument_of(observation.vector()), argument_of(action.vector()),
+                            step.reward, argument_of(step.observation.vector()), step.terminated,
+                            step.truncated);
     });
   }
 

@@ -44,7 +44,8 @@ nb::object BatchPotential::call(nb::handle function, nb::handle parameters,
       rewards.push_back(datum(i).reward);
     }
   };
-  const auto call_on = [&](const std::vector<double>& contexts, const std::vector<double>& rewards) {
+  const auto call_on = [&](const std::vector<double>& contexts,
+                           const std::vector<double>& rewards) {
     return function(parameters, argument_of(contexts, {batch.size(), datum(0).context.size()}),
                     argument_of(rewards, {batch.size()}));
   };
@@ -77,8 +78,9 @@ RowsPotential::RowsPotential(nb::handle likelihood, Index rows, const std::share
 nb::object RowsPotential::call(nb::handle function, nb::handle parameters,
                                const Batch& batch) const {
   if (batch.is_all()) return function(parameters, nb::none());
-  return function(parameters,
-                  argument_of(Eigen::VectorX<Index>::Map(batch.indices(), batch.size()).cast<double>()));
+  return function(
+      parameters,
+      argument_of(Eigen::VectorX<Index>::Map(batch.indices(), batch.size()).cast<double>()));
 }
 
 }  // namespace lapsrl::python

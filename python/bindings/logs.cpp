@@ -9,7 +9,8 @@ namespace lapsrl::python {
 namespace {
 
 /// The name, the values and the categories of each detail::FrameColumn, and its flags.
-using FrameColumns = std::vector<std::tuple<std::string, Numbers, std::vector<std::string>, bool, bool>>;
+using FrameColumns =
+    std::vector<std::tuple<std::string, Numbers, std::vector<std::string>, bool, bool>>;
 
 std::optional<detail::Frame> frame_of(const char* source, std::optional<FrameColumns> columns) {
   if (!columns) return {};
@@ -17,7 +18,8 @@ std::optional<detail::Frame> frame_of(const char* source, std::optional<FrameCol
   for (auto& [name, values, categories, is_numeric, is_whole] : *columns) {
     frame.columns.push_back(
         {{name, {values.data(), values.data() + values.size()}, std::move(categories)},
-         is_numeric, is_whole});
+         is_numeric,
+         is_whole});
   }
   return frame;
 }

@@ -72,8 +72,8 @@ NB_MODULE(_lapsrl, module) {
   module.def("option_sets", [] {
     return std::map<std::string, Fields>{{"sampling", fields_of<SamplingOptions>()},
                                          {"learn", fields_of<LearnOptions>()},
-{"transitions", fields_of<TransitionLogOptions>()},
-{"live", fields_of<LiveAgentOptions>()},
+                                         {"transitions", fields_of<TransitionLogOptions>()},
+                                         {"live", fields_of<LiveAgentOptions>()},
                                          {"decide", fields_of<DecideOptions>()},
                                          {"log", fields_of<DecisionLogOptions>()},
                                          {"offline", fields_of<OfflineOptions>()}};

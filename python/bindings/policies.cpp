@@ -39,7 +39,8 @@ nb::tuple rule_of(const Policy& policy) {
   return nb::make_tuple("network", parts);
 }
 
-Array act_on_rows(const Policy& policy, const Rows& observations, const std::optional<Rows>& masks) {
+Array act_on_rows(const Policy& policy, const Rows& observations,
+                  const std::optional<Rows>& masks) {
   const Matrix seen = matrix_of(observations);
   const Eigen::ArrayXXd flags = masks ? matrix_of(*masks) : Matrix();
   if ((flags != 0 && flags != 1).any()) throw InputError("a mask needs a 0 or a 1 for each action");

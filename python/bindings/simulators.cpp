@@ -59,8 +59,9 @@ Equations equations_of(nb::handle simulator, const EnvSpec& spec,
     });
   };
   if (both[1].is_none()) return equations;
-  equations.gradient = [pull_back = Held(host, both[1])](
-                           const Vector& parameters, const Transitions& batch, const Matrix& weights) {
+  equations.gradient = [pull_back = Held(host, both[1])](const Vector& parameters,
+                                                         const Transitions& batch,
+                                                         const Matrix& weights) {
     return pull_back.use([&](nb::handle function) {
       return numbers_in(function(argument_of(parameters), argument_of_rows(batch.states),
                                  argument_of_rows(batch.actions), argument_of_rows(weights)));
@@ -74,7 +75,8 @@ Equations equations_of(nb::handle simulator, const EnvSpec& spec,
 void add_simulator(Registry& registry, const std::string& type, nb::handle simulator,
                    const std::shared_ptr<Host>& host) {
   registry.add_model_from<PythonSimulator>(
-      type, written_in_python, [held = Held(host, nb::borrow(simulator)), host](const EnvSpec& spec) {
+      type, written_in_python,
+      [held = Held(host, nb::borrow(simulator)), host](const EnvSpec& spec) {
         return std::make_unique<PythonSimulator>(
             spec, held.use([&](nb::handle own) { return equations_of(own, spec, host); }));
       });

@@ -50,8 +50,9 @@ Mask mask_of(nb::handle flags) {
 
 void apply_reward(nb::handle reward, Transitions& batch) {
   const nb::object parts = reward.attr("parts");
-  const nb::object given = parts[0](decoded(parts[1], batch.states), decoded(parts[2], batch.actions),
-                                    decoded(parts[1], batch.next_states));
+  const nb::object given =
+      parts[0](decoded(parts[1], batch.states), decoded(parts[2], batch.actions),
+               decoded(parts[1], batch.next_states));
   const Index rows = batch.states.rows();
   const std::string_view who = "the reward function";
   const bool has_ends = nb::isinstance<nb::tuple>(given);

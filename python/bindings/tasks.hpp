@@ -24,7 +24,8 @@ class PythonEnvironment : public Environment {
  public:
   PythonEnvironment(const Held& task, EnvSpec spec) : Environment(std::move(spec)), task_(task) {}
   PythonEnvironment(const Held& task, const std::shared_ptr<Host>& host)
-      : PythonEnvironment(task, task.use([&](nb::handle own) { return spec_of_task(own, host); })) {}
+      : PythonEnvironment(task, task.use([&](nb::handle own) { return spec_of_task(own, host); })) {
+  }
 
   const Offer* current_offer() const override { return offer_ ? &*offer_ : nullptr; }
   Mask action_mask() const override { return mask_; }

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,13 @@ def _is_seeded(env: AnyEnv | AnyVectorEnv) -> bool:
     if isinstance(env, VectorEnv):
         return ask_lanes(env, "_np_random") is not None
     return env.unwrapped._np_random is not None
+
+
+def _event_writer(folder: AnyPath) -> Any:
+    from tensorboardX import SummaryWriter
+
+    # It names its file by the second, and would replace that of a call just before.
+    return SummaryWriter(os.fspath(folder), filename_suffix=f".{time.time_ns()}")
 
 
 class Agent:
@@ -196,13 +204,12 @@ class Agent:
         if seed is None and not _is_seeded(env):
             seed = self._env_seed
         opened = OpenLanes(task, env, seed) if isinstance(env, VectorEnv) else LentTask(task, env, seed)
-        json, earlier_steps = to_json({"steps": steps, **options}), self._learned_steps
+        json = to_json({"steps": steps, **options})
+        earlier_steps = max(self._learned_steps, self._own.transitions())
         with contextlib.ExitStack() as stack:
             writer = None
             if tensorboard is not None:
-                from tensorboardX import SummaryWriter
-
-                writer = stack.enter_context(SummaryWriter(os.fspath(tensorboard)))
+                writer = stack.enter_context(_event_writer(tensorboard))
 
             def on_episode(*fields: Any) -> bool:
                 report = Report(*fields)

@@ -1,7 +1,8 @@
 """The columns of a pandas data frame, as the library takes them."""
 
 import numbers
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -12,6 +13,15 @@ from ._values import Array, flat
 
 _LIST_ITEM_MARK = "\0"  # As in core/data/frame.hpp.
 _EXACT_INTEGERS = 2**53
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+# From what pandas finds in a column of objects to NumPy's kinds, where it has one.
+_KINDS_OF_OBJECTS = {
+    "string": "O",
+    "floating": "f",
+    "integer": "i",
+    "decimal": "decimal",
+    "mixed-integer-float": "decimal",
+}
 
 
 class FrameColumn(NamedTuple):
@@ -24,14 +34,10 @@ class FrameColumn(NamedTuple):
     is_whole: bool = False
 
 
-def _is_number(cell: Any) -> bool:
-    return isinstance(cell, numbers.Real | Decimal) and not isinstance(cell, bool)
-
-
 def _text(cell: Any) -> str:
-    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
-        return "".join(f"{_LIST_ITEM_MARK}{item}" for item in cell)
-    return str(float(cell) if isinstance(cell, Fraction) else cell)
+    if isinstance(cell, _LISTS):
+        return _LIST_ITEM_MARK.join(["", *map(str, cell)])
+    return str(float(cell) if type(cell) is Fraction else cell)
 
 
 def _object_column(name: str, series: Any) -> FrameColumn:
@@ -39,31 +45,45 @@ def _object_column(name: str, series: Any) -> FrameColumn:
     cells = series[present].tolist()
     codes: dict[str, int] = {}
     values = np.full(len(series), np.nan)
-    values[present] = [codes.setdefault(_text(cell), len(codes)) for cell in cells]
+    values[present] = [codes.setdefault(text, len(codes)) for text in map(_text, cells)]
+    count = sum(
+        cells_of_kind
+        for kind, cells_of_kind in Counter(map(type, cells)).items()
+        if issubclass(kind, numbers.Real | Decimal) and kind is not bool
+    )
     # As in a file, a few words among numbers are faults, and do not make the column text.
-    return FrameColumn(name, values, list(codes), 2 * sum(map(_is_number, cells)) >= len(cells))
+    return FrameColumn(name, values, list(codes), 2 * count >= len(cells))
 
 
-def _column(name: str, series: Any, is_known: bool) -> FrameColumn:
+def _column(name: str, series: Any, is_known: bool, is_category: bool) -> FrameColumn:
     from pandas.api.types import infer_dtype
 
     kind = series.dtype.kind
+    if series.dtype.name == "object":
+        kind = _KINDS_OF_OBJECTS.get(infer_dtype(series), "mixed")
     if kind == "f" or (kind == "b" and is_known):
         return FrameColumn(name, flat(series.to_numpy(np.float64, na_value=np.nan)), [], True)
-    if kind in "iu":
+    # As a name, a decimal keeps its own spelling.
+    if kind in ("i", "u") or (kind == "decimal" and not is_category):
         values = flat(series.to_numpy(np.float64, na_value=np.nan))
         if not (abs(values) >= _EXACT_INTEGERS).any():
-            return FrameColumn(name, values, [], True, True)
-    if series.dtype.name == "object" and infer_dtype(series) != "string":
+            return FrameColumn(name, values, [], True, kind != "decimal")
+    if kind in ("decimal", "mixed"):
         return _object_column(name, series)
     codes, distinct = series.factorize()
     texts = distinct.astype(str).tolist()
-    return FrameColumn(name, np.where(codes < 0, np.nan, codes), texts, kind in "iu")
+    return FrameColumn(name, np.where(codes < 0, np.nan, codes), texts, kind in ("i", "u"))
 
 
-def frame_columns(frame: Any, known: Collection[str]) -> list[FrameColumn]:
+def frame_columns(frame: Any, known: Collection[str], options: Mapping[str, Any]) -> list[FrameColumn]:
     """A bool is a word, as in a file, but for a `known` feature 1 or 0, as in a live context."""
-    return [_column(str(name), series, str(name) in known) for name, series in frame.items()]
+    categories = {str(name).lower() for name in options["categorical"]}
+    return [
+        FrameColumn(str(name), np.zeros(len(frame)), [], True)
+        if name in options.get("ignore", ())
+        else _column(str(name), series, str(name) in known, str(name).lower() in categories)
+        for name, series in frame.items()
+    ]
 
 
 def categorical_names(frame: Any) -> list[str]:

@@ -23,7 +23,7 @@ def _table(
         raise ValueError(f"{label} must be a path or a pandas data frame")
     own["categorical"] = [*own.get("categorical", ()), *categorical_names(source)]
     # A frame marks its own gaps, so a text such as "NA" is a category.
-    return {"missing_values": [], **own}, frame_columns(source, known)
+    return {"missing_values": [], **own}, frame_columns(source, known, own)
 
 
 class Log:

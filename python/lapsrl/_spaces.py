@@ -168,6 +168,8 @@ class Codec:
 
     def is_batch(self, given: Any) -> bool:
         space = self.space
+        if isinstance(given, np.ndarray) and space.shape is not None:
+            return given.ndim > len(space.shape)
         while children := _children(space):
             if isinstance(space, spaces.Dict) and not isinstance(given, Mapping):
                 return True
@@ -176,7 +178,7 @@ class Codec:
                 given = given[key]
             except (LookupError, TypeError):
                 return False  # encode() says what is wrong.
-        return space.shape is not None and np.ndim(given) > len(space.shape)
+        return space.shape is not None and np.asarray(given, object).ndim > len(space.shape)
 
     def entry_rows(self, batch: Any, what: str) -> Array:
         """`batch` has elements, or rows of entries, or is a batch as Gymnasium has them."""

@@ -193,7 +193,7 @@ TEST_CASE("doubt is backed up along a whole path in one draw") {
   for (const double normal : {-1.0, 2.0}) {
     const Vector normals = normal * Vector::Unit(2 * length, 2 * length - 1);
     const detail::Corrections found =
-        detail::solve_corrections({graph, network, normals, 1, discount, length});
+        detail::solve_corrections({graph, network, normals, {}, 1, discount, length});
     const double hope = std::max(normal, 0.0) * found.deviation;
     CHECK_NEAR(found.of_cells(0, 0), std::pow(discount, length - 1) * hope, 0.01 * found.deviation);
     CHECK(found.of_cells(1, 0) == 0);

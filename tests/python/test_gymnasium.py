@@ -175,8 +175,8 @@ def test_bad_input_is_a_value_error():
         lapsrl.make_agent(env, {"type": "lapsrl", "inti": "cold"})
     with pytest.raises(ValueError, match="needs a time limit"):
         lapsrl.make_agent(gymnasium.make("Blackjack-v1"), "ucrl2")
-    with pytest.raises(ValueError, match="Box or Discrete"):
-        lapsrl.make_agent(Shapes(spaces.Discrete(2), spaces.MultiBinary(2)), horizon=3)
+    with pytest.raises(ValueError, match="all boxes or all discrete"):
+        lapsrl.make_agent(Shapes(spaces.Discrete(2), spaces.Text(2)), horizon=3)
     agent = lapsrl.make_agent(env)
     with pytest.raises(ValueError, match="begin_episode"):
         agent.act([0, 0, 0])

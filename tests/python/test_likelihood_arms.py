@@ -101,7 +101,7 @@ def test_ctrl_c_in_a_callback_comes_out():
 
 def test_arms_with_features_are_not_kept_apart_in_silence(tmp_path):
     problem = lapsrl.Problem({"a": {"price": 1}, "b": {"price": 2}}, arm_features=["price"])
-    with pytest.raises(ValueError, match="cannot share its parameters"):
+    with pytest.raises(ValueError, match="by shared=True, or each arm's own"):
         lapsrl.LiveAgent(problem, entry(poisson, "gamma"))
     lapsrl.LiveAgent(problem, entry(poisson, "gamma", shared=False)).save(tmp_path / "agent")
     lapsrl.LiveAgent.load(tmp_path / "agent", lapsrl.Likelihood(poisson, ["gamma"])).decide()

@@ -1,12 +1,13 @@
 import os
 import re
 import shutil
-import statistics
 from pathlib import Path
 
+import lapsrl
 import pytest
 
 ROOT = Path(__file__).parents[2]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 SEED = int(os.environ.get("LAPSRL_TEST_SEED", "1"))
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -21,15 +22,21 @@ def run_page(page, folder, monkeypatch):
     return names
 
 
-def test_the_readme_learns_both_tasks(tmp_path, monkeypatch):
-    returns = run_page(ROOT / "README.md", tmp_path, monkeypatch)["returns"]
-    assert statistics.mean(returns["Pendulum-v1"][-5:]) > -350
-    # Some draws drop the pole early, so five episodes would say too little.
-    assert statistics.mean(returns["CartPole-v1"][-15:]) > 300
+def test_the_readme_saves_a_policy_that_swings_up(tmp_path, monkeypatch):
+    env = run_page(ROOT / "README.md", tmp_path, monkeypatch)["env"]
+    assert lapsrl.load_policy("pendulum.policy").evaluate(env, 100).mean() > -200
+
+
+def test_the_tutorial_heats_a_cold_room_and_not_a_warm_one(tmp_path, monkeypatch):
+    names = run_page(TUTORIAL, tmp_path, monkeypatch)
+    assert names["cold"] > 0.9 > 0.1 > names["warm"]
+    assert names["powers"][0] == pytest.approx(names["cold"], abs=1e-4)
+    assert names["earned"].mean() > -25  # Random play has about -150.
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in sorted(ROOT.glob("docs/*.md")) if BLOCK.search(page.read_text())]
+    "page",
+    [page for page in sorted({*ROOT.glob("docs/*.md")} - {TUTORIAL}) if BLOCK.search(page.read_text())],
 )
 def test_a_page_runs(page, tmp_path, monkeypatch):
     assert "lapsrl" in run_page(page, tmp_path, monkeypatch)
