@@ -95,7 +95,7 @@ void bind_policies(nb::module_& module) {
       .def(
           "act",
           [](const Policy& policy, nb::handle observation, nb::handle mask) {
-            return argument_of(policy(numbers_in(observation), mask_of(mask)).vector());
+            return array_of(policy(numbers_in(observation), mask_of(mask)).vector());
           },
           "observation"_a, "mask"_a.none())
       .def("act_on_rows", act_on_rows, "observations"_a, "masks"_a.none())

@@ -19,7 +19,17 @@ from ._options import takes_options
 from ._policies import Policy
 from ._rewards import RewardFunction
 from ._tasks import AnyEnv, AnyVectorEnv, Description, Task, ask_lanes, spaces_of
-from ._values import AnyPath, Array, checked_seed, flat, listed, saved_bytes, scratch_file, to_json, warn
+from ._values import (
+    AnyPath,
+    Array,
+    checked_seed,
+    flat,
+    listed,
+    saved_bytes,
+    scratch_file,
+    to_json,
+    warn,
+)
 
 
 @dataclass(frozen=True)
@@ -203,7 +213,9 @@ class Agent:
             )
         if seed is None and not _is_seeded(env):
             seed = self._env_seed
-        opened = OpenLanes(task, env, seed) if isinstance(env, VectorEnv) else LentTask(task, env, seed)
+        opened = (
+            OpenLanes(task, env, seed) if isinstance(env, VectorEnv) else LentTask(task, env, seed)
+        )
         json = to_json({"steps": steps, **options})
         earlier_steps = max(self._learned_steps, self._own.transitions())
         with contextlib.ExitStack() as stack:
@@ -214,8 +226,9 @@ class Agent:
             def on_episode(*fields: Any) -> bool:
                 report = Report(*fields)
                 self._env_seed, self._learned_steps = None, earlier_steps + report.steps
-                for name, value in report.metrics.items() if writer else ():
-                    writer.add_scalar(name, value, self._learned_steps)
+                if writer is not None:
+                    for name, value in report.metrics.items():
+                        writer.add_scalar(name, value, self._learned_steps)
                 answer = callback(report) if callback else None
                 return answer is None or bool(answer)
 

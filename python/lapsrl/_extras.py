@@ -53,7 +53,9 @@ class _OwnAgent:
 
     def act(self, observation: Array, mask: list[bool]) -> Array:
         given = {"mask": np.array(mask, dtype=np.int8)} if mask and self._takes_masks else {}
-        return self._actions.encode(self._agent.act(self._observations.decode(observation), **given))
+        return self._actions.encode(
+            self._agent.act(self._observations.decode(observation), **given)
+        )
 
     def observe(
         self, before: Array, action: Array, reward: float, after: Array, *ends: bool

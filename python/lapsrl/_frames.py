@@ -13,6 +13,7 @@ from ._values import Array, flat
 
 _LIST_ITEM_MARK = "\0"  # As in core/data/frame.hpp.
 _EXACT_INTEGERS = 2**53
+_NUMBERS = (numbers.Real, Decimal)
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 # From what pandas finds in a column of objects to NumPy's kinds, where it has one.
 _KINDS_OF_OBJECTS = {
@@ -46,11 +47,8 @@ def _object_column(name: str, series: Any) -> FrameColumn:
     codes: dict[str, int] = {}
     values = np.full(len(series), np.nan)
     values[present] = [codes.setdefault(text, len(codes)) for text in map(_text, cells)]
-    count = sum(
-        cells_of_kind
-        for kind, cells_of_kind in Counter(map(type, cells)).items()
-        if issubclass(kind, numbers.Real | Decimal) and kind is not bool
-    )
+    kinds = Counter(map(type, cells))
+    count = sum(kinds[kind] for kind in kinds if issubclass(kind, _NUMBERS)) - kinds[bool]
     # As in a file, a few words among numbers are faults, and do not make the column text.
     return FrameColumn(name, values, list(codes), 2 * count >= len(cells))
 
@@ -75,7 +73,9 @@ def _column(name: str, series: Any, is_known: bool, is_category: bool) -> FrameC
     return FrameColumn(name, np.where(codes < 0, np.nan, codes), texts, kind in ("i", "u"))
 
 
-def frame_columns(frame: Any, known: Collection[str], options: Mapping[str, Any]) -> list[FrameColumn]:
+def frame_columns(
+    frame: Any, known: Collection[str], options: Mapping[str, Any]
+) -> list[FrameColumn]:
     """A bool is a word, as in a file, but for a `known` feature 1 or 0, as in a live context."""
     categories = {str(name).lower() for name in options["categorical"]}
     return [

@@ -49,7 +49,7 @@ class OpenLanes:
             is_new, self._is_waiting = self._is_waiting, is_over
         else:
             is_new = is_over
-            for lane in np.flatnonzero(is_over) if self._mode == "SameStep" else ():
+            for lane in np.flatnonzero(is_over).tolist() if self._mode == "SameStep" else ():
                 ends[lane] = task.observations.encode(info["final_obs"][lane])
             if self._mode == "Disabled" and is_over.any():
                 observations, fresh = self._env.reset(options={"reset_mask": is_over.copy()})

@@ -71,7 +71,7 @@ def _table(graph: _Graph, points: str, rule: dict[str, Any], low: Any, high: Any
 def _activate(graph: _Graph, sums: str, activation: str) -> str:
     if activation == "tanh":
         return graph("Tanh", sums)
-    gain, rounding, drop = np.float32(_RELUS[activation])
+    gain, rounding, drop = map(np.float32, _RELUS[activation])
     root = graph("Sqrt", graph("Add", graph("Mul", sums, sums), rounding))
     return graph("Sub", graph("Mul", graph("Add", sums, root), gain / np.float32(2)), drop)
 
@@ -129,7 +129,9 @@ def _form(codec: Codec) -> tuple[list[int], np.dtype[Any]]:
 
 def export(policy: _lapsrl.Policy, observations: Codec, actions: Codec, path: Path) -> None:
     graph, (kind, rule) = _Graph(), policy.rule()
-    entries = graph("Reshape", graph.cast("observations", np.float64), [-1, len(observations.choices)])
+    entries = graph(
+        "Reshape", graph.cast("observations", np.float64), [-1, len(observations.choices)]
+    )
     points = _points(graph, entries, observations)
     if kind == "table":
         space = policy.observation_space
@@ -142,7 +144,9 @@ def export(policy: _lapsrl.Policy, observations: Codec, actions: Codec, path: Pa
         if actions.count:
             outputs = graph("ArgMax", outputs, axis=1)
     shape, dtype = _form(actions)
-    result = graph("Reshape", graph.cast(_action_entries(graph, outputs, actions), dtype), [-1, *shape])
+    result = graph(
+        "Reshape", graph.cast(_action_entries(graph, outputs, actions), dtype), [-1, *shape]
+    )
     graph.nodes.append(helper.make_node("Identity", [result], ["actions"]))
 
     def port(name: str, codec: Codec) -> list[onnx.ValueInfoProto]:

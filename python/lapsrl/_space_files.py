@@ -19,7 +19,11 @@ def describe(space: AnySpace) -> dict[str, Any]:
     if isinstance(space, spaces.MultiBinary):
         return {"kind": "MultiBinary", "n": np.asarray(space.n).tolist()}
     if isinstance(space, spaces.MultiDiscrete):
-        arrays = {"kind": "MultiDiscrete", "nvec": space.nvec.tolist(), "start": space.start.tolist()}
+        arrays = {
+            "kind": "MultiDiscrete",
+            "nvec": space.nvec.tolist(),
+            "start": space.start.tolist(),
+        }
     elif isinstance(space, spaces.Box):
         arrays = {"kind": "Box", "low": space.low.tolist(), "high": space.high.tolist()}
     else:

@@ -29,7 +29,7 @@ const std::vector<MaskedCase>& masked_cases() {
       {"{type: lapsrl, warmup_episodes: 40}", position, 45},
       {"{type: lapsrl, planner: {type: actor_critic, units: 16}, warmup_episodes: 40}", position,
        70},
-      {"{type: lmc_lsvi, model: {hidden: [16]}}", position, 200}};
+      {"{type: lmc_lsvi, model: {hidden: [16]}, warmup_episodes: 100}", position, 200}};
   return cases;
 }
 

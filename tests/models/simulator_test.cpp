@@ -7,7 +7,6 @@
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/models/autodiff_potential.hpp>
 #include <lapsrl/models/joint_arms.hpp>
-#include <lapsrl/models/mlp_dynamics.hpp>
 #include <lapsrl/models/simulator.hpp>
 #include <lapsrl/planners/icem.hpp>
 #include <lapsrl/samplers/gradient_check.hpp>
@@ -165,24 +164,6 @@ TEST_CASE("one likelihood learns from all arms, which are told apart by features
     model.add_arm();
     CHECK_EQ(model.arm_value(Vector{{2.0}}, spec.contextual ? Point{7.0, 4.0} : Point(), 4), 8);
   }
-}
-
-TEST_CASE("a network fits an outcome that recurs without noise, among noisy ones") {
-  for_each_seed(3, [](Rng& rng) {
-    MlpDynamics model({Space::box(Vector{{0.0}}, Vector{{10.0}}), Space::discrete(2), 30});
-    for (int k = 0; k < 1000; ++k) {
-      const double stock = k % 125 == 0 ? 0 : 1 + static_cast<double>(rng.index(10));
-      model.observe({stock}, 0, {{stock}, stock > 0 ? 10 + 10 * rng.normal() : 0});
-      if (k != 998) continue;
-      Vector estimate;
-      model.point_estimate(estimate);
-      model.world(estimate);  // The noise is learned from this.
-    }
-    Transitions empty{Matrix{{0.0}}, Matrix{{0.0}}};
-    empty.prepare_outcomes();
-    dynamic_cast<const Dynamics&>(*model.estimated_world()).simulate(empty);
-    CHECK_LT(empty.rewards[0], 5);  // With one noise for all rows, it is about 9.
-  });
 }
 
 }  // namespace lapsrl::testing

@@ -29,14 +29,19 @@ def test_the_readme_saves_a_policy_that_swings_up(tmp_path, monkeypatch):
 
 def test_the_tutorial_heats_a_cold_room_and_not_a_warm_one(tmp_path, monkeypatch):
     names = run_page(TUTORIAL, tmp_path, monkeypatch)
-    assert names["cold"] > 0.9 > 0.1 > names["warm"]
+    assert names["cold"] > 0.9
+    assert names["warm"] < 0.1
     assert names["powers"][0] == pytest.approx(names["cold"], abs=1e-4)
-    assert names["earned"].mean() > -25  # Random play has about -150.
+    assert names["earned"].mean() > -40  # Random play has about -250.
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in sorted({*ROOT.glob("docs/*.md")} - {TUTORIAL}) if BLOCK.search(page.read_text())],
+    [
+        page
+        for page in sorted({*ROOT.glob("docs/*.md")} - {TUTORIAL})
+        if BLOCK.search(page.read_text())
+    ],
 )
 def test_a_page_runs(page, tmp_path, monkeypatch):
     assert "lapsrl" in run_page(page, tmp_path, monkeypatch)

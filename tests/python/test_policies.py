@@ -59,7 +59,13 @@ def box(*shape, dtype=np.float32):
     [
         (spaces.Discrete(1), spaces.MultiBinary(2), 1, "psrl", "table"),
         (spaces.Discrete(4, start=-1), spaces.Discrete(3, start=5), 4, "psrl", "table"),
-        (spaces.MultiDiscrete([2, 3], start=[1, 0]), spaces.MultiDiscrete([[2, 3]]), 4, "psrl", "table"),
+        (
+            spaces.MultiDiscrete([2, 3], start=[1, 0]),
+            spaces.MultiDiscrete([[2, 3]]),
+            4,
+            "psrl",
+            "table",
+        ),
         (
             spaces.Tuple([spaces.Discrete(3), spaces.MultiBinary(2), box(1, dtype=np.int8)]),
             spaces.Dict(b=spaces.Discrete(2, start=1), a=spaces.MultiBinary(2)),
@@ -68,9 +74,21 @@ def box(*shape, dtype=np.float32):
             "table",
         ),
         (box(3), spaces.Discrete(3), 1, "ucb", "gain"),
-        (spaces.Dict(x=box(2), k=spaces.Discrete(3, start=2)), spaces.Discrete(3), 1, "psrl", "gain"),
+        (
+            spaces.Dict(x=box(2), k=spaces.Discrete(3, start=2)),
+            spaces.Discrete(3),
+            1,
+            "psrl",
+            "gain",
+        ),
         (box(2, 2), box(2, 1, dtype=np.float64), 4, SEARCH, "network"),
-        (box(2), spaces.Tuple([box(), spaces.Dict(n=box(2, dtype=np.int32))]), 4, SEARCH, "network"),
+        (
+            box(2),
+            spaces.Tuple([box(), spaces.Dict(n=box(2, dtype=np.int32))]),
+            4,
+            SEARCH,
+            "network",
+        ),
         (box(3), spaces.MultiDiscrete([3, 2], start=[1, -1]), 4, ACTOR, "network"),
         (box(3), spaces.MultiDiscrete([9, 9], start=[1, -1]), 4, ACTOR, "network"),
     ],
@@ -111,7 +129,9 @@ def test_policies_that_cpp_saved_open_and_export(tmp_path):
     for name in "table", "gain", "network":
         policy = lapsrl.load_policy(STORED / f"{name}.policy")
         policy.to_onnx(tmp_path / name)
-        (exported,) = onnxruntime.InferenceSession(tmp_path / name).run(None, {"observations": seen})
+        (exported,) = onnxruntime.InferenceSession(tmp_path / name).run(
+            None, {"observations": seen}
+        )
         np.testing.assert_allclose(exported, policy(seen), atol=1e-5)
 
 

@@ -108,7 +108,9 @@ def test_a_shared_likelihood_sees_the_context_then_the_arm_then_the_pair():
     agent.add_arm("new", {"size": 1})
     assert agent.decide({"hour": 1}, eligible | {"new": {"fit": -6}}).arm == "new"
     with pytest.raises(ValueError, match="needs a `value`"):
-        lapsrl.LiveAgent(problem, {"type": "lapsrl", "model": lapsrl.Likelihood(line, ["gaussian"], shared=True)})
+        lapsrl.LiveAgent(
+            problem, {"type": "lapsrl", "model": lapsrl.Likelihood(line, ["gaussian"], shared=True)}
+        )
 
 
 def test_draws_have_their_priors_names_and_a_column_for_each_arm():
