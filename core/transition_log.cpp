@@ -24,7 +24,8 @@ Vector numbers_in(const Table& table, std::string_view name) {
   const Column& column = table.columns[table.find(name)];
   Vector numbers = Vector::Map(column.values.data(), table.rows());
   for (Index row = 0; row < table.rows(); ++row) {
-    if (column.is_missing(row)) throw InputError(table.place(row, column.name) + ": it is empty");
+    if (column.is_missing(row))
+      throw InputError(table.place(row, column.name) + ": the value is missing");
     if (!column.is_text()) continue;
     const std::string text = column.text(row);
     const std::optional<double> number = is_spelled(text, "true")    ? 1

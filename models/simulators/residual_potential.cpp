@@ -7,22 +7,23 @@
 namespace lapsrl::detail {
 namespace {
 
-std::vector<Distribution> priors_in(const Equations& equations) {
-  std::vector<Distribution> priors;
-  for (const auto& [name, prior] : equations.parameters) priors.push_back(prior);
-  return priors;
+/// The names, or the priors.
+template <class Part>
+std::vector<Part> parts_of(const Equations& equations) {
+  std::vector<Part> parts;
+  parts.reserve(equations.parameters.size());
+  for (const auto& parameter : equations.parameters) parts.push_back(std::get<Part>(parameter));
+  return parts;
 }
 
 }  // namespace
 
 ResidualPotential::ResidualPotential(const EnvSpec& spec, Equations equations)
-    : PriorsPotential(priors_in(equations)),
+    : PriorsPotential(parts_of<Distribution>(equations)),
       equations_(std::move(equations)),
       has_rewards_(!spec.reward_function) {
   if (!equations_.step) throw InputError("a simulator needs a step");
-  std::vector<std::string> names;
-  for (const auto& [name, prior] : equations_.parameters) names.push_back(name);
-  name_parameters(std::move(names));
+  name_parameters(parts_of<std::string>(equations_));
 }
 
 Matrix ResidualPotential::outcomes_of(const Transitions& batch) const {

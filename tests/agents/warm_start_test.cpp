@@ -92,7 +92,8 @@ TEST_CASE("a CSV file's transitions are found by the names of their columns") {
                                    .terminated = "end"};
   CHECK(read("s,a,r,t,end,truncated\n1,0,2,3,0,1\n", named).truncated[0]);
   CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,2\n", named), "row 2, column 'end': 2 is neither 0 nor 1");
-  CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n1,0,,3,0\n", named), "row 3, column 'r': it is empty");
+  CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n1,0,,3,0\n", named),
+              "row 3, column 'r': the value is missing");
   CHECK_FAILS(read("s,a,r,t,end\n1,up,2,3,0\n", named), "'up' is not a number");
   CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n"), "'observation'");
 }
