@@ -14,7 +14,7 @@ class HasPolicy {
   virtual ~HasPolicy() = default;
 
   /// What it would do from now on if it stopped exploring. Between episodes, this changes nothing
-  /// that it does later. Throws InputError before any data.
+  /// that it does later, but see Model::estimated_world(). Throws InputError before any data.
   virtual Policy policy() = 0;
 };
 

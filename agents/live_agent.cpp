@@ -9,6 +9,7 @@
 #include <lapsrl/agents/live/pending_decisions.hpp>
 #include <lapsrl/agents/live/retention.hpp>
 #include <lapsrl/agents/live_agent.hpp>
+#include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/files.hpp>
 #include <lapsrl/core/limits.hpp>
@@ -320,6 +321,13 @@ Index LiveAgent::learned() const {
 SamplerReport LiveAgent::sampler_report() const {
   const std::scoped_lock held(state_->lock);
   return state_->agent->sampler_report();
+}
+
+PosteriorDraws LiveAgent::posterior(Index draws) const {
+  const std::scoped_lock held(state_->lock);
+  const auto* planning = dynamic_cast<const PlanningAgent*>(&*state_->agent);
+  if (planning == nullptr) throw InputError("this kind of agent has no posterior");
+  return planning->posterior(draws);
 }
 
 namespace {

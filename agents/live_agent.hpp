@@ -14,6 +14,7 @@
 #include <lapsrl/core/data/bandit_problem.hpp>
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/owned.hpp>
+#include <lapsrl/models/posterior_draws.hpp>
 
 namespace lapsrl {
 
@@ -150,6 +151,8 @@ class LiveAgent {
   /// How many rewards it has learned, with those since forgotten.
   Index learned() const;
   SamplerReport sampler_report() const;
+  /// See PlanningAgent::posterior(). Other calls wait for it. Throws InputError without a model.
+  PosteriorDraws posterior(Index draws) const;
 
   /// Writes everything above to a file, atomically. Other calls wait only while it is copied.
   void save(const std::filesystem::path& path) const;

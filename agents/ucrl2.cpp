@@ -126,13 +126,10 @@ Policy Ucrl2::policy() {
   if (visits_.sum() == 0) throw InputError("the agent has no data to make a policy from");
   FiniteMdp mdp(counts_.rows(), spec_.action_space.count());
   mdp.terminal.back() = spec_.may_terminate;
-  for (Index pair = 0; pair < visits_.size(); ++pair) {
-    const bool is_tried = visits_[pair] > 0;
-    mdp.transitions.col(pair) = counts_.col(pair) / std::max(visits_[pair], 1.0);
-    if (!is_tried) mdp.transitions(pair / mdp.actions(), pair) = 1;
-    mdp.rewards[pair] = is_tried ? mean_rewards_[pair] : seen_.low;
-  }
-  return detail::freeze_table(mdp, spec_, starts_, masks_);
+  mdp.transitions.leftCols(visits_.size()) = counts_ * visits_.cwiseMax(1).cwiseInverse().asDiagonal();
+  mdp.rewards.head(visits_.size()) = mean_rewards_;
+  const std::vector<bool> tried(visits_.begin(), visits_.end());
+  return detail::freeze_table(SparseMdp(mdp).shunning_untried(tried), spec_, starts_, masks_);
 }
 
 Action Ucrl2::act_within(const Observation& observation, const Mask& mask) {

@@ -47,7 +47,7 @@ class Ucrl2 final : public Agent, public HasPolicy, public PlaysInLanes {
   /// Throws InputError before the first begin_episode() and past the horizon.
   Action act_within(const Observation& observation, const Mask& mask) override;
   void observe(const Observation& observation, const Action& action, const Step& step) override;
-  /// That of the frequencies seen. A pair that is untried stays in place and pays the least.
+  /// That of the frequencies seen. It shuns the pairs that are untried.
   Policy policy() override;
   void switch_lane(Index lane) override { lanes_.switch_to(lane, time_, spec_.horizon); }
   void reseed(std::uint64_t seed) override { rng_ = rng_.branch(seed); }

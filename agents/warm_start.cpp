@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <lapsrl/agents/abilities.hpp>
@@ -40,6 +43,11 @@ void observe_all(Agent& agent, const EnvSpec& spec, const TransitionLog& log) {
     spec.check(observation, action, step);
     spec.observation_space.check_magnitude(observation, "the observation");
     spec.observation_space.check_magnitude(step.observation, "the next observation");
+    // Each model refuses numbers from some size on, and none below this.
+    const double largest = std::max({observation.vector().lpNorm<Eigen::Infinity>(),
+                                     step.observation.vector().lpNorm<Eigen::Infinity>(),
+                                     action.vector().lpNorm<Eigen::Infinity>(), std::abs(step.reward)});
+    if (largest > 1e29) throw InputError("it has a number over 1e29 in size");
     if (live != nullptr) live->check_reward(step.reward);
   });
   if (live != nullptr) live->check_log(log);

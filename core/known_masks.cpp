@@ -20,7 +20,7 @@ KnownMasks::KnownMasks(const EnvSpec& spec) {
 }
 
 void KnownMasks::add(const Observation& observation, const Mask& mask) {
-  is_used_ = is_used_ || (actions_ > 0 && std::ranges::count(mask, false) > 0);
+  is_used_ = is_used_ || (actions_ > 0 && !mask.empty());
   if (!is_used_) return;
   Mask allowed = mask.empty() ? Mask(actions_, true) : mask;
   if (bans_) {

@@ -20,7 +20,7 @@ class KnownMasks {
   KnownMasks() = default;
   explicit KnownMasks(const EnvSpec& spec);
 
-  /// Whether no mask has ruled out an action. A bandit's are never kept, as it has no later state.
+  /// Whether it has had no mask. A bandit's are never kept, as it has no later state.
   bool empty() const { return !is_used_; }
   /// Requires an observation and a mask that fit the spec.
   void add(const Observation& observation, const Mask& mask);

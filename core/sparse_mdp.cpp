@@ -5,6 +5,38 @@
 
 namespace lapsrl {
 
+SparseMdp::SparseMdp(const FiniteMdp& dense) : SparseMdp(dense.states(), dense.actions()) {
+  rewards = dense.rewards;
+  terminal = dense.terminal;
+  for (const auto chances : dense.transitions.colwise()) {
+    for (Index next = 0; next < chances.size(); ++next) {
+      if (chances[next] > 0) outcomes_.push_back({next, chances[next]});
+    }
+    starts_.push_back(outcome_count());
+  }
+}
+
+SparseMdp SparseMdp::shunning_untried(const std::vector<bool>& tried) const {
+  double least = 0;
+  for (Index p = 0; p < std::ssize(tried); ++p) least = tried[p] ? std::min(least, rewards[p]) : least;
+  const double largest = rewards.cwiseAbs().maxCoeff();
+  SparseMdp copy(states(), actions_);
+  copy.terminal = terminal;
+  for (Index p = 0; p < rewards.size(); ++p) {
+    const Index state = p / actions_;
+    const auto is_known = [&](Index one) { return one >= std::ssize(tried) || tried[one]; };
+    // It becomes a worse copy of the first that is known.
+    Index source = is_known(p) ? p : pair(state, 0);
+    while (source < pair(state + 1, 0) && !is_known(source)) ++source;
+    const bool has_source = source < pair(state + 1, 0);
+    const Outcome stay{state, 1};
+    copy.append(has_source ? outcomes(source) : std::span(&stay, 1));
+    copy.rewards[p] = has_source ? rewards[source] : least;
+    if (has_source && source != p) copy.rewards[p] -= largest > 0 ? largest : 1;
+  }
+  return copy;
+}
+
 void SparseMdp::clear() {
   starts_.resize(1);
   outcomes_.clear();

@@ -23,6 +23,8 @@ class SparseMdp final : public World {
         terminal(state_count, false),
         actions_(action_count) {}
 
+  explicit SparseMdp(const FiniteMdp& dense);
+
   std::string_view kind() const override { return "a tabular MDP"; }
 
   Index states() const { return std::ssize(terminal); }
@@ -39,6 +41,10 @@ class SparseMdp final : public World {
   /// Of all pairs together.
   Index outcome_count() const { return std::ssize(outcomes_); }
 
+  /// A copy in which no plan takes a pair that was not `tried`, if its state has one that was. A
+  /// state that has none stays in place, and pays no more than any pair does, nor than an end.
+  /// States that `tried` does not reach are kept as they are.
+  SparseMdp shunning_untried(const std::vector<bool>& tried) const;
   FiniteMdp dense() const;
   void persist(Archive& archive);
 

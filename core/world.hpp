@@ -21,6 +21,8 @@ class ArmValues : public World {
   std::string_view kind() const final { return "arm values"; }
   /// One value per arm. The reference lasts until the next call.
   virtual const Vector& values(const Observation& context) const = 0;
+  /// Whether they are linear in the context, but for its outliers.
+  virtual bool is_linear() const { return false; }
 };
 
 /// Arm values that do not depend on a context.

@@ -56,6 +56,7 @@ class ContextualArmsModel : public IndependentArms<Arm> {
       }
       return values_;
     }
+    bool is_linear() const override { return model->block(0).abilities().linear_scores != nullptr; }
 
     const ContextualArmsModel* model = nullptr;
     Vector parameters;

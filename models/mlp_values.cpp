@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -90,6 +91,10 @@ BellmanPotential& MlpValues::potential() const {
 }
 
 const Potential& MlpValues::block(Index /*i*/) const { return potential(); }
+
+void MlpValues::check_reward(double reward) const {
+  if (std::abs(reward) > 1e30) throw InputError("mlp_values takes no reward over 1e30 in size");
+}
 
 void MlpValues::add(const Observation& /*observation*/, const Action& /*action*/,
                     const Step& step) {

@@ -55,6 +55,7 @@ class MlpValues final : public Model, public TimesDraws {
   void point_estimate(Vector& parameters) const override;
   /// Its corrections are a deviation below their means, so it shuns what it has not tried.
   std::unique_ptr<World> estimated_world() override;
+  void check_reward(double reward) const override;
   /// Until there is data, nothing tells the scale of the observations.
   Index default_warmup_episodes() const override { return 1; }
 

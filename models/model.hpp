@@ -75,7 +75,7 @@ class Model : public Posterior {
 
   /// The world that fits the data best, for a policy that does not explore. It is apart from that
   /// of world(), and changes no later draw. By default it is null, and the world() of the
-  /// point_estimate() is used.
+  /// point_estimate() is used, after which a plan that was still in use is made anew.
   virtual std::unique_ptr<World> estimated_world() { return nullptr; }
 
   /// How many episodes of random actions should come first, unless the agent is told otherwise.

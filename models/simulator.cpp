@@ -18,6 +18,11 @@ bool has_nan(const Transitions& batch, Index row, bool with_reward) {
   return batch.next_states.row(row).hasNaN() || (with_reward && std::isnan(batch.rewards[row]));
 }
 
+Matrix applied(Matrix actions, const Space& space) {
+  for (auto action : actions.rowwise()) action = space.clip(action.transpose()).vector();
+  return actions;
+}
+
 std::string listed(const Vector& values) {
   return fmt::format("[{:g}]", fmt::join(std::span(values.data(), values.size()), ", "));
 }
@@ -50,7 +55,7 @@ class Simulator::DrawnDynamics final : public Dynamics, public NoisyDynamics {
 
   /// The equations' own step.
   void step(Transitions& batch) const {
-    potential.equations().step(parameters, batch);
+    potential.step(parameters, batch);
     for (Index i = 0; i < batch.states.rows(); ++i) {
       if (has_nan(batch, i, !reward_)) require_some_number(batch, i);
     }
@@ -68,6 +73,7 @@ class Simulator::DrawnDynamics final : public Dynamics, public NoisyDynamics {
   Vector parameters;
   Vector noise;
   detail::LearnedRules ends;  ///< Of next states.
+  Index tested = 0;  ///< The transitions that those were learned from.
 
  private:
   Vector draw_prior(std::uint64_t seed) const {
@@ -84,7 +90,7 @@ class Simulator::DrawnDynamics final : public Dynamics, public NoisyDynamics {
     Transitions one{batch.states.row(row), batch.actions.row(row)};
     for (std::uint64_t seed = 0; seed < draws; ++seed) {
       one.prepare_outcomes();
-      potential.equations().step(draw_prior(seed), one);
+      potential.step(draw_prior(seed), one);
       if (!has_nan(one, 0, !reward_)) return;
     }
     throw InputError(fmt::format("the simulator's step gives NaN from {} with the action {}",
@@ -114,26 +120,26 @@ Transitions Simulator::data(Index first, Index end) const {
   std::iota(rows.begin(), rows.end(), first);
   Transitions batch;
   transitions().gather(rows, batch);
-  for (auto action : batch.actions.rowwise())
-    action = spec().action_space.clip(action.transpose()).vector();
+  batch.actions = applied(std::move(batch.actions), spec().action_space);
   return batch;
 }
 
-const Potential& Simulator::block(Index /*i*/) const {
+const Potential& Simulator::block(Index /*i*/) const { return potential(); }
+
+const detail::ResidualPotential& Simulator::potential() const {
   detail::ResidualPotential& potential = dynamics_->potential;
   if (potential.size() != transitions().size()) potential.read(data(0, transitions().size()));
   return potential;
 }
 
 void Simulator::check_log(const Transitions& log) const {
-  Transitions batch{log.states, log.actions};
+  Transitions batch{log.states, applied(log.actions, spec().action_space)};
   batch.prepare_outcomes();
   if (batch.states.rows() > 0) dynamics_->step(batch);
 }
 
 void Simulator::add(const Observation& observation, const Action& action, const Step& /*step*/) {
-  check_log(
-      {observation.vector().transpose(), spec().action_space.clip(action).vector().transpose()});
+  check_log({observation.vector().transpose(), action.vector().transpose()});
 }
 
 const World& Simulator::world(const Vector& parameters) {
@@ -142,24 +148,34 @@ const World& Simulator::world(const Vector& parameters) {
 }
 
 const World& Simulator::last_world(const Vector& parameters) {
-  dynamics_->parameters = parameters;
-  if (world_size_ == 0) return *dynamics_;
-  block(0);
-  dynamics_->noise =
-      dynamics_->potential.residual_sizes(parameters, world_size_).head(dynamics_->noise.size());
-  if (tested_size_ == world_size_) return *dynamics_;
+  fit(*dynamics_, parameters, world_size_);
+  return *dynamics_;
+}
 
-  const Transitions real = data(std::exchange(tested_size_, world_size_), world_size_);
+std::unique_ptr<World> Simulator::estimated_world() {
+  Vector estimate(dimension());
+  point_estimate(estimate);
+  auto copy = std::make_unique<DrawnDynamics>(*dynamics_);
+  fit(*copy, estimate, transitions().size());
+  return copy;
+}
+
+void Simulator::fit(DrawnDynamics& dynamics, const Vector& parameters, Index count) const {
+  dynamics.parameters = parameters;
+  if (count == 0) return;
+  dynamics.noise = potential().residual_sizes(parameters, count).head(dynamics.noise.size());
+  if (dynamics.tested == count) return;
+
+  const Transitions real = data(std::exchange(dynamics.tested, count), count);
   Transitions foretold{real.states, real.actions};
   foretold.prepare_outcomes();
-  dynamics_->step(foretold);
+  dynamics.step(foretold);
   foretold.next_states = real.next_states;
-  dynamics_->mark_ends(foretold);
+  dynamics.mark_ends(foretold);
   for (Index i = 0; i < real.states.rows(); ++i) {
     if (!foretold.terminated[i])
-      dynamics_->ends.add(real.next_states.row(i).transpose(), {real.terminated[i]});
+      dynamics.ends.add(real.next_states.row(i).transpose(), {real.terminated[i]});
   }
-  return *dynamics_;
 }
 
 const World& Simulator::example_world() { return *dynamics_; }
@@ -168,7 +184,7 @@ void Simulator::persist_state(Archive& archive) {
   archive.cache("world", "", [&](Archive& cache) {
     cache("size", world_size_, 0, transitions().size());
     cache("ends", dynamics_->ends);
-    tested_size_ = world_size_;
+    dynamics_->tested = world_size_;
   });
 }
 

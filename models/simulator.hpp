@@ -7,6 +7,10 @@
 
 namespace lapsrl {
 
+namespace detail {
+class ResidualPotential;
+}
+
 /// A model of dynamics from their Equations. It learns the parameters, the size of Gaussian noise
 /// on each entry of the next state, and the ends that neither the equations nor the spec's reward
 /// function mark.
@@ -27,6 +31,7 @@ class Simulator : public Model {
   const World& world(const Vector& parameters) override;
   const World& last_world(const Vector& parameters) override;
   const World& example_world() override;
+  std::unique_ptr<World> estimated_world() override;
   void check_log(const Transitions& log) const override;
 
  private:
@@ -34,12 +39,15 @@ class Simulator : public Model {
 
   void add(const Observation& observation, const Action& action, const Step& step) override;
   void persist_state(Archive& archive) override;
+  /// With all the data.
+  const detail::ResidualPotential& potential() const;
+  /// Gives them these parameters, with the noise and the ends of the first `count` transitions.
+  void fit(DrawnDynamics& dynamics, const Vector& parameters, Index count) const;
   /// The transitions from `first` up to `end`, with their actions as they were applied.
   Transitions data(Index first, Index end) const;
 
   std::unique_ptr<DrawnDynamics> dynamics_;
   Index world_size_ = 0;   ///< The transitions that the last world knew.
-  Index tested_size_ = 0;  ///< Those whose ends have been learned.
 };
 
 }  // namespace lapsrl

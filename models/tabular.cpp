@@ -162,11 +162,9 @@ std::unique_ptr<World> Tabular::estimated_world() {
   auto mdp = std::make_unique<SparseMdp>(mdp_.states(), mdp_.actions());
   fill(*mdp, estimate);
   if (!learns_sparsity()) return mdp;
-  const double least = mdp->rewards.minCoeff();
-  for (Index pair = 0; pair < states_.count() * mdp_.actions(); ++pair) {
-    if (table_.find(pair) == nullptr) mdp->rewards[pair] = least;
-  }
-  return mdp;
+  std::vector<bool> tried(states_.count() * mdp_.actions());
+  for (Index pair = 0; pair < std::ssize(tried); ++pair) tried[pair] = table_.find(pair) != nullptr;
+  return std::make_unique<SparseMdp>(mdp->shunning_untried(tried));
 }
 
 void Tabular::fill(SparseMdp& mdp, const Vector& parameters) {

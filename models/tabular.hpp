@@ -63,7 +63,7 @@ class Tabular final : public ScaledModel, public StatesRewardReach, public Times
   void draw_exact(Rng& rng, Vector& parameters) const override { table_.draw(rng, parameters); }
   /// Those of the posterior's mean MDP or, with a learned concentration, of the frequencies seen.
   void point_estimate(Vector& parameters) const override { table_.estimate(parameters); }
-  /// With a learned concentration, a pair that is untried stays in place and pays the least.
+  /// With a learned concentration, it shuns the pairs that are untried.
   std::unique_ptr<World> estimated_world() override;
   RewardReach reward_reach(const Observation& context) const override;
 

@@ -14,7 +14,7 @@ Action Planner::act_within(const Observation& observation, const Mask& mask, Ind
 }
 
 Policy Planner::freeze(const Freezing& task, Rng& rng) const {
-  const auto as_table = [&](const auto& mdp) {
+  const auto as_table = [&](const SparseMdp& mdp) {
     const FiniteStates states(task.spec);
     Vector starts = Vector::Zero(mdp.states());
     for (const detail::Visit& start : detail::visits_of(task.transitions, 100'000, true))
@@ -23,7 +23,7 @@ Policy Planner::freeze(const Freezing& task, Rng& rng) const {
   };
   const World* world = &task.world;
   if (const auto* sparse = dynamic_cast<const SparseMdp*>(world)) return as_table(*sparse);
-  if (const auto* dense = dynamic_cast<const FiniteMdp*>(world)) return as_table(*dense);
+  if (const auto* dense = dynamic_cast<const FiniteMdp*>(world)) return as_table(SparseMdp(*dense));
   if (const auto* values = dynamic_cast<const ArmValues*>(world))
     return detail::freeze_values(*values, task, rng);
   if (const auto* dynamics = dynamic_cast<const Dynamics*>(world)) {

@@ -67,6 +67,10 @@ struct PotentialTraits {
   /// rugged potential then takes `steps_per_observation` for each that its chain has not yet seen.
   bool paced = false;
   Index steps_per_observation = 4;
+  /// The energy has small jumps, or the gradient small errors, as differences of a simulator give.
+  /// A trajectory would shorten its steps without end, so `auto` takes only single steps and jumps.
+  /// Those need a good curvature().
+  bool inexact = false;
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.

@@ -92,6 +92,7 @@ class LanePlayer {
     if (!is_last) return;
     const double total_reward = std::exchange(lane.total_reward, 0);
     const Index steps = std::exchange(lane.steps, 0);
+    switch_to(std::ssize(lanes_));  // A callback may play an episode of its own.
     if (ledger_.wants_episodes()) ledger_.count_episode(total_reward, steps);
   }
 
@@ -109,7 +110,12 @@ std::vector<double> learn(VectorEnvironment& environment, Agent& agent,
   detail::Ledger ledger(agent, options);
   LanePlayer player(environment.spec(), agent, ledger);
   player.take_in(environment.reset(options.seed));
-  while (!ledger.is_done()) player.take_in(environment.step(player.act()));
+  try {
+    while (!ledger.is_done()) player.take_in(environment.step(player.act()));
+  } catch (...) {
+    player.flush_all();
+    throw;
+  }
   player.flush_all();
   return std::move(ledger).close();
 }

@@ -6,7 +6,7 @@
 //
 //   U = n / 2 sum_j log(m_j + f_j^2).
 //
-// The floor f_j, a thousandth of the outcome's usual change, keeps a width where there is no noise.
+// The floor f_j, a hundredth of the outcome's usual change, keeps a width where there is no noise.
 
 #include <lapsrl/core/env_spec.hpp>
 #include <lapsrl/models/potentials/data_potential.hpp>
@@ -21,7 +21,8 @@ class ResidualPotential final : public PriorsPotential {
   /// Throws InputError without a step or a parameter, or if two have one name.
   ResidualPotential(const EnvSpec& spec, Equations equations);
 
-  const Equations& equations() const { return equations_; }
+  /// That of the equations. Throws InputError if it leaves outcomes of another shape.
+  void step(const Vector& parameters, Transitions& batch) const;
   /// Replaces its data.
   void read(Transitions data);
   /// The root mean square residual of each outcome, in the first `count` transitions.
@@ -29,11 +30,19 @@ class ResidualPotential final : public PriorsPotential {
 
   Index size() const override { return batch_.states.rows(); }
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
+  PotentialTraits traits() const override { return {.inexact = dimension() <= most_curved}; }
+  /// Gauss-Newton's. Differences of gradients would be mostly a step's rounding.
+  bool curvature(const Vector& x, Matrix& hessian) const override;
 
  private:
+  /// Past so many parameters, a Jacobian by differences costs too much.
+  static constexpr Index most_curved = 32;
+
   Matrix outcomes_of(const Transitions& batch) const;
   Matrix predict(const Vector& parameters) const;
-  Vector gradient_by_differences(const Vector& x, const Matrix& weights) const;
+  Eigen::RowVectorXd variances_of(const Matrix& residuals) const;
+  /// Of the outcomes by a coordinate, from central differences.
+  Matrix slopes_by(Index i, const Vector& x) const;
 
   Equations equations_;
   bool has_rewards_;

@@ -19,8 +19,6 @@ std::vector<Visit> visits_of(const TransitionStore& transitions, Index most, boo
 /// A table. `starts` has a weight for each state in which episodes begin, and may be all 0.
 Policy freeze_table(const SparseMdp& mdp, const EnvSpec& spec, const Vector& starts,
                     const KnownMasks& masks);
-Policy freeze_table(const FiniteMdp& mdp, const EnvSpec& spec, const Vector& starts,
-                    const KnownMasks& masks);
 
 /// The gain of an episode's first step, or the stationary one.
 Policy freeze_gain(const LinearSystem& system, const EnvSpec& spec, bool stationary);

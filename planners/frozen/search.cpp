@@ -22,7 +22,9 @@ namespace {
 EnvSpec bounded_spec(const Freezing& task, const std::vector<Visit>& visits) {
   EnvSpec spec = task.spec;
   if (spec.has_time_limit) return spec;
-  const Index longest = std::ranges::max(visits, {}, &Visit::time).time + 1;
+  // The mean length serves where the rows of a log are out of order.
+  const Index mean = task.transitions.size() / (task.transitions.ends() + 1);
+  const Index longest = std::max(std::ranges::max(visits, {}, &Visit::time).time + 1, mean);
   spec.horizon = std::min(std::max(2 * longest, Outlook::short_plan), spec.horizon);
   return spec;
 }

@@ -84,19 +84,4 @@ Policy freeze_table(const SparseMdp& mdp, const EnvSpec& spec, const Vector& sta
   return {spec, Policy::Table{scores.leftCols(FiniteStates(spec).count()).transpose()}};
 }
 
-Policy freeze_table(const FiniteMdp& mdp, const EnvSpec& spec, const Vector& starts,
-                    const KnownMasks& masks) {
-  SparseMdp sparse(mdp.states(), mdp.actions());
-  sparse.rewards = mdp.rewards;
-  sparse.terminal = mdp.terminal;
-  for (const auto chances : mdp.transitions.colwise()) {
-    std::vector<SparseMdp::Outcome> outcomes;
-    for (Index next = 0; next < chances.size(); ++next) {
-      if (chances[next] > 0) outcomes.push_back({next, chances[next]});
-    }
-    sparse.append(outcomes);
-  }
-  return freeze_table(sparse, spec, starts, masks);
-}
-
 }  // namespace lapsrl::detail

@@ -44,13 +44,15 @@ Matrix Teacher::draw_trials(Index places) {
   if (box_.is_discrete()) return outlook_.lattice().replicate(places, 1);
   const Index pairs = trials() / 2;
   const Vector widths = box_.high() - box_.low();
+  // A smaller change of a whole number would be rounded away.
+  const double finest = spec_.action_space.is_whole() ? 0.7 / std::max(widths.maxCoeff(), 1.0) : 0.01;
   Matrix changes = Matrix::Zero(places * trials(), widths.size());
   Vector direction(widths.size());
   for (Index first = 1; first < changes.rows(); first += trials()) {
     for (Index k = 0; k < pairs; ++k) {
       const double depth = (static_cast<double>(k) + rng_.uniform()) / static_cast<double>(pairs);
       rng_.fill_normal(direction);
-      direction *= std::pow(0.01, depth) / direction.cwiseAbs().maxCoeff();
+      direction *= std::pow(finest, depth) / direction.cwiseAbs().maxCoeff();
       changes.row(first + 2 * k) = direction.cwiseProduct(widths);
       changes.row(first + 2 * k + 1) = -direction.cwiseProduct(widths);
     }

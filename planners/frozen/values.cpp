@@ -25,8 +25,8 @@ Matrix observations_to_imitate(const Freezing& task, Rng& rng) {
   return observations;
 }
 
-/// The tangent of the values at the median observation, if that gives them nearly everywhere. A
-/// linear model still bends at the outliers that it has tamed.
+/// The tangent of the values at the median observation, if that gives them everywhere. A linear
+/// model may bend at a few outliers, which it has tamed.
 std::optional<Policy::Gain> as_linear(const ArmValues& world, const Matrix& observations,
                                       const Matrix& values) {
   Vector center(observations.cols());
@@ -52,7 +52,7 @@ std::optional<Policy::Gain> as_linear(const ArmValues& world, const Matrix& obse
       (times(observations, gain.weights).rowwise() + gain.offsets.transpose() - values).cwiseAbs();
   const Vector spreads = values.rowwise().maxCoeff() - values.rowwise().minCoeff();
   const Index right = (errors.rowwise().maxCoeff().array() <= 1e-4 * spreads.array()).count();
-  if (10 * right < 9 * values.rows()) return {};
+  if (right < (world.is_linear() ? values.rows() * 9 / 10 : values.rows())) return {};
   return gain;
 }
 

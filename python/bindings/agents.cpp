@@ -99,12 +99,9 @@ auto read_log_file(const std::filesystem::path& path, const std::string& json) {
                     array_of(log.truncated.cast<double>().matrix()));
 }
 
-std::pair<std::map<std::string, Array>, Warnings> posterior_of(BoundAgent& self, Index count) {
-  const PosteriorDraws draws = self.use(
-      [&](Agent& agent) { return agent_with<PlanningAgent>(agent, "posterior").posterior(count); });
-  std::map<std::string, Array> arrays;
-  for (const auto& [name, values] : draws.by_name) arrays.emplace(name, array_of_rows(values));
-  return {std::move(arrays), draws.report.warnings({.automatic = true, .adaptive = true})};
+NamedDraws posterior_of(BoundAgent& self, Index count) {
+  return arrays_of(self.use(
+      [&](Agent& agent) { return agent_with<PlanningAgent>(agent, "posterior").posterior(count); }));
 }
 
 }  // namespace

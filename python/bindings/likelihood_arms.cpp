@@ -7,6 +7,7 @@
 #include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/models/contextual_arms.hpp>
 #include <lapsrl/models/joint_arms.hpp>
+#include <lapsrl/samplers/guards/gradient_guard.hpp>
 
 #include "components.hpp"
 #include "likelihoods.hpp"
@@ -117,6 +118,9 @@ class LikelihoodArms final : public Base {
     }
     for (const auto& [block, added] : by_block) {
       const std::string fault = find_fault(this->block(block), added.data);
+      // A wrong gradient can keep a chain busy without end. One reward may not show it.
+      if (Rng rng(0); fault.empty() && this->block(block).size() < 4)
+        detail::require_true_gradient(added.data, rng);
       if (fault.empty()) continue;
       std::string message = "the Likelihood cannot explain the reward";
       if (added.lowest < added.highest) message += "s from " + format_number(added.lowest) + " to";

@@ -157,6 +157,13 @@ void bind_live_agent(nb::module_& module) {
       .def(
           "sampler_warnings",
           [](const LiveAgent& agent) { return agent.sampler_report().warnings(); }, Unlocked())
+      .def("posterior",
+           [](const LiveAgent& agent, Index count) {
+             return arrays_of([&] {
+               const WithoutGil released;
+               return agent.posterior(count);
+             }());
+           })
       .def("save", &LiveAgent::save, Unlocked());
 }
 

@@ -36,6 +36,13 @@ Array array_of_rows(const Matrix& values) {
                                                           static_cast<std::size_t>(values.cols())});
 }
 
+NamedDraws arrays_of(const PosteriorDraws& draws) {
+  std::map<std::string, Array> arrays;
+  for (const auto& [name, values] : draws.by_name)
+    arrays.emplace(name, values.cols() == 1 ? array_of(values.col(0)) : array_of_rows(values));
+  return {std::move(arrays), draws.report.warnings({.automatic = true, .adaptive = true})};
+}
+
 Offer offer_of(std::vector<Index> arms, const Vector& features, bool is_complete) {
   const Index count = std::ssize(arms);
   if (count == 0) return {};

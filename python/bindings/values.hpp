@@ -18,6 +18,7 @@
 
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/registry.hpp>
+#include <lapsrl/models/posterior_draws.hpp>
 
 namespace lapsrl::python {
 
@@ -33,6 +34,10 @@ Vector vector_of(const Numbers& numbers);
 Matrix matrix_of(const Rows& rows);
 Array array_of(const Eigen::Ref<const Vector>& values);
 Array array_of_rows(const Matrix& values);
+
+/// With the warnings of their sampler.
+using NamedDraws = std::pair<std::map<std::string, Array>, Warnings>;
+NamedDraws arrays_of(const PosteriorDraws& draws);
 
 /// `features` has a row for each arm, in C's order. Throws InputError if it cannot.
 Offer offer_of(std::vector<Index> arms, const Vector& features, bool is_complete);

@@ -18,7 +18,8 @@ from ._open_tasks import LentTask
 from ._options import takes_options
 from ._policies import Policy
 from ._rewards import RewardFunction
-from ._tasks import AnyEnv, AnyVectorEnv, Description, Task, ask_lanes, spaces_of
+from ._spaces import Codec
+from ._tasks import AnyEnv, AnyVectorEnv, Description, Task, ask_lanes, require_spaces
 from ._values import (
     AnyPath,
     Array,
@@ -54,6 +55,13 @@ def _is_seeded(env: AnyEnv | AnyVectorEnv) -> bool:
     return env.unwrapped._np_random is not None
 
 
+def _warn_of_clipping(actions: Array, codec: Codec) -> None:
+    margin = 1e-6 * np.abs(actions)
+    share = ((actions + margin < codec.low) | (actions - margin > codec.high)).any(axis=1).mean()
+    if share > 0.5:
+        warn([f"{share:.0%} of the log's actions are outside {codec.space}, and count as clipped"])
+
+
 def _event_writer(folder: AnyPath) -> Any:
     from tensorboardX import SummaryWriter
 
@@ -76,7 +84,8 @@ class Agent:
         self._extras = extras
         self._own = _lapsrl.Agent(task, config, extras, checked_seed(seed), saved)
         self._has_warned = False
-        self._env_seed: int | None = seed % 2**32 if saved is None else None
+        # A loaded agent should not meet its first episodes again.
+        self._env_seed: int | None = (seed + self._own.transitions()) % 2**32
         self._learned_steps = 0
         # The last observation that it was shown, and its numbers then.
         self._shown: tuple[Any, Array] | None = None
@@ -182,9 +191,11 @@ class Agent:
             raise ValueError("terminated and truncated must be true or false")
         if task.is_one_step:
             terminated, truncated = np.zeros_like(terminated), np.ones_like(truncated)
-        self._own.observe_all(before, taken, after, rewards, terminated, truncated)
-        if task.reward is not None and len(rewards) > 0:
+        if task.reward is not None and 0 < len(before) == len(taken) == len(after) == len(rewards):
             task.reward.compare_rows(before, taken, after, rewards)
+        if not task.actions.count and len(taken) > 0:
+            _warn_of_clipping(taken, task.actions)
+        self._own.observe_all(before, taken, after, rewards, terminated, truncated)
 
     @takes_options("learn")
     def learn(
@@ -206,13 +217,15 @@ class Agent:
         tensorboard: A folder for each report's metrics. It needs the package `tensorboardX`.
         """
         task = self._task
-        if spaces_of(env) != (task.observations.space, task.actions.space):
-            raise ValueError(
-                f"the environment has the spaces {spaces_of(env)}, but the agent was made for "
-                f"{(task.observations.space, task.actions.space)}"
-            )
+        require_spaces(env, task.observations, task.actions)
+        if callback is not None and not callable(callback):
+            raise ValueError("callback: must be a function")
+        for key, path in ("checkpoint", options.get("checkpoint")), ("tensorboard", tensorboard):
+            if not isinstance(path, str | os.PathLike | None):
+                raise ValueError(f"{key}: must be a path, but is {path!r}")
         if seed is None and not _is_seeded(env):
             seed = self._env_seed
+        seed = None if seed is None else checked_seed(seed)
         opened = (
             OpenLanes(task, env, seed) if isinstance(env, VectorEnv) else LentTask(task, env, seed)
         )
@@ -247,7 +260,7 @@ class Agent:
         """
         by_name, messages = self._own.posterior(draws)
         warn(messages)
-        return {name: rows[:, 0] if rows.shape[1] == 1 else rows for name, rows in by_name.items()}
+        return by_name
 
     def reseed(self, seed: int) -> None:
         """Gives a copy, from a file, a pickle or a fork, random choices of its own."""

@@ -11,6 +11,14 @@ from ._values import Array
 Update = tuple[tuple[Array, float, bool, bool, bool] | None, Array | None, Any]
 
 
+def _entry(info: Any, key: str, lane: int) -> Any:
+    """One lane's, or None. Under DictInfoToList, each lane has its own dictionary."""
+    if isinstance(info, list):
+        return info[lane].get(key)
+    has_flags = f"_{key}" in info
+    return info[key][lane] if key in info and (not has_flags or info[f"_{key}"][lane]) else None
+
+
 class OpenLanes:
     """It follows each of Gymnasium's three ways of resetting a lane."""
 
@@ -26,10 +34,8 @@ class OpenLanes:
     def _see(self, observations: Any) -> Array:
         return self._task.observations.encode_rows(observations, "the observations").copy()
 
-    def _mask(self, info: dict[str, Any], lane: int) -> Any:
-        if "action_mask" not in info or not info.get("_action_mask", ~self._is_waiting)[lane]:
-            return None
-        return self._task.usable_mask(info["action_mask"][lane])
+    def _mask(self, info: Any, lane: int) -> Any:
+        return self._task.usable_mask(_entry(info, "action_mask", lane))
 
     def start(self) -> list[Update]:
         observations, info = self._env.reset(seed=self._seed)
@@ -50,7 +56,7 @@ class OpenLanes:
         else:
             is_new = is_over
             for lane in np.flatnonzero(is_over).tolist() if self._mode == "SameStep" else ():
-                ends[lane] = task.observations.encode(info["final_obs"][lane])
+                ends[lane] = task.observations.encode(_entry(info, "final_obs", lane))
             if self._mode == "Disabled" and is_over.any():
                 observations, fresh = self._env.reset(options={"reset_mask": is_over.copy()})
                 self._points = self._see(observations)

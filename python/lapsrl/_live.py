@@ -12,7 +12,7 @@ from ._lapsrl import Decision, Feature
 from ._likelihood import Likelihood
 from ._logs import Log
 from ._options import takes_options
-from ._values import AnyPath, checked_seed, saved_bytes, scratch_file, to_json
+from ._values import AnyPath, Array, checked_seed, saved_bytes, scratch_file, to_json
 
 Record = Mapping[str, float | str]
 Arms = Iterable[str] | Mapping[str, Record]
@@ -146,6 +146,12 @@ class LiveAgent:
     def sampler_warnings(self) -> list[str]:
         """Empty while the draws look healthy."""
         return self._own.sampler_warnings()
+
+    def posterior(self, draws: int = 1000) -> dict[str, Array]:
+        """Draws of the model's parameters, as `Agent.posterior` gives them."""
+        by_name, messages = self._own.posterior(draws)
+        warn(messages)
+        return by_name
 
     def save(self, path: AnyPath) -> None:
         """Writes, atomically, the file that `load` and C++'s `load_live_agent` read."""

@@ -76,8 +76,9 @@ class _PlayedTask:
         return getattr(self._description, name)
 
     def _mask(self, info: dict[str, Any]) -> Any:
-        given = self._ask_mask() if self._ask_mask else info.get("action_mask")
-        return self._description.usable_mask(given)
+        if self._ask_mask:  # As Stable-Baselines3 has it.
+            return self._description.usable_mask(self._ask_mask(), by_parts=True)
+        return self._description.usable_mask(info.get("action_mask"))
 
     def start(self, seed: int | None) -> tuple[Array, list[int] | None, Array, Any]:
         """The observation, the arms on offer, their features, and the mask."""

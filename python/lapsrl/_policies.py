@@ -4,11 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+import gymnasium
+import numpy as np
+
 from . import _lapsrl
 from ._open_tasks import LentTask
 from ._space_files import describe, rebuild
-from ._spaces import AnySpace, Codec, action_codec
-from ._tasks import AnyEnv, Description, Task
+from ._spaces import AnySpace, Codec, PartsCodec, action_codec
+from ._tasks import AnyEnv, Description, Task, require_spaces
 from ._values import AnyPath, Array, flat
 
 _METADATA_START = '{"gymnasium": '
@@ -44,6 +47,11 @@ class Policy:
             flags = None if mask is None else actions.encode_mask(mask)
             return actions.decode(self._own.act(observations.encode(observation), flags))
         rows = observations.encode_rows(observation, "the observations")
+        if mask is not None and isinstance(actions, PartsCodec):
+            each = zip(*mask, strict=True) if isinstance(mask, tuple) else mask
+            mask = [flat(actions.encode_mask(one)) for one in each]
+        elif mask is not None and np.ndim(mask) != 2:
+            raise ValueError("a batch needs a row of its mask for each observation")
         masks = None if mask is None else flat(mask).reshape(len(mask), -1)
         return actions.decode(self._own.act_on_rows(rows, masks))
 
@@ -52,6 +60,10 @@ class Policy:
 
         seed: Of the first reset. Without one, the environment goes on with its random stream.
         """
+        if not isinstance(env, gymnasium.Env):
+            raise ValueError(f"a policy is evaluated on a single Gymnasium environment, not {env!r}")
+        if self._own.metadata.startswith(_METADATA_START):
+            require_spaces(env, self._observations, self._actions)
         task = Description(Task(env), env)
         task.observations, task.actions = self._observations, self._actions
         return flat(self._own.evaluate(LentTask(task, env, seed), episodes))

@@ -47,6 +47,16 @@ def _leaf_values(space: AnySpace, element: Any) -> Iterator[Any]:
         yield from _leaf_values(child, element[key])
 
 
+def _is_by_parts(space: AnySpace, batch: Any) -> bool:
+    """Whether a batch has the space's own structure, with an array for each leaf."""
+    if isinstance(space, spaces.Dict):
+        return hasattr(batch, "keys")
+    if not isinstance(space, spaces.Tuple):
+        return isinstance(batch, np.ndarray) and batch.ndim > len(space.shape or ())
+    is_alike = isinstance(batch, tuple) and len(batch) == len(space)
+    return is_alike and all(map(_is_by_parts, space, batch))
+
+
 def _choices(leaf: AnySpace) -> list[range | None]:
     """For each entry: its values if it is one-hot in a point, and else None."""
     if isinstance(leaf, spaces.Discrete):
@@ -166,10 +176,19 @@ class Codec:
             raise ValueError(f"{element!r} is not in {self.space}")
         return entries
 
+    def _has_entries(self, given: Any) -> bool:
+        try:
+            self.entries_of(given)
+        except ValueError:
+            return False
+        return True
+
     def is_batch(self, given: Any) -> bool:
         space = self.space
         if isinstance(given, np.ndarray) and space.shape is not None:
             return given.ndim > len(space.shape)
+        if isinstance(given, list) and _children(space) and not self._has_entries(given):
+            return True
         while children := _children(space):
             if isinstance(space, spaces.Dict) and not isinstance(given, Mapping):
                 return True
@@ -183,7 +202,7 @@ class Codec:
     def entry_rows(self, batch: Any, what: str) -> Array:
         """`batch` has elements, or rows of entries, or is a batch as Gymnasium has them."""
         is_composite = not isinstance(self.space, _ARRAY_SPACES)
-        if is_composite and isinstance(batch, Mapping | tuple):
+        if _children(self.space) and _is_by_parts(self.space, batch):
             columns = [np.asarray(part, np.float64) for part in _leaf_values(self.space, batch)]
             batch = np.hstack([part.reshape(len(part), -1) for part in columns])
         elif is_composite and getattr(batch, "dtype", object) == object:
@@ -231,7 +250,7 @@ class Codec:
             return len(self.space.shape) == 1 and not self.is_whole
         return not self.count and not self.empty
 
-    def encode_mask(self, mask: Any) -> Any:
+    def encode_mask(self, mask: Any, by_parts: bool = False) -> Any:
         return mask
 
 
@@ -270,13 +289,19 @@ class PartsCodec(Codec):
     def is_flat(self) -> bool:
         return False
 
-    def encode_mask(self, mask: Any) -> Any:
-        """One for each combination, from that or from a tuple with one for each part."""
+    def encode_mask(self, mask: Any, by_parts: bool = False) -> Any:
+        """An entry for each combination, from that or from a mask for each part.
+
+        Those may be joined end to end. Where that is as long, `by_parts` says which it is.
+        """
         if not self.count:
             raise ValueError(f"{self.space} has too many combinations for a mask")
-        if not isinstance(mask, tuple):
-            return mask
-        if [np.size(part) for part in mask] != [len(values) for values in self.values]:
+        sizes = [len(values) for values in self.values]
+        if not (isinstance(mask, tuple | list) and any(map(np.ndim, mask))):
+            if np.size(mask) != sum(sizes) or (sum(sizes) == self.count and not by_parts):
+                return mask
+            mask = np.split(flat(mask), np.cumsum(sizes[:-1], dtype=int))
+        if [np.size(part) for part in mask] != sizes:
             raise ValueError(f"the mask {mask} does not fit {self.space}")
         return math.prod(np.ix_(*map(flat, mask)))
 

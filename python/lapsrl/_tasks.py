@@ -63,6 +63,11 @@ def spaces_of(env: AnyEnv | AnyVectorEnv) -> tuple[spaces.Space[Any], spaces.Spa
     return env.observation_space, env.action_space
 
 
+def require_spaces(env: AnyEnv | AnyVectorEnv, observations: Codec, actions: Codec) -> None:
+    if (given := spaces_of(env)) != (known := (observations.space, actions.space)):
+        raise ValueError(f"the environment has the spaces {given}, but the agent was made for {known}")
+
+
 def _time_limits(env: AnyEnv | AnyVectorEnv) -> list[int]:
     if isinstance(env, VectorEnv):
         names = "_max_episode_steps", "max_episode_steps"
@@ -123,9 +128,11 @@ class Description:
     def is_one_step(self) -> bool:
         return self._own_config is not None and self.horizon == 1
 
-    def usable_mask(self, mask: Any) -> Any:
+    def usable_mask(self, mask: Any, by_parts: bool = False) -> Any:
         """An environment's own mask, encoded. None where actions can have none."""
-        return self.actions.encode_mask(mask) if mask is not None and self.actions.count else None
+        if mask is None or not self.actions.count:
+            return None
+        return self.actions.encode_mask(mask, by_parts)
 
     def ends(self, terminated: Any, truncated: Any) -> tuple[bool, bool]:
         """Undoes what `Environment` makes of an episode of one step."""

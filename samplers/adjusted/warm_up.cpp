@@ -205,13 +205,13 @@ WarmUp for_mala(const ChainSettings& settings, const Target& target, const Lands
 WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
                 int round, Rng& rng) {
   const Preconditioner& curvature = landscape.modes()[0].preconditioner();
-  const bool line = curvature.dimension() == 1;
+  const bool steps_only = curvature.dimension() == 1 || target.traits().inexact;
   Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = true};
   std::optional<Pilot> pilot(std::in_place, target, landscape,
                              starts_at_modes(target, landscape, rng));
   std::optional<Performance> found;
-  const double slowest = line ? infinity : standard_for(target).slowest_steps;
-  if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, slowest, rng);
+  const double slowest = steps_only ? infinity : standard_for(target).slowest_steps;
+  if (steps_only || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, slowest, rng);
   if (!found) {
     if (landscape.weighty() == 1) tuning.metric = curvature;
     found = tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
@@ -235,7 +235,8 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
 /// Whether every descent ends in a neck, as in a centred hierarchy, where there is no mass, or
 /// one ends at a wall, where the curvature tells nothing.
 bool lacks_modes(const Target& target, Rng& rng) {
-  if (target.traits().log_concave || target.potential().dimension() == 1) return false;
+  const PotentialTraits& traits = target.traits();
+  if (traits.log_concave || traits.inexact || target.potential().dimension() == 1) return false;
   for (Index c = 0; c < Pilot::chains; ++c) {
     const Bulk bulk = find_bulk(target, rng);
     if (bulk.walled || bulk.at_mode) return bulk.walled;
@@ -257,6 +258,7 @@ WarmUp warm_up(const ChainSettings& settings, const Target& target, Landscape& l
     return without_modes(settings, target, landscape, rng);
   landscape.update(target, rng);
   if (!any) return for_mala(settings, target, landscape, rng);
+  if (target.traits().inexact) return at_modes(settings, target, landscape, 1, rng);
   const Mode& main = landscape.modes()[0];
   // Jumps from a mode at a slanting wall would miss the mass along it. A line has no such wall.
   const bool walled = !target.traits().quadratic && main.location().size() > 1 &&

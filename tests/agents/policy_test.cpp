@@ -27,7 +27,7 @@ EnvSpec table_spec(Index states, Index horizon) {
 }
 
 Policy frozen_table(const FiniteMdp& mdp, Index horizon) {
-  return detail::freeze_table(mdp, table_spec(mdp.states(), horizon), Vector::Unit(mdp.states(), 0),
+  return detail::freeze_table(SparseMdp(mdp), table_spec(mdp.states(), horizon), Vector::Unit(mdp.states(), 0),
                               {});
 }
 
@@ -72,6 +72,46 @@ TEST_CASE("a table acts for the time at which it meets a state") {
   mdp.reward(2, 0) = 10;
   CHECK_EQ(frozen_table(mdp, 2)(1).index(), 0);
   CHECK_EQ(frozen_table(mdp, 3)(1).index(), 1);
+}
+
+TEST_CASE("a table keeps to what was tried, whatever that paid") {
+  for (const char* entry : {"psrl", "ucrl2"}) {
+    for (const auto& [first, second] : {std::pair(1.0, 10.0), {-1, -1}, {0, 0}}) {
+      Owned<Agent> agent = agent_from(entry, table_spec(3, 20));
+      agent->observe(0, 1, {1, first});
+      agent->observe(1, 1, {2, second, true});
+      CHECK(policy_of(*agent).act_on_each(Matrix{{0}, {1}}) == Matrix::Ones(2, 1));
+    }
+  }
+}
+
+TEST_CASE("the stretches of episodes that were played side by side are joined up") {
+  const EnvSpec spec = table_spec(20, 4);
+  TransitionStore store(spec);
+  for (const Index from : {0, 1, 10, 11, 2, 3, 12, 13})
+    store.push_back(from, 0, {from + 1, 0, from % 10 == 3});
+  for (const auto& [observation, time] : detail::visits_of(store, 100, false))
+    CHECK_EQ(time, observation.index() % 10);
+  CHECK_EQ(detail::visits_of(store, 100, true).size(), 2);
+}
+
+TEST_CASE("values that are linear but for a rare context are no gain") {
+  struct Exclusive final : ArmValues {
+    const Vector& values(const Observation& bits) const override {
+      return last = Vector{{0.5, bits[0] != bits[1] ? 1.0 : 0.0}};
+    }
+    mutable Vector last;
+  };
+  EnvSpec spec{Space::whole_box(Vector::Zero(2), Vector::Ones(2)), Space::discrete(2)};
+  spec.contextual = true;
+  TransitionStore store(spec);
+  for (int k = 0; k < 160; ++k) {
+    const Observation bits{k % 4 == 0 ? 1.0 : 0.0, k % 16 < 4 ? 1.0 : 0.0};
+    store.push_back(bits, 0, {bits, 0, false, true});
+  }
+  Rng rng(1);
+  const Policy policy = detail::freeze_values(Exclusive(), {Exclusive(), spec, store, {}}, rng);
+  CHECK(policy.act_on_each(Matrix{{0, 0}, {0, 1}, {1, 0}, {1, 1}}) == Matrix{{0}, {1}, {1}, {0}});
 }
 
 TEST_CASE("a gain acts as riccati does at an episode's first step") {

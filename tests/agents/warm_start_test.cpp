@@ -95,7 +95,8 @@ TEST_CASE("a CSV file's transitions are found by the names of their columns") {
   CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n1,0,,3,0\n", named),
               "row 3, column 'r': the value is missing");
   CHECK_FAILS(read("s,a,r,t,end\n1,up,2,3,0\n", named), "'up' is not a number");
-  CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n"), "'observation'");
+  CHECK_FAILS(read("s,a,r,t,end\n1,0,2,3,0\n"), "needs a column `terminated`");
+  CHECK_FAILS(read("s,a,r,t,terminated\n1,0,2,3,0\n"), "'observation'");
 }
 
 }  // namespace lapsrl::testing

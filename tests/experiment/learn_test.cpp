@@ -141,6 +141,20 @@ TEST_CASE("agents learn in lanes, and find paths in their data") {
   CHECK_EQ(linked, 160 - 4 * 3);
 }
 
+TEST_CASE("a callback may play between the steps of lanes, and what it throws loses no step") {
+  Copies lanes("{type: cartpole, discrete: true, horizon: 40}", 3);
+  Owned<Agent> agent = agent_from("{type: lapsrl, warmup_episodes: 100}", lanes.spec());
+  Index steps = 0;
+  const auto callback = [&](const LearningReport& report) {
+    agent->begin_episode();
+    for (int k = 0; k < 40; ++k) agent->act(Vector::Zero(4));
+    steps = report.steps;
+    return report.episodes < 10 ? true : throw Error("enough");
+  };
+  CHECK_FAILS(learn(lanes, *agent, {.episodes = 99, .progress = false, .callback = callback}), "enough");
+  CHECK_EQ(data_of(*agent).size(), steps);
+}
+
 TEST_CASE("an experiment scores policies on episodes of their own, and trains as it would have") {
   const std::string base =
       "runs: 3\nepisodes: 25\nagents: [psrl, random]\n"

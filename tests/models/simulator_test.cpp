@@ -122,6 +122,17 @@ TEST_CASE("a simulator learns the ends that nothing marks") {
   CHECK(one_push(world, 2.3).terminated[0]);
 }
 
+TEST_CASE("a simulator's policy leaves the plan that is being played as it is") {
+  const auto next_action = [](bool freezes) {
+    LaPsrl agent(Simulator(line_spec(), pushed()), Icem());
+    for (const double push : {-1.0, 0.5, 1.0}) agent.observe({0.0}, {push}, {{push + push * push / 9}});
+    agent.begin_episode();
+    if (freezes) agent.policy();
+    return agent.act({0.3});
+  };
+  CHECK(next_action(true) == next_action(false));
+}
+
 TEST_CASE("a step that gives NaN is refused, unless only some parameters make it") {
   Equations equations = pushed();
   equations.step = [](const Vector& parameters, Transitions& batch) {

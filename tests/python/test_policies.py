@@ -74,6 +74,7 @@ def box(*shape, dtype=np.float32):
             "table",
         ),
         (box(3), spaces.Discrete(3), 1, "ucb", "gain"),
+        (spaces.Tuple([box(2), spaces.Discrete(2)]), spaces.Discrete(3), 1, "ucb", "gain"),
         (
             spaces.Dict(x=box(2), k=spaces.Discrete(3, start=2)),
             spaces.Discrete(3),
@@ -149,6 +150,9 @@ def test_masks_and_bad_observations():
     agent.learn(env, 100)
     policy = agent.policy()
     assert policy(0, mask=([0, 1], [0, 0, 1])).tolist() == [1, 2]
+    for mask in [[0, 1], [0, 0, 1]], [0, 1, 0, 0, 1]:
+        assert policy(0, mask=mask).tolist() == [1, 2]
+    assert policy([0, 1], mask=(np.eye(2), np.eye(3)[1:])).tolist() == [[0, 1], [1, 2]]
     assert policy([0, 1], mask=np.eye(6)[[1, 3]]).tolist() == [[0, 1], [1, 0]]
     assert policy(np.zeros(0, int)).shape == (0, 2)
     for observation, mask, cause in [
@@ -159,6 +163,8 @@ def test_masks_and_bad_observations():
     ]:
         with pytest.raises(ValueError, match=cause):
             policy(observation, mask)
+    with pytest.raises(ValueError, match="has the spaces"):
+        policy.evaluate(Scramble(spaces.Discrete(3), spaces.Discrete(6)))
     with pytest.raises(ValueError, match="has no policy"):
         lapsrl.make_agent(env, "random").policy()
     with pytest.raises(ValueError, match="all boxes or all discrete"):

@@ -105,12 +105,25 @@ def test_a_shared_likelihood_sees_the_context_then_the_arm_then_the_pair():
         decision = agent.decide({"hour": 1}, eligible)
         agent.learn(decision.id, -fits[decision.arm])
     assert seen == {(1, 2, 4), (1, 3, -5)}
+    assert agent.posterior(100)["parameters"].mean() == pytest.approx(-1, abs=0.05)
     agent.add_arm("new", {"size": 1})
     assert agent.decide({"hour": 1}, eligible | {"new": {"fit": -6}}).arm == "new"
     with pytest.raises(ValueError, match="needs a `value`"):
         lapsrl.LiveAgent(
             problem, {"type": "lapsrl", "model": lapsrl.Likelihood(line, ["gaussian"], shared=True)}
         )
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_an_agent_refuses_a_wrong_gradient(shared):
+    def flipped(parameters, rows, rewards):
+        value, gradient = line(parameters, np.ones((len(rows), 1)), rewards)
+        return value, 2 * gradient
+
+    model = lapsrl.Likelihood(flipped, ["gaussian"], lambda mean, _: mean[0], shared=shared)
+    agent = lapsrl.LiveAgent(lapsrl.Problem(["a", "b"]), {"type": "lapsrl", "model": model})
+    with pytest.raises(ValueError, match="the gradient is wrong"):
+        agent.learn(agent.decide().id, 1)
 
 
 def test_draws_have_their_priors_names_and_a_column_for_each_arm():

@@ -96,10 +96,11 @@ def test_what_a_callback_raises_comes_out_and_the_agent_goes_on():
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-def test_vector_environments_of_each_kind_teach_only_real_steps(mode):
+@pytest.mark.parametrize("wrapper", [gymnasium.vector.VectorWrapper, wrappers.vector.DictInfoToList])
+def test_vector_environments_of_each_kind_teach_only_real_steps(mode, wrapper):
     envs = SyncVectorEnv([lambda k=k: Steps(k) for k in (3, 3, 5)], autoreset_mode=mode)
     agent, reports = lapsrl.make_agent(envs, "psrl", seed=1), []
-    returns = agent.learn(envs, episodes=300, callback=reports.append)
+    returns = agent.learn(wrapper(envs), episodes=300, callback=reports.append)
     assert len(returns) == 300
     assert {report.metrics["episode/steps"] for report in reports} == {3, 5}
     assert 0 <= sum(len(env.taken) for env in envs.envs) - reports[-1].steps < 3
@@ -156,6 +157,7 @@ def test_a_log_teaches_what_its_steps_do_as_arrays_lists_or_a_file(name, tmp_pat
     frame.rename(columns={"reward": "pay"}).to_csv(tmp_path / "log.csv")
     for log, options in [
         (columns, {}),
+        (map(tuple, columns), {}),
         (map(np.array, columns), {}),
         ([tmp_path / "log.csv"], {"reward": "pay"}),
     ]:
@@ -191,6 +193,25 @@ def test_a_reward_function_is_compared_with_a_log():
         warnings.simplefilter("always")
         agent.observe_all(*zip(*random_log(env, 100), strict=True))
     assert "disagrees with the rewards seen" in str(caught[0].message)
+
+
+def test_a_frozen_search_sets_many_switches():
+    class Push(gymnasium.Env):
+        observation_space, action_space = spaces.Box(-9, 9, (1,), np.float64), spaces.MultiBinary(8)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.place = self.np_random.uniform(-3, 3, 1)
+            return self.place, {}
+
+        def step(self, action):
+            self.place = np.clip(self.place + (action.sum() - 4) / 4, -9, 9)
+            return self.place, -abs(self.place[0]), False, False, {}
+
+    env = wrappers.TimeLimit(Push(), 15)
+    agent = lapsrl.make_agent(env, seed=1)
+    agent.learn(env, episodes=12)
+    assert agent.policy().evaluate(env, 100).mean() > -6  # To stay put has -22.
 
 
 def test_many_binary_actions_are_learned_one_by_one():
