@@ -126,7 +126,8 @@ Policy Ucrl2::policy() {
   if (visits_.sum() == 0) throw InputError("the agent has no data to make a policy from");
   FiniteMdp mdp(counts_.rows(), spec_.action_space.count());
   mdp.terminal.back() = spec_.may_terminate;
-  mdp.transitions.leftCols(visits_.size()) = counts_ * visits_.cwiseMax(1).cwiseInverse().asDiagonal();
+  mdp.transitions.leftCols(visits_.size()) =
+      counts_ * visits_.cwiseMax(1).cwiseInverse().asDiagonal();
   mdp.rewards.head(visits_.size()) = mean_rewards_;
   const std::vector<bool> tried(visits_.begin(), visits_.end());
   return detail::freeze_table(SparseMdp(mdp).shunning_untried(tried), spec_, starts_, masks_);

@@ -44,9 +44,10 @@ void observe_all(Agent& agent, const EnvSpec& spec, const TransitionLog& log) {
     spec.observation_space.check_magnitude(observation, "the observation");
     spec.observation_space.check_magnitude(step.observation, "the next observation");
     // Each model refuses numbers from some size on, and none below this.
-    const double largest = std::max({observation.vector().lpNorm<Eigen::Infinity>(),
-                                     step.observation.vector().lpNorm<Eigen::Infinity>(),
-                                     action.vector().lpNorm<Eigen::Infinity>(), std::abs(step.reward)});
+    const double largest =
+        std::max({observation.vector().lpNorm<Eigen::Infinity>(),
+                  step.observation.vector().lpNorm<Eigen::Infinity>(),
+                  action.vector().lpNorm<Eigen::Infinity>(), std::abs(step.reward)});
     if (largest > 1e29) throw InputError("it has a number over 1e29 in size");
     if (live != nullptr) live->check_reward(step.reward);
   });

@@ -18,7 +18,8 @@ SparseMdp::SparseMdp(const FiniteMdp& dense) : SparseMdp(dense.states(), dense.a
 
 SparseMdp SparseMdp::shunning_untried(const std::vector<bool>& tried) const {
   double least = 0;
-  for (Index p = 0; p < std::ssize(tried); ++p) least = tried[p] ? std::min(least, rewards[p]) : least;
+  for (Index p = 0; p < std::ssize(tried); ++p)
+    least = tried[p] ? std::min(least, rewards[p]) : least;
   const double largest = rewards.cwiseAbs().maxCoeff();
   SparseMdp copy(states(), actions_);
   copy.terminal = terminal;

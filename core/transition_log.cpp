@@ -67,9 +67,10 @@ TransitionLog read_transitions(const std::filesystem::path& path,
                                const TransitionLogOptions& options) {
   const Table table = read_table(path, options.csv);
   if (!options.terminated && !has_column(table, "terminated")) {
-    throw InputError(table.source +
-                     ": it needs a column `terminated`, which says where the task itself ended. Add "
-                     "one, or name it by the option `terminated`");
+    throw InputError(
+        table.source +
+        ": it needs a column `terminated`, which says where the task itself ended. Add "
+        "one, or name it by the option `terminated`");
   }
   TransitionLog log{{.states = points_in(table, options.observation, "observation"),
                      .actions = points_in(table, options.action, "action"),

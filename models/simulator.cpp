@@ -73,7 +73,7 @@ class Simulator::DrawnDynamics final : public Dynamics, public NoisyDynamics {
   Vector parameters;
   Vector noise;
   detail::LearnedRules ends;  ///< Of next states.
-  Index tested = 0;  ///< The transitions that those were learned from.
+  Index tested = 0;           ///< The transitions that those were learned from.
 
  private:
   Vector draw_prior(std::uint64_t seed) const {

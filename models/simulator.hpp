@@ -47,7 +47,7 @@ class Simulator : public Model {
   Transitions data(Index first, Index end) const;
 
   std::unique_ptr<DrawnDynamics> dynamics_;
-  Index world_size_ = 0;   ///< The transitions that the last world knew.
+  Index world_size_ = 0;  ///< The transitions that the last world knew.
 };
 
 }  // namespace lapsrl

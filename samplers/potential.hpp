@@ -67,9 +67,8 @@ struct PotentialTraits {
   /// rugged potential then takes `steps_per_observation` for each that its chain has not yet seen.
   bool paced = false;
   Index steps_per_observation = 4;
-  /// The energy has small jumps, or the gradient small errors, as differences of a simulator give.
-  /// A trajectory would shorten its steps without end, so `auto` takes only single steps and jumps.
-  /// Those need a good curvature().
+  /// The energy may have jumps, and the gradient small errors, as a simulator's do. Trajectories
+  /// would shorten their steps without end, so they and the warm-up are kept short.
   bool inexact = false;
 };
 

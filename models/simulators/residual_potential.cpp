@@ -8,7 +8,7 @@
 namespace lapsrl::detail {
 namespace {
 
-constexpr double difference_step = 1e-3;
+constexpr double difference_step = 1e-2;
 
 /// The names, or the priors.
 template <class Part>
@@ -92,8 +92,8 @@ double ResidualPotential::likelihood_energy(const Vector& x, const Batch& batch,
   return count / 2 * variances.array().log().sum();
 }
 
-// The step is long enough for a simulator that computes in single precision. The outcomes are smooth
-// over it, however narrow the posterior is.
+// The step is long enough for a simulator that computes in single precision. The outcomes are
+// smooth over it, however narrow the posterior is.
 Matrix ResidualPotential::slopes_by(Index i, const Vector& x) const {
   const bool is_real = supports()[i] == Support::real;
   const double scale = is_real ? prior(i)->scale() : 1;
@@ -104,6 +104,7 @@ Matrix ResidualPotential::slopes_by(Index i, const Vector& x) const {
 }
 
 bool ResidualPotential::curvature(const Vector& x, Matrix& hessian) const {
+  constexpr Index most_curved = 32;  // Past so many parameters, differences cost too much.
   if (size() == 0 || x.size() > most_curved) return false;
   const Eigen::RowVectorXd factors =
       variances_of(predict(constrained(x)) - targets_).cwiseSqrt().cwiseInverse();

@@ -30,14 +30,11 @@ class ResidualPotential final : public PriorsPotential {
 
   Index size() const override { return batch_.states.rows(); }
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
-  PotentialTraits traits() const override { return {.inexact = dimension() <= most_curved}; }
+  PotentialTraits traits() const override { return {.inexact = true}; }
   /// Gauss-Newton's. Differences of gradients would be mostly a step's rounding.
   bool curvature(const Vector& x, Matrix& hessian) const override;
 
  private:
-  /// Past so many parameters, a Jacobian by differences costs too much.
-  static constexpr Index most_curved = 32;
-
   Matrix outcomes_of(const Transitions& batch) const;
   Matrix predict(const Vector& parameters) const;
   Eigen::RowVectorXd variances_of(const Matrix& residuals) const;

@@ -45,7 +45,8 @@ Matrix Teacher::draw_trials(Index places) {
   const Index pairs = trials() / 2;
   const Vector widths = box_.high() - box_.low();
   // A smaller change of a whole number would be rounded away.
-  const double finest = spec_.action_space.is_whole() ? 0.7 / std::max(widths.maxCoeff(), 1.0) : 0.01;
+  const double finest =
+      spec_.action_space.is_whole() ? 0.7 / std::max(widths.maxCoeff(), 1.0) : 0.01;
   Matrix changes = Matrix::Zero(places * trials(), widths.size());
   Vector direction(widths.size());
   for (Index first = 1; first < changes.rows(); first += trials()) {

@@ -100,8 +100,9 @@ auto read_log_file(const std::filesystem::path& path, const std::string& json) {
 }
 
 NamedDraws posterior_of(BoundAgent& self, Index count) {
-  return arrays_of(self.use(
-      [&](Agent& agent) { return agent_with<PlanningAgent>(agent, "posterior").posterior(count); }));
+  return arrays_of(self.use([&](Agent& agent) {
+    return agent_with<PlanningAgent>(agent, "posterior").posterior(count);
+  }));
 }
 
 }  // namespace

@@ -61,7 +61,9 @@ class Policy:
         seed: Of the first reset. Without one, the environment goes on with its random stream.
         """
         if not isinstance(env, gymnasium.Env):
-            raise ValueError(f"a policy is evaluated on a single Gymnasium environment, not {env!r}")
+            raise ValueError(
+                f"a policy is evaluated on a single Gymnasium environment, not {env!r}"
+            )
         if self._own.metadata.startswith(_METADATA_START):
             require_spaces(env, self._observations, self._actions)
         task = Description(Task(env), env)

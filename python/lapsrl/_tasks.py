@@ -65,7 +65,9 @@ def spaces_of(env: AnyEnv | AnyVectorEnv) -> tuple[spaces.Space[Any], spaces.Spa
 
 def require_spaces(env: AnyEnv | AnyVectorEnv, observations: Codec, actions: Codec) -> None:
     if (given := spaces_of(env)) != (known := (observations.space, actions.space)):
-        raise ValueError(f"the environment has the spaces {given}, but the agent was made for {known}")
+        raise ValueError(
+            f"the environment has the spaces {given}, but the agent was made for {known}"
+        )
 
 
 def _time_limits(env: AnyEnv | AnyVectorEnv) -> list[int]:

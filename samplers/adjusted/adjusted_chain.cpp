@@ -29,7 +29,8 @@ bool AdjustedChain::is_outdated(const Target& target) const {
   const auto modes = static_cast<Index>(landscape_.weighty());
   return static_cast<double>(modes) > mode_growth * static_cast<double>(modes_) ||
          (performance_.unmixed && modes < modes_) || flattening * main.flattest() < flattest_ ||
-         (settings_.moves == ChainSettings::Moves::any && !target.traits().inexact && !main.resolved());
+         (settings_.moves == ChainSettings::Moves::any && !target.traits().inexact &&
+          !main.resolved());
 }
 
 bool AdjustedChain::keep_tuning(const Target& target, Rng& rng) {

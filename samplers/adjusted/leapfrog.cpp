@@ -12,6 +12,8 @@ namespace {
 constexpr double most_error = 2;
 /// Into at most 2^finest parts, which reach past five deviations down the neck of Neal's funnel.
 constexpr int finest = 12;
+/// No shorter step mends a jump of the energy.
+constexpr int finest_if_inexact = 1;
 /// An unstable integration overflows at once. A path that takes this many accurate leapfrog steps
 /// first has met the edge of the support, which smaller steps would meet too.
 constexpr Index steps_before_wall = 4;
@@ -108,7 +110,8 @@ bool Leapfrog::advance(Phase& tip, double time) {
   Leap found = leap(tip, time, level, ahead_);
   ++steps_;
   acceptances_ += std::exp(-std::abs(ahead_.error - tip.error));
-  while (found == Leap::inaccurate && level < finest) found = leap(tip, time, ++level, ahead_);
+  const int last = target_->traits().inexact ? finest_if_inexact : finest;
+  while (found == Leap::inaccurate && level < last) found = leap(tip, time, ++level, ahead_);
   diverged_ = found == Leap::inaccurate;
   if (found != Leap::accurate) return false;
   while (level > 0) {

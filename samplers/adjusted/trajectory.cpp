@@ -76,7 +76,9 @@ Outcome Trajectory::run(const Target& target, const Preconditioner& metric, doub
   begin(whole_, tips_[0]);
 
   bool forward = true;
-  for (int depth = 0; depth < deepest; ++depth) {
+  constexpr int deepest_if_inexact = 6;
+  const int depths = target.traits().inexact ? deepest_if_inexact : deepest;
+  for (int depth = 0; depth < depths; ++depth) {
     if (rng.uniform() < 0.5) {
       forward = !forward;
       whole_.first_momentum.swap(whole_.last_momentum);

@@ -38,6 +38,8 @@ constexpr double hopeless_factor = 4;
 /// `kept_apart` times as slow.
 constexpr Index patient_window = 512;
 constexpr double kept_apart = 10;
+/// An inexact potential is tuned no further than a window of this length.
+constexpr Index inexact_window = 64;
 /// A Langevin step this short, with no jumps to help it, only diffuses.
 constexpr double short_step = 0.25;
 /// Leapfrog is unstable beyond 2 on N(0, I), but a mode can be far steeper than its surroundings.
@@ -59,7 +61,7 @@ double log_decay(double time) {
 }
 
 const Standard& standard_for(const Target& target) {
-  return target.traits().log_concave ? if_log_concave : otherwise;
+  return target.traits().log_concave || target.traits().inexact ? if_log_concave : otherwise;
 }
 
 /// Doubles the window until it has measured the transition. It returns nothing once the
@@ -88,6 +90,7 @@ std::optional<Performance> tune(const ChainSettings& settings, const Target& tar
       const double time = pilot.slowest(false);
       if (time > slowest) return {};
       if (suffices(time)) return measured(time, false);
+      if (target.traits().inexact && length >= inexact_window) return measured(time, false);
       if (length >= patient_window) {
         const bool spent = length >= 2 * settings.max_steps;
         const double alone = pilot.slowest(true);
@@ -205,13 +208,13 @@ WarmUp for_mala(const ChainSettings& settings, const Target& target, const Lands
 WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
                 int round, Rng& rng) {
   const Preconditioner& curvature = landscape.modes()[0].preconditioner();
-  const bool steps_only = curvature.dimension() == 1 || target.traits().inexact;
+  const bool line = curvature.dimension() == 1;
   Tuning tuning{.move = Move::exponential, .mode_jumps = true, .coordinate_jumps = true};
   std::optional<Pilot> pilot(std::in_place, target, landscape,
                              starts_at_modes(target, landscape, rng));
   std::optional<Performance> found;
-  const double slowest = steps_only ? infinity : standard_for(target).slowest_steps;
-  if (steps_only || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, slowest, rng);
+  const double slowest = line ? infinity : standard_for(target).slowest_steps;
+  if (line || curvature.is_dense()) found = tune(settings, target, *pilot, tuning, slowest, rng);
   if (!found) {
     if (landscape.weighty() == 1) tuning.metric = curvature;
     found = tune_with_momentum(settings, target, landscape, pilot, tuning, rng);

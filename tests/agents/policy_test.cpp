@@ -27,8 +27,8 @@ EnvSpec table_spec(Index states, Index horizon) {
 }
 
 Policy frozen_table(const FiniteMdp& mdp, Index horizon) {
-  return detail::freeze_table(SparseMdp(mdp), table_spec(mdp.states(), horizon), Vector::Unit(mdp.states(), 0),
-                              {});
+  return detail::freeze_table(SparseMdp(mdp), table_spec(mdp.states(), horizon),
+                              Vector::Unit(mdp.states(), 0), {});
 }
 
 /// One of each kind of rule, with the file in tests/data/policies_v1 that was saved from it.

@@ -151,7 +151,8 @@ TEST_CASE("a callback may play between the steps of lanes, and what it throws lo
     steps = report.steps;
     return report.episodes < 10 ? true : throw Error("enough");
   };
-  CHECK_FAILS(learn(lanes, *agent, {.episodes = 99, .progress = false, .callback = callback}), "enough");
+  CHECK_FAILS(learn(lanes, *agent, {.episodes = 99, .progress = false, .callback = callback}),
+              "enough");
   CHECK_EQ(data_of(*agent).size(), steps);
 }
 

@@ -110,6 +110,31 @@ TEST_CASE("a simulator's gradient is right, by differences or its own, with rewa
   }
 }
 
+TEST_CASE("jumps and single precision in a step do not keep a chain busy") {
+  EnvSpec spec = line_spec();
+  spec.reward_function = nullptr;
+  const Equations equations{
+      .parameters = {{"gain", LogNormal()}, {"drag", LogNormal()}, {"idle", LogNormal()}},
+      .step = [](const Vector& parameters, Transitions& batch) {
+        const Matrix next =
+            batch.states * (1 - parameters[1] / 100) + parameters[0] * batch.actions;
+        batch.next_states = next.cast<float>().cast<double>();
+        batch.rewards = 10 * (next.array() > 300).cast<double>();
+      }};
+  for_each_seed(3, [&](Rng& rng) {
+    Simulator model(spec, equations);
+    for (int k = 0; k < 100; ++k) {
+      const double from = rng.uniform(300, 310);
+      const double push = rng.uniform(-1, 1);
+      const double next = 0.98 * from + 3 * push + 0.1 * rng.normal();
+      model.observe({from}, {push}, {{next}, next > 300 ? 10.0 : 0.0});
+    }
+    const PosteriorDraws draws = draw_posterior(model, 10, rng);
+    CHECK_LT(draws.report.gradient_evals, 100'000);
+    CHECK_NEAR(draws.by_name.at("gain").mean(), 3, 0.2);
+  });
+}
+
 TEST_CASE("a simulator learns the ends that nothing marks") {
   Simulator model(line_spec(), pushed());
   Rng rng(1);
@@ -125,7 +150,8 @@ TEST_CASE("a simulator learns the ends that nothing marks") {
 TEST_CASE("a simulator's policy leaves the plan that is being played as it is") {
   const auto next_action = [](bool freezes) {
     LaPsrl agent(Simulator(line_spec(), pushed()), Icem());
-    for (const double push : {-1.0, 0.5, 1.0}) agent.observe({0.0}, {push}, {{push + push * push / 9}});
+    for (const double push : {-1.0, 0.5, 1.0})
+      agent.observe({0.0}, {push}, {{push + push * push / 9}});
     agent.begin_episode();
     if (freezes) agent.policy();
     return agent.act({0.3});

@@ -96,7 +96,9 @@ def test_what_a_callback_raises_comes_out_and_the_agent_goes_on():
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-@pytest.mark.parametrize("wrapper", [gymnasium.vector.VectorWrapper, wrappers.vector.DictInfoToList])
+@pytest.mark.parametrize(
+    "wrapper", [gymnasium.vector.VectorWrapper, wrappers.vector.DictInfoToList]
+)
 def test_vector_environments_of_each_kind_teach_only_real_steps(mode, wrapper):
     envs = SyncVectorEnv([lambda k=k: Steps(k) for k in (3, 3, 5)], autoreset_mode=mode)
     agent, reports = lapsrl.make_agent(envs, "psrl", seed=1), []
