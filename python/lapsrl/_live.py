@@ -12,7 +12,7 @@ from ._lapsrl import Decision, Feature
 from ._likelihood import Likelihood
 from ._logs import Log
 from ._options import takes_options
-from ._values import AnyPath, Array, checked_seed, saved_bytes, scratch_file, to_json
+from ._values import AnyPath, Array, checked_seed, saved_bytes, scratch_file, to_json, warn
 
 Record = Mapping[str, float | str]
 Arms = Iterable[str] | Mapping[str, Record]

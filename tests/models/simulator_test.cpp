@@ -89,6 +89,7 @@ TEST_CASE("a simulator's gradient is right, by differences or its own, with rewa
                         batch.next_states = batch.states + parameters[0] * batch.actions;
                         batch.rewards = parameters[1] * batch.states;
                       }};
+  std::vector<Vector> gradients;
   for (const bool has_gradient : {false, true}) {
     if (has_gradient) {
       equations.gradient = [](const Vector&, const Transitions& batch, const Matrix& weights) {
@@ -103,11 +104,16 @@ TEST_CASE("a simulator's gradient is right, by differences or its own, with rewa
       const double push = rng.uniform(-1, 1);
       model.observe({from}, {push}, {{from + 3 * push}, -2 * from});
     }
-    CHECK(check_gradient(model.block(0)).problems == std::vector<std::string>());
+    if (has_gradient) CHECK(check_gradient(model.block(0)).passed());
+    model.block(0).likelihood_energy(Vector{{0.5, 1}}, Batch::all(30),
+                                     gradients.emplace_back(Vector::Zero(2)));
     const PosteriorDraws draws = draw_posterior(model, 20, rng);
     CHECK_NEAR(draws.by_name.at("gain").mean(), 3, 0.003);
     CHECK_NEAR(draws.by_name.at("price").mean(), -2, 0.003);
   }
+  // A central difference of exp over a step h is too large by a share of h^2 / 6.
+  CHECK_NEAR(gradients[0][0] / gradients[1][0], 1 + 1e-4 / 6, 1e-8);
+  CHECK_NEAR(gradients[0][1] / gradients[1][1], 1, 1e-8);
 }
 
 TEST_CASE("jumps and single precision in a step do not keep a chain busy") {
