@@ -187,7 +187,8 @@ class Codec:
         space = self.space
         if isinstance(given, np.ndarray) and space.shape is not None:
             return given.ndim > len(space.shape)
-        if isinstance(given, list) and _children(space) and not self._has_entries(given):
+        is_sequence = isinstance(given, (list, np.ndarray))
+        if is_sequence and _children(space) and not self._has_entries(given):
             return True
         while children := _children(space):
             if isinstance(space, spaces.Dict) and not isinstance(given, Mapping):

@@ -47,11 +47,22 @@ def agent_with(step, reward=None, **options):
 def test_a_simulator_finds_its_parameters_and_their_doubt(backend, step, reward):
     pytest.importorskip(backend)
     env, agent = agent_with(step, reward, backend=backend)
-    agent.learn(env, episodes=8)
+    random = np.random.default_rng(1)
+    places, actions = random.uniform(-4, 4, (120, 1)), random.integers(3, size=120)
+    nexts = slide([0.9, -0.7], places, actions) + random.normal(0, 0.1, places.shape)
+    never = np.zeros(120, bool)
+    agent.observe_all(places, actions, cost(places), nexts, never, never)
     draws = pickle.loads(pickle.dumps(agent)).posterior(400)
-    for name, truth in ("decay", 0.9), ("push", -0.7):
+
+    # The step is linear in its parameters, so least squares gives their posterior.
+    inputs = np.column_stack([places, actions - 1])
+    means, (squares,), *_ = np.linalg.lstsq(inputs, nexts[:, 0])
+    stds = np.sqrt(np.diag(np.linalg.inv(inputs.T @ inputs)) * squares / 118)
+    for name, mean, std in zip(PRIORS, means, stds, strict=True):
         assert draws[name].shape == (400,)
-        assert abs(draws[name].mean() - truth) < 4 * draws[name].std() < 0.12
+        assert draws[name].mean() == pytest.approx(mean, abs=0.3 * std)
+        assert draws[name].std() == pytest.approx(std, rel=0.2)
+    agent.learn(env, episodes=3)
     assert agent.policy()([[-2.0], [2.0]]).tolist() == [0, 2]
 
 
