@@ -8,6 +8,7 @@
 #include <lapsrl/agents/planning_agent.hpp>
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
+#include <lapsrl/planners/frozen/freezing.hpp>
 
 namespace lapsrl {
 
@@ -122,8 +123,7 @@ void PlanningAgent::switch_lane(Index lane) {
 }
 
 Policy PlanningAgent::policy() {
-  if (model_->transitions().size() == 0)
-    throw InputError("the agent has no data to make a policy from");
+  detail::require_data(model_->transitions().size() > 0);
   const std::unique_ptr<World> apart = model_->estimated_world();
   const World* world = apart.get();
   if (world == nullptr) {
@@ -210,8 +210,7 @@ void PlanningAgent::add_arm() {
 
 void PlanningAgent::persist_masks(Archive& cache) {
   if (cache.loading() ? !cache.has("masks") : planner_->masks().empty()) return;
-  KnownMasks masks = model_->masks();
-  if (!cache.loading()) masks = planner_->masks();
+  KnownMasks masks = cache.loading() ? model_->masks() : planner_->masks();
   cache("masks", masks);
   if (cache.loading()) planner_->expect(std::move(masks));
 }

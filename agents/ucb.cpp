@@ -119,7 +119,7 @@ Action Ucb::act_within(const Observation& observation, const Mask& mask) {
 
 Policy Ucb::policy() {
   detail::require_freezable(spec_);
-  if (pulls_ == 0) throw InputError("the agent has no data to make a policy from");
+  detail::require_data(pulls_ > 0);
   const Vector origin = Vector::Zero(ridge_.size());
   Policy::Gain means{Matrix::Zero(origin.size(), bounds_.size()),
                      Vector::Constant(bounds_.size(), -largest_option)};

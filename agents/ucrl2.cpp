@@ -123,7 +123,7 @@ double Ucrl2::best_at(Index state, Index time) const {
 }
 
 Policy Ucrl2::policy() {
-  if (visits_.sum() == 0) throw InputError("the agent has no data to make a policy from");
+  detail::require_data(visits_.sum() > 0);
   FiniteMdp mdp(counts_.rows(), spec_.action_space.count());
   mdp.terminal.back() = spec_.may_terminate;
   mdp.transitions.leftCols(visits_.size()) =

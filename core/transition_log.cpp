@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/core/text/numbers.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/core/transition_log.hpp>
@@ -10,13 +10,9 @@
 namespace lapsrl {
 namespace {
 
-bool is_spelled(std::string_view text, std::string_view lower_case) {
-  return std::ranges::equal(text, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
-}
-
 bool has_column(const Table& table, std::string_view name) {
-  return std::ranges::any_of(table.columns,
-                             [&](const Column& column) { return is_spelled(column.name, name); });
+  return std::ranges::any_of(
+      table.columns, [&](const Column& column) { return detail::lower_case(column.name) == name; });
 }
 
 /// True and false count as 1 and 0.
@@ -28,9 +24,10 @@ Vector numbers_in(const Table& table, std::string_view name) {
       throw InputError(table.place(row, column.name) + ": the value is missing");
     if (!column.is_text()) continue;
     const std::string text = column.text(row);
-    const std::optional<double> number = is_spelled(text, "true")    ? 1
-                                         : is_spelled(text, "false") ? 0
-                                                                     : parse_number(text);
+    const std::string word = detail::lower_case(text);
+    const std::optional<double> number = word == "true"    ? 1
+                                         : word == "false" ? 0
+                                                           : parse_number(text);
     if (!number) {
       throw InputError(
           fmt::format("{}: {} is not a number", table.place(row, column.name), quote(text)));

@@ -62,7 +62,7 @@ class Policy {
 
  private:
   void check_rule() const;
-  /// Checks the observations, and gives the rule's outputs for each.
+  /// The rule's outputs for each of these observations, which must fit.
   Matrix outputs(const Eigen::Ref<const Matrix>& observations) const;
 
   EnvSpec spaces_;

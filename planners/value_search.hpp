@@ -38,8 +38,6 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
 
   std::string_view name() const override { return "value_search"; }
   bool accepts(const World& world) const override;
-  /// How many states it computes values on.
-  Index state_count(const EnvSpec& spec) const;
   /// Whether its graph of states and actions would be within the limit.
   bool has_room_for(const EnvSpec& spec) const;
   void check_spec(const EnvSpec& spec) const override;
@@ -55,6 +53,7 @@ class ValueSearch final : public Planner, public WithOptions<ValueSearchOptions>
   void persist(Archive& archive, bool in_episode) override;
 
  private:
+  Index state_count(const EnvSpec& spec) const;
   /// This episode's search, which is made at its first state.
   detail::GuidedSearch& search_from(const Point& state, Rng& rng);
   void make_search();

@@ -30,6 +30,10 @@ std::vector<Visit> visits_of(const TransitionStore& transitions, Index most, boo
   return visits;
 }
 
+void require_data(bool has_data) {
+  if (!has_data) throw InputError("the agent has no data to make a policy from");
+}
+
 void require_freezable(const EnvSpec& spec) {
   if (spec.arm_features == 0 && spec.categories.empty()) return;
   throw InputError(

@@ -32,5 +32,7 @@ Policy freeze_search(const Dynamics& dynamics, const Freezing& task, Index state
 
 /// Throws InputError for a bandit whose decisions an observation of numbers does not describe.
 void require_freezable(const EnvSpec& spec);
+/// Throws InputError for an agent that has observed nothing.
+void require_data(bool has_data);
 
 }  // namespace lapsrl::detail

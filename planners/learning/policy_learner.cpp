@@ -84,16 +84,16 @@ void PolicyLearner::learn(const TransitionStore& transitions, Rng& rng) {
   paid_ = transitions.size();
   if (doubts_ != nullptr && doubts_->is_searching()) ++searching_steps_;
   owed_ = std::min(owed_ + *options_.updates * static_cast<double>(fresh), most_owed);
-  pay(most_in_step, rng);
+  pay(rng);
 }
 
 void PolicyLearner::catch_up(const TransitionStore& transitions, Rng& rng) {
   learn(transitions, rng);
   owed_ = std::max(owed_, most_in_step - static_cast<double>(updates_));
-  while (owed_ >= 1) pay(most_in_step, rng);
+  while (owed_ >= 1) pay(rng);
 }
 
-void PolicyLearner::pay(double updates, Rng& rng) {
+void PolicyLearner::pay(Rng& rng) {
   set_stage();
   if (updates_ == 0) {
     player_.actor->restart(rng);
@@ -102,7 +102,7 @@ void PolicyLearner::pay(double updates, Rng& rng) {
     experience_.newest(batch_);
     trust_.test(batch_);
   }
-  for (; owed_ >= 1 && updates >= 1; --owed_, --updates) update(rng);
+  for (double left = most_in_step; owed_ >= 1 && left >= 1; --owed_, --left) update(rng);
 }
 
 Policy::Layers PolicyLearner::frozen() const {

@@ -33,7 +33,7 @@ class PolicyLearner {
   double trust() const { return options_.trust.value_or(trust_.share()); }
   Stance stance() const { return {trust(), player_.stage.caution}; }
   void set_stage();
-  void pay(double updates, Rng& rng);
+  void pay(Rng& rng);
   void update(Rng& rng);
   void follow_units();
   /// Real states, and some at which earlier paths ended.
