@@ -4,6 +4,7 @@
 
 #include <lapsrl/core/arm_rewards.hpp>
 #include <lapsrl/core/offer.hpp>
+#include <lapsrl/models/posterior_draws.hpp>
 #include <lapsrl/planners/policy.hpp>
 
 namespace lapsrl {
@@ -16,6 +17,16 @@ class HasPolicy {
   /// What it would do from now on if it stopped exploring. Between episodes, this changes nothing
   /// that it does later, but see Model::estimated_world(). Throws InputError before any data.
   virtual Policy policy() = 0;
+};
+
+/// For those who ask what an agent believes.
+class HasPosterior {
+ public:
+  virtual ~HasPosterior() = default;
+
+  virtual const Model& model() const = 0;
+  /// Draws from the model's posterior, apart from the agent's own. See draw_posterior().
+  virtual PosteriorDraws posterior(Index draws) const = 0;
 };
 
 /// For learn() on a VectorEnvironment, whose episodes are played side by side, each in its lane.
@@ -47,6 +58,13 @@ class LearnsLive {
   virtual void forget(const Observation& /*observation*/, const Action& /*action*/,
                       const Step& /*step*/) {
     throw InputError("this agent cannot forget data");
+  }
+
+  /// Without this, a LiveAgent corrects a reward by building the agent anew.
+  virtual bool can_revise() const { return false; }
+  /// Gives another reward to one of the observe() calls that still count, numbered from the oldest.
+  virtual void revise(Index /*position*/, double /*reward*/) {
+    throw InputError("this agent cannot revise a reward");
   }
 
   /// Adds an arm after the others, between episodes.

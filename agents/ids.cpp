@@ -118,8 +118,7 @@ Action Ids::act_within(const Observation& observation, const Mask& mask) {
   const EnvSpec& spec = model().spec();
   if (spec.arm_features > 0) throw InputError("these arms have features, so call choose_among()");
   check_mask(mask, spec.action_space);
-  Offer offer = Offer::all(spec.action_space.count());
-  offer.is_complete = std::erase_if(offer.arms, [&](Index arm) { return !allows(mask, arm); }) == 0;
+  const Offer offer = Offer::within(mask, spec.action_space.count());
   offer.check(spec, observation);
   return offer.arms[draw_arm(observation, offer, {}).position];
 }

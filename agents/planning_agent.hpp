@@ -10,7 +10,6 @@
 #include <lapsrl/core/advice.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/owned.hpp>
-#include <lapsrl/models/posterior_draws.hpp>
 #include <lapsrl/planners/learning_planner.hpp>
 
 namespace lapsrl {
@@ -40,6 +39,7 @@ void best_of_field(auto& field, Index& best_of) {
 /// A ChoiceSchedule says when they choose.
 class PlanningAgent : public Agent,
                       public HasPolicy,
+                      public HasPosterior,
                       public PlaysInLanes,
                       public LearnsLive,
                       public Advisor {
@@ -66,8 +66,7 @@ class PlanningAgent : public Agent,
   /// The planner's policy in the model's estimated world. Where that takes a search, a network is
   /// trained to stand for it, in a few seconds.
   Policy policy() final;
-  /// Draws from the model's posterior, apart from the agent's own. See draw_posterior().
-  PosteriorDraws posterior(Index draws) const;
+  PosteriorDraws posterior(Index draws) const final;
   /// All lanes play one plan, which is renewed when lane 0 begins an episode.
   void switch_lane(Index lane) final;
 
@@ -81,7 +80,7 @@ class PlanningAgent : public Agent,
 
   std::vector<Advice> advise(std::optional<Index> episodes) const override;
 
-  const Model& model() const { return *model_; }
+  const Model& model() const final { return *model_; }
   /// The parameters that this episode is planned on, unless choose_among() played it. Empty before
   /// the first.
   const Vector& parameters() const { return parameters_; }

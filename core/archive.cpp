@@ -24,7 +24,7 @@ enum class Archive::Type : std::uint8_t { integer = 1, real, bytes, integers, re
 namespace {
 
 /// Raise this whenever the contents of a cache change between two releases.
-constexpr int cache_layout = 7;
+constexpr int cache_layout = 8;
 
 /// Text from a file, fit for a message.
 std::string shown(std::string_view text) {

@@ -55,6 +55,12 @@ double Belief::cdf(double value) const {
   return alpha_ > 0 ? beta_cdf(alpha_, beta_, value) : normal_cdf((value - mean_) / deviation_);
 }
 
+std::pair<double, double> Belief::interval() const {
+  constexpr double reach = 1.959963984540054;
+  if (alpha_ == 0) return {mean_ - reach * deviation_, mean_ + reach * deviation_};
+  return {beta_quantile(alpha_, beta_, 0.025), beta_quantile(alpha_, beta_, 0.975)};
+}
+
 double Belief::draw(Rng& rng) const {
   if (alpha_ == 0) return mean_ + deviation_ * rng.normal();
   const double successes = rng.log_gamma(alpha_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include <lapsrl/core/linalg.hpp>
 #include <lapsrl/core/random.hpp>
@@ -13,12 +14,15 @@ class Belief {
   static Belief normal(double mean, double variance);
   static Belief beta(double alpha, double beta);
 
+  double mean() const { return mean_; }
   double deviation() const { return deviation_; }
   /// The value lies beyond one of these with a chance of about 1e-6, or for a skewed Beta 1e-4.
   double low() const { return mean_ - 5 * deviation_; }
   double high() const { return mean_ + (alpha_ > 0 ? 9 : 5) * deviation_; }
 
   double cdf(double value) const;
+  /// The ends of its central 95% interval.
+  std::pair<double, double> interval() const;
   double draw(Rng& rng) const;
   /// Independent draws. For a Beta they are several times faster, and another sequence.
   void fill(Rng& rng, std::span<double> draws) const;

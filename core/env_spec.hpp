@@ -21,6 +21,10 @@ struct ContextColumn {
   /// whichever it has not.
   bool is_centered = false;
   bool is_scaled = false;
+  /// Whether a number may be missing. It is then 0, and the next entry is 1.
+  bool may_be_missing = false;
+  /// Whether a text acts on all arms alike, as a slate's slot does.
+  bool is_common = false;
 
   Index entries() const { return std::max<Index>(one_hot, 1); }
 };

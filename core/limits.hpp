@@ -11,6 +11,7 @@ inline constexpr Range runs{1, 1e7};
 inline constexpr Range episodes{1, 1e9};
 inline constexpr Range horizon{1, 1e6};
 inline constexpr Range arms{1, 1e5};
+inline constexpr Range slots{1, 100};
 /// The states, or the inputs, of a linear system.
 inline constexpr Range system_size{1, 200};
 /// The numbers in a tabular MDP's transitions, or in a plan over the whole horizon.

@@ -26,4 +26,8 @@ double beta_cdf(double alpha, double beta, double x) {
   return boost::math::ibeta(alpha, beta, std::clamp(x, 0.0, 1.0), Quiet());
 }
 
+double beta_quantile(double alpha, double beta, double chance) {
+  return boost::math::ibeta_inv(alpha, beta, chance, Quiet());
+}
+
 }  // namespace lapsrl

@@ -35,5 +35,7 @@ double digamma(double x);
 
 /// The chance that a draw from Beta(alpha, beta) is below x, which may be any number.
 double beta_cdf(double alpha, double beta, double x);
+/// Its inverse.
+double beta_quantile(double alpha, double beta, double chance);
 
 }  // namespace lapsrl

@@ -13,6 +13,12 @@ Offer Offer::all(Index count) {
   return offer;
 }
 
+Offer Offer::within(const Mask& mask, Index count) {
+  Offer offer = all(count);
+  offer.is_complete = std::erase_if(offer.arms, [&](Index arm) { return !allows(mask, arm); }) == 0;
+  return offer;
+}
+
 Index Offer::position(Index arm) const {
   const auto found = std::ranges::lower_bound(arms, arm);
   return found != arms.end() && *found == arm ? found - arms.begin() : -1;

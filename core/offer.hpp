@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <lapsrl/core/env_spec.hpp>
+#include <lapsrl/core/mask.hpp>
 
 namespace lapsrl {
 
@@ -25,6 +26,8 @@ struct Offer {
 
   /// All of `count` arms, without features.
   static Offer all(Index count);
+  /// Those that a mask allows, which must fit `count` actions.
+  static Offer within(const Mask& mask, Index count);
 
   Index size() const { return std::ssize(arms); }
   /// Where `arm` is in `arms`, or -1.

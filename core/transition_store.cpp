@@ -102,6 +102,11 @@ void TransitionStore::pop_front() {
   dropped_ = 0;
 }
 
+void TransitionStore::set_reward(Index i, double reward) {
+  std::vector<double>& values = blocks_[(dropped_ + i) / block_size].values;
+  values[(*this)[i].action.data() + action_size_ - values.data()] = reward;
+}
+
 bool TransitionStore::starts_with(const Observation& observation, const Action& action,
                                   double reward) const {
   if (size_ == 0) return false;

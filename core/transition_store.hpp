@@ -73,6 +73,8 @@ class TransitionStore {
   bool starts_with(const Observation& observation, const Action& action, double reward) const;
   /// Requires a transition.
   void pop_front();
+  /// Requires 0 <= i < size().
+  void set_reward(Index i, double reward);
 
   void save(Archive& archive) const;
   /// Gives `visit` each transition that save() wrote. This store only tells their sizes.

@@ -1,3 +1,4 @@
+#include <lapsrl/agents/bayes_moss.hpp>
 #include <lapsrl/agents/epsilon_greedy.hpp>
 #include <lapsrl/agents/ids.hpp>
 #include <lapsrl/agents/kl_ucb.hpp>
@@ -188,6 +189,8 @@ void add_agents(Registry& registry) {
   registry.add_agent<KlUcb>("kl_ucb", "Pulls the arm with the highest bound by the KL divergence.");
   registry.add_agent<Ids>(
       "ids", "Information-directed sampling: weighs each arm's regret against what it teaches.");
+  registry.add_agent<BayesMoss>(
+      "bayes_moss", "Explores the arms that are less known than their rivals. The live default.");
 }
 
 void add_optimization(Registry& registry) {

@@ -94,17 +94,17 @@ class Registry {
     catalogs_.optimizers.add<T>(type, summary, {"name"});
   }
 
-  /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)` or
-  /// `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
+  /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)`,
+  /// `T(model, options)` or `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
   /// `static constexpr bool needs_exact_posterior = true` gets such a model by default, and one
   /// with a `usual_model` the model of that type. An oracle declares `needs_ground_truth` so, and
   /// is built as `T(spec, truth, planner, options)`.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
-    constexpr bool takes_planner = takes_model<T> || is_oracle<T>;
+    constexpr bool has_planner = takes_planner<T> || is_oracle<T>;
     detail::ComponentType& added = catalogs_.agents.add<T>(
         type, summary,
-        {"name", takes_model<T> ? "model" : "", takes_planner ? "planner" : "",
+        {"name", takes_model<T> ? "model" : "", has_planner ? "planner" : "",
          takes_sampler<T> ? "sampler" : ""},
         [](detail::AnyOptions given, const detail::AgentParts& parts) {
           // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): most get a seed.
@@ -115,8 +115,10 @@ class Registry {
           } else if constexpr (takes_sampler<T>) {
             return detail::construct<Agent, T>(options, parts.model(parts.spec), parts.planner(),
                                                parts.sampler());
-          } else if constexpr (takes_model<T>) {
+          } else if constexpr (takes_planner<T>) {
             return detail::construct<Agent, T>(options, parts.model(parts.spec), parts.planner());
+          } else if constexpr (takes_model<T>) {
+            return detail::construct<Agent, T>(options, parts.model(parts.spec));
           } else {
             return detail::construct<Agent, T>(options, parts.spec);
           }
@@ -172,8 +174,10 @@ class Registry {
   template <class T>
   static constexpr bool takes_sampler = built_from<T, Owned<Model>, Owned<Planner>, Owned<Sampler>>;
   template <class T>
-  static constexpr bool takes_model =
+  static constexpr bool takes_planner =
       takes_sampler<T> || built_from<T, Owned<Model>, Owned<Planner>>;
+  template <class T>
+  static constexpr bool takes_model = takes_planner<T> || built_from<T, Owned<Model>>;
   template <class T>
   static constexpr bool is_oracle = requires { requires T::needs_ground_truth; };
 

@@ -12,7 +12,7 @@ namespace lapsrl {
 /// What the models of a bandit with independent arms share: a block for each arm. `Arm` is a
 /// copyable Potential. If it has `remove_oldest()`, the model can forget. If it has
 /// `check_reward(double)` or `persist(Archive&)`, they are the model's check_reward() and
-/// persist_state().
+/// persist_state(). With `revise(Index row, double reward)`, it can revise a reward.
 template <class Arm>
 class IndependentArms : public BanditModel {
  public:
@@ -20,6 +20,7 @@ class IndependentArms : public BanditModel {
   Index blocks() const final { return std::ssize(arms_); }
   const Arm& block(Index i) const final { return arms_[i]; }
   bool can_forget() const final { return forgets; }
+  bool can_revise() const final { return revises; }
   void check_reward(double reward) const override {
     BanditModel::check_reward(reward);
     if constexpr (requires { new_arm_.check_reward(reward); }) new_arm_.check_reward(reward);
@@ -51,14 +52,22 @@ class IndependentArms : public BanditModel {
     if constexpr (requires(Arm arm) { arm.persist(archive); }) {
       if (archive.has("arms")) archive.each("arms", arms_);
     }
+    persist_gaussians(archive);
   }
 
  private:
   static constexpr bool forgets = requires(Arm arm) { arm.remove_oldest(); };
+  static constexpr bool revises = requires(Arm arm) { arm.revise(Index(), 0.0); };
+
+  void revise_row(Index i, Index row, double reward) final {
+    if constexpr (revises) arms_[i].revise(row, reward);
+  }
 
   void remove_oldest(const Observation& observation, const Action& action, const Step& step) final {
     if constexpr (forgets) {
+      update_gaussian(action.index());
       arms_[action.index()].remove_oldest();
+      update_gaussian(action.index());
     } else {
       Model::remove_oldest(observation, action, step);
     }

@@ -31,6 +31,11 @@ void BernoulliArm::remove_oldest() {
   outcomes_.pop_front();
 }
 
+void BernoulliArm::revise(Index row, double reward) {
+  successes_ += reward - outcomes_[row][0];
+  outcomes_.writable(row)[0] = reward;
+}
+
 void BernoulliArm::persist(Archive& archive) { outcomes_.persist(archive); }
 
 double BernoulliArm::likelihood_energy(const Vector& x, const Batch& batch,

@@ -20,6 +20,7 @@ class BernoulliArm final : public IidPriorPotential {
   void add(double reward);
   /// Requires a reward.
   void remove_oldest();
+  void revise(Index row, double reward);
   /// What forgetting has left behind, once it has been given its data again.
   void persist(Archive& archive);
   double successes() const { return successes_; }

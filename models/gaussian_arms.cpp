@@ -90,6 +90,14 @@ void GaussianArm::remove_oldest() {
   update_exact_posterior();
 }
 
+void GaussianArm::revise(Index row, double reward) {
+  const double change = reward - rewards_[row][0];
+  rewards_.writable(row)[0] = reward;
+  if (!traits_.sufficient_statistics) return;
+  average_ += change / static_cast<double>(size());
+  update_exact_posterior();
+}
+
 void GaussianArm::persist(Archive& archive) {
   rewards_.persist(archive);
   if (rewards_.dropped() == 0) return;

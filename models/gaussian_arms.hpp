@@ -19,6 +19,7 @@ class GaussianArm final : public IidPriorPotential {
   void add(double reward);
   /// Requires a reward.
   void remove_oldest();
+  void revise(Index row, double reward);
   /// What forgetting has left behind, once it has been given its data again.
   void persist(Archive& archive);
 

@@ -37,7 +37,7 @@ class IidPriorPotential : public Potential {
     for (double& coordinate : x) coordinate = prior_->draw_unconstrained(rng);
   }
 
-  void constrain(const Vector& x, std::span<double> parameters) const final {
+  void constrain(const Vector& x, std::span<double> parameters) const override {
     for (Index i = 0; i < dimension_; ++i) parameters[i] = lapsrl::constrain(support_, x[i]);
   }
 

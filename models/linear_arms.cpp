@@ -24,8 +24,8 @@ void check_linear_size(const EnvSpec& spec, Index arms, Index weights) {
 
 /// `rewards` stand in for the options that are empty.
 LinearArm empty_arm(const EnvSpec& spec, const LinearArmsOptions& options,
-                    const RewardScales& rewards = RewardScales(), Index arm = 0) {
-  const AffineFeatures features(spec, options.intercept);
+                    const RewardScales& rewards = RewardScales(), Index arm = 0, double gain = 1) {
+  const AffineFeatures features(spec, options.intercept, gain);
   check_linear_size(spec, spec.action_space.count(), features.size());
   const double center = options.reward_mean.value_or(rewards.center());
   const double width =
@@ -46,15 +46,16 @@ std::optional<Belief> LinearArm::belief(const Observation& context) const {
 }
 
 LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
-    : ContextualArmsModel("linear_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
+    : RegressionArms("linear_arms", spec, empty_arm(spec, resolve(spec, validated(options)))),
       options_(resolve(spec, options)) {
   learn_scales({.rewards = !options_.prior,
                 .noise = !options_.noise_std,
                 .features = regression_units(options_.prior, options_.intercept)});
+  settle_prior(options_);
 }
 
 void LinearArms::start_over() {
-  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i); });
+  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i, slope_gain()); });
 }
 
 RewardReach LinearArms::reward_reach(const Observation& context) const {
@@ -77,13 +78,17 @@ void LinearArms::draw_exact(Rng& rng, Vector& parameters) const {
   const Index stride = block(0).dimension();
   for (Index i = 0; i < blocks(); ++i) {
     block(i).draw_exact(rng, parameters.segment(i * stride, stride));
+    block(i).layout().remove_gain(parameters.segment(i * stride, stride));
   }
 }
 
 void LinearArms::point_estimate(Vector& parameters) const {
   if (!has_exact_posterior()) return ContextualArmsModel::point_estimate(parameters);
   const Index stride = block(0).dimension();
-  for (Index i = 0; i < blocks(); ++i) block(i).exact_mean(parameters.segment(i * stride, stride));
+  for (Index i = 0; i < blocks(); ++i) {
+    block(i).exact_mean(parameters.segment(i * stride, stride));
+    block(i).layout().remove_gain(parameters.segment(i * stride, stride));
+  }
 }
 
 }  // namespace lapsrl

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <lapsrl/models/bandits/affine_features.hpp>
-#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/bandits/regression_arms.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/potentials/scored.hpp>
 #include <lapsrl/models/scales/reward_reach.hpp>
@@ -23,12 +23,19 @@ class LinearArm final : public detail::Scored<LinearPotential> {
   void add(const Observation& context, double reward) {
     LinearPotential::add(features_.of(context), reward - reward_mean_ - noise_mean_);
   }
+  void revise(Index row, double reward) { set_target(row, reward - reward_mean_ - noise_mean_); }
+  double reward_mean() const { return reward_mean_; }
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
     return reward_mean_ + features_.dot(weights, context);
   }
   const Vector& features(const Observation& context) const { return features_.of(context); }
   /// Of value(). Empty unless the prior is Gaussian.
   std::optional<Belief> belief(const Observation& context) const;
+  const AffineFeatures& layout() const { return features_; }
+  void constrain(const Vector& x, std::span<double> weights) const override {
+    Scored::constrain(x, weights);
+    features_.remove_gain(Eigen::Map<Vector>(weights.data(), x.size()));
+  }
 
  private:
   AffineFeatures features_;
@@ -41,6 +48,7 @@ struct LinearArmsOptions {
   std::optional<double> noise_std{};
   std::optional<Distribution> prior{};
   std::optional<double> reward_mean{};
+  std::optional<bool> learn_prior{};
 
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
@@ -53,13 +61,14 @@ struct LinearArmsOptions {
     field("reward_mean", reward_mean,
           "What the weights' prediction is added to. Default: 0 if there is a prior or no "
           "intercept, and otherwise the middle of the rewards' range.");
+    detail::learn_prior_field(field, learn_prior);
   }
 };
 
 /// Each arm's reward is linear in the context, plus Gaussian noise about the mean that the
 /// environment states. The parameters are each arm's weights in turn. Under a Gaussian prior, Psrl
 /// on it is linear Thompson sampling.
-class LinearArms final : public ContextualArmsModel<LinearArm>, public StatesRewardReach {
+class LinearArms final : public detail::RegressionArms<LinearArm>, public StatesRewardReach {
  public:
   using Options = LinearArmsOptions;
 
@@ -78,10 +87,7 @@ class LinearArms final : public ContextualArmsModel<LinearArm>, public StatesRew
   std::optional<Belief> exact_belief(const Observation& context, Index i) const override {
     return block(i).belief(scaled(context));
   }
-  bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
-    block(i).lay_out(block(i).features(scaled(context)), score.row);
-    return true;
-  }
+  ScoreUnits score_units() const override { return {block(0).reward_mean()}; }
 
  private:
   void append_arm() override;

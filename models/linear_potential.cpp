@@ -9,6 +9,7 @@
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/numerics/dense.hpp>
+#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 
@@ -155,6 +156,19 @@ void LinearPotential::remove_oldest() {
   for (Index i = 0; i < old_rows_ % length; ++i) absorb(data_, incoming_ = rows_[i]);
   for (Index i = 0; i < length; ++i) absorb(data_, incoming_ = newer_.row(i));
   if (old_rows_ == 0) suffixes_.clear();
+  derive_posterior();
+}
+
+// With R the triangle of the features and z the targets' column beside it, R'z is X'y. So a change
+// of one target moves z along any u with R'u = x. The constant of the energy is left as it was.
+void LinearPotential::set_target(Index row, double target) {
+  const Index count = dimension();
+  const double change = target / noise_std_ - rows_[row][count];
+  rows_.writable(row)[count] += change;
+  data_.col(count).head(count) +=
+      change * detail::least_norm_solve(data_.topLeftCorner(count, count).transpose(),
+                                        rows_[row].head(count));
+  if (old_rows_ > 0) fold_parts();
   derive_posterior();
 }
 

@@ -52,6 +52,7 @@ class LinearPotential : public IidPriorPotential {
  protected:
   static constexpr ScoreLink link = ScoreLink::gaussian;
   const detail::Rows& stored_rows() const { return rows_; }
+  void set_target(Index row, double target);
 
  private:
   /// The upper triangle T of a QR decomposition of rows [features, target], so that their sum of

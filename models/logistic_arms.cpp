@@ -16,8 +16,8 @@ LogisticArmsOptions resolve(const EnvSpec& spec, LogisticArmsOptions options) {
   return options;
 }
 
-LogisticArm empty_arm(const EnvSpec& spec, const LogisticArmsOptions& options) {
-  return {AffineFeatures(spec, options.intercept), options.prior.value_or(Gaussian({.std = 2.5}))};
+LogisticArm empty_arm(const EnvSpec& spec, const LogisticArmsOptions& options, double gain = 1) {
+  return {AffineFeatures(spec, options.intercept, gain), options.prior.value_or(Gaussian({.std = 2.5}))};
 }
 
 }  // namespace
@@ -28,13 +28,14 @@ void LogisticArm::add(const Observation& context, double reward) {
 }
 
 LogisticArms::LogisticArms(const EnvSpec& spec, const Options& options)
-    : ContextualArmsModel("logistic_arms", spec, empty_arm(spec, resolve(spec, options))),
+    : RegressionArms("logistic_arms", spec, empty_arm(spec, resolve(spec, options))),
       options_(resolve(spec, options)) {
   learn_scales({.features = regression_units(options_.prior, options_.intercept)});
+  settle_prior(options_);
 }
 
 void LogisticArms::start_over() {
-  replace_arms([&](Index /*arm*/) { return empty_arm(spec(), options_); });
+  replace_arms([&](Index /*arm*/) { return empty_arm(spec(), options_, slope_gain()); });
 }
 
 }  // namespace lapsrl

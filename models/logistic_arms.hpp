@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <lapsrl/models/bandits/affine_features.hpp>
-#include <lapsrl/models/contextual_arms.hpp>
+#include <lapsrl/models/bandits/regression_arms.hpp>
 #include <lapsrl/models/potentials/logistic_potential.hpp>
 #include <lapsrl/models/potentials/scored.hpp>
 
@@ -18,11 +18,17 @@ class LogisticArm final : public detail::Scored<LogisticPotential> {
   /// Throws InputError unless the reward is 0 or 1, as add() does.
   static void check_reward(double reward) { check_binary_reward("logistic_arms", reward); }
   void add(const Observation& context, double reward);
+  /// Requires the reward that the row has not.
+  void revise(Index row, double /*reward*/) { flip(row); }
   /// The log odds, which unlike the chance do not round to a tie.
   double value(const Eigen::Ref<const Vector>& weights, const Observation& context) const {
     return features_.dot(weights, context);
   }
   const Vector& features(const Observation& context) const { return features_.of(context); }
+  void constrain(const Vector& x, std::span<double> weights) const override {
+    Scored::constrain(x, weights);
+    features_.remove_gain(Eigen::Map<Vector>(weights.data(), x.size()));
+  }
 
  private:
   AffineFeatures features_;
@@ -31,18 +37,20 @@ class LogisticArm final : public detail::Scored<LogisticPotential> {
 struct LogisticArmsOptions {
   bool intercept = true;
   std::optional<Distribution> prior{};
+  std::optional<bool> learn_prior{};
 
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("prior", prior,
           "Of each weight, on the features as they come. Default: the one that the environment "
           "draws from, or else N(0, 2.5^2) on standardised features.");
+    detail::learn_prior_field(field, learn_prior);
   }
 };
 
 /// Each arm pays 1 or 0, with log odds that are linear in the context. The parameters are each
 /// arm's weights in turn. The posterior has no closed form.
-class LogisticArms final : public ContextualArmsModel<LogisticArm> {
+class LogisticArms final : public detail::RegressionArms<LogisticArm> {
  public:
   using Options = LogisticArmsOptions;
 
@@ -53,10 +61,7 @@ class LogisticArms final : public ContextualArmsModel<LogisticArm> {
     return spec.is_bandit() && spec.contextual && spec.binary_rewards && spec.categories.empty();
   }
 
-  bool lay_out(const Observation& context, Index i, ArmScore& score) const override {
-    block(i).lay_out(block(i).features(scaled(context)), score.row);
-    return true;
-  }
+  bool has_log_odds() const override { return true; }
 
  private:
   void start_over() override;

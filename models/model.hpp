@@ -65,6 +65,9 @@ class Model : public Posterior {
   /// A world to find out which planners fit. The default draws one from the prior.
   virtual const World& example_world();
 
+  /// Whether a bandit's values are the log odds of a reward of 1, and not mean rewards.
+  virtual bool has_log_odds() const { return false; }
+
   virtual bool has_exact_posterior() const { return false; }
   /// Overwrites `parameters`, which has the right length, with a draw from the exact posterior.
   /// Throws InputError if there is none.
@@ -104,6 +107,9 @@ class Model : public Posterior {
 
  protected:
   explicit Model(EnvSpec spec) : spec_(std::move(spec)), transitions_(spec_), masks_(spec_) {}
+
+  /// Changes the reward of transition i among the transitions(), and nothing else.
+  void store_reward(Index i, double reward) { transitions_.set_reward(i, reward); }
 
   /// Adds a transition that fits the spaces and is finite.
   virtual void add(const Observation& observation, const Action& action, const Step& step) = 0;

@@ -90,6 +90,8 @@ void NeuralArms::append_arm() {
   rebuild();
 }
 
+bool NeuralArms::has_log_odds() const { return has_odds(options_); }
+
 void NeuralArms::check_reward(double reward) const {
   if (has_odds(options_)) return check_binary_reward(name(), reward);
   ScaledModel::check_reward(reward);

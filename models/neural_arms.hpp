@@ -71,6 +71,7 @@ class NeuralArms final : public ScaledModel, public StatesRewardReach {
   /// Without learn_scale, it refuses a reward over 1,000 times reward_scale from reward_mean.
   void check_reward(double reward) const override;
   bool can_forget() const override { return true; }
+  bool has_log_odds() const override;
 
  private:
   struct Values final : ArmValues {

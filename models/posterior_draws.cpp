@@ -18,23 +18,28 @@ std::map<std::string, std::vector<Index>> places_by_name(const Posterior& poster
 
 }  // namespace
 
-PosteriorDraws draw_posterior(const Model& model, Index count, Rng& rng) {
+Matrix detail::draw_parameters(const Model& model, Index count, Rng& rng, SamplerReport& report) {
   constexpr double tolerance = 0.01;
   Vector parameters(model.dimension());
   const Index most = static_cast<Index>(limits::table_entries) / parameters.size();
   Range{1, static_cast<double>(most)}.check("draws", static_cast<double>(count));
 
-  PosteriorDraws draws;
   PosteriorSampler sampler(AutoSampler(), Init::chained);
   Matrix all(count, parameters.size());
   for (auto row : all.rowwise()) {
     if (model.has_exact_posterior()) {
       model.draw_exact(rng, parameters);
     } else {
-      draws.report += sampler.draw(model, tolerance, rng, parameters);
+      report += sampler.draw(model, tolerance, rng, parameters);
     }
     row = parameters;
   }
+  return all;
+}
+
+PosteriorDraws draw_posterior(const Model& model, Index count, Rng& rng) {
+  PosteriorDraws draws;
+  const Matrix all = detail::draw_parameters(model, count, rng, draws.report);
   for (const auto& [name, places] : places_by_name(model))
     draws.by_name[name] = all(Eigen::all, places);
   return draws;

@@ -19,4 +19,9 @@ struct PosteriorDraws {
 /// Throws InputError for a count under 1, or for more numbers than limits::table_entries.
 PosteriorDraws draw_posterior(const Model& model, Index count, Rng& rng);
 
+namespace detail {
+/// The same draws, with a row for each.
+Matrix draw_parameters(const Model& model, Index count, Rng& rng, SamplerReport& report);
+}  // namespace detail
+
 }  // namespace lapsrl

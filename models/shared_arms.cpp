@@ -1,16 +1,16 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/limits.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/models/bandits/learned_spreads.hpp>
+#include <lapsrl/models/bandits/spread_evidence.hpp>
 #include <lapsrl/models/shared_arms.hpp>
 
 namespace lapsrl {
 namespace {
-
-/// The spreads are first learned from this many transitions.
-constexpr Index first_refit = 8;
 
 /// Separate arms keep the correlations of their weights, which pays on several small texts. But
 /// their cost grows with the square of all categories, and they explore each one of a wide text.
@@ -50,7 +50,7 @@ SharedArms::SharedArms(const EnvSpec& spec, const Options& options)
       options_(resolve(spec, validated(options))),
       potential_(spec, *options_.interactions),
       spreads_(detail::first_spreads(potential_, options_)),
-      next_refit_(first_refit) {
+      next_refit_(detail::first_spread_refit) {
   const bool is_linear = !spec.binary_rewards;
   learn_scales({.rewards = is_linear && !(options_.reward_scale && options_.reward_mean),
                 .noise = is_linear && !options_.noise_std,
@@ -59,7 +59,8 @@ SharedArms::SharedArms(const EnvSpec& spec, const Options& options)
 
 bool SharedArms::suits(const EnvSpec& spec) {
   return spec.is_bandit() &&
-         (spec.arm_features > 0 || !spec.categories.empty() || has_many_categories(spec));
+         (spec.arm_features > 0 || !spec.categories.empty() || has_many_categories(spec) ||
+          std::ranges::any_of(spec.columns, &ContextColumn::is_common));
 }
 
 bool SharedArms::succeeds(std::string_view model) const {
@@ -76,15 +77,13 @@ void SharedArms::start_over() {
         options_.noise_std ? std::max(rewards.extent().width() / 2, noise_) : rewards.width() / 2);
   }
   potential_.start_over(scale_ / noise_, spreads_);
-  estimate_.reset();
 }
 
 // It takes a pass of expectation propagation, so it waits until the data has doubled.
 bool SharedArms::refit_prior() {
   if ((options_.shared_std && options_.own_std) || scales().added() < next_refit_) return false;
-  const bool had_estimate = estimate_.has_value();
-  detail::Spreads learned = detail::learn_spreads(potential_, estimate(), options_);
-  if (!had_estimate) estimate_.reset();
+  detail::Spreads learned = detail::learn_spreads(potential_, *gaussians().of(*this, 0), options_);
+  release_gaussians();
   next_refit_ = scales().added() + potential_.size();
   if (!detail::spreads_differ(potential_.features(), learned)) return false;
   spreads_ = std::move(learned);
@@ -117,13 +116,13 @@ void SharedArms::check_reward(double reward) const {
 
 void SharedArms::add(const Observation& observation, const Action& action, const Step& step) {
   potential_.add(observation, action.index(), (step.reward - center_) / noise_);
-  if (estimate_) estimate();
 }
 
 void SharedArms::remove_oldest(const Observation& /*observation*/, const Action& /*action*/,
                                const Step& /*step*/) {
+  update_gaussian(0);
   potential_.remove_oldest();
-  if (estimate_) estimate();
+  update_gaussian(0);
 }
 
 bool SharedArms::lay_out(const Observation& context, Index arm, ArmScore& score) const {
@@ -145,27 +144,20 @@ const Vector& SharedArms::Values::values(const Observation& context) const {
   return latest;
 }
 
-const ScoreGaussian& SharedArms::estimate() const {
-  if (!estimate_) estimate_.emplace();
-  estimate_->update(potential_, {});
-  return *estimate_;
-}
-
-void SharedArms::point_estimate(Vector& parameters) const { estimate().mean(parameters); }
+void SharedArms::point_estimate(Vector& parameters) const { kept_gaussian(0).mean(parameters); }
 
 double SharedArms::expected_reward(const Observation& context, Index arm) const {
   lay_out(context, arm, scratch_);
-  const ScoreGaussian& gaussian = estimate();
+  const ScoreGaussian& gaussian = kept_gaussian(0);
   const double score =
       gaussian.head_mean().dot(scratch_.row.head) + gaussian.tail_score(scratch_.row.tail).mean;
-  return spec().binary_rewards ? sigmoid(score) : center_ + scale_ * score;
+  return spec().binary_rewards ? sigmoid(score) : score_units().value(score);
 }
 
 void SharedArms::persist_state(Archive& archive) {
   BanditModel::persist_state(archive);
   archive("potential", potential_);
-  archive.cache("estimate", cache_key(options_, center_, scale_, noise_),
-                [&](Archive& cache) { cache("gaussian", estimate_); });
+  persist_gaussians(archive);
 }
 
 }  // namespace lapsrl

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include <lapsrl/models/bandits/shared_potential.hpp>
-#include <lapsrl/samplers/approximate/score_gaussian.hpp>
 
 namespace lapsrl {
 
@@ -51,7 +50,7 @@ class SharedArms final : public BanditModel {
   /// Throws InputError unless the environment is a bandit.
   explicit SharedArms(const EnvSpec& spec, const Options& options = {});
   const Options& options() const { return options_; }
-  /// Whether arms have features, or contexts have codes or many categories.
+  /// Whether arms have features, or contexts have codes, many categories or a slate's slot.
   static bool suits(const EnvSpec& spec);
 
   std::string_view name() const override { return "shared_arms"; }
@@ -60,6 +59,8 @@ class SharedArms final : public BanditModel {
   const Potential& block(Index /*i*/) const override { return potential_; }
   bool shares_weights() const override { return true; }
   bool can_forget() const override { return true; }
+  bool can_revise() const override { return true; }
+  bool has_log_odds() const override { return spec().binary_rewards; }
   void check_reward(double reward) const override;
 
   const World& world(const Vector& parameters) override;
@@ -67,9 +68,13 @@ class SharedArms final : public BanditModel {
   const World& example_world() override { return world({}); }
   /// The log odds, or the mean of any other reward.
   double arm_value(const Vector& parameters, const Observation& context, Index arm) override {
-    return center_ + scale_ * potential_.score(parameters, scaled(context), arm);
+    return score_units().value(potential_.score(parameters, scaled(context), arm));
   }
   bool lay_out(const Observation& context, Index arm, ArmScore& score) const override;
+  void lay_out_own(Index arm, ArmScore& score) const override {
+    potential_.features().lay_out_own(arm, score);
+  }
+  ScoreUnits score_units() const override { return {center_, scale_}; }
 
   /// The mean of a Gaussian approximation, which is kept up from the first call on.
   void point_estimate(Vector& parameters) const override;
@@ -88,6 +93,9 @@ class SharedArms final : public BanditModel {
   void add(const Observation& observation, const Action& action, const Step& step) override;
   void remove_oldest(const Observation& observation, const Action& action,
                      const Step& step) override;
+  void revise_row(Index /*block*/, Index row, double reward) override {
+    potential_.set_target(row, (reward - center_) / noise_);
+  }
   void append_arm() override { potential_.add_arm(); }
   void start_over() override;
   double predict(const Observation& context, Index arm) override {
@@ -97,8 +105,6 @@ class SharedArms final : public BanditModel {
   void persist_prior(Archive& archive) override;
   bool succeeds(std::string_view model) const override;
   void persist_state(Archive& archive) override;
-  /// Brings `estimate_` up to date.
-  const ScoreGaussian& estimate() const;
 
   Options options_;
   detail::SharedPotential potential_;
@@ -108,7 +114,6 @@ class SharedArms final : public BanditModel {
   double scale_ = 1;
   double noise_ = 1;
   Values values_;
-  mutable std::optional<ScoreGaussian> estimate_;
   mutable ArmScore scratch_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <lapsrl/samplers/potential.hpp>
@@ -74,5 +75,11 @@ inline std::optional<ScoreModel> score_model_of(const Potential& potential) {
   const LinearScores* scores = potential.abilities().linear_scores;
   return scores != nullptr ? scores->score_model() : std::nullopt;
 }
+
+namespace detail {
+/// A key for a cache, which tells potentials apart by their counters and some of their rows.
+/// Requires a score_model_of() it.
+std::string probe_rows(const Potential& potential);
+}  // namespace detail
 
 }  // namespace lapsrl

@@ -46,21 +46,6 @@ std::string probe(const Potential& potential) {
   return key;
 }
 
-/// The same by some of its rows, at a cost that does not grow with its weights.
-std::string probe_rows(const Potential& potential, const ScoreModel& model) {
-  constexpr Index rows = 64;
-  std::string key = cache_key(potential.size(), potential.revision(), potential.dimension(),
-                              model.prior_mean, model.prior_std);
-  ScoreRow row;
-  for (Index i = 0; i < potential.size(); i += 1 + potential.size() / rows) {
-    potential.abilities().linear_scores->read_row(i, row);
-    key.append(cache_key(row.target));
-    for (const double value : row.head) key.append(cache_key(value));
-    for (const auto [weight, value] : row.tail) key.append(cache_key(weight, value));
-  }
-  return key;
-}
-
 SamplerReport accepted_steps(Index draws) {
   return {.draws = draws, .steps = draws, .proposals = draws, .accepted = draws};
 }
@@ -91,8 +76,8 @@ void persist_chain(Archive& archive, const Sampler& sampler, const Potential& po
   if (archive.loading() ? !has_chain(archive) : !has_position && !chain.memory.has_value()) return;
   if (!chain.position.allFinite()) return;  // A draw that failed may have left no point at all.
   if (has_position) persist_position(archive, potential, chain);
-  const std::optional<ScoreModel> model = score_model_of(potential);
-  const std::string key = model ? probe_rows(potential, *model) : probe(potential);
+  const std::string key =
+      score_model_of(potential) ? detail::probe_rows(potential) : probe(potential);
   archive.cache("memory", cache_key(typeid(sampler).name(), key),
                 [&](Archive& cache) { sampler.persist(cache, chain); });
 }

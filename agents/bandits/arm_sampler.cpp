@@ -1,3 +1,4 @@
+#include <lapsrl/agents/bandits/arm_beliefs.hpp>
 #include <lapsrl/agents/bandits/arm_sampler.hpp>
 #include <lapsrl/agents/bandits/propensity.hpp>
 
@@ -7,10 +8,7 @@ ArmChoice ArmSampler::choose(const Round& round, ChoosesArms& planner, Index bes
                              std::optional<Index> draws) {
   if (const auto known = draws == 0 && best_of == 1 ? beliefs(round) : std::span<const Belief>();
       !known.empty()) {
-    // The arm is drawn from the chances, so they are its true ones whatever the quadrature's error.
-    fill_chances_of_best(known, values_);
-    const Index position = round.rng.categorical(std::span(values_.data(), values_.size()));
-    return {position, values_[position]};
+    return choose_by_chances(known, values_, round.rng);
   }
   values_.resize(round.offer.size());
   return choose_repeatedly(draws, [&] {
@@ -44,14 +42,8 @@ void ArmSampler::draw(const Round& round, Vector& values) {
 }
 
 std::span<const Belief> ArmSampler::exact_beliefs(const Round& round) {
-  const Offer& offer = round.offer;
-  beliefs_.clear();
   if (bandit_ == nullptr) return {};
-  offer.for_each(round.context, [&](Index k, const Observation& seen) {
-    if (std::ssize(beliefs_) < k) return;
-    if (const auto belief = bandit_->exact_belief(seen, offer.arms[k])) beliefs_.push_back(*belief);
-  });
-  if (std::ssize(beliefs_) < offer.size()) return {};
+  fill_exact_beliefs(*bandit_, round.context, round.offer, beliefs_);
   return beliefs_;
 }
 

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include <lapsrl/core/belief.hpp>
 #include <lapsrl/core/offer.hpp>
 
 namespace lapsrl::detail {
@@ -12,6 +13,14 @@ inline ArmChoice choose_uniformly(const Offer& offer, std::optional<Index> draws
   ArmChoice choice{rng.index(offer.size())};
   if (draws) choice.propensity = 1 / static_cast<double>(offer.size());
   return choice;
+}
+
+/// Draws an arm by its chance to be the highest of these independent values, and overwrites
+/// `chances` with those. So the propensity is the true one, whatever the quadrature's error.
+inline ArmChoice choose_by_chances(std::span<const Belief> values, Vector& chances, Rng& rng) {
+  fill_chances_of_best(values, chances);
+  const Index position = rng.categorical(std::span(chances.data(), chances.size()));
+  return {position, chances[position]};
 }
 
 /// A `position` that was drawn uniformly from those with its value.

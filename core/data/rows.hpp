@@ -34,6 +34,8 @@ class Rows {
   const double* data() const { return values_.data() + first_; }
   Eigen::Map<const Vector> operator[](Index i) const { return {data() + i * stride_, length_}; }
 
+  Eigen::Map<Vector> writable(Index i) { return {values_.data() + first_ + i * stride_, length_}; }
+
   /// Adds a row of one value.
   void push_back(double value) {
     values_.push_back(value);

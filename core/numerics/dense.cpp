@@ -1,6 +1,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <Eigen/QR>
 
 #include <lapsrl/core/numerics/dense.hpp>
 
@@ -41,6 +42,10 @@ Matrix inverse_transpose(const Matrix& lower) {
 }
 
 Matrix solve(const Matrix& a, const Matrix& b) { return a.partialPivLu().solve(b); }
+
+Vector least_norm_solve(const Matrix& a, const Vector& b) {
+  return a.completeOrthogonalDecomposition().solve(b);
+}
 
 Eigensystem symmetric_eigensystem(const Matrix& matrix) {
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(matrix);

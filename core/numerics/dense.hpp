@@ -29,6 +29,8 @@ Matrix inverse_transpose(const Matrix& lower);
 
 /// a^-1 b, by LU decomposition with partial pivoting.
 Matrix solve(const Matrix& a, const Matrix& b);
+/// The shortest x with a x = b, where `a` may be singular.
+Vector least_norm_solve(const Matrix& a, const Vector& b);
 
 struct Eigensystem {
   Vector values;   ///< In rising order.

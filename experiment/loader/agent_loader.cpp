@@ -145,7 +145,7 @@ LoadedAgent AgentLoader::load_as(const std::string& name, ConfigNode agent) {
     parts.model = model.make;
     part_nodes.set("model", model.resolved);
     sampler_type = model.example->default_sampler();
-    add_planner(model.example->example_world());
+    if (type.has_other_key("planner")) add_planner(model.example->example_world());
   }
   if (type.has_other_key("sampler")) {
     const ConfigNode& node = part(agent, "sampler", [&] { return sampler_type; });

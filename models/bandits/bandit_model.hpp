@@ -4,7 +4,7 @@
 
 #include <lapsrl/core/belief.hpp>
 #include <lapsrl/models/scales/scaled_model.hpp>
-#include <lapsrl/samplers/linear_scores.hpp>
+#include <lapsrl/samplers/approximate/block_gaussians.hpp>
 
 namespace lapsrl {
 
@@ -16,6 +16,14 @@ struct ArmScore {
   ScoreRow row{};
   /// How many of the first entries of the tail other arms may have too.
   Index shared = 0;
+};
+
+/// How a score becomes the arm's value.
+struct ScoreUnits {
+  double center = 0;
+  double scale = 1;
+
+  double value(double score) const { return center + scale * score; }
 };
 
 /// A model of a bandit that can tell of one arm at a time, so that a decision need not touch the
@@ -37,15 +45,49 @@ class BanditModel : public ScaledModel {
   virtual bool lay_out(const Observation& /*context*/, Index /*arm*/, ArmScore& /*score*/) const {
     return false;
   }
+  /// Turns the last score that was laid out into that of another arm. Requires arms without
+  /// features. Only the entries of the tail after the `shared` ones change.
+  virtual void lay_out_own(Index /*arm*/, ArmScore& /*score*/) const {}
+  virtual ScoreUnits score_units() const { return {}; }
+
+  /// Is called, before any data, by an agent that chooses by the gaussians(). They then follow each
+  /// change of the data, and are saved. A model may use them to learn more of its prior.
+  virtual void keep_gaussians() { keeps_gaussians_ = true; }
+  /// The approximations of the blocks that have LinearScores.
+  detail::BlockGaussians& gaussians() const { return gaussians_; }
+
+  virtual bool can_revise() const { return false; }
+  /// Gives transition i another reward, in a time that grows only with how many came after it.
+  /// Requires can_revise(), and that no sampler has a chain on this model.
+  void revise(Index i, double reward);
 
  protected:
   using ScaledModel::ScaledModel;
+
+  /// Gives a row of a block another reward, which is as add() would be given it.
+  virtual void revise_row(Index /*block*/, Index /*row*/, double /*reward*/) {}
+  /// The Gaussian of a block that has LinearScores, which is kept from now on.
+  const ScoreGaussian& kept_gaussian(Index block) const;
+  /// Ends a use of the gaussians() for which they need not be kept.
+  void release_gaussians() {
+    if (!keeps_gaussians_) gaussians_.clear();
+  }
+  /// Is called before and after a block drops a row. Its Gaussian can take back only one at a time.
+  void update_gaussian(Index block) {
+    if (keeps_gaussians_) gaussians_.of(*this, block);
+  }
+  /// Is called last in persist_state().
+  void persist_gaussians(Archive& archive);
 
   Index noise_group(Index arm) const final { return block_of(arm); }
   /// Requires values that are mean rewards.
   double predict(const Observation& context, Index arm) override {
     return arm_value(last_estimate(), context, arm);
   }
+
+ private:
+  mutable detail::BlockGaussians gaussians_;
+  mutable bool keeps_gaussians_ = false;
 };
 
 }  // namespace lapsrl

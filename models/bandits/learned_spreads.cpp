@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/models/bandits/learned_spreads.hpp>
+#include <lapsrl/models/bandits/spread_evidence.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -14,33 +15,6 @@ constexpr double intercept_spread = 2.5;
 constexpr double ample_rows = 30;
 /// The hyperprior's scale is at least this share of the full one.
 constexpr double least_share = 0.02;
-constexpr double tolerated_spread_ratio = 1.4;
-
-/// A function of a spread, on a grid of its logarithm.
-using Curve = Eigen::Array<double, 24, 1>;
-
-const Curve& spread_grid() {
-  static const Curve grid = Curve::LinSpaced(std::log(0.005), std::log(5.0)).exp();
-  return grid;
-}
-
-/// What a weight's data says of its group's spread: the log of the integral of its likelihood
-/// against each prior. The likelihood is the `posterior` divided by the prior N(0, 1), in units of
-/// the `present` spread.
-Curve evidence_of(Moments posterior, double present) {
-  const double precision = std::max(1 / posterior.variance - 1, 0.0);
-  const Curve variance = (spread_grid() / present).square();
-  const Curve narrowing = 1 + precision * variance;
-  return (square(posterior.mean / posterior.variance) * variance / narrowing - narrowing.log()) / 2;
-}
-
-/// The root of the posterior mean of a squared spread, which is what a new weight's variance is.
-/// The hyperprior is half of Student's t with three degrees of freedom and the deviation `scale`.
-double estimate_spread(const Curve& evidence, double scale) {
-  const Curve ratio = spread_grid() / scale;
-  const Curve mass = (evidence - evidence.maxCoeff()).exp() * ratio / (1 + ratio.square()).square();
-  return std::sqrt((mass * spread_grid().square()).sum() / mass.sum());
-}
 
 std::optional<double> stated_spread(const SharedFeatures& features,
                                     const SharedArmsOptions& options, Index group) {
@@ -63,8 +37,8 @@ double hyperprior_scale(const SharedPotential& potential, Index group, double ro
 struct GroupData {
   double uses = 0;
   double weights = 0;
-  Curve evidence = Curve::Zero();
-  std::map<Index, Curve> by_arm{};
+  SpreadEvidence evidence = SpreadEvidence::Zero();
+  std::map<Index, SpreadEvidence> by_arm{};
 
   double repeats() const { return weights > 0 ? uses / weights - 1 : 0; }
 };
@@ -82,10 +56,10 @@ std::vector<GroupData> survey(const SharedPotential& potential, const ScoreGauss
       if (is_counted[weight]) continue;
       is_counted[weight] = true;
       ++group.weights;
-      const Curve evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
+      const SpreadEvidence evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
       group.evidence += evidence;
       if (number >= features.first_own_group())
-        group.by_arm.try_emplace(arm, Curve::Zero()).first->second += evidence;
+        group.by_arm.try_emplace(arm, SpreadEvidence::Zero()).first->second += evidence;
     }
   }
   return groups;
@@ -128,7 +102,7 @@ Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit
     // its own, which only its own data can bring below the hyperprior's scale. Arms with features
     // are explored through the shared weights, from which wide ones of their own would take.
     const double of_arm = features.has_arm_features() ? pooled : std::hypot(pooled, scale);
-    spreads.by_group[number] = estimate_spread(Curve::Zero(), of_arm);
+    spreads.by_group[number] = estimate_spread(SpreadEvidence::Zero(), of_arm);
     auto by_arm = spreads.by_arm.row(number - first_own);
     by_arm.setConstant(spreads.by_group[number]);
     for (const auto& [arm, evidence] : group.by_arm)

@@ -15,7 +15,7 @@ SharedFeatures::SharedFeatures(const EnvSpec& spec, bool interactions)
     if (spec.is_number(entry, column)) {
       side.numbers.push_back(entry);
     } else {
-      side.texts.push_back({entry, column.one_hot});
+      side.texts.push_back({entry, column.one_hot, column.is_common});
     }
     entry += column.entries();
   }
@@ -27,7 +27,7 @@ SharedFeatures::SharedFeatures(const EnvSpec& spec, bool interactions)
       side->width = std::min(side->width + std::min(categories, longest_tail), Index{1} << 30);
     }
   }
-  const auto columns = static_cast<double>(context_.numbers.size() + context_.texts.size());
+  const auto columns = static_cast<double>(std::ssize(context_.numbers) + std::ranges::count(context_.texts, false, &Text::is_common));
   dilution_ = 1 / std::sqrt(std::max(columns, 1.0));
   const auto factors = [](const Side& own, const Side& other) {
     const auto even_share = static_cast<Index>(std::sqrt(most_number_products));
@@ -101,7 +101,7 @@ const std::vector<SharedFeatures::Feature>& SharedFeatures::Side::fold() const {
   return folded;
 }
 
-void SharedFeatures::for_each(const double* context, Index arm, auto visit, auto between) const {
+void SharedFeatures::for_each_shared(const double* context, auto visit) const {
   visit(0, 0, 1.0);
   for (const Side* side : {&arm_, &context_}) {
     side->read(context);
@@ -114,6 +114,7 @@ void SharedFeatures::for_each(const double* context, Index arm, auto visit, auto
   if (interactions_) {
     const std::vector<Feature>& of_arm = arm_.fold();
     for (const Feature& x : context_.fold()) {
+      if (context_.is_common(x.part)) continue;
       for (const Feature& z : of_arm) {
         const Index weight = x.part == 0 && z.part == 0
                                  ? number_products_ + x.number * arm_.factors + z.number
@@ -123,11 +124,15 @@ void SharedFeatures::for_each(const double* context, Index arm, auto visit, auto
       }
     }
   }
-  between();
+}
+
+void SharedFeatures::for_each_own(Index arm, auto visit) const {
   const Index own = own_ + arm * (1 + context_.width);
   visit(own, first_own_group_, 1.0);
-  for (const auto [number, part, value] : context_.present)
-    visit(own + 1 + number, first_own_group_ + 1 + part, dilution_ * value);
+  for (const auto [number, part, value] : context_.present) {
+    if (!context_.is_common(part))
+      visit(own + 1 + number, first_own_group_ + 1 + part, dilution_ * value);
+  }
 }
 
 void SharedFeatures::lay_out(const double* context, Index arm, ArmScore& score) const {
@@ -142,7 +147,16 @@ void SharedFeatures::lay_out(const double* context, Index arm, ArmScore& score) 
       row.tail.push_back({wrapped(weight) - first_in_tail, spread(group, arm) * value});
     }
   };
-  for_each(context, arm, place, [&] { score.shared = std::ssize(row.tail); });
+  for_each_shared(context, place);
+  score.shared = std::ssize(row.tail);
+  lay_out_own(arm, score);
+}
+
+void SharedFeatures::lay_out_own(Index arm, ArmScore& score) const {
+  score.row.tail.resize(score.shared);
+  for_each_own(arm, [&](Index weight, Index group, double value) {
+    score.row.tail.push_back({wrapped(weight) - head(), spread(group, arm) * value});
+  });
 }
 
 void SharedFeatures::list_uses(const double* context, Index arm, std::vector<Use>& uses) const {
@@ -150,7 +164,8 @@ void SharedFeatures::list_uses(const double* context, Index arm, std::vector<Use
   const auto note = [&](Index weight, Index group, double /*value*/) {
     uses.push_back({wrapped(weight), group});
   };
-  for_each(context, arm, note, [] {});
+  for_each_shared(context, note);
+  for_each_own(arm, note);
 }
 
 }  // namespace lapsrl::detail

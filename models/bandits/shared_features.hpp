@@ -20,7 +20,7 @@ struct Spreads {
 /// The context and the arm each have parts: their numbers together, and then each text. It makes no
 /// difference whether a text comes as a code or one-hot. The weights come in groups: the intercept,
 /// each part, each product of a context's part with an arm's, and last an arm's own intercept and
-/// its own weights on each part of the context.
+/// its own weights on each part of the context. A common text has neither products nor own weights.
 ///
 /// The head has the first weights of the intercept, the numbers and the products of numbers.
 class SharedFeatures {
@@ -56,6 +56,8 @@ class SharedFeatures {
 
   /// Overwrites `score`. `context` has the arm's features last.
   void lay_out(const double* context, Index arm, ArmScore& score) const;
+  /// Makes that the score of another arm without features, in the context of the last call.
+  void lay_out_own(Index arm, ArmScore& score) const;
   /// A weight that a row uses, counted from the first of the head.
   struct Use {
     Index weight = 0;
@@ -68,6 +70,7 @@ class SharedFeatures {
   struct Text {
     Index entry = 0;
     Index one_hot = 0;  ///< How many entries it has, or 0 for a code.
+    bool is_common = false;
     Index start = 0;    ///< Among the features of its side.
   };
   struct Feature {
@@ -90,14 +93,16 @@ class SharedFeatures {
     mutable std::vector<Feature> folded{};
 
     Index parts() const { return 1 + std::ssize(texts); }
+    bool is_common(Index part) const { return part > 0 && texts[part - 1].is_common; }
     void read(const double* context) const;
     const std::vector<Feature>& fold() const;
   };
 
-  /// Calls `visit(weight, group, feature)` for the shared weights, `between()`, and then `visit`
-  /// for the arm's own. Weights are not yet wrapped, and features not yet multiplied by their
-  /// spread.
-  void for_each(const double* context, Index arm, auto visit, auto between) const;
+  /// Each calls `visit(weight, group, feature)`: the first for the shared weights, and the second,
+  /// after it, for an arm's own. Weights are not yet wrapped, and features not yet multiplied by
+  /// their spread.
+  void for_each_shared(const double* context, auto visit) const;
+  void for_each_own(Index arm, auto visit) const;
   Index wrapped(Index weight) const;
 
   Side context_;

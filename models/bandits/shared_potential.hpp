@@ -16,6 +16,7 @@ class SharedPotential final : public Potential, public LinearScores {
   /// Under a logistic link the target is 0 or 1.
   void add(const Observation& context, Index arm, double target);
   void remove_oldest() { rows_.pop_front(); }
+  void set_target(Index i, double target) { rows_.writable(i)[rows_.length() - 1] = target; }
   void add_arm() { ++arms_; }
   void persist(Archive& archive) { rows_.persist(archive); }
 

@@ -33,6 +33,8 @@ class LogisticPotential : public IidPriorPotential {
  protected:
   static constexpr ScoreLink link = ScoreLink::logistic;
   const detail::Rows& stored_rows() const { return rows_; }
+  /// Gives a row the other label.
+  void flip(Index row) { rows_.writable(row) *= -1; }
 
  private:
   detail::Rows rows_;       ///< The features, negated where the label is 0.

@@ -24,6 +24,7 @@ FeatureScales::FeatureScales(const EnvSpec& spec, FeatureUnits units) {
           {.entry = entry,
            .learns_center = units == FeatureUnits::standardized && !column.is_centered,
            .learns_scale = !column.is_scaled,
+           .may_be_missing = column.may_be_missing,
            .used = {.gain = column.is_scaled ? 1.0 : 0.0}});
     }
     entry += column.entries();
@@ -33,6 +34,7 @@ FeatureScales::FeatureScales(const EnvSpec& spec, FeatureUnits units) {
 const Observation& FeatureScales::convert(const Observation& context) const {
   double* const values = &(converted_ = context)[0];
   for (const Number& number : numbers_) {
+    if (number.is_missing(context)) continue;
     double& value = values[number.entry];
     value = (number.used.winsorized(value) - number.used.center) * number.used.gain;
   }
@@ -40,8 +42,10 @@ const Observation& FeatureScales::convert(const Observation& context) const {
 }
 
 Observation FeatureScales::winsorized(Observation context) const {
-  for (const Number& number : numbers_)
-    context[number.entry] = number.used.winsorized(context[number.entry]);
+  for (const Number& number : numbers_) {
+    if (!number.is_missing(context))
+      context[number.entry] = number.used.winsorized(context[number.entry]);
+  }
   return context;
 }
 
@@ -53,6 +57,7 @@ double FeatureScales::gain(Index entry) const {
 bool FeatureScales::add(const Observation& context) {
   bool is_surprising = false;
   for (Number& number : numbers_) {
+    if (number.is_missing(context)) continue;
     const double value = context[number.entry];
     Units& used = number.used;
     const bool is_new = used.gain == 0 && value != used.center;
@@ -74,6 +79,7 @@ void FeatureScales::clear() {
 }
 
 FeatureScales::Units FeatureScales::Number::measure() const {
+  if (seen.count() == 0) return used;
   const auto [range, center, deviation] = seen.summary();
   Units found{.center = learns_center ? center : 0, .gain = 1, .extent = range};
   if (!learns_scale) return found;
@@ -83,6 +89,7 @@ FeatureScales::Units FeatureScales::Number::measure() const {
 }
 
 bool FeatureScales::Number::differs(const Units& measured) const {
+  if (seen.count() == 0) return false;
   const bool has_outlier = seen.has_outlier(measured.extent);
   const double shift = std::abs(measured.center - used.center);
   return is_far(used.gain, measured.gain, tolerated_gain) ||
@@ -102,7 +109,7 @@ bool FeatureScales::renew() {
   for (Number& number : numbers_) {
     if (differs) {
       number.used = *units;
-    } else if (!number.seen.has_outlier(units->extent)) {
+    } else if (number.seen.count() > 0 && !number.seen.has_outlier(units->extent)) {
       number.used.extent = units->extent;  // Fences that no value has met move at no cost.
     }
     ++units;

@@ -16,7 +16,7 @@ enum class FeatureUnits {
 
 /// The units of a context's numbers, as learned from the contexts of all arms. A centre or a scale
 /// that the spec states is kept. An outlier counts as the nearest other value, and a number that
-/// has not yet varied counts as 0.
+/// has not yet varied, or is missing, counts as 0.
 class FeatureScales {
  public:
   FeatureScales() = default;
@@ -57,9 +57,13 @@ class FeatureScales {
     Index entry = 0;
     bool learns_center = false;
     bool learns_scale = false;
+    bool may_be_missing = false;
     Units used{};
     ValueSample seen{};
 
+    bool is_missing(const Observation& context) const {
+      return may_be_missing && context[entry + 1] != 0;
+    }
     Units measure() const;
     bool differs(const Units& measured) const;
     void persist(Archive& archive);

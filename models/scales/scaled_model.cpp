@@ -13,11 +13,16 @@ void ScaledModel::take(const Observation& observation, const Action& action, con
   if (!scales_.unknown().any()) return add(observation, action, step);
   spec().check_codes(observation.vector());
   scales_.check(observation);
-  const bool learns_noise = scales_.unknown().noise;
-  const double error = learns_noise ? step.reward - predict(observation, action.index()) : 0;
-  const bool is_due = scales_.add(observation, step.reward);
-  if (learns_noise) scales_.add_error(noise_group(action.index()), error, transitions().size());
+  const bool is_due = measure(observation, action.index(), step.reward);
   is_due ? renew(observation, action, step) : add_scaled(observation, action, step);
+}
+
+bool ScaledModel::measure(const Observation& context, Index arm, double reward) {
+  const bool learns_noise = scales_.unknown().noise;
+  const double error = learns_noise ? reward - predict(context, arm) : 0;
+  const bool is_due = scales_.add(context, reward);
+  if (learns_noise) scales_.add_error(noise_group(arm), error, transitions().size());
+  return is_due;
 }
 
 void ScaledModel::add_scaled(const Observation& observation, const Action& action,
@@ -52,6 +57,17 @@ void ScaledModel::rebuild() {
   ++generation_;
   transitions().for_each([&](const Observation& observation, const Action& action,
                              const Step& step) { add_scaled(observation, action, step); });
+}
+
+bool ScaledModel::revise_scales(Index i, double reward) {
+  store_reward(i, reward);
+  if (!scales_.unknown().rewards) return true;
+  // The scales take it for one more reward, as they cannot take the first one back.
+  if (!measure(transitions()[i].observation, transitions()[i].action_index, reward)) return true;
+  estimated_arms_ = 0;
+  if (!scales_.renew(transitions().size())) return true;
+  rebuild();
+  return false;
 }
 
 const Vector& ScaledModel::last_estimate() {

@@ -25,6 +25,9 @@ class ScaledModel : public Model {
   virtual void start_over() {}
   /// Calls start_over(), and adds them.
   void rebuild();
+  /// Gives transition i another reward. Returns false if that has renewed the scales and the model
+  /// is built anew. Otherwise its own data must still be changed.
+  bool revise_scales(Index i, double reward);
   /// A context as add() is given it. It lasts until the next call.
   const Observation& scaled(const Observation& context) const {
     return scales_.features().of(context);
@@ -51,6 +54,8 @@ class ScaledModel : public Model {
 
  private:
   void take(const Observation& observation, const Action& action, const Step& step) final;
+  /// Shows the scales one reward. Returns whether they are due to be renewed.
+  bool measure(const Observation& context, Index arm, double reward);
   void add_scaled(const Observation& observation, const Action& action, const Step& step);
   void renew(const Observation& observation, const Action& action, const Step& step);
 

@@ -101,7 +101,7 @@ auto read_log_file(const std::filesystem::path& path, const std::string& json) {
 
 NamedDraws posterior_of(BoundAgent& self, Index count) {
   return arrays_of(self.use([&](Agent& agent) {
-    return agent_with<PlanningAgent>(agent, "posterior").posterior(count);
+    return agent_with<HasPosterior>(agent, "posterior").posterior(count);
   }));
 }
 
@@ -160,8 +160,8 @@ void bind_agents(nb::module_& module) {
       .def("transitions",
            [](BoundAgent& self) {
              return self.use([](Agent& agent) {
-               const auto* planning = dynamic_cast<const PlanningAgent*>(&agent);
-               return planning != nullptr ? planning->model().transitions().size() : 0;
+               const auto* modelled = dynamic_cast<const HasPosterior*>(&agent);
+               return modelled != nullptr ? modelled->model().transitions().size() : 0;
              });
            })
       .def("posterior", posterior_of)

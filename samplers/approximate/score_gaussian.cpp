@@ -83,18 +83,27 @@ void ScoreGaussian::update(const Potential& potential, Revisits revisits,
       if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
       const Index i = cursor_++ - first_;
       scores.read_row(i, row_);
-      fit(i, watcher);
+      fit(i, watcher, /*is_new=*/i == rows() - 1);
     }
   };
   while (rows() < size) {
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    if (fit(rows() - 1, watcher) >= revisits.settled_variance || tail_size_ > 0) revisit();
+    if (fit(rows() - 1, watcher, /*is_new=*/true) >= revisits.settled_variance || tail_size_ > 0) revisit();
   }
 }
 
-double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
+void ScoreGaussian::revise(const Potential& potential, Index i) {
+  potential.abilities().linear_scores->read_row(i, row_);
+  Site& head_site = sites_[starts_[i] - starts_.front()];
+  if (model_.link == ScoreLink::logistic) head_site.shift *= -1;  // As the features are negated.
+  if (fit(i, nullptr, /*is_new=*/true) < infinity) return;
+  reset(first_);
+  update(potential, {});
+}
+
+double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher, bool is_new) {
   if (starts_[i + 1] - starts_[i] != 1 + std::ssize(row_.tail)) return infinity;
   const auto head_site = sites_.begin() + (starts_[i] - starts_.front());
 
@@ -134,7 +143,7 @@ double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher) {
   const double move =
       std::abs(change.precision) * head.variance +
       std::abs(change.shift - change.precision * head.mean) * std::sqrt(head.variance);
-  if (i == rows() - 1 || move * static_cast<double>(rows()) > settled_move) {
+  if (is_new || move * static_cast<double>(rows()) > settled_move) {
     multiply_head(head, change);
     *head_site = matched;
   }

@@ -61,6 +61,10 @@ class ScoreGaussian {
   void update(const Potential& potential, Revisits revisits,
               detail::SiteWatcher* watcher = nullptr);
 
+  /// Takes in that the outcome of observation i has changed: its target, or under a logistic link
+  /// its label. Requires that update() was the last call before the change.
+  void revise(const Potential& potential, Index i);
+
   /// No weight, and no direction of them, has a larger deviation. It requires update().
   double prior_std() const { return model_.prior_std; }
   const Vector& head_mean() const { return mean_; }
@@ -95,8 +99,9 @@ class ScoreGaussian {
   Index padded() const;
   const double* pad(const double* values) const;
   void reset(Index first);
-  /// Matches the sites of observation i, which `row_` holds. Returns its score's variance before.
-  double fit(Index i, detail::SiteWatcher* watcher);
+  /// Matches the sites of observation i, which `row_` holds. Returns its score's variance before,
+  /// or infinity if rounding kept it from that.
+  double fit(Index i, detail::SiteWatcher* watcher, bool is_new);
   /// Divides the oldest observation's sites out, or returns false if rounding would spoil that.
   bool drop_oldest();
   /// Multiplies the head's Gaussian by a site of the features last given to head_score().
