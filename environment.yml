@@ -18,4 +18,5 @@ dependencies:
   - libhwy>=1.0
   - xxhash>=0.8
   - nanoflann>=1.4.2
+  - libsqlite>=3.31
   - doctest

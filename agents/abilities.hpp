@@ -81,6 +81,8 @@ class StatesProbabilities {
   virtual Vector probabilities(const Observation& context, const Offer& offer) = 0;
   /// False if observe() does nothing.
   virtual bool learns() const { return true; }
+  /// Whether it is known to have been trained on the log of this DecisionLog::fingerprint().
+  virtual bool has_learned(std::uint64_t /*log*/) const { return false; }
 };
 
 /// For the runner, which then refuses an experiment before it starts, and not in its last episode.

@@ -32,9 +32,9 @@ struct BayesMossOptions {
 /// Bubeck, 2009), with posterior precisions in place of counts of pulls.
 ///
 /// Thompson sampling explores by how uncertain an arm is. In many dimensions all arms stay
-/// uncertain, and little of what one pull teaches is used again. Here an arm is explored by how much
-/// less is known of it than of its rivals, which is large only in contexts that have recurred. The
-/// noise spreads the decisions that are made before their rewards come.
+/// uncertain, and little of what one pull teaches is used again. Here an arm is explored by how
+/// much less is known of it than of its rivals, which is large only in contexts that have recurred.
+/// The noise spreads the decisions that are made before their rewards come.
 class BayesMoss final : public Agent,
                         public HasPolicy,
                         public HasPosterior,

@@ -5,10 +5,11 @@
 #include <fmt/format.h>
 
 #include <lapsrl/agents/abilities.hpp>
+#include <lapsrl/agents/bandits/propensity.hpp>
+#include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/agents/offline.hpp>
 #include <lapsrl/agents/offline/log_pass.hpp>
 #include <lapsrl/agents/offline/score_interval.hpp>
-#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl {
@@ -116,28 +117,29 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options) {
 
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
                                const OfflineOptions& options) {
-  auto* const stating = dynamic_cast<StatesProbabilities*>(&agent);
+  const auto* stating = dynamic_cast<const StatesProbabilities*>(&agent);
   detail::Contestant contestant{.choose = [&](Index /*row*/, const Observation& context,
                                               const Offer& offer, Vector& probabilities) {
-    if (stating == nullptr) {
-      // All goes to the arm that it draws, which is right on average.
-      probabilities =
-          Vector::Unit(offer.size(), offer.checked(agent.choose_among(context, offer, {})));
-      return;
-    }
-    probabilities = stating->probabilities(context, offer);
-    if (probabilities.size() != offer.size() || !(probabilities.array() >= 0).all() ||
-        std::abs(probabilities.sum() - 1) > detail::coarse_rounding)
-      throw Error(
-          "the agent's probabilities must be one for each arm on offer, none negative, and sum to "
-          "1");
+    probabilities = detail::probabilities_of(agent, context, offer);
   }};
   if (stating == nullptr || stating->learns()) {
     contestant.learn = [&](Index row, const Step& step) {
       agent.observe(step.observation, log.actions[row], step);
     };
   }
-  return evaluate_contestant(contestant, log, options);
+  OfflineResult result = evaluate_contestant(contestant, log, options);
+  if (stating != nullptr && stating->has_learned(log.fingerprint())) {
+    result.warnings.emplace_back(
+        "it was trained on rows of this log, which makes its estimates too high. Use another log, "
+        "or an untrained agent and a `train_share`");
+  }
+  return result;
+}
+
+OfflineResult evaluate_offline(const LiveAgent& trained, const DecisionLog& log,
+                               const OfflineOptions& options) {
+  Owned<Agent> copy = trained.copies_for(log.problem)(log.problem.spec(), options.seed);
+  return evaluate_offline(*copy, log, options);
 }
 
 OfflineResult evaluate_policy(const DecisionLog& log, Index policy, const OfflineOptions& options) {

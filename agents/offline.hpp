@@ -15,6 +15,8 @@
 
 namespace lapsrl {
 
+class LiveAgent;
+
 struct OfflineOptions {
   /// Of replay's choice of rows. Under one seed, all agents meet the same random numbers.
   std::uint64_t seed = 0;
@@ -84,6 +86,11 @@ void check_offline(const DecisionLog& log, const OfflineOptions& options = {});
 /// The agent keeps what it learns. A log without propensities is taken to be uniformly random.
 /// One that is sorted by action, reward or propensity is played in a random order, with a warning.
 OfflineResult evaluate_offline(Agent& agent, const DecisionLog& log,
+                               const OfflineOptions& options = {});
+
+/// The same for a copy of a live agent, which starts from what that has learned. The estimates are
+/// too high if it has learned from this log, and draw a warning.
+OfflineResult evaluate_offline(const LiveAgent& trained, const DecisionLog& log,
                                const OfflineOptions& options = {});
 
 /// The same for `log.policies[policy]`.

@@ -120,11 +120,9 @@ int main(int count, char** arguments) try {
   const std::map<std::string, Workload> workloads = {
       {"decide_dense", {10, 30, 0, 20'000}},
       {"decide_catalogue", {200, 50, 0, 10'000}},
-      {"decide_sparse",
-       {10, 0, 5000, 100'000,
-        "{type: lapsrl, model: {shared_std: 1, own_std: 2.5}, "
-        "sampler: {type: normal_approximation, spread: 0.5}}"}},
-      {"decide_sparse_untuned", {10, 0, 5000, 100'000}}};
+      {"decide_sparse", {10, 0, 5000, 100'000, "bayes_moss"}},
+      {"decide_dense_default", {10, 30, 0, 20'000, "bayes_moss"}},
+      {"decide_catalogue_default", {200, 50, 0, 10'000, "bayes_moss"}}};
   if (count < 2 || count > 3 || !workloads.contains(arguments[1])) {
     fmt::print(stderr, "Usage: decisions NAME [FILE], where NAME is one of:\n");
     for (const auto& workload : workloads) fmt::print(stderr, "  {}\n", workload.first);

@@ -44,7 +44,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lapsrl-config.cmake
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(library_type STREQUAL "STATIC_LIBRARY")
-  set(static_requires "fmt yaml-cpp libhwy")
+  set(static_requires "fmt yaml-cpp libhwy sqlite3")
   foreach(name IN ITEMS fmt yaml-cpp)
     if(${name}_series)
       string(APPEND static_requires " ${name} >= ${${name}_series} ${name} < ${${name}_past}")

@@ -17,7 +17,7 @@ program that turns a YAML file into regret curves.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= ${Eigen3_VERSION})")
 if(library_type STREQUAL "STATIC_LIBRARY")
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev (>= ${fmt_VERSION})"
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev (>= ${fmt_VERSION}), libsqlite3-dev"
          ", libyaml-cpp-dev (>= ${yaml-cpp_VERSION}), libhwy-dev (>= ${hwy_VERSION})"
          ", libfmt-dev (<< ${fmt_past}), libyaml-cpp-dev (<< ${yaml-cpp_past})")
 endif()

@@ -28,6 +28,7 @@ lapsrl_library_unit(learning "planners/(actor_critic|learning/)")
 lapsrl_library_unit(deploying
   "planners/(policy|frozen/)|models/(simulator|posterior_draws)|core/(known_masks|multi_discrete|transition_log)|agents/warm_start"
   LEVEL -O2)
+lapsrl_library_unit(live "core/store/|agents/(live|offline)" LEVEL -O2)
 lapsrl_library_unit(values "models/(mlp_values|neural_arms|values/|networks/(local_rewards|repeats|wary|visits|dynamics_prior))")
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)

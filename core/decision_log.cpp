@@ -16,6 +16,10 @@ void check_arm_shapes(const DecisionLog& log) {
   const Index pairs = log.problem.pair_encoding.size();
   if (!log.eligible.empty() && std::ssize(log.eligible) != log.rows())
     throw InputError("the log needs the eligible arms of every decision, or of none");
+  const auto is_slot = [&](Index slot) { return slot >= 0 && slot < log.problem.slots; };
+  if (!log.slots.empty() &&
+      (std::ssize(log.slots) != log.rows() || !std::ranges::all_of(log.slots, is_slot)))
+    throw InputError("the log needs one of its problem's slots for every decision, or for none");
   if (log.pair_features.cols() != pairs ||
       (pairs > 0 && log.pair_features.rows() != log.rows() * arms))
     throw InputError(fmt::format("the log needs {} features for each decision and arm", pairs));
@@ -71,7 +75,8 @@ Observation DecisionLog::context(Index row) const {
       Vector::Zero(contexts.cols() + problem.arm_encoding.size() + pair_features.cols());
   for (Index j = 0; j < contexts.cols(); ++j) seen[j] = contexts(row, j);
   if (seen.size() > contexts.cols()) describe_arm(*this, row, actions[row], &seen[contexts.cols()]);
-  return seen;
+  if (problem.slots == 1) return seen;
+  return problem.with_slot(seen, slots.empty() ? 0 : slots[row]);
 }
 
 void DecisionLog::fill_offer(Index row, Offer& offer) const {
@@ -87,6 +92,14 @@ void DecisionLog::fill_offer(Index row, Offer& offer) const {
     describe_arm(*this, row, offer.arms[k], &offer.features(0, k));
 }
 
+std::uint64_t DecisionLog::fingerprint() const {
+  if (origin != 0) return origin;
+  std::string start;
+  for (Index row = 0; row < std::min<Index>(rows(), 100); ++row)
+    start += cache_key(problem.arms[actions[row]], rewards[row], propensity(row));
+  return derive_seed(0, 0, start) >> 11;
+}
+
 void DecisionLog::check() const {
   const EnvSpec spec = problem.spec();
   if (contexts.rows() != rows() || std::ssize(rewards) != rows() ||
@@ -94,6 +107,10 @@ void DecisionLog::check() const {
     throw InputError(
         fmt::format("the log has {} actions, but {} contexts, {} rewards and {} propensities",
                     rows(), contexts.rows(), rewards.size(), propensities.size()));
+  }
+  if (contexts.cols() != problem.encoding.size()) {
+    throw InputError(fmt::format("the log's contexts have {} features, but its problem has {}",
+                                 contexts.cols(), problem.encoding.size()));
   }
   check_arm_shapes(*this);
   Offer offer;
@@ -141,6 +158,8 @@ void DecisionLog::persist(Archive& archive) {
   archive("eligible", eligible);
   archive("pair_features", pair_features);
   archive("policies", policies);
+  if (archive.has("slots")) archive("slots", slots);
+  if (archive.has("origin")) archive("origin", origin);
   if (archive.loading()) check();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -43,7 +44,8 @@ struct DecisionLogOptions {
   std::vector<std::string> policies{};
 
   void fields(auto& field) {
-    field("path", path, "A CSV file with a header and a row per decision. Required.");
+    field("path", path,
+          "A CSV file with a header and a row per decision, or a live agent's store. Required.");
     field("action", action, "The column that names the chosen arm.");
     field("reward", reward, "The column of rewards.");
     field("propensity", propensity,
@@ -98,11 +100,15 @@ struct DecisionLog {
   /// What problem.pair_encoding made. Row `decision * arms + arm` is that pair's.
   Matrix pair_features{};
   std::vector<LoggedPolicy> policies{};
+  /// The slot of each decision in its slate, from 0. Empty if all were first.
+  std::vector<Index> slots{};
+  /// The first id of the store that it was read from, or 0.
+  std::uint64_t origin = 0;
 
   Index rows() const { return std::ssize(actions); }
   /// Without propensities, each arm on offer is taken to have had the same.
   double propensity(Index row) const;
-  /// With the features of the chosen arm, if arms have any.
+  /// With the features of its slot and of the chosen arm, if the problem has any.
   Observation context(Index row) const;
   /// Overwrites `offer` with a decision's.
   void fill_offer(Index row, Offer& offer) const;
@@ -110,6 +116,10 @@ struct DecisionLog {
   Step step(Index row) const {
     return {.observation = context(row), .reward = rewards[row], .truncated = true};
   }
+
+  /// A number under 2^53 that tells logs apart, and stays the same as one grows: its origin, or
+  /// else a hash of its first rows.
+  std::uint64_t fingerprint() const;
 
   /// For a log that was put together by hand. Throws InputError unless the lengths agree and each
   /// value fits the problem.
@@ -120,6 +130,7 @@ struct DecisionLog {
 
 /// Reads a log and learns its problem: the arms are the actions that occur, and every other column
 /// is a feature. Throws InputError, which names the file and, for a cell, its row and column.
+/// A live agent's store gives its decisions that have a reward, and takes no other option.
 DecisionLog read_decision_log(const DecisionLogOptions& options);
 
 /// Reads a log of a known problem. Columns that its encoding does not name are passed over. An

@@ -33,6 +33,13 @@ class OptionError : public InputError {
   std::string problem_;
 };
 
+/// A store that cannot be read or written now, as when its disk is full or its lock stays taken.
+/// The call that throws it has changed nothing, and can be made again.
+class StoreError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A computation on valid input that could not give a finite result.
 class NumericalError : public Error {
  public:

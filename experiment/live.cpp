@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include <lapsrl/core/limits.hpp>
@@ -7,6 +9,24 @@
 
 namespace lapsrl {
 namespace {
+
+/// A recipe's text is the agent with every default written out, so that it stays the same if a
+/// later release changes one. After this comes the agent as it was given, whose defaults can suit a
+/// slate.
+constexpr std::string_view recipe_break = "\n---\n";
+
+LiveAgent::Factory factory_of(const std::string& text, const Registry& registry) {
+  const std::size_t end = text.find(recipe_break);
+  const std::string resolved = text.substr(0, end);
+  const std::string given =
+      end == std::string::npos ? text : text.substr(end + recipe_break.size());
+  return [resolved, given, own = std::make_shared<const Registry>(registry)](const EnvSpec& spec,
+                                                                             std::uint64_t seed) {
+    const bool has_slots = std::ranges::any_of(spec.columns, &ContextColumn::is_common);
+    return detail::configure_agent(parse_yaml(has_slots ? given : resolved, "agent"), spec, *own)
+        .entry.make(spec, seed);
+  };
+}
 
 bool reads_codes(const ConfigNode& agent, const EnvSpec& spec, const Registry& registry) {
   try {
@@ -31,9 +51,8 @@ LiveAgent make_live_agent(BanditProblem problem, const std::string& agent,
         seen.encoding != problem.encoding && reads_codes(written, seen.spec(), registry);
   const auto loaded =
       detail::configure_agent(written, (*chosen.sparse ? seen : problem).spec(), registry);
-  // With every default written out, the agent stays the same if a later release changes one.
-  return {std::move(problem), LiveAgent::Recipe{loaded.entry.make, write_flow(loaded.resolved)},
-          chosen};
+  const std::string text = write_flow(loaded.resolved).append(recipe_break).append(agent);
+  return {std::move(problem), LiveAgent::Recipe{factory_of(text, registry), text}, chosen};
 }
 
 LiveAgent load_live_agent(const std::filesystem::path& path, const Registry& registry) {
@@ -41,10 +60,7 @@ LiveAgent load_live_agent(const std::filesystem::path& path, const Registry& reg
     if (text.empty()) {
       throw InputError("this agent was made by a factory; give the same one to LiveAgent::load()");
     }
-    return [&registry, text](const EnvSpec& spec, std::uint64_t seed) {
-      return detail::configure_agent(parse_yaml(text, "its recipe"), spec, registry)
-          .entry.make(spec, seed);
-    };
+    return factory_of(text, registry);
   });
 }
 

@@ -95,10 +95,10 @@ class Registry {
   }
 
   /// Built as `T(model, planner, sampler, options)`, `T(model, planner, options)`,
-  /// `T(model, options)` or `T(spec, options)`. The runner sets `options.seed`, if there is one. One that declares
-  /// `static constexpr bool needs_exact_posterior = true` gets such a model by default, and one
-  /// with a `usual_model` the model of that type. An oracle declares `needs_ground_truth` so, and
-  /// is built as `T(spec, truth, planner, options)`.
+  /// `T(model, options)` or `T(spec, options)`. The runner sets `options.seed`, if there is one.
+  /// One that declares `static constexpr bool needs_exact_posterior = true` gets such a model by
+  /// default, and one with a `usual_model` the model of that type. An oracle declares
+  /// `needs_ground_truth` so, and is built as `T(spec, truth, planner, options)`.
   template <class T>
   void add_agent(const std::string& type, const std::string& summary) {
     constexpr bool has_planner = takes_planner<T> || is_oracle<T>;

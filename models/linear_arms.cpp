@@ -55,7 +55,8 @@ LinearArms::LinearArms(const EnvSpec& spec, const Options& options)
 }
 
 void LinearArms::start_over() {
-  replace_arms([&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i, slope_gain()); });
+  replace_arms(
+      [&](Index i) { return empty_arm(spec(), options_, scales().rewards(), i, slope_gain()); });
 }
 
 RewardReach LinearArms::reward_reach(const Observation& context) const {

@@ -9,7 +9,6 @@
 #include <lapsrl/core/log_sobolev.hpp>
 #include <lapsrl/core/math.hpp>
 #include <lapsrl/core/numerics/dense.hpp>
-#include <lapsrl/core/numerics/dense.hpp>
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/samplers/preconditioner.hpp>
 

@@ -17,7 +17,8 @@ LogisticArmsOptions resolve(const EnvSpec& spec, LogisticArmsOptions options) {
 }
 
 LogisticArm empty_arm(const EnvSpec& spec, const LogisticArmsOptions& options, double gain = 1) {
-  return {AffineFeatures(spec, options.intercept, gain), options.prior.value_or(Gaussian({.std = 2.5}))};
+  return {AffineFeatures(spec, options.intercept, gain),
+          options.prior.value_or(Gaussian({.std = 2.5}))};
 }
 
 }  // namespace

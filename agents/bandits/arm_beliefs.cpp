@@ -16,8 +16,8 @@ void fill_exact_beliefs(const BanditModel& model, const Observation& context, co
 std::span<const Belief> ArmBeliefs::of(const BanditModel& model, BlockGaussians& gaussians,
                                        const Observation& context, const Offer& offer) {
   const Index first = offer.arms.front();
-  if (model.lay_out(context, first, score_) &&
-      gaussians.of(model, model.block_of(first)) != nullptr) {
+  if (gaussians.of(model, model.block_of(first)) != nullptr &&
+      model.lay_out(context, first, score_)) {
     read_scores(model, gaussians, context, offer);
   } else {
     fill_exact_beliefs(model, context, offer, beliefs_);
@@ -29,7 +29,8 @@ void ArmBeliefs::read_scores(const BanditModel& model, BlockGaussians& gaussians
                              const Observation& context, const Offer& offer) {
   const ScoreUnits units = model.score_units();
   const auto add = [&](Moments score) {
-    beliefs_.push_back(Belief::normal(units.value(score.mean), square(units.scale) * score.variance));
+    beliefs_.push_back(
+        Belief::normal(units.value(score.mean), square(units.scale) * score.variance));
   };
   beliefs_.clear();
   if (offer.features.size() > 0 || !model.shares_weights()) {

@@ -6,32 +6,6 @@
 
 namespace lapsrl::detail {
 
-void ArmScores::read_shared(const BanditModel& model, const ScoreGaussian& gaussian,
-                            const Round& round, Index draws) {
-  const Offer& offer = round.offer;
-  heads_.resize(std::max(draws, std::ssize(heads_)));
-  for (Vector& head : std::span(heads_).first(draws)) {
-    round.rng.fill_normal(white_ = gaussian.head_mean());
-    gaussian.displace(white_, head.setZero(white_.size()));
-  }
-  const std::uint64_t salt = round.rng();
-  moments_.resize(offer.size());
-  shifts_.resize(draws, offer.size());
-  offer.for_each(round.context, [&](Index k, const Observation& seen) {
-    model.lay_out(seen, offer.arms[k], score_);
-    const ScoreRow& row = score_.row;
-    moments_[k] = gaussian.tail_score(std::span(row.tail).subspan(score_.shared));
-    moments_[k].mean += row.head.dot(gaussian.head_mean());
-    for (Index j = 0; j < draws; ++j) shifts_(j, k) = row.head.dot(heads_[j]);
-    for (const auto [weight, value] : std::span(row.tail).first(score_.shared)) {
-      const auto [mean, variance] = gaussian.tail(weight);
-      moments_[k].mean += value * mean;
-      Rng own(salt + weight);  // Each arm that has this weight finds the same draws.
-      for (double& shift : shifts_.col(k)) shift += value * std::sqrt(variance) * own.normal();
-    }
-  });
-}
-
 const ScoreGaussian* ArmScores::begin(const BanditModel& model, PosteriorSampler& sampler,
                                       const Round& round) {
   const Index first = round.offer.arms.front();
@@ -48,10 +22,11 @@ bool ArmScores::draw(const BanditModel& model, PosteriorSampler& sampler, const 
   round.rng.fill_normal(values);
   values *= spread;
   if (model.shares_weights()) {
-    read_shared(model, *first, round, 1);
-    for (Index k = 0; k < offer.size(); ++k)
-      values[k] =
-          moments_[k].mean + spread * shifts_(0, k) + std::sqrt(moments_[k].variance) * values[k];
+    shared_.read(model, *first, round.context, offer, 1, round.rng);
+    for (Index k = 0; k < offer.size(); ++k) {
+      const auto [mean, variance] = shared_.moments()[k];
+      values[k] = mean + spread * shared_.shifts()(0, k) + std::sqrt(variance) * values[k];
+    }
     return true;
   }
   const ScoreRow& row = score_.row;
@@ -100,15 +75,16 @@ std::span<const Belief> ArmScores::beliefs(const BanditModel& model, PosteriorSa
     });
     return beliefs_;
   }
-  read_shared(model, *first, round, shared_draws);
-  shifts_.colwise() -= shifts_.rowwise().mean().eval();
+  shared_.read(model, *first, round.context, offer, shared_draws, round.rng);
+  Matrix& shifts = shared_.shifts();
+  shifts.colwise() -= shifts.rowwise().mean().eval();
   // Centring has taken one arm's worth of their variance.
   const auto arms = static_cast<double>(offer.size());
-  shifts_ *= std::sqrt(arms / std::max(arms - 1, 1.0));
+  shifts *= std::sqrt(arms / std::max(arms - 1, 1.0));
   for (Index k = 0; k < offer.size(); ++k) {
-    const auto [mean, variance] = moments_[k];
+    const auto [mean, variance] = shared_.moments()[k];
     beliefs_.push_back(
-        Belief::normal(mean, widening * (variance + shifts_.col(k).squaredNorm() / shared_draws)));
+        Belief::normal(mean, widening * (variance + shifts.col(k).squaredNorm() / shared_draws)));
   }
   return beliefs_;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <lapsrl/agents/bandits/arm_sampler.hpp>
+#include <lapsrl/agents/bandits/shared_scores.hpp>
 #include <lapsrl/samplers/posterior_sampler.hpp>
 
 namespace lapsrl::detail {
@@ -29,15 +30,9 @@ class ArmScores {
   /// The Gaussian of the first arm, whose score it lays out. Null if either cannot be had.
   const ScoreGaussian* begin(const BanditModel& model, PosteriorSampler& sampler,
                              const Round& round);
-  /// Fills `moments_` and `shifts_`, with `draws` draws of the shared weights.
-  void read_shared(const BanditModel& model, const ScoreGaussian& gaussian, const Round& round,
-                   Index draws);
 
   ArmScore score_;
-  std::vector<Moments> moments_;  ///< Each arm's mean, and the variance of its own part.
-  Matrix shifts_;                 ///< What each draw adds to each arm.
-  std::vector<Vector> heads_;
-  Vector white_;
+  SharedScores shared_;
   Vector means_;
   std::vector<Belief> beliefs_;
 };

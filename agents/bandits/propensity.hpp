@@ -4,10 +4,15 @@
 
 #include <optional>
 
+#include <lapsrl/agents/agent.hpp>
 #include <lapsrl/core/belief.hpp>
 #include <lapsrl/core/offer.hpp>
 
 namespace lapsrl::detail {
+
+/// Plays an episode, and returns the probability of each arm of the offer. For an agent that does
+/// not state them, all goes to the arm that it draws, which is right on average.
+Vector probabilities_of(Agent& agent, const Observation& context, const Offer& offer);
 
 inline ArmChoice choose_uniformly(const Offer& offer, std::optional<Index> draws, Rng& rng) {
   ArmChoice choice{rng.index(offer.size())};

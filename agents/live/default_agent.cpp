@@ -1,5 +1,6 @@
+#include <lapsrl/agents/bayes_moss.hpp>
 #include <lapsrl/agents/lapsrl.hpp>
-#include <lapsrl/agents/live_agent.hpp>
+#include <lapsrl/agents/live/default_agent.hpp>
 #include <lapsrl/models/bandits/builtin_models.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/samplers/normal_approximation.hpp>
@@ -18,20 +19,29 @@ Owned<Model> default_bandit_model(const EnvSpec& spec) {
   return model;
 }
 
-Owned<Sampler> default_sampler_of(const Model& model) {
-  if (model.default_sampler() == "normal_approximation") return NormalApproximation();
-  return AutoSampler();
+Owned<Agent> make_lapsrl(const EnvSpec& spec, std::uint64_t seed) {
+  Owned<Model> model = default_bandit_model(spec);
+  Owned<Sampler> sampler = AutoSampler();
+  if (model->default_sampler() == "normal_approximation") sampler = NormalApproximation();
+  return LaPsrl(std::move(model), Greedy(), std::move(sampler), {.seed = seed});
 }
 
 }  // namespace
 
 LiveAgent::Recipe LiveAgent::default_recipe() {
   const auto make = [](const EnvSpec& spec, std::uint64_t seed) {
-    Owned<Model> model = default_bandit_model(spec);
-    Owned<Sampler> sampler = default_sampler_of(*model);
-    return LaPsrl(std::move(model), Greedy(), std::move(sampler), {.seed = seed});
+    return BayesMoss(default_bandit_model(spec), {.seed = seed});
   };
-  return {make, "lapsrl"};  // What a config calls the same agent.
+  return {make, "bayes_moss"};  // What a config calls the same agent.
+}
+
+LiveAgent::Factory detail::find_default_factory(const std::string& text) {
+  if (const LiveAgent::Recipe recipe = LiveAgent::default_recipe(); text == recipe.text)
+    return recipe.make;
+  if (text == "lapsrl") return make_lapsrl;  // Files of the first releases have that default.
+  throw InputError(text.empty()
+                       ? "this agent was made by a factory; give the same one to load()"
+                       : "this agent was made from a recipe; open it with load_live_agent()");
 }
 
 }  // namespace lapsrl

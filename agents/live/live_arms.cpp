@@ -43,30 +43,51 @@ Index LiveArms::find_active(std::string_view name) const {
   return arm;
 }
 
-void LiveArms::add(std::string name, const Record& description,
-                   const std::function<void()>& accept) {
-  const Index arm = std::ssize(problem_.arms);
-  limits::arms.check("arms", static_cast<double>(arm + 1));
-  if (find(name) >= 0) throw OptionError("arms", fmt::format("has {} twice", quote(name)));
-  problem_.add_arm(name, description);
+ArmChange LiveArms::addition(std::string name, const Record& description) const {
+  const Index known = find(name);
+  if (active_.position(known) >= 0)
+    throw OptionError("arms", fmt::format("has {} twice", quote(name)));
   const bool has_features = problem_.arm_encoding.size() > 0;
-  try {
-    if (has_features)
-      check_live_features(problem_.arm_encoding, problem_.arm_features.back().vector());
-    accept();
-  } catch (...) {
-    problem_.arms.pop_back();
-    if (has_features) problem_.arm_features.pop_back();
-    throw;
+  ArmChange change{known >= 0 ? known : std::ssize(problem_.arms), std::move(name)};
+  limits::arms.check("arms", static_cast<double>(change.action + 1));
+  if (known >= 0 && has_features) change.features = problem_.arm_features[known];
+  if (known >= 0 && description.fields().empty()) return change;
+
+  BanditProblem alone{.arm_encoding = problem_.arm_encoding};
+  alone.add_arm(change.name, description);
+  if (!has_features) return change;
+  if (known >= 0 && alone.arm_features.front() != change.features) {
+    throw InputError(
+        fmt::format("the retired arm {} has other features, and comes back only with those",
+                    quote(change.name)));
   }
-  numbers_.emplace(std::move(name), arm);
-  active_.arms.push_back(arm);
+  change.features = alone.arm_features.front();
+  check_live_features(problem_.arm_encoding, change.features.vector());
+  return change;
+}
+
+ArmChange LiveArms::retirement(std::string_view name) const {
+  return {.action = find_active(name), .name = std::string(name), .is_active = false};
+}
+
+void LiveArms::apply(const ArmChange& change) {
+  if (is_new(change)) {
+    problem_.arms.push_back(change.name);
+    if (problem_.arm_encoding.size() > 0) problem_.arm_features.push_back(change.features);
+    numbers_.emplace(change.name, change.action);
+  }
+  const auto place = std::ranges::lower_bound(active_.arms, change.action);
+  const bool is_active = place != active_.arms.end() && *place == change.action;
+  if (change.is_active && !is_active) active_.arms.insert(place, change.action);
+  if (!change.is_active && is_active) active_.arms.erase(place);
   is_described_ = false;
 }
 
-void LiveArms::retire(std::string_view name) {
-  active_.arms.erase(active_.arms.begin() + active_.position(find_active(name)));
-  is_described_ = false;
+void LiveArms::clear() {
+  problem_.arms.clear();
+  problem_.arm_features.clear();
+  numbers_.clear();
+  active_.arms.clear();
 }
 
 void LiveArms::describe(Offer& offer) const {
@@ -86,7 +107,7 @@ const Offer& LiveArms::offer_active() {
   return active_;
 }
 
-const Offer& LiveArms::offer(std::span<const Candidate> eligible) {
+const Offer& LiveArms::offer_among(std::span<const Candidate> eligible) {
   if (eligible.empty()) throw InputError("no arm is eligible");
   std::vector<std::pair<Index, const Candidate*>> sorted;
   sorted.reserve(eligible.size());

@@ -4,6 +4,7 @@
 #include <span>
 
 #include <lapsrl/agents/live_agent.hpp>
+#include <lapsrl/core/store/records.hpp>
 
 namespace lapsrl::detail {
 
@@ -25,20 +26,29 @@ class LiveArms {
   /// -1 if there is no such arm.
   Index find(std::string_view name) const;
 
-  /// Calls `accept`, which may throw too, once nothing here stands in the way.
-  void add(std::string name, const Record& description, const std::function<void()>& accept);
-  void retire(std::string_view name);
+  /// Each gives the change that it stands for, and does not make it.
+  ArmChange addition(std::string name, const Record& description) const;
+  ArmChange retirement(std::string_view name) const;
+  bool is_new(const ArmChange& change) const { return change.action == std::ssize(problem_.arms); }
+  void apply(const ArmChange& change);
+  void set_slots(Index slots) { problem_.slots = slots; }
+  /// Leaves no arm, so that a store can give them.
+  void clear();
+
   /// The arms that are not retired.
   const std::vector<Index>& active() const { return active_.arms; }
 
-  /// Each lasts until the next call.
-  const Offer& offer_active();
-  const Offer& offer(std::span<const Candidate> eligible);
+  /// Of the active arms, if `eligible` is null. It lasts until the next call.
+  const Offer& offer(const std::vector<Candidate>* eligible) {
+    return eligible != nullptr ? offer_among(*eligible) : offer_active();
+  }
 
   /// Which are retired.
   void persist(Archive& archive);
 
  private:
+  const Offer& offer_active();
+  const Offer& offer_among(std::span<const Candidate> eligible);
   Index find_active(std::string_view name) const;
   /// Fills in all but its arms and the features of pairs.
   void describe(Offer& offer) const;

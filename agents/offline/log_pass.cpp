@@ -138,7 +138,7 @@ Pass play_log(const Contestant& contestant, const DecisionLog& log, std::span<co
     log.fill_offer(row, offer);
     Observation context = step.observation;
     // The logged arm's features would give the action away.
-    for (Index j = log.contexts.cols(); j < context.size(); ++j) context[j] = 0;
+    for (Index j = context.size() - offer.features.rows(); j < context.size(); ++j) context[j] = 0;
     contestant.choose(row, context, offer, probabilities);
     const Index logged = log.actions[row];
     const double weight = probabilities[offer.position(logged)] / log.propensity(row);

@@ -13,17 +13,26 @@ namespace lapsrl {
 
 namespace {
 
+void describe_columns(const FeatureEncoding& encoding, EnvSpec& spec) {
+  for (const FeatureEncoding::Source& source : encoding.sources()) {
+    const bool has_gaps = source.optional && !source.is_text();
+    // A centre of 0 and a scale of 1 are the defaults, and so state nothing.
+    spec.columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
+                            .is_centered = !source.is_set_by_outliers && source.center != 0,
+                            .is_scaled = !source.is_set_by_outliers && source.scale != 1,
+                            .may_be_missing = has_gaps});
+    if (has_gaps) spec.columns.push_back({.one_hot = 1});
+    spec.categories.insert(spec.categories.end(), source.width(), source.codes());
+  }
+}
+
 /// Fills in the spec's `columns` and `categories`.
 void describe_columns(const BanditProblem& problem, EnvSpec& spec) {
-  for (const auto* encoding : {&problem.encoding, &problem.arm_encoding, &problem.pair_encoding}) {
-    for (const FeatureEncoding::Source& source : encoding->sources()) {
-      // A centre of 0 and a scale of 1 are the defaults, and so state nothing.
-      spec.columns.push_back({.one_hot = source.codes() > 0 ? 0 : std::ssize(source.categories),
-                              .is_centered = !source.is_set_by_outliers && source.center != 0,
-                              .is_scaled = !source.is_set_by_outliers && source.scale != 1});
-      spec.categories.insert(spec.categories.end(), source.width(), source.codes());
-    }
-  }
+  describe_columns(problem.encoding, spec);
+  if (problem.slots > 1) spec.columns.push_back({.one_hot = problem.slots - 1, .is_common = true});
+  spec.categories.insert(spec.categories.end(), problem.slots - 1, 0);
+  describe_columns(problem.arm_encoding, spec);
+  describe_columns(problem.pair_encoding, spec);
   if (std::ranges::count(spec.categories, 0) == std::ssize(spec.categories))
     spec.categories.clear();
 }
@@ -66,13 +75,14 @@ void BanditProblem::add_arm(std::string name, const Record& description) {
 
 EnvSpec BanditProblem::spec() const {
   limits::arms.check("arms", static_cast<double>(arms.size()));
+  limits::slots.check("slots", static_cast<double>(slots));
   std::set<std::string_view> names;
   for (const std::string& arm : arms) {
     if (!names.insert(arm).second)
       throw OptionError("arms", fmt::format("has {} twice", quote(arm)));
   }
   const Index of_arms = arm_encoding.size() + pair_encoding.size();
-  const Index features = encoding.size() + of_arms;
+  const Index features = encoding.size() + slots - 1 + of_arms;
   EnvSpec spec{.observation_space = features > 0 ? Space::unbounded(features) : Space(),
                .action_space = Space::discrete(std::ssize(arms)),
                .binary_rewards = binary_rewards,
@@ -93,6 +103,25 @@ EnvSpec BanditProblem::spec() const {
   return spec;
 }
 
+Observation BanditProblem::with_slot(const Observation& observation, Index slot) const {
+  if (slots == 1) return observation;
+  const Index before = encoding.size();
+  const Index after = observation.size() - before;
+  Vector whole = Vector::Zero(observation.size() + slots - 1);
+  whole.head(before) = observation.vector().head(before);
+  whole.tail(after) = observation.vector().tail(after);
+  if (slot > 0) whole[before + slot - 1] = 1;
+  return whole;
+}
+
+std::pair<Observation, Index> BanditProblem::without_slot(const Observation& observation) const {
+  const auto whole = observation.vector();
+  const auto marks = whole.segment(encoding.size(), slots - 1);
+  Vector rest(whole.size() - marks.size());
+  rest << whole.head(encoding.size()), whole.tail(rest.size() - encoding.size());
+  return {rest, (std::ranges::find(marks, 1.0) - marks.begin() + 1) % slots};
+}
+
 void BanditProblem::persist(Archive& archive) {
   archive("arms", arms);
   archive("encoding", encoding);
@@ -104,6 +133,7 @@ void BanditProblem::persist(Archive& archive) {
     archive("arm_features", arm_features);
     archive("pair_encoding", pair_encoding);
   }
+  if (archive.has("slots")) archive("slots", slots);
   spec();  // Checks what was saved or loaded.
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <lapsrl/core/dataset.hpp>
@@ -26,14 +27,21 @@ struct BanditProblem {
   std::vector<Point> arm_features{};
   /// The same for what describes an arm and a context together. Each decision gives those anew.
   FeatureEncoding pair_encoding{};
+  /// The most slots in a slate. Agents see a 0/1 feature for each but the first.
+  Index slots = 1;
 
   /// Adds an arm after the others. Throws InputError if `description` does not fit `arm_encoding`.
   void add_arm(std::string name, const Record& description = {});
 
-  /// What agents and models are built from. An observation has the features of the context, the arm
-  /// and the pair, in that order. Throws OptionError for no arm, two of one name, an arm without
-  /// its features, or a deviation that is not positive or is given with binary rewards.
+  /// What agents and models are built from. An observation has the features of the context, the
+  /// slot, the arm and the pair, in that order. Throws OptionError for no arm, two of one name, an
+  /// arm without its features, or a deviation that is not positive or is given with binary rewards.
   EnvSpec spec() const;
+
+  /// Puts the features of a slot into an observation that lacks them.
+  Observation with_slot(const Observation& observation, Index slot) const;
+  /// Takes them out again, and returns the slot too.
+  std::pair<Observation, Index> without_slot(const Observation& observation) const;
 
   void persist(Archive& archive);
 

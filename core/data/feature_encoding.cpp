@@ -105,6 +105,7 @@ class FeatureEncoding::Layout {
   /// These two throw InputError, which the caller places.
   Entry entry(Index j, double number, UnknownCategory unknown) const {
     const Source& source = sources[j];
+    if (source.optional && std::isnan(number)) return gap(j);
     if (!std::isfinite(number)) throw InputError("the value is NaN or infinite");
     if (std::abs(number) > largest_option) {
       throw InputError(fmt::format("{} is over the limit of {}", number, largest_option));
@@ -132,6 +133,7 @@ class FeatureEncoding::Layout {
                     categories_[j].has_numbers() ? unknown : UnknownCategory::error);
   }
   Entry entry(Index j, const std::string& text, UnknownCategory unknown) const {
+    if (sources[j].optional && text.empty()) return gap(j);
     if (const auto buckets = static_cast<std::uint64_t>(sources[j].buckets); buckets > 0) {
       // Saved agents depend on this hash.
       return category(j, static_cast<Index>(derive_seed(0, 0, text) % buckets));
@@ -143,6 +145,11 @@ class FeatureEncoding::Layout {
     }
     const Index found = categories_[j].find(text);
     return found >= 0 ? category(j, found) : unlisted(j, text, unknown);
+  }
+
+  /// Of an optional source that is missing.
+  Entry gap(Index j) const {
+    return sources[j].is_text() ? Entry{starts[j], 0} : Entry{starts[j] + 1, 1};
   }
 
   Matrix allocate(const Table& table) const {
@@ -161,7 +168,8 @@ class FeatureEncoding::Layout {
               Matrix& features) const {
     const Source& source = sources[j];
     const Eigen::Map<const Eigen::ArrayXd> cells(column.values.data(), table.rows());
-    if (!source.is_text() && !column.is_text() && (cells.abs() <= largest_option).all()) {
+    if (!source.is_text() && !source.optional && !column.is_text() &&
+        (cells.abs() <= largest_option).all()) {
       features.col(starts[j]) = (cells - source.center) / source.scale;  // Most columns, at once.
       return;
     }
@@ -169,11 +177,12 @@ class FeatureEncoding::Layout {
     Index row = 0;
     try {
       for (; row < table.rows(); ++row) {
-        if (column.is_missing(row)) throw InputError("the value is missing");
+        if (column.is_missing(row) && !source.optional) throw InputError("the value is missing");
         const double cell = cells[row];
         const auto [feature, value] =
-            column.is_text() ? entry(j, column.categories[static_cast<std::size_t>(cell)], unknown)
-                             : entry(j, cell, unknown);
+            column.is_text() && !column.is_missing(row)
+                ? entry(j, column.categories[static_cast<std::size_t>(cell)], unknown)
+                : entry(j, cell, unknown);
         features(row, feature) = value;
       }
     } catch (const InputError& error) {
@@ -215,6 +224,7 @@ std::vector<std::string> FeatureEncoding::feature_names() const {
   for (const Source& source : sources()) {
     if (source.categories.empty() || source.sparse) {
       names.push_back(source.name);
+      if (source.width() == 2) names.push_back(source.name + " is missing");
       continue;
     }
     for (const std::string& text : source.categories) {
@@ -225,7 +235,9 @@ std::vector<std::string> FeatureEncoding::feature_names() const {
 }
 
 FeatureEncoding FeatureEncoding::sparse_over(Index count) const {
-  const auto is_wide = [&](const Source& source) { return source.width() > count; };
+  const auto is_wide = [&](const Source& source) {
+    return source.is_text() && source.width() > count;
+  };
   if (std::ranges::none_of(sources(), is_wide)) return *this;
   std::vector<Source> changed = sources();
   for (Source& source : changed) source.sparse = source.sparse || is_wide(source);
@@ -277,6 +289,13 @@ Vector FeatureEncoding::encode(const Record& context) const {
     } catch (const InputError& error) {
       throw InputError(fmt::format("the context's {}: {}", quote(field.name), error.what()));
     }
+  }
+  for (auto absent = std::find(given.begin(), given.end(), false); absent != given.end();
+       ++absent) {
+    if (*absent || !all[absent - given.begin()].optional) continue;
+    const auto [feature, value] = layout_->gap(absent - given.begin());
+    features[feature] = value;
+    *absent = true;
   }
   const auto lacking = std::find(given.begin(), given.end(), false);
   if (lacking == given.end()) return features;
@@ -333,7 +352,7 @@ void FeatureEncoding::standardize(Matrix& features) {
   std::vector<Source> changed = sources();
   for (std::size_t j = 0; j < changed.size(); ++j) {
     Source& source = changed[j];
-    if (source.is_text()) continue;
+    if (source.is_text() || source.optional) continue;
     auto column = features.col(layout_->starts[j]).array();
     // A constant's spread is rounding, which a scale would blow up.
     const bool constant = detail::is_constant(features.col(layout_->starts[j]));
@@ -360,6 +379,7 @@ void FeatureEncoding::persist(Archive& archive) {
       if (item.has("sparse")) item("sparse", source.sparse);
       if (item.has("buckets")) item("buckets", source.buckets);
       if (item.has("set by outliers")) item("set by outliers", source.is_set_by_outliers);
+      if (item.has("optional")) item("optional", source.optional);
     });
   });
   bool zeros = unknown_ == UnknownCategory::zeros;

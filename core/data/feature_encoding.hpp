@@ -42,16 +42,22 @@ class FeatureEncoding {
     /// Whether standardize() found that a few wild values had set the centre and the scale. Default
     /// priors then learn their own.
     bool is_set_by_outliers = false;
+    /// Whether a context may lack it, or give NaN or an empty text. A text is then of no category.
+    /// A number is then 0, and a second feature is 1, so that the gap has an effect of its own.
+    bool optional = false;
 
     bool is_text() const { return !categories.empty() || buckets > 0; }
     /// How many codes it has, or 0 if its features are numbers.
     Index codes() const { return sparse && buckets == 0 ? std::ssize(categories) : buckets; }
     /// How many features it makes.
-    Index width() const { return codes() > 0 || categories.empty() ? 1 : std::ssize(categories); }
+    Index width() const {
+      if (!is_text()) return optional ? 2 : 1;
+      return codes() > 0 ? 1 : std::ssize(categories);
+    }
     /// Whether they give the same features.
     friend bool operator==(const Source& a, const Source& b) {
-      return std::tie(a.name, a.categories, a.center, a.scale, a.sparse, a.buckets) ==
-             std::tie(b.name, b.categories, b.center, b.scale, b.sparse, b.buckets);
+      return std::tie(a.name, a.categories, a.center, a.scale, a.sparse, a.buckets, a.optional) ==
+             std::tie(b.name, b.categories, b.center, b.scale, b.sparse, b.buckets, b.optional);
     }
   };
 
@@ -80,7 +86,8 @@ class FeatureEncoding {
 
   /// The features of one context. Its fields may come in any order, and others are passed over. A
   /// text may spell a number, and a number stands for the category that spells it. Throws
-  /// InputError for a source that is absent or there twice, or a value that does not fit it.
+  /// InputError for a source that is there twice, or absent and not optional, or a value that
+  /// does not fit it.
   Vector encode(const Record& context) const;
 
   /// The same for each row of a table. An error names the row.

@@ -10,6 +10,7 @@ namespace lapsrl::detail {
 namespace {
 
 Index gaps_in(const Column& column) {
+  if (column.is_optional) return 0;
   return std::ranges::count_if(column.values, [](double value) { return std::isnan(value); });
 }
 
@@ -30,7 +31,7 @@ std::vector<std::string> ways_to_keep(const Column& column, const std::set<std::
   const Column* first = nullptr;
   Index end = table.rows();
   for (const Column& column : table.columns) {
-    for (Index row = 0; row < end; ++row) {
+    for (Index row = 0; row < end && !column.is_optional; ++row) {
       if (!column.is_missing(row)) continue;
       first = &column;
       end = row;

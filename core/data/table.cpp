@@ -77,7 +77,7 @@ std::string Table::place(Index row, std::string_view column) const {
 std::vector<bool> Table::complete_rows() const {
   std::vector<bool> complete(rows(), true);
   for (const Column& column : columns) {
-    for (Index row = 0; row < rows(); ++row) {
+    for (Index row = 0; row < rows() && !column.is_optional; ++row) {
       if (column.is_missing(row)) complete[row] = false;
     }
   }

@@ -63,6 +63,7 @@ struct Column {
   bool is_declared_text = false;  ///< Whether it was listed under `categorical`.
   /// Each text that stood for a missing cell. That of a blank cell is empty.
   std::vector<std::string> missing_marks{};
+  bool is_optional = false;  ///< Whether a row is complete without it.
 
   bool is_text() const { return !categories.empty(); }
   bool is_missing(Index row) const { return std::isnan(values[row]); }

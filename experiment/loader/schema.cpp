@@ -194,7 +194,7 @@ Json config_of(const ComponentDescription& config) {
   } else if (config.type == "evaluate") {
     schema.set("required", texts({"log"}));
     schema.set("if", object({{"properties", object({{"log", having({"policies"})}})}}));
-    schema.set("else", having({"agents"}));
+    schema.set("else", branch(having({"trained"}), having({"trained"}), having({"agents"})));
   } else {
     schema.set("required",
                config.type == "sample" ? texts({"data", "model"}) : texts({"objective"}));

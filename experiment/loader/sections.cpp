@@ -23,7 +23,7 @@ Fields with_agents(FieldDescription source, const Fields& further = {}) {
       list_of("agents", "agent",
               "Those to compare. Each may have a `name`, and its own `model`, `planner` and "
               "`sampler`; in an experiment also `tune`, a list of values for each of some options. "
-              "Required, unless a log has `policies`."),
+              "Required, unless an evaluation has `trained` or its log has `policies`."),
       {"model", component, "model",
        "For each agent that takes one. Default: the first that suits the environment."},
       {"planner", component, "planner",
@@ -63,8 +63,13 @@ Fields sections(std::string_view command, const Registry& registry) {
           .help = "A list of values for each path, as in `env.arms: [2, 5]`; or a list of points, "
                   "each with `at` and the sections that it replaces."}});
   } else if (command == "evaluate") {
-    fields = with_agents({"log", map, "", "The past decisions. Required.",
-                          describe_options<DecisionLogOptions>(registry)});
+    fields = with_agents(
+        {"log", map, "", "The past decisions. Required.",
+         describe_options<DecisionLogOptions>(registry)},
+        {{.key = "trained",
+          .kind = list,
+          .help = "Saved live agents, to compare as they were trained. Each is named by its file.",
+          .fields = {{.kind = path}}}});
   } else if (command == "sample") {
     fields = {{"data", map, "", "The data set. Required.", describe_options<DataOptions>(registry)},
               {"model", component, "regression", "Whose posterior is drawn from. Required."},

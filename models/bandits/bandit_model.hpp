@@ -45,14 +45,15 @@ class BanditModel : public ScaledModel {
   virtual bool lay_out(const Observation& /*context*/, Index /*arm*/, ArmScore& /*score*/) const {
     return false;
   }
-  /// Turns the last score that was laid out into that of another arm. Requires arms without
-  /// features. Only the entries of the tail after the `shared` ones change.
+  /// Turns a score into that of another arm. Requires arms without features, and that nothing has
+  /// been laid out since, not even a row of data. Only the tail after the `shared` entries changes.
   virtual void lay_out_own(Index /*arm*/, ArmScore& /*score*/) const {}
   virtual ScoreUnits score_units() const { return {}; }
 
   /// Is called, before any data, by an agent that chooses by the gaussians(). They then follow each
   /// change of the data, and are saved. A model may use them to learn more of its prior.
   virtual void keep_gaussians() { keeps_gaussians_ = true; }
+  bool keeps_gaussians() const { return keeps_gaussians_; }
   /// The approximations of the blocks that have LinearScores.
   detail::BlockGaussians& gaussians() const { return gaussians_; }
 

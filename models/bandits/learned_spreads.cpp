@@ -56,7 +56,8 @@ std::vector<GroupData> survey(const SharedPotential& potential, const ScoreGauss
       if (is_counted[weight]) continue;
       is_counted[weight] = true;
       ++group.weights;
-      const SpreadEvidence evidence = evidence_of(fit.marginal(weight), features.spread(number, arm));
+      const SpreadEvidence evidence =
+          evidence_of(fit.marginal(weight), features.spread(number, arm));
       group.evidence += evidence;
       if (number >= features.first_own_group())
         group.by_arm.try_emplace(arm, SpreadEvidence::Zero()).first->second += evidence;

@@ -27,7 +27,8 @@ SharedFeatures::SharedFeatures(const EnvSpec& spec, bool interactions)
       side->width = std::min(side->width + std::min(categories, longest_tail), Index{1} << 30);
     }
   }
-  const auto columns = static_cast<double>(std::ssize(context_.numbers) + std::ranges::count(context_.texts, false, &Text::is_common));
+  const auto columns = static_cast<double>(
+      std::ssize(context_.numbers) + std::ranges::count(context_.texts, false, &Text::is_common));
   dilution_ = 1 / std::sqrt(std::max(columns, 1.0));
   const auto factors = [](const Side& own, const Side& other) {
     const auto even_share = static_cast<Index>(std::sqrt(most_number_products));

@@ -71,7 +71,7 @@ class SharedFeatures {
     Index entry = 0;
     Index one_hot = 0;  ///< How many entries it has, or 0 for a code.
     bool is_common = false;
-    Index start = 0;    ///< Among the features of its side.
+    Index start = 0;  ///< Among the features of its side.
   };
   struct Feature {
     Index number = 0;  ///< On its side: the numbers, and then each category of each text.

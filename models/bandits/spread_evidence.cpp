@@ -8,7 +8,8 @@ namespace lapsrl::detail {
 namespace {
 
 const SpreadEvidence& spread_grid() {
-  static const SpreadEvidence grid = SpreadEvidence::LinSpaced(std::log(0.005), std::log(5.0)).exp();
+  static const SpreadEvidence grid =
+      SpreadEvidence::LinSpaced(std::log(0.005), std::log(5.0)).exp();
   return grid;
 }
 

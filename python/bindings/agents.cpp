@@ -100,9 +100,8 @@ auto read_log_file(const std::filesystem::path& path, const std::string& json) {
 }
 
 NamedDraws posterior_of(BoundAgent& self, Index count) {
-  return arrays_of(self.use([&](Agent& agent) {
-    return agent_with<HasPosterior>(agent, "posterior").posterior(count);
-  }));
+  return arrays_of(self.use(
+      [&](Agent& agent) { return agent_with<HasPosterior>(agent, "posterior").posterior(count); }));
 }
 
 }  // namespace

@@ -16,7 +16,9 @@ void bind_commands(nb::module_& module);
 void bind_results(nb::module_& module);
 /// Draws from a log density or a likelihood.
 void bind_sampling(nb::module_& module);
-/// Problems and live agents.
+/// Features and problems.
+void bind_problem(nb::module_& module);
+/// Live agents.
 void bind_live(nb::module_& module);
 /// Logs and offline evaluation.
 void bind_logs(nb::module_& module);

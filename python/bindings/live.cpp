@@ -2,95 +2,73 @@
 
 #include "bindings.hpp"
 #include "pickling.hpp"
+#include "records.hpp"
 
 namespace lapsrl::python {
 namespace {
 
-using Source = FeatureEncoding::Source;
+using OptionalEvent = std::optional<std::string>;
+/// The context, the eligible arms and the event of each.
+using Batch = std::vector<std::tuple<nb::object, nb::object, OptionalEvent>>;
 
-/// The digits of a whole number that a double might round, such as an id of 64 bits.
-std::optional<std::string> exact_digits(nb::handle value, double rounded) {
-  if (std::abs(rounded) < 0x1p53 || !std::isfinite(rounded) || PyFloat_Check(value.ptr()) != 0)
-    return {};
-  const nb::int_ whole(value);
-  if (!whole.equal(value)) return {};
-  return nb::str(whole).c_str();
-}
-
-Record record_of(const nb::dict& fields) {
-  Record record;
-  for (const auto [key, value] : fields) {
-    const nb::str name(key);
-    if (double number = 0; nb::isinstance<nb::str>(value)) {
-      record.add(name.c_str(), nb::cast<std::string>(value));
-    } else if (!nb::try_cast(value, number)) {
-      throw InputError(std::string("the feature '") + name.c_str() +
-                       "' is neither a number nor a text");
-    } else if (const auto digits = exact_digits(value, number)) {
-      record.add(name.c_str(), *digits);
-    } else {
-      record.add(name.c_str(), number);
-    }
-  }
-  return record;
-}
-
-void build_problem(BanditProblem* self, const std::vector<std::pair<std::string, nb::dict>>& arms,
-                   const std::vector<Source>& context, const std::vector<Source>& arm_features,
-                   const std::vector<Source>& pair_features, bool unknown_as_zeros,
-                   bool binary_rewards, std::optional<double> noise_std,
-                   std::optional<double> reward_mean) {
-  const auto encoding = [&](const std::vector<Source>& sources) {
-    return FeatureEncoding(sources,
-                           unknown_as_zeros ? UnknownCategory::zeros : UnknownCategory::error);
-  };
-  BanditProblem problem{
-      {}, encoding(context),      binary_rewards, noise_std, reward_mean, encoding(arm_features),
-      {}, encoding(pair_features)};
-  for (const auto& [name, description] : arms) problem.add_arm(name, record_of(description));
-  problem.spec();  // Checks it.
-  new (self) BanditProblem(std::move(problem));
-}
-
-void bind_problem(nb::module_& module) {
-  using namespace nb::literals;
-  const Source plain;
-  auto feature =
-      nb::class_<Source>(module, "Feature",
-                         "A number, which becomes (x - center) / scale, or a text, which has "
-                         "categories or is hashed to buckets.")
-          .def(nb::init<std::string, std::vector<std::string>, double, double, bool, Index>(),
-               "name"_a, "categories"_a = plain.categories, nb::kw_only(),
-               "center"_a = plain.center, "scale"_a = plain.scale, "sparse"_a = plain.sparse,
-               "buckets"_a = plain.buckets)
-          .def_ro("name", &Source::name)
-          .def_ro("categories", &Source::categories)
-          .def_ro("center", &Source::center)
-          .def_ro("scale", &Source::scale);
-  pickle_fields(feature, &Source::name, &Source::categories, &Source::center, &Source::scale,
-                &Source::sparse, &Source::buckets, &Source::is_set_by_outliers);
-  auto problem =
-      nb::class_<BanditProblem>(module, "Problem")
-          .def("__init__", build_problem, "arms"_a, "context"_a, "arm_features"_a,
-               "pair_features"_a, "unknown_as_zeros"_a, "binary_rewards"_a, "noise_std"_a.none(),
-               "reward_mean"_a.none())
-          .def_ro("arms", &BanditProblem::arms)
-          .def_prop_ro("context", [](const BanditProblem& own) { return own.encoding.sources(); });
-  pickle_persisted(problem, "a problem");
-}
-
-Decision decide_for(LiveAgent& agent, const nb::dict& context,
-                    const std::optional<std::vector<std::pair<std::string, nb::dict>>>& eligible,
-                    const DecideOptions& options) {
-  const Record record = record_of(context);
+std::optional<std::vector<Candidate>> candidates_of(nb::handle eligible) {
+  if (eligible.is_none()) return {};
   std::vector<Candidate> candidates;
-  for (std::size_t k = 0; eligible && k < eligible->size(); ++k)
-    candidates.emplace_back((*eligible)[k].first, record_of((*eligible)[k].second));
-  const WithoutGil released;
-  return eligible ? agent.decide_among(candidates, record, options) : agent.decide(record, options);
+  for (auto& [name, pair] : described_arms(eligible))
+    candidates.emplace_back(std::move(name), std::move(pair));
+  return candidates;
 }
 
-void bind_live_agent(nb::module_& module) {
+std::vector<Request> requests_of(const Batch& batch) {
+  std::vector<Request> requests;
+  requests.reserve(batch.size());
+  for (const auto& [context, eligible, event] : batch)
+    requests.push_back({record_of(context), candidates_of(eligible), event});
+  return requests;
+}
+
+Decision decide_for(LiveAgent& agent, nb::handle context, nb::handle eligible, OptionalEvent event,
+                    DecideOptions options) {
+  const Record record = record_of(context);
+  const auto candidates = candidates_of(eligible);
+  options.event = std::move(event);
+  const WithoutGil released;
+  return candidates ? agent.decide_among(*candidates, record, options)
+                    : agent.decide(record, options);
+}
+
+std::vector<std::vector<Decision>> rank_for(LiveAgent& agent, const Batch& batch, Index slots,
+                                            const DecideOptions& options) {
+  const std::vector<Request> requests = requests_of(batch);
+  const WithoutGil released;
+  return agent.rank_batch(requests, slots, options);
+}
+
+/// The arm, the mean, the interval and the chance to be the best, of each arm in each context.
+auto beliefs_for(const LiveAgent& agent, const Batch& batch) {
+  const std::vector<Request> requests = requests_of(batch);
+  const WithoutGil released;
+  std::vector<std::vector<std::tuple<std::string, double, double, double, double>>> tables;
+  for (const std::vector<ArmBelief>& arms : agent.beliefs_batch(requests)) {
+    auto& rows = tables.emplace_back();
+    for (const auto& [arm, mean, low, high, chance_best] : arms)
+      rows.emplace_back(arm, mean, low, high, chance_best);
+  }
+  return tables;
+}
+
+void learn_events(
+    LiveAgent& agent,
+    const std::vector<std::tuple<std::string, double, std::optional<Index>>>& rewards) {
+  std::vector<EventFeedback> batch;
+  batch.reserve(rewards.size());
+  for (const auto& [event, reward, slot] : rewards) batch.push_back({event, reward, slot});
+  agent.learn_events(batch);
+}
+
+}  // namespace
+
+void bind_live(nb::module_& module) {
   using namespace nb::literals;
   auto decision = nb::class_<Decision>(module, "Decision",
                                        "An arm that was chosen. Give its id back with the reward.")
@@ -126,7 +104,11 @@ void bind_live_agent(nb::module_& module) {
                     const WithoutGil released;
                     return load_live_agent(path, registry);
                   })
-      .def("decide", decide_for, "context"_a, "eligible"_a.none(), "options"_a)
+      .def("decide", decide_for, "context"_a.none(), "eligible"_a.none(), "event"_a.none(),
+           "options"_a)
+      .def("rank", rank_for)
+      .def("beliefs", beliefs_for)
+      .def("learn_events", learn_events, Unlocked())
       .def("learn", nb::overload_cast<DecisionId, double>(&LiveAgent::learn), Unlocked())
       .def(
           "learn_batch",
@@ -148,7 +130,13 @@ void bind_live_agent(nb::module_& module) {
           "retire_arm", [](LiveAgent& agent, const std::string& name) { agent.retire_arm(name); },
           Unlocked())
       .def("active_arms", &LiveAgent::active_arms, Unlocked())
-      .def("discard", &LiveAgent::discard, Unlocked())
+      .def("discard", nb::overload_cast<DecisionId>(&LiveAgent::discard), Unlocked())
+      .def(
+          "discard_event",
+          [](LiveAgent& agent, const std::string& event, std::optional<Index> slot) {
+            agent.discard(event, slot);
+          },
+          "event"_a, "slot"_a.none(), Unlocked())
       .def("pending", &LiveAgent::pending, Unlocked())
       .def("skip_ids_to", &LiveAgent::skip_ids_to, Unlocked())
       .def("reseed", &LiveAgent::reseed, Unlocked())
@@ -165,13 +153,6 @@ void bind_live_agent(nb::module_& module) {
              }());
            })
       .def("save", &LiveAgent::save, Unlocked());
-}
-
-}  // namespace
-
-void bind_live(nb::module_& module) {
-  bind_problem(module);
-  bind_live_agent(module);
 }
 
 }  // namespace lapsrl::python

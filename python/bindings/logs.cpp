@@ -1,3 +1,4 @@
+#include <lapsrl/agents/live_agent.hpp>
 #include <lapsrl/core/data/log/log_frames.hpp>
 #include <lapsrl/experiment/evaluate/output.hpp>
 #include <lapsrl/experiment/loader/agent_loader.hpp>
@@ -34,11 +35,10 @@ void build_log(DecisionLog* self, const std::string& options, std::optional<Fram
 }
 
 /// The summary as CSV and as text, and the warnings.
-std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& log,
-                                                            const std::string& agents,
-                                                            const Extras& extras,
-                                                            const std::string& options,
-                                                            Index jobs) {
+std::tuple<std::string, std::string, Warnings> evaluate_log(
+    const DecisionLog& log, const std::string& agents,
+    const std::vector<std::pair<std::string, const LiveAgent*>>& trained, const Extras& extras,
+    const std::string& options, Index jobs) {
   const auto host = std::make_shared<Host>(Host::Failure::stops_all);
   const Registry registry = registry_with(extras, host);
   Evaluation evaluation{options_of<OfflineOptions>(options, "evaluate"), log};
@@ -51,6 +51,12 @@ std::tuple<std::string, std::string, Warnings> evaluate_log(const DecisionLog& l
         throw ConfigError(node, "has the name of an earlier agent; give it a `name`");
       evaluation.agents.push_back(std::move(agent.entry));
       warnings.insert(warnings.end(), agent.warnings.begin(), agent.warnings.end());
+    }
+    for (const auto& [name, agent] : trained) {
+      if (std::ranges::count(evaluation.agents, name, &AgentEntry::name) > 0)
+        throw InputError("two agents are named '" + name +
+                         "'; give a trained one as (name, agent)");
+      evaluation.agents.push_back({.name = name, .make = agent->copies_for(log.problem)});
     }
     results = run_evaluation(evaluation, host->parallel(jobs));
   });

@@ -67,6 +67,9 @@ NB_MODULE(_lapsrl, module) {
   nb::set_leak_warnings(false);  // A callback that refers to its own agent keeps both alive.
   watch_for_exit();
   nb::register_exception_translator(translate_error);
+  const nb::exception<StoreError> store_error(module, "StoreError", PyExc_OSError);
+  store_error.attr("__doc__") =
+      "A store cannot be read or written now. The call has changed nothing.";
   module.def("version", [] { return std::string(version()); });
   module.def("components", describe_components);
   module.def("load_plugin", load_plugin);
@@ -85,6 +88,7 @@ NB_MODULE(_lapsrl, module) {
   bind_commands(module);
   bind_results(module);
   bind_sampling(module);
+  bind_problem(module);
   bind_live(module);
   bind_logs(module);
 }

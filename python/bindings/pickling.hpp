@@ -23,12 +23,16 @@ void pickle_persisted(nb::class_<Kind> type, std::string_view kind) {
       });
 }
 
-/// Makes an aggregate pickle as these, which are all its fields in order.
+/// Makes an aggregate pickle as these, which are all its fields in order. A pickle may lack the
+/// last.
 template <class Kind, class... Fields>
 void pickle_fields(nb::class_<Kind> type, Fields Kind::*... fields) {
   type.def("__getstate__", [=](const Kind& self) { return std::tuple(self.*fields...); })
-      .def("__setstate__", [](Kind* self, const std::tuple<Fields...>& state) {
-        std::apply([&](const Fields&... values) { new (self) Kind{values...}; }, state);
+      .def("__setstate__", [=](Kind* self, const nb::tuple& state) {
+        Kind loaded;
+        std::size_t k = 0;
+        ((k < state.size() ? void(loaded.*fields = nb::cast<Fields>(state[k++])) : void()), ...);
+        new (self) Kind(std::move(loaded));
       });
 }
 

@@ -3,13 +3,14 @@
 # NumPy comes in first, with this. Under conda it brings a newer libstdc++ than the module would.
 from ._agents import Agent, Report, make_agent
 from ._envs import Environment, register_environments
+from ._evaluation import Evaluation, evaluate
 from ._experiments import Results, read_results, run
 from ._figures import Figure
-from ._lapsrl import Decision, Feature
+from ._lapsrl import Decision, Feature, StoreError
 from ._lapsrl import version as _version
 from ._likelihood import Likelihood, torch_gradient
 from ._live import LiveAgent, Problem
-from ._logs import Evaluation, Log, evaluate
+from ._logs import Log
 from ._options import Components, load_plugin
 from ._policies import Policy, load_policy
 from ._sampling import Fit, sample
@@ -45,6 +46,7 @@ __all__ = [
     "Report",
     "Results",
     "Simulator",
+    "StoreError",
     "Task",
     "agents",
     "envs",

@@ -1,15 +1,13 @@
-"""Logs of decisions, and offline evaluation."""
+"""Logs of decisions."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from . import _lapsrl
-from ._extras import Extras
 from ._frames import FrameColumn, categorical_names, frame_columns
 from ._options import takes_options
-from ._values import Columns, columns_of, listed, to_json, warn
+from ._values import listed, to_json, warn
 
 
 def _table(
@@ -31,8 +29,9 @@ class Log:
 
     @takes_options("log")
     def __init__(self, path: Any, problem: _lapsrl.Problem | None = None, **options: Any) -> None:
-        """Reads a CSV file or a pandas data frame. `items` may be either too.
+        """Reads a CSV file, a pandas data frame or a live agent's store.
 
+        items: A CSV file or a frame too.
         problem: That of an agent which is to learn the log. Default: learned from the log.
 
         A frame's types decide what is a number, and its `eligible` column may hold lists. Messages
@@ -54,33 +53,3 @@ class Log:
 
     def __len__(self) -> int:
         return len(self._own)
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """`summary` has the columns of `lapsrl evaluate`'s summary.csv."""
-
-    summary: Columns
-    warnings: list[str]
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
-
-
-@takes_options("offline")
-def evaluate(log: Log, agents: Sequence[Any] = (), *, jobs: int = 0, **options: Any) -> Evaluation:
-    """Estimates what each of these entries of a config's `agents`, and the log's policies, earn."""
-    if isinstance(agents, str | Mapping):
-        raise ValueError("agents: must be a list")
-    extras = Extras()
-    entries = to_json([extras.agent(entry) for entry in agents])
-    table, text, messages = _lapsrl.evaluate(
-        log._own, entries, extras.types, to_json(options), jobs
-    )
-    if not log._own.has_propensities:
-        messages.insert(
-            0, "the log has no propensities, so its arms are taken to have been equally likely"
-        )
-    warn(messages)
-    return Evaluation(columns_of(table, ("agent",)), messages, text)

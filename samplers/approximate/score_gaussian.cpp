@@ -90,7 +90,8 @@ void ScoreGaussian::update(const Potential& potential, Revisits revisits,
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
-    if (fit(rows() - 1, watcher, /*is_new=*/true) >= revisits.settled_variance || tail_size_ > 0) revisit();
+    if (fit(rows() - 1, watcher, /*is_new=*/true) >= revisits.settled_variance || tail_size_ > 0)
+      revisit();
   }
 }
 

@@ -12,6 +12,7 @@
 #include <lapsrl/core/data/name_index.hpp>
 #include <lapsrl/core/decision_log.hpp>
 #include <lapsrl/core/estimate.hpp>
+#include <lapsrl/core/store/store_log.hpp>
 #include <lapsrl/core/text/characters.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
@@ -110,6 +111,8 @@ class LogReader {
     if (options_.eligible) names.push_back(*options_.eligible);
     for (const auto& source : sources()) names.push_back(source.name);
     const std::set<std::string> needed = keep_columns(names);
+    for (const auto& source : sources())
+      table_.columns[table_.find(source.name)].is_optional = source.optional;
     detail::settle_missing(table_, options_.missing, needed);
     action_ = table_.take(options_.action);
     reward_ = table_.take(options_.reward);
@@ -332,6 +335,7 @@ DecisionLog detail::read_log(const DecisionLogOptions& options, LogFrames frames
   refuse_if(!options.sparse.empty(), "sparse");
   refuse_if(options.items.has_value(), "items");
   refuse_if(!options.pairs.empty(), "pairs");
+  if (!frames.log && is_sqlite_file(options.path)) return read_store_log(options, known);
   return LogReader(options, std::move(frames), known).read();
 }
 
