@@ -39,8 +39,8 @@ void BayesMoss::find_indices(const Observation& context, const Offer& offer) {
   for (const Belief& arm : arms) {
     const double variance = square(arm.deviation());
     const double rivals = std::max(precision * variance - 1, 0.0);
-    const double bonus = std::sqrt(2 * variance * std::log(1 + weight * rivals));
-    indices_.push_back(Belief::normal(arm.mean() + bonus, square(options_.noise) * variance));
+    const double bound = arm.above(std::sqrt(2 * std::log(1 + weight * rivals)));
+    indices_.push_back(Belief::normal(bound, square(options_.noise) * variance));
   }
 }
 

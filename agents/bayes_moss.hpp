@@ -29,7 +29,8 @@ struct BayesMossOptions {
 ///   m + s sqrt(2 log(1 + exploration R / K)) + noise s N(0, 1),   R = sum of (s / s_b)^2
 ///
 /// where b runs over the others of the K arms on offer. That is the index of MOSS (Audibert and
-/// Bubeck, 2009), with posterior precisions in place of counts of pulls.
+/// Bubeck, 2009), with posterior precisions in place of counts of pulls. For a Beta, the first two
+/// terms are Belief::above().
 ///
 /// Thompson sampling explores by how uncertain an arm is. In many dimensions all arms stay
 /// uncertain, and little of what one pull teaches is used again. Here an arm is explored by how
@@ -81,7 +82,7 @@ class BayesMoss final : public Agent,
   Owned<Model> model_;
   BanditModel* bandit_;
   Rng rng_;
-  detail::ArmBeliefs beliefs_;
+  detail::ArmBeliefs beliefs_{detail::ArmBeliefs::Common::left_out};
   std::vector<Belief> indices_;
   Vector scratch_;
 };

@@ -51,6 +51,11 @@ Belief Belief::beta(double alpha, double beta) {
   return belief;
 }
 
+double Belief::wilson_bound(double z) const {
+  const double share = square(z) / (alpha_ + beta_ + 1);
+  return (mean_ + share / 2 + std::sqrt(square(z * deviation_) + square(share / 2))) / (1 + share);
+}
+
 double Belief::cdf(double value) const {
   return alpha_ > 0 ? beta_cdf(alpha_, beta_, value) : normal_cdf((value - mean_) / deviation_);
 }

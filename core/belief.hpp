@@ -20,6 +20,10 @@ class Belief {
   double low() const { return mean_ - 5 * deviation_; }
   double high() const { return mean_ + (alpha_ > 0 ? 9 : 5) * deviation_; }
 
+  /// The value that lies `z` deviations above the mean. For a Beta those are the deviations that it
+  /// would have at that value, as in Wilson's interval, so that its skew is allowed for.
+  double above(double z) const { return alpha_ > 0 ? wilson_bound(z) : mean_ + z * deviation_; }
+
   double cdf(double value) const;
   /// The ends of its central 95% interval.
   std::pair<double, double> interval() const;
@@ -28,6 +32,8 @@ class Belief {
   void fill(Rng& rng, std::span<double> draws) const;
 
  private:
+  double wilson_bound(double z) const;
+
   double mean_ = 0;
   double deviation_ = 1;
   double alpha_ = 0;  ///< 0 if it is normal.

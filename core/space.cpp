@@ -49,6 +49,7 @@ Space Space::unbounded(Index dimension) {
 }
 
 void Space::check_magnitude(const Point& point, std::string_view what) const {
+  if (point.vector().cwiseAbs().sum() <= limits::observed_value) return;
   for (Index i = 0; i < std::min(point.size(), dimension()); ++i) {
     const double size = std::abs(point[i]);
     if (size <= limits::observed_value || !std::isfinite(size)) continue;

@@ -87,7 +87,10 @@ bool SharedArms::refit_prior() {
   next_refit_ = scales().added() + potential_.size();
   if (!detail::spreads_differ(potential_.features(), learned)) return false;
   spreads_ = std::move(learned);
-  return true;
+  potential_.set_spreads(spreads_);
+  begin_generation();
+  gaussians().rescale(*this);
+  return false;
 }
 
 void SharedArms::persist_prior(Archive& archive) {
@@ -148,9 +151,7 @@ void SharedArms::point_estimate(Vector& parameters) const { kept_gaussian(0).mea
 
 double SharedArms::expected_reward(const Observation& context, Index arm) const {
   lay_out(context, arm, scratch_);
-  const ScoreGaussian& gaussian = kept_gaussian(0);
-  const double score =
-      gaussian.head_mean().dot(scratch_.row.head) + gaussian.tail_score(scratch_.row.tail).mean;
+  const double score = kept_gaussian(0).mean_score(scratch_.row);
   return spec().binary_rewards ? sigmoid(score) : score_units().value(score);
 }
 

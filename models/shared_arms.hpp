@@ -102,6 +102,7 @@ class SharedArms final : public BanditModel {
     return expected_reward(context, arm);
   }
   bool refit_prior() override;
+  void hasten_refit() override { next_refit_ = 0; }
   void persist_prior(Archive& archive) override;
   bool succeeds(std::string_view model) const override;
   void persist_state(Archive& archive) override;

@@ -42,7 +42,8 @@ void ArmBeliefs::read_scores(const BanditModel& model, BlockGaussians& gaussians
   // The arms differ only in their own weights.
   const ScoreGaussian& gaussian = *gaussians.of(model, 0);
   score_.row.tail.resize(score_.shared);
-  const Moments shared = gaussian.score(score_.row);
+  const Moments shared = common_ == Common::kept ? gaussian.score(score_.row)
+                                                 : Moments{gaussian.mean_score(score_.row)};
   for (const Index arm : offer.arms) {
     model.lay_out_own(arm, score_);
     const Moments own = gaussian.tail_score(std::span(score_.row.tail).subspan(score_.shared));

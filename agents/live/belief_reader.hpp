@@ -33,7 +33,7 @@ class BeliefReader {
   std::optional<Owned<Agent>> twin_;
   Matrix draws_;              ///< Of the twin's parameters, with a row for each.
   BlockGaussians gaussians_;  ///< For a model that keeps none.
-  ArmBeliefs marginals_;
+  ArmBeliefs marginals_{ArmBeliefs::Common::kept};
   SharedScores shared_;
 };
 

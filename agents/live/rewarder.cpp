@@ -73,7 +73,7 @@ void Rewarder::check(const NamedReward& given) {
   const DecisionRecord& record = find(given.name);
   if (record.outcome == Outcome::pending || record.outcome == Outcome::defaulted) {
     // Files of the first releases may hold a context that decide() would now refuse.
-    if (!(record.context.vector().array().abs() <= limits::observed_value).all())
+    if (record.context.vector().cwiseAbs().sum() > limits::observed_value)
       Space::unbounded(record.context.size())
           .check_magnitude(record.context, "the decision's context");
     changes_.push_back(

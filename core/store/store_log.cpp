@@ -70,6 +70,7 @@ class StoreLogReader {
     log_.contexts.resize(most, log_.problem.encoding.size());
     log_.pair_features.setZero(pairs > 0 ? most * arms() : 0, pairs);
     store_.read_decisions([&](const auto&... row) { take(row...); });
+    store_.require(rewarded_ == most, "a reward or its decision is missing");
     log_.contexts.conservativeResize(log_.rows(), Eigen::NoChange);
     if (pairs > 0) log_.pair_features.conservativeResize(log_.rows() * arms(), Eigen::NoChange);
     warn_of(store_.tally().pending(), "still await a reward");
@@ -98,14 +99,16 @@ class StoreLogReader {
   }
 
   void take(const DecisionRecord& record, const OfferRecord& offer, Index arm_changes) {
+    const bool has_reward =
+        record.outcome == Outcome::rewarded || record.outcome == Outcome::defaulted;
+    rewarded_ += has_reward ? 1 : 0;
     if (!record.propensity) return;
     store_.require(arm_changes >= 0 && arm_changes <= active_.changes(), "an arm is missing");
     if (record.slot == 0) {
       slate_ = offer;
       left_ = offer.eligible.empty() ? active_.after(arm_changes) : offer.eligible;
     }
-    if (record.outcome == Outcome::rewarded || record.outcome == Outcome::defaulted)
-      add_row(record);
+    if (has_reward) add_row(record);
     std::erase(left_, record.action);
   }
 
@@ -150,6 +153,7 @@ class StoreLogReader {
   ActiveArms active_;
   OfferRecord slate_;
   std::vector<Index> left_;  ///< The arms that the slate's next slot chooses from.
+  Index rewarded_ = 0;
   double cells_ = 0;
 };
 

@@ -21,6 +21,12 @@ void BanditModel::revise(Index i, double reward) {
     row -= block_of(transitions()[later].action_index) == number ? 1 : 0;
   revise_row(number, row, scales().rewards().winsorized(reward));
   if (gaussian != nullptr) gaussian->revise(block(number), row);
+  // The prior was learned from the rewards as they first were.
+  constexpr Index rows_per_revision = 16;
+  if (gaussian == nullptr || ++revisions_ * rows_per_revision < transitions().size()) return;
+  revisions_ = 0;
+  hasten_refit();
+  if (refit_prior()) rebuild();
 }
 
 const ScoreGaussian& BanditModel::kept_gaussian(Index block) const {
@@ -32,6 +38,7 @@ void BanditModel::persist_gaussians(Archive& archive) {
   if (archive.loading() ? !archive.has("gaussians") : !keeps_gaussians_) return;
   keeps_gaussians_ = true;
   archive("gaussians", gaussians_, *this);
+  archive("revisions", revisions_);
 }
 
 }  // namespace lapsrl

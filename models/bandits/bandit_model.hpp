@@ -58,8 +58,8 @@ class BanditModel : public ScaledModel {
   detail::BlockGaussians& gaussians() const { return gaussians_; }
 
   virtual bool can_revise() const { return false; }
-  /// Gives transition i another reward, in a time that grows only with how many came after it.
-  /// Requires can_revise(), and that no sampler has a chain on this model.
+  /// Gives transition i another reward, in a time that grows only with how many came after it, on
+  /// average. Requires can_revise(), and that no sampler has a chain on this model.
   void revise(Index i, double reward);
 
  protected:
@@ -67,6 +67,8 @@ class BanditModel : public ScaledModel {
 
   /// Gives a row of a block another reward, which is as add() would be given it.
   virtual void revise_row(Index /*block*/, Index /*row*/, double /*reward*/) {}
+  /// Has the next refit_prior() learn, however little data has been added since the last.
+  virtual void hasten_refit() {}
   /// The Gaussian of a block that has LinearScores, which is kept from now on.
   const ScoreGaussian& kept_gaussian(Index block) const;
   /// Ends a use of the gaussians() for which they need not be kept.
@@ -89,6 +91,7 @@ class BanditModel : public ScaledModel {
  private:
   mutable detail::BlockGaussians gaussians_;
   mutable bool keeps_gaussians_ = false;
+  Index revisions_ = 0;  ///< Since they last had the prior learned again.
 };
 
 }  // namespace lapsrl

@@ -100,14 +100,16 @@ Spreads learn_spreads(const SharedPotential& potential, const ScoreGaussian& fit
     spreads.by_group[number] = pooled;
     if (stated || !is_own) continue;
     // That one arm pays all users alike does not show that the others do. So each has a spread of
-    // its own, which only its own data can bring below the hyperprior's scale. Arms with features
-    // are explored through the shared weights, from which wide ones of their own would take.
+    // its own, which only its own data can bring below the hyperprior's scale. It stays at least
+    // the pooled one: an arm that is seldom chosen would else come to seem known. Arms with
+    // features are explored through the shared weights, from which wide ones of their own would
+    // take.
     const double of_arm = features.has_arm_features() ? pooled : std::hypot(pooled, scale);
     spreads.by_group[number] = estimate_spread(SpreadEvidence::Zero(), of_arm);
     auto by_arm = spreads.by_arm.row(number - first_own);
     by_arm.setConstant(spreads.by_group[number]);
     for (const auto& [arm, evidence] : group.by_arm)
-      by_arm[arm] = estimate_spread(evidence, of_arm);
+      by_arm[arm] = std::max(estimate_spread(evidence, of_arm), pooled);
   }
   return spreads;
 }

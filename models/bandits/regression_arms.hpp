@@ -50,6 +50,7 @@ class RegressionArms : public ContextualArmsModel<Arm> {
     this->release_gaussians();
     return has_changed;
   }
+  void hasten_refit() final { slopes_.hasten_refit(); }
   void persist_prior(Archive& archive) final { slopes_.persist(archive); }
 
   SlopeSpread slopes_;

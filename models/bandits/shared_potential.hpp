@@ -13,6 +13,8 @@ class SharedPotential final : public Potential, public LinearScores {
 
   /// Drops all rows. Under a Gaussian link, a target is then `gain` times the score, plus N(0, 1).
   void start_over(double gain, const Spreads& spreads);
+  /// Rows are laid out when they are read, so they stay.
+  void set_spreads(const Spreads& spreads) { features_.set_spreads(spreads); }
   /// Under a logistic link the target is 0 or 1.
   void add(const Observation& context, Index arm, double target);
   void remove_oldest() { rows_.pop_front(); }

@@ -15,6 +15,7 @@ class SlopeSpread {
 
   /// See ScaledModel::refit_prior(). Each block of `model` has the slopes as its first weights.
   bool refit(const BanditModel& model);
+  void hasten_refit() { next_refit_ = 0; }
   void persist(Archive& archive);
 
  private:

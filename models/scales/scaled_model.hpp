@@ -25,6 +25,8 @@ class ScaledModel : public Model {
   virtual void start_over() {}
   /// Calls start_over(), and adds them.
   void rebuild();
+  /// Is called in place of that, by a model that has changed its parameters' meaning by itself.
+  void begin_generation() { ++generation_; }
   /// Gives transition i another reward. Returns false if that has renewed the scales and the model
   /// is built anew. Otherwise its own data must still be changed.
   bool revise_scales(Index i, double reward);

@@ -24,6 +24,11 @@ ScoreGaussian* BlockGaussians::of(const Posterior& posterior, Index block) {
   return &fit.gaussian;
 }
 
+void BlockGaussians::rescale(const Posterior& posterior) {
+  generation_ = posterior.generation();
+  if (!fits_.empty()) fits_.front().gaussian.rescale(posterior.block(0));
+}
+
 void BlockGaussians::persist(Archive& archive, const Posterior& posterior) {
   if (archive.loading()) clear();
   match(posterior);

@@ -13,6 +13,9 @@ class BlockGaussians {
  public:
   /// Null unless the block has a score_model_of() it. It lasts until the next call.
   ScoreGaussian* of(const Posterior& posterior, Index block);
+  /// Keeps the Gaussian of a posterior's only block in its next generation, in which the weights'
+  /// priors have changed. See ScoreGaussian::rescale().
+  void rescale(const Posterior& posterior);
   void clear() { fits_.clear(); }
 
   /// Caches them. `posterior` is loaded first.

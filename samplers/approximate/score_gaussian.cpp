@@ -22,6 +22,11 @@ constexpr Index longest_saved_tail = Index{1} << 23;
 
 Site operator-(Site a, Site b) { return {a.precision - b.precision, a.shift - b.shift}; }
 
+/// What a site of a weight's term in a score says of the weight, whose feature has this value.
+Site of_weight(Site term, double value) {
+  return {square(value) * term.precision, value * term.shift};
+}
+
 /// The factor by which a site raises the precision of a score.
 double narrowing(Moments score, Site site) { return 1 + site.precision * score.variance; }
 
@@ -46,10 +51,14 @@ const double* ScoreGaussian::pad(const double* values) const {
   return input_.data();
 }
 
-void ScoreGaussian::reset(Index first) {
+void ScoreGaussian::clear_moments() {
   mean_.setConstant(model_.head, model_.prior_mean);
   root_.resize(0);
   tail_.reset({model_.prior_mean, square(model_.prior_std)});
+}
+
+void ScoreGaussian::reset(Index first) {
+  clear_moments();
   sites_.clear();
   starts_.assign(1, 0);
   first_ = cursor_ = first;
@@ -78,30 +87,46 @@ void ScoreGaussian::update(const Potential& potential, Revisits revisits,
   if (model_.link == ScoreLink::gaussian && tail_size_ == 0) revisits.count = 0;
   // Under a window the posterior never settles.
   if (first > 0) revisits.settled_variance = 0;
-  const auto revisit = [&] {
-    for (Index k = 0; k < std::min(revisits.count, rows() - 1); ++k) {
-      if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
-      const Index i = cursor_++ - first_;
-      scores.read_row(i, row_);
-      fit(i, watcher, /*is_new=*/i == rows() - 1);
-    }
-  };
   while (rows() < size) {
     scores.read_row(rows(), row_);
     starts_.push_back(starts_.back() + 1 + std::ssize(row_.tail));
     sites_.resize(starts_.back() - starts_.front());
     if (fit(rows() - 1, watcher, /*is_new=*/true) >= revisits.settled_variance || tail_size_ > 0)
-      revisit();
+      revisit(scores, revisits.count, watcher);
+  }
+}
+
+void ScoreGaussian::revisit(const LinearScores& scores, Index count, detail::SiteWatcher* watcher) {
+  for (Index k = 0; k < std::min(count, rows() - 1); ++k) {
+    if (cursor_ < first_ || cursor_ >= first_ + rows()) cursor_ = first_;
+    const Index i = cursor_++ - first_;
+    scores.read_row(i, row_);
+    fit(i, watcher, /*is_new=*/i == rows() - 1);
   }
 }
 
 void ScoreGaussian::revise(const Potential& potential, Index i) {
-  potential.abilities().linear_scores->read_row(i, row_);
+  // A changed outcome is mostly a surprise, and puts the other sites further out than a new one.
+  constexpr Index revisits = 16;
+  const LinearScores& scores = *potential.abilities().linear_scores;
+  scores.read_row(i, row_);
   Site& head_site = sites_[starts_[i] - starts_.front()];
   if (model_.link == ScoreLink::logistic) head_site.shift *= -1;  // As the features are negated.
-  if (fit(i, nullptr, /*is_new=*/true) < infinity) return;
+  if (fit(i, nullptr, /*is_new=*/true) < infinity) return revisit(scores, revisits, nullptr);
   reset(first_);
   update(potential, {});
+}
+
+void ScoreGaussian::rescale(const Potential& potential) {
+  const LinearScores& scores = *potential.abilities().linear_scores;
+  clear_moments();
+  auto site = sites_.begin();
+  for (Index i = 0; i < rows(); ++i) {
+    scores.read_row(i, row_);
+    multiply_head(head_score(row_.head), *site++);
+    for (const auto [weight, value] : row_.tail)
+      tail_.set(weight, times_site(tail_[weight], of_weight(*site++, value)));
+  }
 }
 
 double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher, bool is_new) {
@@ -116,7 +141,7 @@ double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher, bool is_new) {
   cavities_.clear();
   auto site = head_site;
   for (const auto [weight, value] : row_.tail) {
-    const Site removal = Site() - *++site;
+    const Site removal = Site() - of_weight(*++site, value);
     if (narrowing(tail_[weight], removal) < least_remainder) return infinity;
     const Moments cavity = cavities_.emplace_back(times_site(tail_[weight], removal));
     total.mean += value * cavity.mean;
@@ -126,17 +151,15 @@ double ScoreGaussian::fit(Index i, detail::SiteWatcher* watcher, bool is_new) {
                                    ? detail::logistic_site(total)
                                    : detail::MatchedSite{{1, row_.target}};
   const auto part = [&, &of_sum = whole](Moments cavity, double value) {
-    const Site own =
-        share_of(of_sum, {total.mean - value * cavity.mean,
-                          std::max(total.variance - square(value) * cavity.variance, 0.0)});
-    return Site{square(value) * own.precision, value * own.shift};
+    return share_of(of_sum, {total.mean - value * cavity.mean,
+                             std::max(total.variance - square(value) * cavity.variance, 0.0)});
   };
 
   site = head_site;
   auto cavity = cavities_.begin();
   for (const auto [weight, value] : row_.tail) {
     const Site matched = part(*cavity++, value);
-    tail_.set(weight, times_site(tail_[weight], matched - *++site));
+    tail_.set(weight, times_site(tail_[weight], of_weight(matched - *++site, value)));
     *site = matched;
   }
   const Site matched = part(head_cavity, 1);
@@ -159,7 +182,7 @@ bool ScoreGaussian::drop_oldest() {
   if (narrowing(head, Site() - *site) < least_remainder) return false;
   multiply_head(head, Site() - *site);
   for (const auto [weight, value] : row_.tail) {
-    const Site removal = Site() - *++site;
+    const Site removal = Site() - of_weight(*++site, value);
     if (weight >= tail_size_ || narrowing(tail_[weight], removal) < least_remainder) return false;
     tail_.set(weight, times_site(tail_[weight], removal));
   }

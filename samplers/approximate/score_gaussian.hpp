@@ -65,6 +65,10 @@ class ScoreGaussian {
   /// its label. Requires that update() was the last call before the change.
   void revise(const Potential& potential, Index i);
 
+  /// Takes in that each weight's feature has been multiplied by a positive factor, as when its
+  /// prior is changed. The sites stay. Requires that update() was the last call before the change.
+  void rescale(const Potential& potential);
+
   /// No weight, and no direction of them, has a larger deviation. It requires update().
   double prior_std() const { return model_.prior_std; }
   const Vector& head_mean() const { return mean_; }
@@ -78,6 +82,9 @@ class ScoreGaussian {
     const Moments head = head_score(row.head);
     const Moments rest = tail_score(row.tail);
     return {head.mean + rest.mean, head.variance + rest.variance};
+  }
+  double mean_score(const ScoreRow& row) const {
+    return mean_.dot(row.head) + tail_score(row.tail).mean;
   }
   /// Of one weight, counted from the first of the head.
   Moments marginal(Index weight) const;
@@ -98,10 +105,12 @@ class ScoreGaussian {
   /// The size of the triangle, and a copy of the head's `values` with zeros up to it.
   Index padded() const;
   const double* pad(const double* values) const;
+  void clear_moments();
   void reset(Index first);
   /// Matches the sites of observation i, which `row_` holds. Returns its score's variance before,
   /// or infinity if rounding kept it from that.
   double fit(Index i, detail::SiteWatcher* watcher, bool is_new);
+  void revisit(const LinearScores& scores, Index count, detail::SiteWatcher* watcher);
   /// Divides the oldest observation's sites out, or returns false if rounding would spoil that.
   bool drop_oldest();
   /// Multiplies the head's Gaussian by a site of the features last given to head_score().
@@ -113,7 +122,7 @@ class ScoreGaussian {
   Vector root_;
   detail::SparseMoments tail_;
   Index tail_size_ = 0;
-  /// For each observation, the head's site and then one for each entry of its tail.
+  /// For each observation, a site for each term of its score: the head, and each entry of its tail.
   std::deque<Site> sites_;
   /// Where each observation's sites begin, and where the last one's end, counting dropped ones.
   std::deque<Index> starts_;

@@ -170,7 +170,10 @@ TEST_CASE("a propensity is the chance of the action") {
     }
     CHECK_EQ(seen, 3);
   };
-  check(LiveAgent(two_arms), better, 4.5 * std::sqrt(better * (1 - better) / 4000));
+  const auto thompson = [](const EnvSpec& spec, std::uint64_t seed) {
+    return LaPsrl(GaussianArms(spec), Greedy(), {.seed = seed});
+  };
+  check(LiveAgent(two_arms, thompson), better, 4.5 * std::sqrt(better * (1 - better) / 4000));
   const auto greedy = [](const EnvSpec& spec, std::uint64_t seed) {
     return EpsilonGreedy(GaussianArms(spec), Greedy(), {.epsilon = 0.3, .seed = seed});
   };
@@ -183,7 +186,7 @@ TEST_CASE("an added arm is explored, and pending decisions outlive the change") 
   const Decision early = agent.decide();
   CHECK_EQ(agent.add_arm("c"), 2);
   CHECK_EQ(agent.problem().arms.back(), "c");
-  CHECK_NEAR(count_of(agent, "c", {}), 50, 20);  // Half of its prior is above the others.
+  CHECK_EQ(count_of(agent, "c", {}), 100);  // Far less is known of it than of the others.
   agent.learn(early.id, 1);
   for (int k = 0; k < 50; ++k) {
     const Decision decision = agent.decide();

@@ -44,6 +44,10 @@ TEST_CASE("threads can share a live agent, through every call that it has") {
       agent.learn(log);
       agent.skip_ids_to(2);
       agent.reseed(k);
+      const Record context{{"x", k}, {"kind", "p"}};
+      CHECK_EQ(agent.beliefs(context).size(), k + 3);
+      agent.rank(context, 2, {.event = std::to_string(k)});
+      for (const Index slot : {0, 1}) agent.discard(std::to_string(k), slot);
       agent.save(path);
       CHECK_GE(LiveAgent::load(path).problem().arms.size(), 3);
       CHECK_LE(agent.pending().size(), ids.size());

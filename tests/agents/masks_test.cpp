@@ -92,7 +92,7 @@ TEST_CASE("a bad mask is refused, and changes nothing") {
 }
 
 TEST_CASE("a bandit's agents take the best arm that is allowed") {
-  for (const char* entry : {"lapsrl", "ucb", "kl_ucb", "ids"}) {
+  for (const char* entry : {"lapsrl", "ucb", "kl_ucb", "ids", "bayes_moss"}) {
     Owned<Environment> env = environment_from("{type: gaussian_bandit, means: [0, 5, 10]}");
     Owned<Agent> agent = agent_from(entry, env->spec());
     for (Index pull = 0; pull < 300; ++pull) {

@@ -195,7 +195,7 @@ TEST_CASE("forgotten data and added arms continue bit for bit") {
 
 TEST_CASE("agents with contexts continue bit for bit") {
   for (const Index window : {0, 25}) {
-    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "ucb", "ids"}) {
+    for (const char* agent : {"psrl", "lapsrl", "epsilon_greedy", "ucb", "ids", "bayes_moss"}) {
       check_continuation({linear, agent, window, 2}, 200);
     }
     for (const char* agent : {"lapsrl, sampler: {max_steps: 100}", "epsilon_greedy"}) {

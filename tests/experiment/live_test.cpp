@@ -42,7 +42,7 @@ void check_file_is_enough(LiveAgent agent) {
 
 TEST_CASE("a live agent from a config is loaded from its file alone") {
   for (const char* agent :
-       {"psrl", "ucb", "ids", "random", "{type: epsilon_greedy, epsilon: 0.4}",
+       {"psrl", "ucb", "ids", "bayes_moss", "random", "{type: epsilon_greedy, epsilon: 0.4}",
         "{type: lapsrl, init: cold, sampler: mala, model: {prior: {type: student_t, scale: 0.1}}}",
         "{type: lapsrl, model: {type: neural_arms, hidden: [3]}}"}) {
     INFO(std::string(agent));
@@ -50,7 +50,7 @@ TEST_CASE("a live agent from a config is loaded from its file alone") {
   }
 }
 
-TEST_CASE("the default live agent is the one that a config calls lapsrl") {
+TEST_CASE("the default live agent is the one that a config calls bayes_moss") {
   for (const bool contexts : {false, true}) {
     for (const bool binary : {false, true}) {
       check_file_is_enough(LiveAgent(problem(contexts, binary)));

@@ -67,6 +67,7 @@ inline std::vector<Sample> samples() {
           {"rlsvi", {tabular, "rlsvi"}},
           {"kl_ucb", {bernoulli, "kl_ucb", 9, 1}},
           {"ids", {bernoulli, "ids"}},
+          {"bayes_moss", {logistic, "bayes_moss", 9, 1}},
           {"oracle", {pendulum, fmt::format("{{type: oracle, {}}}", small_icem)}},
           {"random", {gaussian, "random", 0, 1}}};
 }
