@@ -11,22 +11,33 @@
 #include <lapsrl/planners/greedy.hpp>
 
 namespace lapsrl {
+namespace {
+
+OptionError unfit(const Model& model) {
+  return {"model",
+          fmt::format("bayes_moss needs normal or Beta posteriors of the arms, which this {} "
+                      "has not. The agent lapsrl takes any model",
+                      model.name())};
+}
+
+BanditModel* as_bandit(Model& model) {
+  model.spec().require_bandit("bayes_moss");
+  auto* const bandit = dynamic_cast<BanditModel*>(&model);
+  return bandit != nullptr ? bandit : throw unfit(model);
+}
+
+}  // namespace
 
 BayesMoss::BayesMoss(Owned<Model> model, const Options& options)
     : options_(validated(options)),
       model_(std::move(model)),
-      bandit_(dynamic_cast<BanditModel*>(&*model_)),
-      rng_(derive_seed(options.seed, 0, "agent")) {
-  const EnvSpec& spec = model_->spec();
-  spec.require_bandit("bayes_moss");
-  if (bandit_ != nullptr) {
-    bandit_->keep_gaussians();
-    const Observation origin = Vector::Zero(spec.observation_space.dimension());
-    if (!beliefs_.of(*bandit_, bandit_->gaussians(), origin, Offer::all(1)).empty()) return;
-  }
-  throw OptionError("model", fmt::format("bayes_moss needs normal or Beta posteriors of the arms, "
-                                         "which this {} has not. The agent lapsrl takes any model",
-                                         model_->name()));
+      bandit_(as_bandit(*model_)),
+      rng_(derive_seed(options.seed, 0, "agent")),
+      unvaried_(*bandit_) {
+  bandit_->keep_gaussians();
+  const Observation origin = Vector::Zero(bandit_->spec().observation_space.dimension());
+  if (beliefs_.of(*bandit_, bandit_->gaussians(), origin, Offer::all(1)).empty())
+    throw unfit(*bandit_);
 }
 
 void BayesMoss::find_indices(const Observation& context, const Offer& offer) {
@@ -42,14 +53,17 @@ void BayesMoss::find_indices(const Observation& context, const Offer& offer) {
     const double bound = arm.above(std::sqrt(2 * std::log(1 + weight * rivals)));
     indices_.push_back(Belief::normal(bound, square(options_.noise) * variance));
   }
+  trial_share_ = unvaried_.share(offer, bandit_->transitions().size(), trials_);
 }
 
 ArmChoice BayesMoss::choose_among(const Observation& context, const Offer& offer,
                                   std::optional<Index> draws) {
+  if (draws == 0) return detail::choose_by_chances(probabilities(context, offer), rng_);
   find_indices(context, offer);
-  if (draws == 0) return detail::choose_by_chances(indices_, scratch_, rng_);
   scratch_.resize(offer.size());
   return detail::choose_repeatedly(draws, [&] {
+    if (trial_share_ > 0 && rng_.uniform() < trial_share_)
+      return trials_[rng_.index(std::ssize(trials_))];
     for (Index k = 0; k < offer.size(); ++k) scratch_[k] = indices_[k].draw(rng_);
     return random_argmax(scratch_, rng_);
   });
@@ -59,6 +73,8 @@ Vector BayesMoss::probabilities(const Observation& context, const Offer& offer) 
   find_indices(context, offer);
   Vector chances;
   fill_chances_of_best(indices_, chances);
+  chances *= 1 - trial_share_;
+  for (const Index k : trials_) chances[k] += trial_share_ / static_cast<double>(trials_.size());
   return chances;
 }
 
@@ -74,6 +90,12 @@ void BayesMoss::observe(const Observation& observation, const Action& action, co
   if (observation.size() > 0)
     bandit_->spec().observation_space.check_magnitude(observation, "the observation");
   bandit_->observe(observation, action, step);
+  unvaried_.add(action.index(), step.reward);
+}
+
+void BayesMoss::revise(Index position, double reward) {
+  bandit_->revise(position, reward);
+  unvaried_.add(bandit_->transitions()[position].action_index, reward);
 }
 
 void BayesMoss::catch_up() {
@@ -100,6 +122,7 @@ void BayesMoss::persist(Archive& archive) {
   if (saved_by != "lapsrl") archive.same("agent", "bayes_moss");
   archive("model", *model_);
   archive("rng", rng_);
+  unvaried_.persist(archive, *model_);
 }
 
 }  // namespace lapsrl

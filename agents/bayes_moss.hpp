@@ -6,6 +6,7 @@
 #include <lapsrl/agents/abilities.hpp>
 #include <lapsrl/agents/agent.hpp>
 #include <lapsrl/agents/bandits/arm_beliefs.hpp>
+#include <lapsrl/agents/bandits/unvaried_arms.hpp>
 #include <lapsrl/core/owned.hpp>
 
 namespace lapsrl {
@@ -35,7 +36,8 @@ struct BayesMossOptions {
 /// Thompson sampling explores by how uncertain an arm is. In many dimensions all arms stay
 /// uncertain, and little of what one pull teaches is used again. Here an arm is explored by how
 /// much less is known of it than of its rivals, which is large only in contexts that have recurred.
-/// The noise spreads the decisions that are made before their rewards come.
+/// The noise spreads the decisions that are made before their rewards come. Arms whose rewards have
+/// never varied are also tried now and then; see UnvariedArms.
 class BayesMoss final : public Agent,
                         public HasPolicy,
                         public HasPosterior,
@@ -71,11 +73,11 @@ class BayesMoss final : public Agent,
     bandit_->forget(observation, action, step);
   }
   bool can_revise() const override { return bandit_->can_revise(); }
-  void revise(Index position, double reward) override { bandit_->revise(position, reward); }
+  void revise(Index position, double reward) override;
   void add_arm() override { bandit_->add_arm(); }
 
  private:
-  /// Fills `indices_` with the distribution of each arm's index.
+  /// Fills `indices_` with the distribution of each arm's index, and finds the trials.
   void find_indices(const Observation& context, const Offer& offer);
 
   Options options_;
@@ -84,6 +86,10 @@ class BayesMoss final : public Agent,
   Rng rng_;
   detail::ArmBeliefs beliefs_{detail::ArmBeliefs::Common::left_out};
   std::vector<Belief> indices_;
+  detail::UnvariedArms unvaried_;
+  /// The positions of those in the last offer, and the chance of trying one of them.
+  std::vector<Index> trials_;
+  double trial_share_ = 0;
   Vector scratch_;
 };
 

@@ -208,8 +208,8 @@ class LiveAgent {
   /// retried.
   void learn(std::string_view event, double reward, std::optional<Index> slot = {});
   void learn_events(std::span<const EventFeedback> batch);
-  /// The same for past decisions, oldest first, which need no ids. Arms are matched by name. Read
-  /// the log with problem(), or make the agent from the log's problem.
+  /// The same for past decisions, oldest first, which need no ids. Arms and features are matched by
+  /// name, and an optional feature may be absent.
   void learn(const DecisionLog& log);
 
   /// Gives up on a decision whose reward will never come. Throws InputError unless it is pending.
@@ -242,8 +242,8 @@ class LiveAgent {
   PosteriorDraws posterior(Index draws) const;
 
   /// Builds copies of the agent as it is now, which play the decisions of a log of this problem,
-  /// for evaluate_offline(). Arms are matched by name, and those that it lacks are added. Throws
-  /// InputError if the log is encoded otherwise, or the agent cannot be saved.
+  /// for evaluate_offline(). Arms and features are matched by name, and it chooses only its active
+  /// arms. Throws InputError if the log is encoded otherwise, or the agent cannot be saved.
   Factory copies_for(const BanditProblem& logged) const;
 
   /// Writes everything above to a file, atomically. Other calls wait only while it is copied. The

@@ -89,8 +89,7 @@ std::string Space::describe() const {
 }
 
 bool Space::is_finite(const Point& point) {
-  return std::ranges::all_of(std::span(point.vector().data(), point.size()),
-                             [](double value) { return std::isfinite(value); });
+  return std::isfinite(point.vector().sum()) || point.vector().allFinite();  // A sum may overflow.
 }
 
 bool Space::within_bounds(const Point& point) const {

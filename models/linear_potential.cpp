@@ -164,10 +164,13 @@ void LinearPotential::set_target(Index row, double target) {
   const Index count = dimension();
   const double change = target / noise_std_ - rows_[row][count];
   rows_.writable(row)[count] += change;
-  data_.col(count).head(count) +=
-      change * detail::least_norm_solve(data_.topLeftCorner(count, count).transpose(),
-                                        rows_[row].head(count));
-  if (old_rows_ > 0) fold_parts();
+  const auto move = [&](Triangle& triangle) {
+    triangle.col(count).head(count) +=
+        change * detail::least_norm_solve(triangle.topLeftCorner(count, count).transpose(),
+                                          rows_[row].head(count));
+  };
+  move(data_);
+  if (old_rows_ > 0) row < old_rows_ ? fold_parts() : move(newer_);
   derive_posterior();
 }
 

@@ -8,7 +8,8 @@ ArmChoice ArmSampler::choose(const Round& round, ChoosesArms& planner, Index bes
                              std::optional<Index> draws) {
   if (const auto known = draws == 0 && best_of == 1 ? beliefs(round) : std::span<const Belief>();
       !known.empty()) {
-    return choose_by_chances(known, values_, round.rng);
+    fill_chances_of_best(known, values_);
+    return choose_by_chances(values_, round.rng);
   }
   values_.resize(round.offer.size());
   return choose_repeatedly(draws, [&] {

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include <lapsrl/agents/agent.hpp>
-#include <lapsrl/core/belief.hpp>
 #include <lapsrl/core/offer.hpp>
 
 namespace lapsrl::detail {
@@ -20,10 +19,8 @@ inline ArmChoice choose_uniformly(const Offer& offer, std::optional<Index> draws
   return choice;
 }
 
-/// Draws an arm by its chance to be the highest of these independent values, and overwrites
-/// `chances` with those. So the propensity is the true one, whatever the quadrature's error.
-inline ArmChoice choose_by_chances(std::span<const Belief> values, Vector& chances, Rng& rng) {
-  fill_chances_of_best(values, chances);
+/// Draws an arm by these, so the propensity is the true one however they were found.
+inline ArmChoice choose_by_chances(const Vector& chances, Rng& rng) {
   const Index position = rng.categorical(std::span(chances.data(), chances.size()));
   return {position, chances[position]};
 }

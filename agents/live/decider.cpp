@@ -96,6 +96,7 @@ void Decider::choose(Question& question, Index slots, std::optional<Index> draws
 
 void Decider::note_offer(const Offer& offer, OfferRecord& record) {
   const Index pairs = learner_.problem().pair_encoding.size();
+  record.arm_changes = learner_.arms().changes();
   record.eligible.clear();
   if (pairs > 0 || offer.arms.size() < learner_.arms().active().size())
     record.eligible = offer.arms;

@@ -57,13 +57,15 @@ void Learner::adopt(Owned<Agent> agent, Retention retention) {
 
 void Learner::widen(Index slots) {
   const BanditProblem wider = with_slots(slots);
-  Owned<Agent> successor = build(wider, derive_seed(seed_, learned(), "successor"));
+  const std::uint64_t seed = derive_seed(seed_, 0, "successor");
+  Owned<Agent> successor = build(wider, seed);
   Retention taught =
       retention_.hand_over(*successor, features_of(wider), [&](const Observation& seen) {
         const auto [context, slot] = problem().without_slot(seen);
         return wider.with_slot(context, slot);
       });
   arms_.set_slots(slots);
+  seed_ = seed;
   adopt(std::move(successor), std::move(taught));
 }
 
@@ -72,6 +74,7 @@ void Learner::restart(LiveArms arms, Index lessons) {
   Retention empty(options_, *fresh, features_of(arms.problem()));
   empty.skip_forgotten(lessons);
   arms_ = std::move(arms);
+  seed_ = derive_seed(seed_, 0, "restart");
   adopt(std::move(fresh), std::move(empty));
 }
 
@@ -89,11 +92,8 @@ void Learner::check_floor(Index arms) const {
 
 ArmChoice Learner::choose(const Observation& context, Index slot, const Offer& offer,
                           std::optional<Index> draws) {
-  if (options_.min_probability > 0) {
-    const Vector chances = probabilities(context, slot, offer);
-    const Index position = rng_.categorical(std::span(chances.data(), chances.size()));
-    return {position, chances[position]};
-  }
+  if (options_.min_probability > 0)
+    return choose_by_chances(probabilities(context, slot, offer), rng_);
   if (retention_.is_hand_over_due()) widen(problem().slots);
   const ArmChoice choice =
       problem().slots == 1 ? agent_->choose_among(context, offer, draws)

@@ -45,8 +45,9 @@ class Learner {
   void change(const ArmChange& change);
   /// Builds the agent anew for longer slates, and teaches it again.
   void widen(Index slots);
-  /// Throws InputError unless an agent can be built for those.
-  void check_slots(Index slots) const { build(with_slots(slots), seed_); }
+  /// Each throws InputError unless an agent can be built for that.
+  void check_problem(const BanditProblem& other) const { build(other, seed_); }
+  void check_slots(Index slots) const { check_problem(with_slots(slots)); }
   /// Starts over on these arms, for a history of so many lessons. It must be taught those after the
   /// first learned().
   void restart(LiveArms arms, Index lessons);

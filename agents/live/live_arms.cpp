@@ -46,7 +46,7 @@ Index LiveArms::find_active(std::string_view name) const {
 ArmChange LiveArms::addition(std::string name, const Record& description) const {
   const Index known = find(name);
   if (active_.position(known) >= 0)
-    throw OptionError("arms", fmt::format("has {} twice", quote(name)));
+    throw InputError(fmt::format("{} is an active arm, and cannot be added twice", quote(name)));
   const bool has_features = problem_.arm_encoding.size() > 0;
   ArmChange change{known >= 0 ? known : std::ssize(problem_.arms), std::move(name)};
   limits::arms.check("arms", static_cast<double>(change.action + 1));
@@ -80,6 +80,7 @@ void LiveArms::apply(const ArmChange& change) {
   const bool is_active = place != active_.arms.end() && *place == change.action;
   if (change.is_active && !is_active) active_.arms.insert(place, change.action);
   if (!change.is_active && is_active) active_.arms.erase(place);
+  ++changes_;
   is_described_ = false;
 }
 
@@ -87,6 +88,7 @@ void LiveArms::clear() {
   problem_.arms.clear();
   problem_.arm_features.clear();
   numbers_.clear();
+  changes_ = 0;
   active_.arms.clear();
 }
 

@@ -31,6 +31,8 @@ class LiveArms {
   ArmChange retirement(std::string_view name) const;
   bool is_new(const ArmChange& change) const { return change.action == std::ssize(problem_.arms); }
   void apply(const ArmChange& change);
+  /// How many have been applied since clear().
+  Index changes() const { return changes_; }
   void set_slots(Index slots) { problem_.slots = slots; }
   /// Leaves no arm, so that a store can give them.
   void clear();
@@ -55,6 +57,7 @@ class LiveArms {
 
   BanditProblem problem_;
   std::map<std::string, Index, std::less<>> numbers_;
+  Index changes_ = 0;
   Offer active_;
   bool is_described_ = false;
   Offer eligible_;

@@ -17,13 +17,14 @@ LiveContexts::LiveContexts(const BanditProblem& given, bool sparse, Index most_o
             .arm_encoding = given.arm_encoding,
             .arm_features = {Vector::Zero(given.arm_encoding.size())},
             .pair_encoding = given.pair_encoding},
-      spec_(seen_.spec()) {}
+      spec_(seen_.spec()),
+      from_given_(given_, seen()),
+      from_shown_(shown_, seen()) {}
 
 Observation LiveContexts::of(const Vector& features) const {
   if (features.size() != seen().size()) {
-    for (const FeatureEncoding* wider : {&given_, &shown_}) {
-      if (features.size() == wider->size()) return of(seen().compact(*wider, features));
-    }
+    if (features.size() == given_.size()) return of(from_given_(features));
+    if (features.size() == shown_.size()) return of(from_shown_(features));
     throw InputError(fmt::format("the context has {} features, but the problem has {}",
                                  features.size(), shown_.size()));
   }
@@ -34,26 +35,16 @@ Observation LiveContexts::of(const Vector& features) const {
   return observation;
 }
 
-void LiveContexts::check_log(const BanditProblem& logged) const {
-  const bool has_contexts =
-      logged.encoding.sources() == seen().sources() ||
-      logged.encoding.sparse_over(most_one_hot_).sources() == seen().sources();
-  if (has_contexts && logged.arm_encoding.sources() == seen_.arm_encoding.sources() &&
-      logged.pair_encoding.sources() == seen_.pair_encoding.sources())
-    return;
-  throw InputError(
-      "the log's contexts are encoded otherwise than the agent's. Read the log with the agent's "
-      "problem()");
-}
-
-std::pair<Observation, Index> LiveContexts::from_log(const BanditProblem& logged,
-                                                     const Observation& observation) const {
-  auto found = logged.without_slot(observation);
-  if (logged.encoding.size() == seen().size()) return found;
-  Vector compacted(spec_.observation_space.dimension());
-  compacted << seen().compact(logged.encoding, found.first.vector()),
-      observation.vector().tail(spec_.arm_features);
-  return {compacted, found.second};
+FeatureMap LiveContexts::map_from(const BanditProblem& logged) const {
+  try {
+    if (logged.arm_encoding.sources() == seen_.arm_encoding.sources() &&
+        logged.pair_encoding.sources() == seen_.pair_encoding.sources())
+      return {logged.encoding, seen()};
+    throw InputError(
+        "its arms or pairs have other features. Read a file with the agent's problem()");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the log is encoded otherwise than the agent: {}", error.what()));
+  }
 }
 
 void LiveContexts::check(const Observation& observation) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/agents/live_agent.hpp>
+#include <lapsrl/core/data/feature_map.hpp>
 
 namespace lapsrl::detail {
 
@@ -24,11 +25,9 @@ class LiveContexts {
   /// The features may be of any of the three encodings.
   Observation of(const Vector& features) const;
 
-  /// Throws InputError unless a log of this problem can be read by from_log().
-  void check_log(const BanditProblem& logged) const;
-  /// An observation of such a log, which keeps its arm's features, and its slot.
-  std::pair<Observation, Index> from_log(const BanditProblem& logged,
-                                         const Observation& observation) const;
+  /// What turns the observations of a log of this problem, without their slots, into these. Throws
+  /// InputError if nothing can.
+  FeatureMap map_from(const BanditProblem& logged) const;
   /// Throws InputError for an observation with a value that is too large, or an unknown code.
   void check(const Observation& observation) const;
   void check_codes(const Observation& observation) const {
@@ -41,6 +40,8 @@ class LiveContexts {
   Index most_one_hot_;
   BanditProblem seen_;  ///< With no more than its encodings.
   EnvSpec spec_;
+  FeatureMap from_given_;
+  FeatureMap from_shown_;
 };
 
 }  // namespace lapsrl::detail

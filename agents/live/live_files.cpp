@@ -73,7 +73,8 @@ LiveAgent LiveAgent::load(const std::filesystem::path& path,
                           const std::function<Factory(const std::string&)>& find) {
   if (detail::is_sqlite_file(path))
     throw InputError(path.string() +
-                     ": this is a database. A store is opened by the option `store`");
+                     ": this is a database. A store is opened by the option `store`, and save() "
+                     "then writes its agent");
   std::unique_ptr<State> state;
   Archive::load(path, file_kind, [&](Archive& archive) {
     BanditProblem problem;

@@ -13,19 +13,15 @@
 namespace lapsrl {
 namespace {
 
-/// A learner that takes the arms and the observations of a log's problem.
+/// A learner that takes the arms and the observations of a log's problem. As in service, it chooses
+/// only arms that it has and that are not retired.
 class LoggedLearner final : public Agent, public StatesProbabilities {
  public:
-  LoggedLearner(detail::Learner learner, detail::LiveContexts contexts, BanditProblem logged)
-      : learner_(std::move(learner)), contexts_(std::move(contexts)), logged_(std::move(logged)) {
+  LoggedLearner(detail::Learner learner, detail::FeatureMap map, BanditProblem logged)
+      : learner_(std::move(learner)), map_(std::move(map)), logged_(std::move(logged)) {
     if (logged_.slots > learner_.problem().slots) learner_.widen(logged_.slots);
-    for (std::size_t k = 0; k < logged_.arms.size(); ++k) {
-      if (learner_.arms().find(logged_.arms[k]) < 0) {
-        learner_.change({std::ssize(learner_.problem().arms), logged_.arms[k],
-                         logged_.arm_features.empty() ? Point() : logged_.arm_features[k]});
-      }
-      actions_.push_back(learner_.arms().find(logged_.arms[k]));
-    }
+    actions_.reserve(logged_.arms.size());
+    for (const std::string& arm : logged_.arms) actions_.push_back(learner_.arms().find(arm));
   }
 
   Action act(const Observation& /*observation*/) override {
@@ -35,29 +31,38 @@ class LoggedLearner final : public Agent, public StatesProbabilities {
   Vector probabilities(const Observation& observation, const Offer& offer) override {
     std::vector<Index> order(offer.size());  // The offer's positions, by this learner's actions.
     std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](Index k) {
+      return !std::ranges::binary_search(learner_.arms().active(), actions_[offer.arms[k]]);
+    });
+    if (order.empty()) {
+      throw InputError(fmt::format(
+          "it has none of the arms that a decision offers, such as {}, or they are retired",
+          quote(logged_.arms[offer.arms.front()])));
+    }
     std::ranges::sort(order, {}, [&](Index k) { return actions_[offer.arms[k]]; });
-    Offer own{.is_complete = offer.arms.size() == learner_.problem().arms.size()};
+    Offer own{.is_complete = order.size() == learner_.problem().arms.size()};
     own.arms.reserve(order.size());
     for (const Index k : order) own.arms.push_back(actions_[offer.arms[k]]);
     if (offer.features.size() > 0) own.features = offer.features(Eigen::all, order);
-    const auto [context, slot] = contexts_.from_log(logged_, observation);
-    Vector chances(offer.size());
-    chances(order) = learner_.probabilities(context, slot, own);
+    const auto [context, slot] = logged_.without_slot(observation);
+    Vector chances = Vector::Zero(offer.size());
+    chances(order) = learner_.probabilities(map_(context.vector()), slot, own);
     return chances;
   }
 
   void observe(const Observation& observation, const Action& action, const Step& step) override {
-    const auto [context, slot] = contexts_.from_log(logged_, observation);
-    learner_.learn(context, slot, actions_[action.index()], step.reward);
+    const auto [context, slot] = logged_.without_slot(observation);
+    if (const Index own = actions_[action.index()]; own >= 0)
+      learner_.learn(map_(context.vector()), slot, own, step.reward);
   }
 
   bool has_learned(std::uint64_t log) const override { return learner_.has_source(log); }
 
  private:
   detail::Learner learner_;
-  detail::LiveContexts contexts_;
+  detail::FeatureMap map_;
   BanditProblem logged_;
-  std::vector<Index> actions_;  ///< The learner's, for each of the log's.
+  std::vector<Index> actions_;  ///< The learner's, for each of the log's, or -1.
 };
 
 }  // namespace
@@ -66,7 +71,7 @@ void LiveAgent::learn(const DecisionLog& log) {
   State& state = *state_;
   detail::Learner& learner = state.learner;
   log.check();
-  state.contexts.check_log(log.problem);
+  const detail::FeatureMap map = state.contexts.map_from(log.problem);
   const auto held = state.enter();
   if (state.options.store && log.origin != 0 && learner.has_source(log.origin))
     throw InputError("the agent has learned this store's rewards already");
@@ -79,11 +84,11 @@ void LiveAgent::learn(const DecisionLog& log) {
   }
   const double now = state.clock ? state.clock() : 0;
   const auto lesson_at = [&](Index row) -> detail::DecisionRecord {
-    auto [context, slot] = state.contexts.from_log(log.problem, log.context(row));
+    const auto [context, slot] = log.problem.without_slot(log.context(row));
     return {.slot = slot,
             .slots = slot + 1,
             .time = now,
-            .context = std::move(context),
+            .context = map(context.vector()),
             .action = actions[log.actions[row]],
             .reward = log.rewards[row]};
   };
@@ -109,18 +114,17 @@ void LiveAgent::learn(const DecisionLog& log) {
 
 LiveAgent::Factory LiveAgent::copies_for(const BanditProblem& logged) const {
   constexpr std::string_view kind = "a copy";
-  state_->contexts.check_log(logged);
+  const detail::FeatureMap map = state_->contexts.map_from(logged);
   const auto held = state_->enter();
   detail::Learner& learner = state_->learner;
   auto bytes = std::make_shared<const std::string>(
       Archive::to_bytes(kind, [&](Archive& archive) { learner.persist(archive); }));
-  return [kind, bytes, logged, contexts = state_->contexts, problem = learner.problem(),
-          recipe = learner.recipe(),
+  return [kind, bytes, logged, map, problem = learner.problem(), recipe = learner.recipe(),
           options = state_->options](const EnvSpec& /*spec*/, std::uint64_t seed) {
     detail::Learner copy(problem, recipe, options);
     Archive::from_bytes(*bytes, kind, [&](Archive& archive) { copy.persist(archive); });
     copy.try_reseed(seed);
-    return LoggedLearner(std::move(copy), contexts, logged);
+    return LoggedLearner(std::move(copy), map, logged);
   };
 }
 

@@ -55,7 +55,7 @@ LiveAgent::State::State(BanditProblem problem, Recipe recipe, const Options& cho
   ledger->follow();
 }
 
-std::unique_lock<std::mutex> LiveAgent::State::enter() {
+std::unique_lock<detail::ForkSafeMutex> LiveAgent::State::enter() {
   std::unique_lock held(lock);
   ledger->follow();
   if (rewarder.expire()) ledger->follow();
@@ -65,7 +65,9 @@ std::unique_lock<std::mutex> LiveAgent::State::enter() {
 Decision LiveAgent::State::decide(detail::Question question, const DecideOptions& wanted) {
   question.event = wanted.event ? &*wanted.event : nullptr;
   const auto held = enter();
-  return std::move(decider.answer({&question, 1}, 1, wanted).front().front());
+  Decision& decision = decider.answer({&question, 1}, 1, wanted).front().front();
+  after_decisions();
+  return std::move(decision);
 }
 
 std::vector<std::vector<Decision>> LiveAgent::State::rank(std::span<detail::Question> questions,
@@ -74,6 +76,7 @@ std::vector<std::vector<Decision>> LiveAgent::State::rank(std::span<detail::Ques
   limits::slots.check("slots", static_cast<double>(slots));
   const auto held = enter();
   const auto slates = decider.answer(questions, slots, wanted);
+  after_decisions();
   return {std::move_iterator(slates.begin()), std::move_iterator(slates.end())};
 }
 
@@ -81,6 +84,14 @@ void LiveAgent::State::learn(std::span<const detail::NamedReward> batch) {
   const auto held = enter();
   rewarder.learn(batch);
   after_rewards(std::ssize(batch));
+}
+
+void LiveAgent::State::after_decisions() {
+  try {
+    rewarder.drop_excess();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The next decision tries again.
+  }
 }
 
 void LiveAgent::State::after_rewards(Index count) {

@@ -6,6 +6,7 @@
 #include <lapsrl/agents/live/decider.hpp>
 #include <lapsrl/agents/live/live_contexts.hpp>
 #include <lapsrl/agents/live/rewarder.hpp>
+#include <lapsrl/core/storage/forks.hpp>
 
 namespace lapsrl {
 
@@ -14,13 +15,14 @@ struct LiveAgent::State {
   State(BanditProblem problem, Recipe recipe, const Options& chosen, Index most_one_hot);
 
   /// Takes the lock, and catches up with the store and the time.
-  std::unique_lock<std::mutex> enter();
+  std::unique_lock<detail::ForkSafeMutex> enter();
   /// Each of these enters by itself.
   Decision decide(detail::Question question, const DecideOptions& wanted);
   std::vector<std::vector<Decision>> rank(std::span<detail::Question> questions, Index slots,
                                           const DecideOptions& wanted);
   void learn(std::span<const detail::NamedReward> batch);
-  /// Is called when so many rewards have been written.
+  /// Each is called when those have been written, and throws nothing that would deny that.
+  void after_decisions();
   void after_rewards(Index count);
   /// All but what the constructor is given.
   void persist(Archive& archive);
@@ -34,7 +36,7 @@ struct LiveAgent::State {
   detail::Rewarder rewarder;
   detail::BeliefReader beliefs;
 
-  std::mutex lock;
+  detail::ForkSafeMutex lock;
   std::mutex saving;  ///< Keeps an older state from replacing a newer file.
 };
 

@@ -6,7 +6,6 @@
 
 #include <lapsrl/agents/live/rewarder.hpp>
 #include <lapsrl/core/limits.hpp>
-#include <lapsrl/core/math.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 
 namespace lapsrl::detail {
@@ -41,8 +40,7 @@ Rewarder::Rewarder(Learner& learner, Ledger& ledger, const LiveAgentOptions& opt
       clock_(std::move(clock)),
       wait_(options.wait),
       default_reward_(default_reward_of(options)),
-      max_pending_(options.max_pending),
-      next_due_(wait_ ? -infinity : infinity) {}
+      max_pending_(options.max_pending) {}
 
 void Rewarder::check_options(const Learner& learner, const LiveAgentOptions& options) {
   if (const auto reward = default_reward_of(options))
@@ -125,17 +123,7 @@ void Rewarder::discard(const DecisionName& name) {
   });
 }
 
-double Rewarder::oldest_deadline(double now) {
-  if (ledger_.count_pending() > max_pending_) return -infinity;
-  if (!wait_) return infinity;
-  const std::vector<DecisionId> oldest = ledger_.pending(1);
-  return (oldest.empty() ? now : ledger_.find(oldest[0])->time) + *wait_;
-}
-
-bool Rewarder::expire() {
-  const double now = wait_ ? clock_() : 0;
-  if (now < next_due_ && ledger_.count_pending() <= max_pending_) return false;
-  const auto is_due = [&] { return ledger_.count_pending() > 0 && oldest_deadline(now) <= now; };
+bool Rewarder::settle_oldest(const std::function<bool()>& is_due) {
   bool has_settled = false;
   for (; is_due(); has_settled = true) {
     ledger_.write([&] {
@@ -146,7 +134,25 @@ bool Rewarder::expire() {
       }
     });
   }
-  next_due_ = oldest_deadline(now);
+  return has_settled;
+}
+
+void Rewarder::drop_excess() {
+  const auto has_excess = [this] { return ledger_.count_pending() > max_pending_; };
+  if (has_excess()) settle_oldest(has_excess);
+}
+
+bool Rewarder::expire() {
+  if (!wait_) return false;
+  const double now = clock_();
+  if (now < next_due_) return false;
+  double oldest = now;
+  const bool has_settled = settle_oldest([&, wait = *wait_] {
+    const std::vector<DecisionId> first = ledger_.pending(1);
+    oldest = first.empty() ? now : ledger_.find(first[0])->time;
+    return !first.empty() && oldest + wait <= now;
+  });
+  next_due_ = oldest + *wait_;
   return has_settled;
 }
 

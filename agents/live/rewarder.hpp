@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/agents/live/ledger.hpp>
+#include <lapsrl/core/math.hpp>
 
 namespace lapsrl::detail {
 
@@ -29,9 +30,10 @@ class Rewarder {
   /// All of them, or none.
   void learn(std::span<const NamedReward> batch);
   void discard(const DecisionName& name);
-  /// Settles the decisions that have waited too long, or are too many. Returns whether there were
-  /// any.
+  /// Settles the decisions that have waited too long, and returns whether there were any.
   bool expire();
+  /// Settles the oldest, while too many are pending.
+  void drop_excess();
 
  private:
   /// A reward that has been checked, and is no repeat.
@@ -48,8 +50,8 @@ class Rewarder {
   /// Throws InputError if two of `changes_` are of one decision, unless they only repeat an
   /// event's.
   void drop_repeats();
-  /// When the oldest pending decision, or else one made now, must stop waiting.
-  double oldest_deadline(double now);
+  /// Ends the waiting of the oldest pending decision for as long as that `is_due`.
+  bool settle_oldest(const std::function<bool()>& is_due);
 
   Learner& learner_;
   Ledger& ledger_;
@@ -57,7 +59,7 @@ class Rewarder {
   std::optional<double> wait_;
   std::optional<double> default_reward_;
   Index max_pending_;
-  double next_due_;  ///< No decision's time is up before this.
+  double next_due_ = -infinity;  ///< No decision's time is up before this.
   std::vector<Change> changes_;
 };
 

@@ -15,17 +15,24 @@ DatabaseOptions database_options(const LiveAgentOptions& options) {
   return chosen;
 }
 
+/// Throws InputError unless the store is of this problem.
+const FeatureEncoding& encoding_of(const DecisionStore& store, const BanditProblem& problem) {
+  store.require_like(problem);
+  return store.problem().encoding;
+}
+
 }  // namespace
 
 StoreLedger::StoreLedger(Learner& learner, const LiveAgentOptions& options)
     : learner_(learner),
       store_(options.store.value(), database_options(options), learner.problem()),
+      to_store_(learner.problem().encoding, encoding_of(store_, learner.problem())),
+      from_store_(store_.problem().encoding, learner.problem().encoding),
       forks_(count_forks()) {
-  store_.require_like(learner.problem());
   Index worker = 0;
   write([&] {
-    add_missing_arms();
     store_.widen(learner.problem().slots);
+    add_missing_arms();
     worker = store_.add_worker();
   });
   learner_.note_source(store_.first_id());
@@ -73,20 +80,18 @@ void StoreLedger::add_missing_arms() {
           fmt::format("the store has the arm {} with other features", quote(change.name)));
     }
   }
-  stored.problem().spec();  // Checks their number.
+  learner_.check_problem(stored.problem());
 }
 
 void StoreLedger::restart() {
   learner_.restart(read_arms(), store_.tally().lessons);
-  arm_changes_ = store_.tally().arm_changes;
   corrections_ = store_.tally().corrections;  // The rewards are read as they are now.
   needs_restart_ = false;
 }
 
 void StoreLedger::follow_arms() {
-  store_.read_arm_changes(arm_changes_, [&](const ArmChange& change) {
+  store_.read_arm_changes(learner_.arms().changes(), [&](const ArmChange& change) {
     learner_.change(checked(change, learner_.arms()));
-    ++arm_changes_;
   });
 }
 
@@ -99,12 +104,8 @@ void StoreLedger::follow() {
   }
   if (store_.read_tally().slots != learner_.problem().slots || needs_restart_) restart();
   follow_arms();
-  offered_after_ = arm_changes_;
   const Index before = learner_.learned();
-  store_.read_lessons(before, [&](const DecisionRecord& lesson) {
-    checked(lesson);
-    learner_.learn(lesson.context, lesson.slot, lesson.action, lesson.reward);
-  });
+  store_.read_lessons(before, [&](const DecisionRecord& lesson) { learn(lesson); });
   store_.read_corrections(corrections_, [&](Index lesson, double reward) {
     learner_.correct(lesson, reward);
     ++corrections_;
@@ -118,11 +119,39 @@ const ArmChange& StoreLedger::checked(const ArmChange& change, const LiveArms& a
   return change;
 }
 
-const DecisionRecord& StoreLedger::checked(const DecisionRecord& record) const {
-  store_.require(
-      record.action < std::ssize(learner_.problem().arms) && record.slot < store_.tally().slots,
-      "a decision has an unknown arm or slot");
-  return record;
+bool StoreLedger::fits(const DecisionRecord& record) const {
+  return record.action < std::ssize(learner_.problem().arms) && record.slot < store_.tally().slots;
+}
+
+void StoreLedger::learn(const DecisionRecord& lesson) {
+  store_.require(fits(lesson), "a decision has an unknown arm or slot");
+  try {
+    learner_.check_reward(lesson.reward, [] { return "it"; });
+    learner_.learn(from_store_.is_identity() ? lesson.context
+                                             : Observation(from_store_(lesson.context.vector())),
+                   lesson.slot, lesson.action, lesson.reward);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: this agent cannot learn the store's reward number {}: {}",
+                                 store_.path().string(), learner_.learned() + 1, error.what()));
+  }
+}
+
+const DecisionRecord* StoreLedger::find(DecisionId id) {
+  if (!store_.find(id, found_)) return nullptr;
+  if (!fits(found_) && !is_writing_) {  // Another worker may only just have made it.
+    store_.read_tally();
+    follow_arms();
+  }
+  store_.require(fits(found_), "a decision has an unknown arm or slot");
+  if (!from_store_.is_identity()) found_.context = from_store_(found_.context.vector());
+  return &found_;
+}
+
+void StoreLedger::add(std::span<DecisionRecord> slate, const OfferRecord& offer) {
+  if (!to_store_.is_identity()) {
+    for (DecisionRecord& record : slate) record.context = to_store_(record.context.vector());
+  }
+  store_.add(slate, offer);
 }
 
 std::vector<DecisionId> StoreLedger::pending(Index most) {
@@ -148,7 +177,6 @@ void StoreLedger::change_arm(const std::function<ArmChange()>& plan) {
     needs_restart_ = true;
   });
   needs_restart_ = false;
-  ++arm_changes_;
 }
 
 void StoreLedger::widen(Index slots) {

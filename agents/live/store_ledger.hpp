@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lapsrl/agents/live/ledger.hpp>
+#include <lapsrl/core/data/feature_map.hpp>
 #include <lapsrl/core/store/decision_store.hpp>
 
 namespace lapsrl::detail {
@@ -17,16 +18,12 @@ class StoreLedger final : public Ledger {
   bool is_log() const override { return true; }
   void follow() override;
 
-  const DecisionRecord* find(DecisionId id) override {
-    return store_.find(id, found_) ? &checked(found_) : nullptr;
-  }
+  const DecisionRecord* find(DecisionId id) override;
   std::optional<DecisionId> find(std::string_view event) override { return store_.find(event); }
   Index count_pending() const override { return store_.tally().pending(); }
   std::vector<DecisionId> pending(Index most) override;
 
-  void add(std::span<DecisionRecord> slate, const OfferRecord& offer) override {
-    store_.add(slate, offer, offered_after_);
-  }
+  void add(std::span<DecisionRecord> slate, const OfferRecord& offer) override;
   void reward(DecisionId id, double reward, bool is_default) override {
     store_.add_reward(id, reward, is_default);
   }
@@ -50,18 +47,19 @@ class StoreLedger final : public Ledger {
   /// Has the learner start over, and so be taught all that the store has.
   void restart();
   const ArmChange& checked(const ArmChange& change, const LiveArms& arms) const;
-  const DecisionRecord& checked(const DecisionRecord& record) const;
+  bool fits(const DecisionRecord& record) const;
+  void learn(const DecisionRecord& lesson);
 
   Learner& learner_;
   DecisionStore store_;
+  /// Between the contexts of the learner and of the store.
+  FeatureMap to_store_;
+  FeatureMap from_store_;
   std::uint64_t forks_;
   /// Whether the learner may have something that the store has not.
   bool needs_restart_ = true;
   bool is_writing_ = false;  ///< Otherwise the tally may be out of date.
-  /// How many of these the learner has.
-  Index arm_changes_ = 0;
-  Index corrections_ = 0;
-  Index offered_after_ = 0;  ///< `arm_changes_` at the last follow(), after which offers are made.
+  Index corrections_ = 0;    ///< How many the learner has.
   /// No decision before this one is pending: now, and when the transaction began.
   DecisionId first_pending_ = 0;
   DecisionId committed_first_pending_ = 0;

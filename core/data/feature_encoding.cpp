@@ -244,26 +244,6 @@ FeatureEncoding FeatureEncoding::sparse_over(Index count) const {
   return FeatureEncoding(std::move(changed), unknown_);
 }
 
-Vector FeatureEncoding::compact(const FeatureEncoding& dense, const Vector& features) const {
-  Vector own(size());
-  for (std::size_t j = 0; j < sources().size(); ++j) {
-    const Index width = sources()[j].width();
-    const auto part = features.segment(dense.layout_->starts[j], dense.sources()[j].width());
-    if (part.size() == width) {
-      own.segment(layout_->starts[j], width) = part;
-      continue;
-    }
-    const Index one = std::ranges::find(part, 1.0) - part.begin();
-    const bool has_one = one < part.size();
-    if ((part.array() != 0).count() != (has_one ? 1 : 0)) {
-      throw InputError(fmt::format("the features of {} must be zeros, with at most one 1",
-                                   quote(sources()[j].name)));
-    }
-    own[layout_->starts[j]] = has_one ? static_cast<double>(one + 1) : 0;
-  }
-  return own;
-}
-
 Vector FeatureEncoding::encode(const Record& context) const {
   const std::vector<Source>& all = sources();
   Vector features = Vector::Zero(size());

@@ -77,9 +77,6 @@ class FeatureEncoding {
 
   /// This encoding, with each source of over `count` categories made sparse.
   FeatureEncoding sparse_over(Index count) const;
-  /// Its features, from those that `dense` made. The two differ only as sparse_over() makes them.
-  /// Throws InputError unless each such source has a single 1, or only zeros.
-  Vector compact(const FeatureEncoding& dense, const Vector& features) const;
 
   UnknownCategory unknown_category() const { return unknown_; }
   void set_unknown_category(UnknownCategory unknown) { unknown_ = unknown; }

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -28,14 +29,32 @@ constexpr int checkpoint_frames = 4000;
 struct Connections {
   std::mutex lock;
   std::set<Database*> all;
+  bool has_leaked = false;  ///< Whether one came through a fork in the middle of its work.
 };
 
 Connections& connections() {
-  static auto* const known = new Connections;  // It must outlast every static Database.
+  // It must outlast every static Database. Its lock is never held for long.
+  static Connections* const known = [] {
+    ::pthread_atfork([] { connections().lock.lock(); }, [] { connections().lock.unlock(); },
+                     [] { connections().lock.unlock(); });
+    return new Connections;
+  }();
   return *known;
 }
 
 }  // namespace
+
+/// Marks a call into SQLite other than a Query.
+class Database::Work {
+ public:
+  explicit Work(Database& database) : database_(database) { ++database_.work_; }
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  ~Work() { --database_.work_; }
+
+ private:
+  Database& database_;
+};
 
 bool is_sqlite_file(const std::filesystem::path& path) {
   constexpr std::string_view magic("SQLite format 3\0", 16);
@@ -46,11 +65,20 @@ bool is_sqlite_file(const std::filesystem::path& path) {
   return start == magic;
 }
 
+Query::Query(Database& database, sqlite3_stmt* statement)
+    : database_(database), statement_(statement) {
+  ++database_.work_;
+}
 Query::Query(Query&& other) noexcept
     : database_(other.database_),
       statement_(std::exchange(other.statement_, nullptr)),
-      bound_(other.bound_) {}
-Query::~Query() { sqlite3_reset(statement_); }
+      bound_(other.bound_) {
+  ++database_.work_;
+}
+Query::~Query() {
+  sqlite3_reset(statement_);
+  --database_.work_;
+}
 
 void Query::bind(std::int64_t value) {
   database_.check(sqlite3_bind_int64(statement_, ++bound_, value));
@@ -125,10 +153,16 @@ void Database::check(int code) const {
 }
 
 // A child has none of its parent's locks, but SQLite would believe so for as long as any connection
-// to the file is left from the parent.
+// to the file is left from the parent. Closing one that is at work would undo the parent's
+// transaction in the memory that they share.
 void Database::drop_inherited() {
   for (Database* each : connections().all) {
     if (each->forks_ == count_forks()) continue;
+    if (each->is_at_work()) {
+      connections().has_leaked = true;
+      each->handle_ = nullptr;
+      each->statements_.clear();
+    }
     if (each->handle_ != nullptr)
       sqlite3_db_config(each->handle_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     each->disconnect();
@@ -136,12 +170,22 @@ void Database::drop_inherited() {
   }
 }
 
+bool Database::is_at_work() const {
+  return work_ > 0 || (handle_ != nullptr && sqlite3_get_autocommit(handle_) == 0);
+}
+
 sqlite3* Database::handle() {
   if (forks_ == count_forks() && handle_ != nullptr) return handle_;
   {
     const std::scoped_lock held(connections().lock);
     drop_inherited();
+    if (connections().has_leaked) {
+      throw StoreError(
+          path_.string() +
+          ": this process was forked while a store was being opened or read, so it can use none");
+    }
   }
+  const Work work(*this);
   try {
     connect();
   } catch (...) {
@@ -182,6 +226,8 @@ void Database::disconnect() noexcept {
 }
 
 void Database::share() {
+  handle();
+  const Work work(*this);
   // Where two connections make this change at once, SQLite fails one without waiting.
   int code = SQLITE_BUSY;
   const auto deadline = std::chrono::steady_clock::now() + patience_;
@@ -246,13 +292,22 @@ void Database::checkpoint(int frames) {
 sqlite3_stmt* Database::prepared(const char* sql) {
   sqlite3* const connection = handle();
   sqlite3_stmt*& statement = statements_[sql];
-  if (statement == nullptr)
-    check(sqlite3_prepare_v3(connection, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
+  if (statement != nullptr) return statement;
+  const Work work(*this);
+  check(sqlite3_prepare_v3(connection, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
   return statement;
 }
 
 void Database::execute(const char* script) {
-  check(sqlite3_exec(handle(), script, nullptr, nullptr, nullptr));
+  sqlite3* const connection = handle();
+  const Work work(*this);
+  check(sqlite3_exec(connection, script, nullptr, nullptr, nullptr));
+}
+
+void Database::require_in_place() {
+  int has_moved = 0;
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  if (has_moved != 0) throw StoreError(path_.string() + ": the store has been deleted or moved");
 }
 
 void Database::roll_back() noexcept {

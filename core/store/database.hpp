@@ -38,8 +38,7 @@ class Database;
 /// A statement that is being run. Its values last until the next row.
 class Query {
  public:
-  Query(const Database& database, sqlite3_stmt* statement)
-      : database_(database), statement_(statement) {}
+  Query(Database& database, sqlite3_stmt* statement);
   Query(Query&& other) noexcept;
   ~Query();
 
@@ -62,7 +61,7 @@ class Query {
   std::string_view bytes(int column) const;
 
  private:
-  const Database& database_;
+  Database& database_;
   sqlite3_stmt* statement_;
   int bound_ = 0;
 };
@@ -91,6 +90,8 @@ class Database {
   void run(const char* sql, const auto&... values) { query(sql, values...).next(); }
   /// Runs several statements.
   void execute(const char* script);
+  /// Throws StoreError if the path no longer leads to this file.
+  void require_in_place();
   /// Ends a transaction, if a fault has not done so.
   void roll_back() noexcept;
 
@@ -98,6 +99,10 @@ class Database {
   void check(int code) const;
 
  private:
+  friend class Query;
+  class Work;
+
+  bool is_at_work() const;
   /// Connects, unless this process has.
   sqlite3* handle();
   void connect();
@@ -116,6 +121,7 @@ class Database {
   sqlite3* handle_ = nullptr;
   std::atomic<std::uint64_t> forks_;  ///< Of the process that made `handle_`.
   std::unordered_map<const char*, sqlite3_stmt*> statements_;
+  int work_ = 0;  ///< Queries and other calls that have not ended.
   bool is_shared_ = false;
   int guard_ = -1;
   std::chrono::duration<double> patience_;

@@ -14,6 +14,8 @@ namespace {
 
 constexpr Index application_id = 0x4C50'5352;  // "LPSR"
 constexpr Index store_version = 1;
+/// A text of more categories is stored as a code, whatever an agent sees.
+constexpr Index most_one_hot = 32;
 constexpr std::string_view problem_kind = "a problem";
 
 constexpr const char* schema = R"(
@@ -62,11 +64,15 @@ std::string difference(std::string_view part, const FeatureEncoding& stored,
   const bool has_other = other != given.sources().end();
   if (!has_own && !has_other) return {};
   if (!has_own) return fmt::format("its {} has no feature {}", part, quote(other->name));
-  if (!has_other || own->name != other->name)
-    return fmt::format("its {} has the feature {} next", part, quote(own->name));
-  if (own->sparse != other->sparse && own->categories == other->categories)
-    return fmt::format("it was made with `sparse` {} for {}", own->sparse, quote(own->name));
-  return fmt::format("its feature {} has other categories or settings", quote(own->name));
+  if (!has_other || own->name != other->name) {
+    return fmt::format("its {} has the feature {} in place {}", part, quote(own->name),
+                       own - stored.sources().begin() + 1);
+  }
+  const std::string_view setting =
+      own->categories != other->categories ? "other categories, or another order of them"
+      : own->optional != other->optional   ? "another value of `optional`"
+                                           : "other buckets, `sparse`, centre or scale";
+  return fmt::format("its feature {} has {}", quote(own->name), setting);
 }
 
 }  // namespace
@@ -112,6 +118,7 @@ void DecisionStore::create(const BanditProblem& problem) {
                                 application_id, store_version)
                         .c_str());
   BanditProblem outline = problem;  // A saved problem needs an arm, but the table has them all.
+  outline.encoding = outline.encoding.sparse_over(most_one_hot);
   outline.arms.resize(1);
   outline.arm_features.resize(std::min<std::size_t>(outline.arm_features.size(), 1));
   const std::string bytes =
@@ -142,13 +149,14 @@ void DecisionStore::require(bool holds, std::string_view what) const {
 void DecisionStore::require_like(const BanditProblem& other) const {
   const bool has_same_rewards = problem_.binary_rewards == other.binary_rewards;
   for (const std::string& found :
-       {difference("context", problem_.encoding, other.encoding),
+       {difference("context", problem_.encoding, other.encoding.sparse_over(most_one_hot)),
         difference("description of an arm", problem_.arm_encoding, other.arm_encoding),
         difference("pair", problem_.pair_encoding, other.pair_encoding),
         has_same_rewards ? "" : fmt::format("it has binary_rewards {}", problem_.binary_rewards)}) {
     if (found.empty()) continue;
     throw InputError(
-        fmt::format("{}: the store is of another problem: {}", database_.path().string(), found));
+        fmt::format("{}: the store is of another problem: {}. A new store can learn its log",
+                    database_.path().string(), found));
   }
 }
 
@@ -158,6 +166,7 @@ void DecisionStore::begin_reading() {
 }
 
 void DecisionStore::begin_writing() {
+  database_.require_in_place();
   database_.run("BEGIN IMMEDIATE");
   read_tally();
 }
@@ -198,15 +207,14 @@ void DecisionStore::add(const ArmChange& change) {
                 Index{change.is_active});
 }
 
-void DecisionStore::add(std::span<DecisionRecord> slate, const OfferRecord& offer,
-                        Index arm_changes) {
+void DecisionStore::add(std::span<DecisionRecord> slate, const OfferRecord& offer) {
   for (DecisionRecord& record : slate) {
     const bool is_first = &record == slate.data();
     record.id = first_id_ + tally_.decisions++;
     database_.run("INSERT INTO decisions VALUES (?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   as_key(record.id), std::string_view(record.event), record.slot, record.slots,
                   record.time, record.action, record.propensity,
-                  Blob{words_of(record.context.vector())}, arm_changes,
+                  Blob{words_of(record.context.vector())}, offer.arm_changes,
                   Blob{is_first ? words_of(offer.eligible) : ""},
                   Blob{is_first ? words_of(offer.pairs.reshaped()) : ""});
   }
@@ -334,7 +342,7 @@ void DecisionStore::read_corrections(Index seen, const std::function<void(Index,
 }
 
 void DecisionStore::read_decisions(
-    const std::function<void(const DecisionRecord&, const OfferRecord&, Index)>& visit) {
+    const std::function<void(const DecisionRecord&, const OfferRecord&)>& visit) {
   Query rows = database_.query(LAPSRL_SELECT_DECISIONS "ORDER BY id");
   DecisionRecord record;
   OfferRecord offer;
@@ -346,7 +354,8 @@ void DecisionStore::read_decisions(
       offer.eligible[k] = static_cast<Index>(word_at(&eligible[k * word_size]));
     offer.pairs.resize(problem_.pair_encoding.size(), std::ssize(offer.eligible));
     decode(rows.bytes(14), {offer.pairs.data(), static_cast<std::size_t>(offer.pairs.size())});
-    visit(record, offer, rows.integer(12));
+    offer.arm_changes = rows.integer(12);
+    visit(record, offer);
   }
 }
 

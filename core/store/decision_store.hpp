@@ -33,8 +33,9 @@ class DecisionStore {
   DecisionStore(const std::filesystem::path& path, const DatabaseOptions& options,
                 const BanditProblem& problem);
 
-  /// As it was created, but with no arm.
+  /// As it was created, but with no arm, and with codes for wide texts. Contexts are encoded by it.
   const BanditProblem& problem() const { return problem_; }
+  const std::filesystem::path& path() const { return database_.path(); }
   std::uint64_t first_id() const { return first_id_; }
   /// Throws InputError, with what differs, unless `other` has the same features and rewards.
   void require_like(const BanditProblem& other) const;
@@ -57,8 +58,8 @@ class DecisionStore {
   Index add_worker();
   void widen(Index slots);
   void add(const ArmChange& change);
-  /// Gives the slate its ids. Its offer was made after so many changes of the arms.
-  void add(std::span<DecisionRecord> slate, const OfferRecord& offer, Index arm_changes);
+  /// Gives the slate its ids.
+  void add(std::span<DecisionRecord> slate, const OfferRecord& offer);
   void add_reward(std::uint64_t id, double reward, bool is_default);
   void correct(Index lesson, double reward);
   void discard(std::uint64_t id);
@@ -77,8 +78,7 @@ class DecisionStore {
   void read_lessons(Index seen, const std::function<void(const DecisionRecord&)>& visit);
   void read_corrections(Index seen, const std::function<void(Index lesson, double reward)>& visit);
   /// All of them.
-  void read_decisions(const std::function<void(const DecisionRecord&, const OfferRecord&,
-                                               Index arm_changes)>& visit);
+  void read_decisions(const std::function<void(const DecisionRecord&, const OfferRecord&)>& visit);
 
  private:
   /// Whether the file has nothing in it. Throws InputError unless it has that, or a store.

@@ -37,6 +37,7 @@ struct OfferRecord {
   std::vector<Index> eligible{};
   /// A column of the pair's features for each of them.
   Matrix pairs{};
+  Index arm_changes = 0;  ///< How many there had been.
 };
 
 /// An arm that is added, retired or brought back.

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <lapsrl/core/data/feature_map.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/storage/forks.hpp>
 #include <lapsrl/core/store/decision_store.hpp>
 #include <lapsrl/core/store/store_log.hpp>
 
@@ -55,14 +57,9 @@ class StoreLogReader {
       : name_(path.string()), store_(path, {}) {}
 
   DecisionLog read(const BanditProblem* known) && {
-    if (known != nullptr) {
-      BanditProblem coded = *known;
-      if (coded.encoding.sources() != store_.problem().encoding.sources())
-        coded.encoding = coded.encoding.sparse_over(limits::one_hot);
-      store_.require_like(coded);
-    }
     store_.begin_reading();
     read_problem();
+    if (known != nullptr) adopt_encoding(known->encoding);
     log_.origin = store_.first_id();
     const Index most = store_.tally().lessons;
     const Index pairs = log_.problem.pair_encoding.size();
@@ -73,7 +70,8 @@ class StoreLogReader {
     store_.require(rewarded_ == most, "a reward or its decision is missing");
     log_.contexts.conservativeResize(log_.rows(), Eigen::NoChange);
     if (pairs > 0) log_.pair_features.conservativeResize(log_.rows() * arms(), Eigen::NoChange);
-    warn_of(store_.tally().pending(), "still await a reward");
+    warn_of(store_.tally().pending(),
+            "still await a reward, or a worker to give them the default one");
     warn_of(most - log_.rows(), "were learned from another log");
     try {
       log_.check();
@@ -98,7 +96,17 @@ class StoreLogReader {
     });
   }
 
-  void take(const DecisionRecord& record, const OfferRecord& offer, Index arm_changes) {
+  void adopt_encoding(const FeatureEncoding& encoding) {
+    try {
+      map_.emplace(log_.problem.encoding, encoding);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: the store is of another problem: {}", name_, error.what()));
+    }
+    log_.problem.encoding = encoding;
+  }
+
+  void take(const DecisionRecord& record, const OfferRecord& offer) {
+    const Index arm_changes = offer.arm_changes;
     const bool has_reward =
         record.outcome == Outcome::rewarded || record.outcome == Outcome::defaulted;
     rewarded_ += has_reward ? 1 : 0;
@@ -115,7 +123,9 @@ class StoreLogReader {
   void add_row(const DecisionRecord& record) {
     const Index row = log_.rows();
     store_.require(row < log_.contexts.rows(), "a reward has an impossible number");
-    log_.contexts.row(row) = record.context.vector().head(log_.contexts.cols());
+    const Vector context =
+        map_ ? (*map_)(record.context.vector()) : Vector(record.context.vector());
+    log_.contexts.row(row) = context.head(log_.contexts.cols());
     log_.actions.push_back(record.action);
     log_.rewards.push_back(record.reward);
     log_.propensities.push_back(record.propensity.value_or(0));
@@ -150,6 +160,7 @@ class StoreLogReader {
   std::string name_;
   DecisionStore store_;
   DecisionLog log_;
+  std::optional<FeatureMap> map_;
   ActiveArms active_;
   OfferRecord slate_;
   std::vector<Index> left_;  ///< The arms that the slate's next slot chooses from.
@@ -161,6 +172,8 @@ class StoreLogReader {
 
 DecisionLog read_store_log(const DecisionLogOptions& options, const BanditProblem* known) {
   refuse_csv_options(options);
+  ForkSafeMutex reading;
+  const std::scoped_lock no_fork_meanwhile(reading);
   return StoreLogReader(options.path).read(known);
 }
 

@@ -6,7 +6,8 @@
 namespace lapsrl::detail {
 
 /// The decisions of the store at `options.path` that have a reward and a propensity, oldest first.
-/// Throws InputError if another option is given, or the store is not of a `known` problem.
+/// Their contexts get the encoding of a `known` problem. Throws InputError if they cannot, or
+/// another option is given.
 DecisionLog read_store_log(const DecisionLogOptions& options, const BanditProblem* known);
 
 }  // namespace lapsrl::detail

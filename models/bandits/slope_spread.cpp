@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/math.hpp>
@@ -6,6 +8,23 @@
 #include <lapsrl/models/bandits/spread_evidence.hpp>
 
 namespace lapsrl::detail {
+namespace {
+
+/// One arm with much data and no slopes, such as a safe one, would have the others seem flat too,
+/// and they would not be explored. So the spread stays at least its first until the median arm has
+/// this many rows for each weight, and then falls no faster than those grow.
+constexpr double ample_rows_per_weight = 4;
+
+double least_spread(const BanditModel& model) {
+  std::vector<Index> rows(model.blocks());
+  for (Index arm = 0; arm < model.blocks(); ++arm) rows[arm] = model.block(arm).size();
+  const auto median = rows.begin() + (model.blocks() - 1) / 2;
+  std::ranges::nth_element(rows, median);
+  const double ample = ample_rows_per_weight * static_cast<double>(model.block(0).dimension());
+  return ample / std::max(static_cast<double>(*median), ample);
+}
+
+}  // namespace
 
 void SlopeSpread::start_learning(const EnvSpec& spec) {
   if (spec.observation_space.dimension() == 0) return;
@@ -27,7 +46,7 @@ bool SlopeSpread::refit(const BanditModel& model) {
                               gain_ / first_gain_);
     }
   }
-  const double learned = first_gain_ * estimate_spread(evidence, 1);
+  const double learned = first_gain_ * std::max(estimate_spread(evidence, 1), least_spread(model));
   if (!is_far(gain_, learned, tolerated_spread_ratio)) return false;
   gain_ = learned;
   return true;

@@ -23,11 +23,12 @@ void LogisticPotential::add(const Eigen::Ref<const Vector>& features, bool label
     throw InputError(
         fmt::format("a row has {} features, but the model has {}", features.size(), dimension()));
   }
-  if (!(features.array().abs() <= largest_option).all()) {
+  const double squared_length = features.squaredNorm();
+  if (!(squared_length <= largest_option) && !(features.array().abs() <= largest_option).all()) {
     throw InputError(fmt::format("a feature is NaN, or over {} in size", largest_option));
   }
   rows_.push_back() = (label ? 1.0 : -1.0) * features;
-  largest_row_ = std::max(largest_row_, features.squaredNorm());
+  largest_row_ = std::max(largest_row_, squared_length);
 }
 
 double LogisticPotential::likelihood_energy(const Vector& x, const Batch& batch,

@@ -29,7 +29,9 @@ void Scales::check(double reward) const {
 }
 
 void Scales::check(const Observation& context) const {
-  if (unknown_.features == FeatureUnits::raw || (context.vector().array().abs() <= largest).all())
+  const auto sizes = context.vector().array().abs();
+  // The sum is the quicker test.
+  if (unknown_.features == FeatureUnits::raw || sizes.sum() <= largest || (sizes <= largest).all())
     return;
   throw InputError(
       fmt::format("a feature is over {} in size, so its scale cannot be learned", largest));

@@ -16,6 +16,8 @@ std::optional<std::string> exact_digits(nb::handle value, double rounded) {
 
 nb::dict dictionary_of(nb::handle mapping) {
   if (nb::isinstance<nb::dict>(mapping)) return nb::borrow<nb::dict>(mapping);
+  if (!nb::hasattr(mapping, "keys"))
+    throw InputError("features must be a dictionary, with a value for each name");
   return nb::borrow<nb::dict>(nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(mapping));
 }
 
@@ -26,7 +28,8 @@ Record record_of(nb::handle fields) {
   if (fields.is_none()) return record;
   const nb::dict all = dictionary_of(fields);
   for (const auto [key, value] : all) {
-    if (value.is_none()) continue;
+    if (value.is_none() || std::string_view(Py_TYPE(value.ptr())->tp_name).ends_with("NAType"))
+      continue;
     const nb::str name(key);
     if (double number = 0; nb::isinstance<nb::str>(value)) {
       record.add(name.c_str(), nb::cast<std::string>(value));

@@ -6,8 +6,7 @@
 
 namespace lapsrl::python {
 
-/// From a dictionary, or what dict() takes. None has no fields, and a field that is None is left
-/// out.
+/// From anything with keys. None has no fields, and a field that is None or pandas' NA is left out.
 Record record_of(nb::handle fields);
 
 /// Each name, with its record: from a list of names, or a dictionary with a record for each.

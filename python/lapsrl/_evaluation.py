@@ -31,6 +31,8 @@ def evaluate(log: Log, agents: Sequence[Any] = (), *, jobs: int = 0, **options: 
     agents: Entries of a config's `agents`, which start untrained, or trained `LiveAgent`s, which
         are copied. Those come last in the summary, as "trained" or by a pair of a name and one.
     """
+    if not isinstance(log, Log):
+        raise TypeError("log: must be a lapsrl.Log, which reads a file, a frame or a store")
     if isinstance(agents, str | Mapping | LiveAgent):
         raise ValueError("agents: must be a list")
     extras = Extras()

@@ -19,6 +19,8 @@ _BELIEF_COLUMNS = ("arm", "mean", "low", "high", "chance_best")
 
 
 def _features(features: Sequence[Feature | str]) -> list[Feature]:
+    if isinstance(features, str):
+        raise ValueError(f"features must be a list, such as [{features!r}]")
     return [Feature(each) if isinstance(each, str) else each for each in features]
 
 
@@ -147,13 +149,22 @@ class LiveAgent:
         id: The decision's, or its event. An event's reward may be given again.
         slot: Which decision of an event's slate, from 0.
         """
-        if _is_event(id, slot):
-            self._own.learn_events([(id, reward, slot)])
-        else:
-            self._own.learn(cast(int, id), reward)
+        try:
+            if _is_event(id, slot):
+                self._own.learn_events([(id, reward, slot)])
+            else:
+                self._own.learn(cast(int, id), reward)
+        except TypeError as error:
+            if "incompatible function arguments" not in str(error):
+                raise
+            raise TypeError(
+                f"learn takes a decision's id or event, and a number, but got {id!r} and {reward!r}"
+            ) from None
 
     def learn_batch(self, rewards: Iterable[tuple[int | str, float] | tuple[str, float, int]]) -> None:
         """Learns all of these, or none: each an id or each an event, its reward, and perhaps a slot."""
+        if hasattr(rewards, "keys"):
+            raise ValueError("rewards must be a list of pairs, as from items() or itertuples()")
         rows: list[Any] = [(id, reward, slot[0] if slot else None) for id, reward, *slot in rewards]
         kinds = {_is_event(id, slot) for id, _, slot in rows}
         if len(kinds) > 1:

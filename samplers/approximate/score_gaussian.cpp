@@ -110,8 +110,8 @@ void ScoreGaussian::revise(const Potential& potential, Index i) {
   constexpr Index revisits = 16;
   const LinearScores& scores = *potential.abilities().linear_scores;
   scores.read_row(i, row_);
-  Site& head_site = sites_[starts_[i] - starts_.front()];
-  if (model_.link == ScoreLink::logistic) head_site.shift *= -1;  // As the features are negated.
+  for (Index k = starts_[i]; model_.link == ScoreLink::logistic && k < starts_[i + 1]; ++k)
+    sites_[k - starts_.front()].shift *= -1;  // As the features are negated.
   if (fit(i, nullptr, /*is_new=*/true) < infinity) return revisit(scores, revisits, nullptr);
   reset(first_);
   update(potential, {});

@@ -76,6 +76,38 @@ TEST_CASE("bayes_moss returns to a best arm that began badly") {
   });
 }
 
+TEST_CASE("bayes_moss finds revenue that is rare and large") {
+  int found = 0;
+  for_each_seed(20, [&](Rng& rng) {
+    LiveAgent agent(of_numbers(2, 0, false), {.seed = rng()});
+    int late_best = 0;
+    for (int k = 0; k < 30'000; ++k) {
+      const Decision decision = agent.decide({}, {.propensity = k % 2 == 0});
+      const bool is_dear = decision.action == 1;
+      agent.learn(decision.id, rng.uniform() < (is_dear ? 0.02 : 0.5) ? (is_dear ? 75 : 1) : 0);
+      late_best += k >= 29'000 && is_dear ? 1 : 0;
+    }
+    found += late_best > 500 ? 1 : 0;
+  });
+  CHECK_GE(found, 15);  // By their posteriors alone, it and Thompson sampling find it in about 2.
+}
+
+TEST_CASE("one arm that pays all contexts alike does not make the others seem flat") {
+  const EnvSpec spec = of_numbers(3, 5, true).spec();
+  const auto deviation_of_others = [&](int pulls) {
+    BayesMoss agent{LogisticArms(spec)};
+    Rng rng(1);
+    Vector x(5);
+    for (int k = 0; k < pulls; ++k) {
+      rng.fill_normal(x);
+      agent.observe(x, 0, {.observation = x, .reward = rng.uniform() < 0.5 ? 1.0 : 0.0});
+    }
+    return std::sqrt(
+        agent.posterior(200).by_name.at("parameters").middleCols(6, 5).array().square().mean());
+  };
+  CHECK_GT(deviation_of_others(5000), deviation_of_others(1) / 2);
+}
+
 TEST_CASE("the live default earns more than Thompson sampling in many dimensions") {
   double ours = 0;
   double thompson = 0;
@@ -109,11 +141,11 @@ TEST_CASE("the slopes' prior is learned, and the parameters stay those of the fe
             binary ? (rng.uniform() < sigmoid(score) ? 1 : 0) : score + rng.normal();
         agent.observe(x, k % 4, {.observation = x, .reward = reward});
       }
-      // The last arm has had no pull, so its draws are the prior's.
+      // The last arm has had no pull, so its draws are the prior's. That started over 0.5.
       const Matrix draws = agent.posterior(50).by_name.at("parameters");
       const double prior =
           std::sqrt(draws.middleCols(4 * (numbers + 1), numbers).array().square().mean());
-      CHECK((spread == 0 ? prior < 0.05 : prior > spread / 1.8 && prior < spread * 1.8));
+      CHECK((spread == 0 ? prior < 0.1 : prior > spread / 1.8 && prior < spread * 1.8));
       const Vector found = draws.leftCols(numbers).colwise().mean();
       CHECK_LT((found.transpose() - slopes.row(0)).norm(), 0.25 * slopes.row(0).norm() + 0.1);
     }

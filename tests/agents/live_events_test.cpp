@@ -1,5 +1,6 @@
 #include <limits>
 #include <map>
+#include <set>
 
 #include <lapsrl/agents/offline.hpp>
 #include <lapsrl/experiment/live.hpp>
@@ -130,6 +131,21 @@ TEST_CASE("late rewards reach any agent, under a window and a discount too") {
   for (int k = 0; k < 10; ++k) CHECK_EQ(agent.decide().arm, "c");
 }
 
+TEST_CASE("an agent that is built anew for each late reward goes on choosing at random") {
+  double now = 0;
+  LiveAgent agent = make_live_agent(three_coins(), "{type: epsilon_greedy, epsilon: 1}",
+                                    {.wait = 1, .clock = [&] { return now; }});
+  std::vector<DecisionId> ids(30);
+  for (DecisionId& id : ids) id = agent.decide().id;
+  now = 1;
+  std::set<std::string> arms;
+  for (const DecisionId id : ids) {
+    agent.learn(id, 1);
+    arms.insert(agent.decide().arm);
+  }
+  CHECK_EQ(arms.size(), 3);
+}
+
 TEST_CASE("pending decisions are bounded, and so are settled ones in memory") {
   with_each_ledger([](LiveAgentOptions options) {
     options.max_pending = 5;
@@ -258,6 +274,13 @@ TEST_CASE("an agent's own log evaluates a trained successor") {
   CHECK(result.warnings.empty());
   CHECK_EQ(successor.learned(), 200);
   CHECK_EQ(successor.problem().arms.size(), 3);
+
+  // It is scored on its own arms: not on b, which it lacks, nor on one that is retired.
+  successor.retire_arm("c");
+  CHECK_NEAR(evaluate_offline(successor, log).self_normalized.value_or(Estimate()).value, 0.8,
+             0.04);
+  successor.retire_arm("a");
+  CHECK_FAILS(evaluate_offline(successor, log), "it has none of the arms");
 
   LiveAgent informed(log.problem);
   informed.learn(log);

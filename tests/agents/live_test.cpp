@@ -143,7 +143,7 @@ TEST_CASE("a call that is refused changes nothing") {
   CHECK_FAILS((agent.decide({{"hour", 1e20}, {"day", "work"}})), "the feature 'hour'");
   CHECK_FAILS(agent.decide_encoded(Vector::Zero(2)), "has 2 features, but the problem has 3");
   CHECK_FAILS((agent.decide(context, {.propensity_draws = -1})), "propensity_draws");
-  CHECK_FAILS(agent.add_arm("tea"), "'tea' twice");
+  CHECK_FAILS(agent.add_arm("tea"), "'tea' is an active arm");
   CHECK_FAILS(agent.learn(plain_log(two_arms, 1, 0, 1)), "encoded otherwise");
   CHECK(state_of(agent) == before);
 

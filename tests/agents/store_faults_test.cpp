@@ -213,7 +213,9 @@ TEST_CASE("forked workers that race on the same events agree, and each counts on
   const auto race = [&] {
     for (int k = 0; k < events; ++k) {
       // Another answer would give another reward, which is refused.
-      const Decision decision = agent.decide({}, {.event = std::to_string(k)});
+      error_of([&] { agent.add_arm(std::to_string(k / 3)); });  // One of them is first.
+      const Decision decision =
+          agent.decide_among({std::to_string(k / 3), "a"}, {}, {.event = std::to_string(k)});
       agent.learn(std::to_string(k), static_cast<double>((decision.id + decision.action) % 2));
     }
   };
@@ -221,6 +223,26 @@ TEST_CASE("forked workers that race on the same events agree, and each counts on
   for (const pid_t worker : workers) CHECK_EQ(status_of(worker), 0);
   CHECK_EQ(agent.learned(), events);
   CHECK(agent.pending().empty());
+}
+
+TEST_CASE("a fork while another thread is in a call harms neither process") {
+  constexpr int forks = 20;
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  LiveAgent agent(three_coins(), options);
+  Index paid = 0;
+  std::string fault;
+  {
+    const std::jthread busy([&](const std::stop_token& stop) {
+      fault = error_of([&] {
+        for (; !stop.stop_requested(); ++paid) agent.learn(agent.decide().id, 1);
+      });
+    });
+    for (int k = 0; k < forks; ++k)
+      CHECK_EQ(status_of(start_worker([&] { agent.learn(agent.decide().id, 1); })), 0);
+  }
+  CHECK_EQ(fault, "nothing was thrown");
+  CHECK_EQ(LiveAgent(three_coins(), options).learned(), paid + forks);
 }
 
 TEST_CASE("a worker that reads the store's file as any other loses no later write") {

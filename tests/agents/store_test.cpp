@@ -162,6 +162,66 @@ TEST_CASE("a store keeps a learned log, and a saved copy needs no store") {
   CHECK_EQ(agent.learned(), 3);
 }
 
+TEST_CASE("agents that see a wide text as a code and as one-hot share a store") {
+  FeatureEncoding::Source city{.name = "city"};
+  for (int k = 0; k < 40; ++k) city.categories.push_back(std::to_string(k));
+  const BanditProblem problem{.arms = {"a", "b"}, .encoding = {city}, .binary_rewards = true};
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  std::array workers = {
+      make_live_agent(problem, "{type: bayes_moss, model: logistic_arms}", options),
+      LiveAgent(problem, options)};
+  for (int k = 0; k < 400; ++k) {
+    const int place = k / 2 % 2;
+    const Decision decision = workers[k % 2].decide({{"city", 39 * place}});
+    workers[k % 3 % 2].learn(decision.id, decision.action == place ? 1 : 0);
+  }
+  for (const LiveAgent& worker : workers) {
+    for (const int place : {0, 1})
+      CHECK_GT(worker.beliefs({{"city", 39 * place}})[place].mean, 0.9);
+  }
+}
+
+TEST_CASE("a problem with more features and categories learns an old store's log") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "old.db";
+  const BanditProblem old{.arms = {"a"},
+                          .encoding = {{.name = "day", .categories = {"work", "rest"}},
+                                       {.name = "unused"},
+                                       {.name = "hour", .center = 12, .scale = 4}}};
+  LiveAgent first(old, {.store = path});
+  first.learn(first.decide({{"day", "rest"}, {"unused", 1}, {"hour", 6}}).id, 2);
+  BanditProblem next{.arms = {"a"},
+                     .encoding = {{.name = "hour", .scale = 2},
+                                  {.name = "age", .optional = true},
+                                  {.name = "day", .categories = {"rest", "feast", "work"}}}};
+  CHECK_EQ(Vector(read_decision_log({.path = path}, next).contexts.row(0)),
+           next.encoding.encode({{"day", "rest"}, {"hour", 6}}));
+  LiveAgent second(next, {.store = folder.path() / "new.db"});
+  second.learn(read_decision_log({.path = path}));
+  CHECK_EQ(second.learned(), 1);
+  next.encoding = {{.name = "age"}};
+  CHECK_FAILS(LiveAgent(next).learn(read_decision_log({.path = path})),
+              "no feature 'age', which is not optional");
+  next.encoding = {{.name = "day", .categories = {"work"}}};
+  CHECK_FAILS(read_decision_log({.path = path}, next), "'rest' is not a known category");
+}
+
+TEST_CASE("a worker that fails to open, or only looks, changes nothing for the others") {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "store.db";
+  LiveAgent agent(three_coins(), {.store = path});
+  agent.rank({}, 2);
+  CHECK_FAILS(
+      (make_live_agent({.arms = {"typo"}, .binary_rewards = true}, "kl_ucb", {.store = path})),
+      "in a slate");
+  LiveAgent(three_coins(), {.store = path, .max_pending = 1}).beliefs();
+  CHECK_EQ(agent.active_arms().size(), 3);
+  CHECK_EQ(agent.pending().size(), 2);
+  std::filesystem::remove(path);
+  CHECK_FAILS(agent.decide(), "the store has been deleted or moved");
+}
+
 TEST_CASE("users' text stays text in a store") {
   using namespace std::string_literals;
   const std::vector texts = {"'); DROP TABLE decisions; --"s,
@@ -209,7 +269,7 @@ TEST_CASE("what is no store of this problem is refused, and left as it was") {
   write_history(path);
   BanditProblem other = stored_shop();
   other.encoding = {{.name = "age", .optional = true}, {.name = "user", .buckets = 101}};
-  CHECK_CONTAINS(refusal(other, path), "its feature 'user' has other categories or settings");
+  CHECK_CONTAINS(refusal(other, path), "its feature 'user' has other buckets");
   other = stored_shop();
   other.binary_rewards = false;
   CHECK_CONTAINS(refusal(other, path), "binary_rewards true");

@@ -63,7 +63,8 @@ def test_a_catalogue_and_its_refusals():
     for eligible, message in [
         ([], "no arm"),
         (["a"], "retired"),
-        ({"b": {"near": None}}, "neither"),
+        ({"b": {"near": None}}, "lacks"),
+        ({"b": {"near": []}}, "neither"),
     ]:
         with pytest.raises(ValueError, match=message):
             agent.decide(eligible=eligible)
