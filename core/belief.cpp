@@ -3,7 +3,6 @@
 #include <vector>
 
 #include <lapsrl/core/belief.hpp>
-#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/math.hpp>
 
 namespace lapsrl {
@@ -33,15 +32,6 @@ class CubedNormalGamma {
 };
 
 }  // namespace
-
-Belief Belief::normal(double mean, double variance) {
-  if (!std::isfinite(mean + variance)) throw NumericalError("the value of an action is not finite");
-  Belief belief;
-  belief.mean_ = mean;
-  // Any narrower, and a step of the quadrature would be lost to rounding.
-  belief.deviation_ = std::max({std::sqrt(variance), 1e-14 * std::abs(mean), 1e-150});
-  return belief;
-}
 
 Belief Belief::beta(double alpha, double beta) {
   const double total = alpha + beta;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
+#include <lapsrl/core/error.hpp>
 #include <lapsrl/core/linalg.hpp>
 #include <lapsrl/core/random.hpp>
 
@@ -11,7 +14,15 @@ namespace lapsrl {
 /// The posterior of one arm's value, in closed form.
 class Belief {
  public:
-  static Belief normal(double mean, double variance);
+  static Belief normal(double mean, double variance) {
+    if (!std::isfinite(mean + variance))
+      throw NumericalError("the value of an action is not finite");
+    Belief belief;
+    belief.mean_ = mean;
+    // Any narrower, and a step of the quadrature would be lost to rounding.
+    belief.deviation_ = std::max({std::sqrt(variance), 1e-14 * std::abs(mean), 1e-150});
+    return belief;
+  }
   static Belief beta(double alpha, double beta);
 
   double mean() const { return mean_; }

@@ -44,7 +44,7 @@ bool ArmScores::draw(const BanditModel& model, PosteriorSampler& sampler, const 
   }
   // A variance costs the square of what a mean does, so it is found only where it may matter.
   means_.resize(offer.size());
-  for (Index k = 0; k < offer.size(); ++k) means_[k] = gaussian(k)->head_mean().dot(row.head);
+  for (Index k = 0; k < offer.size(); ++k) means_[k] = gaussian(k)->head_mean_score(row.head);
   const Index leader = std::ranges::max_element(means_) - means_.begin();
   const double widest = first->prior_std() * row.head.norm();
   double best = finish(leader);

@@ -30,24 +30,16 @@ auto Decider::answer(std::span<Question> questions, Index slots, const DecideOpt
   slates_.resize(questions.size());
   bool has_drafts = false;
   for (std::size_t k = 0; k < questions.size(); ++k) {
-    drafts_[k].records.clear();
     slates_[k].clear();
-    if (const auto first = find_repeat(questions[k])) {
-      recall(*first, slates_[k]);
-    } else {
-      choose(questions[k], slots, draws, drafts_[k]);
-      has_drafts = true;
-    }
+    if (repeat(questions[k], slates_[k])) continue;
+    choose(questions[k], slots, draws, drafts_[k]);
+    has_drafts = true;
   }
   if (!has_drafts) return slates_;
   ledger_.write([&] {
     for (std::size_t k = 0; k < questions.size(); ++k) {
+      if (!slates_[k].empty() || repeat(questions[k], slates_[k])) continue;
       auto& [records, offer] = drafts_[k];
-      if (records.empty()) continue;
-      if (const auto first = find_repeat(questions[k])) {
-        recall(*first, slates_[k]);
-        continue;
-      }
       ledger_.add(records, offer);
       for (const DecisionRecord& record : records) slates_[k].push_back(decision_of(record));
     }
@@ -58,18 +50,12 @@ auto Decider::answer(std::span<Question> questions, Index slots, const DecideOpt
 void Decider::prepare(std::span<const Question> questions, Index slots) {
   Index longest = 1;
   for_each_in_batch(questions.size(), [&](std::size_t k) {
-    if (find_repeat(questions[k])) return;
+    if (Slate known; repeat(questions[k], known)) return;
     const Index arms = learner_.arms().offer(questions[k].eligible).size();
     learner_.check_floor(arms);
     longest = std::max(longest, std::min(slots, arms));
   });
   if (longest > learner_.problem().slots) ledger_.widen(longest);
-}
-
-std::optional<DecisionId> Decider::find_repeat(const Question& question) {
-  if (question.event == nullptr) return {};
-  if (question.event->empty()) throw InputError("the event is an empty text");
-  return ledger_.find(*question.event);
 }
 
 void Decider::choose(Question& question, Index slots, std::optional<Index> draws, Draft& draft) {
@@ -78,15 +64,21 @@ void Decider::choose(Question& question, Index slots, std::optional<Index> draws
   slots = std::min(slots, offer->size());
   if (slots > 1) offer = &(left_ = *offer);
   const double now = clock_ ? clock_() : 0;
+  draft.records.resize(slots);
   for (Index slot = 0; slot < slots; ++slot) {
     const ArmChoice choice = learner_.choose(question.context, slot, *offer, draws);
     const bool is_last = slot + 1 == slots;
-    DecisionRecord& record = draft.records.emplace_back();
+    DecisionRecord& record = draft.records[slot];
+    record.event.clear();
     if (question.event != nullptr) record.event = *question.event;
     record.slot = slot;
     record.slots = slots;
     record.time = now;
-    record.context = is_last ? std::move(question.context) : Observation(question.context);
+    if (is_last) {
+      record.context = std::move(question.context);
+    } else {
+      record.context = question.context;
+    }
     offer->show(choice.position, record.context);
     record.action = offer->arms[choice.position];
     record.propensity = choice.propensity;
@@ -103,16 +95,20 @@ void Decider::note_offer(const Offer& offer, OfferRecord& record) {
   record.pairs = offer.features.bottomRows(pairs);
 }
 
-void Decider::recall(DecisionId first, Slate& slate) {
+bool Decider::recall(const std::string& event, Slate& slate) {
+  if (event.empty()) throw InputError("the event is an empty text");
+  const std::optional<DecisionId> first = ledger_.find(event);
+  if (!first) return false;
   auto slots = static_cast<Index>(limits::slots.high);
   for (Index slot = 0; slot < slots; ++slot) {
-    const DecisionRecord* record = ledger_.find(first + slot);
+    const DecisionRecord* record = ledger_.find(*first + slot);
     if (record == nullptr || record->slot != slot) break;
     slots = record->slots;
     slate.push_back(decision_of(*record));
   }
   if (std::ssize(slate) < slots)
     throw InputError("the event is known, but its slate is no longer known whole");
+  return true;
 }
 
 Decision Decider::decision_of(const DecisionRecord& record) const {

@@ -45,10 +45,13 @@ class Decider {
 
   /// Checks every question before anything changes, and makes room for the longest slate.
   void prepare(std::span<const Question> questions, Index slots);
-  std::optional<DecisionId> find_repeat(const Question& question);
+  /// Fills the slate and returns true, if the question's event is known.
+  bool repeat(const Question& question, Slate& slate) {
+    return question.event != nullptr && recall(*question.event, slate);
+  }
+  bool recall(const std::string& event, Slate& slate);
   void choose(Question& question, Index slots, std::optional<Index> draws, Draft& draft);
   void note_offer(const Offer& offer, OfferRecord& record);
-  void recall(DecisionId first, Slate& slate);
   Decision decision_of(const DecisionRecord& record) const;
 
   Learner& learner_;

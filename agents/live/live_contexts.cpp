@@ -22,7 +22,7 @@ LiveContexts::LiveContexts(const BanditProblem& given, bool sparse, Index most_o
       from_shown_(shown_, seen()) {}
 
 Observation LiveContexts::of(const Vector& features) const {
-  if (features.size() != seen().size()) {
+  if (features.size() != spec_.observation_space.dimension() - spec_.arm_features) {
     if (features.size() == given_.size()) return of(from_given_(features));
     if (features.size() == shown_.size()) return of(from_shown_(features));
     throw InputError(fmt::format("the context has {} features, but the problem has {}",

@@ -46,7 +46,7 @@ DecisionId MemoryLedger::take_ids(Index count) {
   return first;
 }
 
-bool MemoryLedger::insert(Records& records, DecisionRecord record) {
+bool MemoryLedger::insert(Records& records, DecisionRecord&& record) {
   const DecisionRecord& held = records.emplace_back(std::move(record));
   if (!held.event.empty()) events_.emplace(held.event, held.id - held.slot);
   return places_.emplace(held.id, std::prev(records.end())).second;
@@ -135,7 +135,8 @@ void MemoryLedger::persist(Archive& archive, const std::function<void(const Obse
                    check(record.context);
                    archive.require((record.outcome == Outcome::pending) == is_pending,
                                    "a decision has the wrong outcome");
-                   archive.require(record.id > 0 && record.id < end_ && insert(*records, record),
+                   archive.require(record.id > 0 && record.id < end_ &&
+                                       insert(*records, DecisionRecord(record)),
                                    "a pending id is repeated or was never given");
                  });
   }

@@ -46,7 +46,7 @@ class MemoryLedger final : public Ledger {
   /// The first of so many ids in a row.
   DecisionId take_ids(Index count);
   /// Returns false if its id is taken.
-  bool insert(Records& records, DecisionRecord record);
+  bool insert(Records& records, DecisionRecord&& record);
   void settle(Places::iterator place, Outcome outcome);
   void release_event(const DecisionRecord& dropped);
   void persist_record(Archive& archive, DecisionRecord& record) const;

@@ -15,10 +15,6 @@ constexpr Index discount_reach = 20;
 constexpr Index free_lessons = 1024;
 constexpr Index lessons_per_credit = 16;
 
-Step outcome(const Observation& context, double reward) {
-  return {.observation = context, .reward = reward, .truncated = true};
-}
-
 }  // namespace
 
 LearnsLive& live_side_of(Agent& agent) {
@@ -77,6 +73,12 @@ ArmReward Retention::held_at(Index position) const {
   const TransitionStore& all = model_->transitions();
   const TransitionView lesson = all[all.size() - learned_ + position];
   return {lesson.observation, lesson.action_index, lesson.reward};
+}
+
+const Step& Retention::outcome(const Observation& context, double reward) {
+  step_.observation = context;
+  step_.reward = reward;
+  return step_;
 }
 
 void Retention::teach(const Observation& context, Index action, double reward) {

@@ -54,6 +54,8 @@ class Retention {
   Index position_of(Index lesson) const;
   /// The lesson at this position, as the agent has it. Requires its row, or a model.
   ArmReward held_at(Index position) const;
+  /// It lasts until the next call.
+  const Step& outcome(const Observation& context, double reward);
   void teach(const Observation& context, Index action, double reward);
   void forget_oldest();
   void attach(Agent& agent);
@@ -67,6 +69,7 @@ class Retention {
   bool discounts_;
   bool keeps_rows_ = false;
   Rng rng_;
+  Step step_{.truncated = true};
   Index learned_ = 0;
   Rows rows_;                  ///< The features, action and reward of each lesson that is held.
   std::deque<Index> lessons_;  ///< Their numbers, under a discount.

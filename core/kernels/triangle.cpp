@@ -1,3 +1,5 @@
+#include <numeric>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lapsrl/core/kernels/triangle.cpp"
 #include <hwy/foreach_target.h>
@@ -15,6 +17,17 @@ constexpr Tag tag{};
 constexpr Index lanes = lanes_of<Tag>;
 
 }  // namespace
+
+double dot(const double* a, const double* b, Index size) {
+  if (size < lanes) return std::inner_product(a, a + size, b, 0.0);
+  // The first vector counts only what is left over after whole ones.
+  const Index rest = size % lanes;
+  auto sums =
+      hn::IfThenElseZero(hn::FirstN(tag, rest), hn::Mul(hn::LoadU(tag, a), hn::LoadU(tag, b)));
+  for (Index i = rest; i < size; i += lanes)
+    sums = hn::MulAdd(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i), sums);
+  return sum_of(tag, sums);
+}
 
 void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
   for (Index height = panel; height <= size;
@@ -93,9 +106,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lapsrl::detail {
 
+HWY_EXPORT(dot);
 HWY_EXPORT(add_triangle_times);
 HWY_EXPORT(triangle_transpose_times);
 HWY_EXPORT(narrow_triangle);
+
+double dot(const double* a, const double* b, Index size) {
+  return HWY_DYNAMIC_DISPATCH(dot)(a, b, size);
+}
 
 void add_triangle_times(const double* triangle, Index size, const double* z, double* y) {
   HWY_DYNAMIC_DISPATCH(add_triangle_times)(triangle, size, z, y);

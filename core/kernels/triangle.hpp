@@ -19,6 +19,9 @@ constexpr Index triangle_column(Index j) {
   return before * (before + triangle_panel) / 2 + (j - before) * (before + triangle_panel);
 }
 
+/// a . b, of any size.
+double dot(const double* a, const double* b, Index size);
+
 /// y += S z.
 void add_triangle_times(const double* triangle, Index size, const double* z, double* y);
 /// z = S' x. Returns |z|^2.

@@ -34,7 +34,8 @@ FeatureScales::FeatureScales(const EnvSpec& spec, FeatureUnits units) {
 const Observation& FeatureScales::convert(const Observation& context) const {
   double* const values = &(converted_ = context)[0];
   for (const Number& number : numbers_) {
-    if (number.is_missing(context)) continue;
+    if (number.is_missing(context)) [[unlikely]]
+      continue;
     double& value = values[number.entry];
     value = (number.used.winsorized(value) - number.used.center) * number.used.gain;
   }
@@ -57,7 +58,8 @@ double FeatureScales::gain(Index entry) const {
 bool FeatureScales::add(const Observation& context) {
   bool is_surprising = false;
   for (Number& number : numbers_) {
-    if (number.is_missing(context)) continue;
+    if (number.is_missing(context)) [[unlikely]]
+      continue;
     const double value = context[number.entry];
     Units& used = number.used;
     const bool is_new = used.gain == 0 && value != used.center;

@@ -204,14 +204,19 @@ void ScoreGaussian::multiply_head(Moments score, Site change) {
            gain_.head(mean_.size());
 }
 
+double ScoreGaussian::head_mean_score(const Vector& features) const {
+  return detail::dot(mean_.data(), features.data(), mean_.size());
+}
+
 Moments ScoreGaussian::head_score(const Vector& features) const {
   if (root_.size() == 0) {
     white_.setZero(padded()).head(mean_.size()) = model_.prior_std * features;
-    return {mean_.dot(features), white_.squaredNorm()};
+    return {head_mean_score(features), white_.squaredNorm()};
   }
   white_.resize(padded());
-  return {mean_.dot(features), detail::triangle_transpose_times(
-                                   root_.data(), padded(), pad(features.data()), white_.data())};
+  return {head_mean_score(features),
+          detail::triangle_transpose_times(root_.data(), padded(), pad(features.data()),
+                                           white_.data())};
 }
 
 Moments ScoreGaussian::tail_score(std::span<const ScoreRow::Entry> entries) const {

@@ -76,6 +76,7 @@ class ScoreGaussian {
   void displace(const Vector& z, Vector& x) const;
   /// Of the product of the head's weights with `features`.
   Moments head_score(const Vector& features) const;
+  double head_mean_score(const Vector& features) const;
   /// Of the sum over these entries.
   Moments tail_score(std::span<const ScoreRow::Entry> entries) const;
   Moments score(const ScoreRow& row) const {
@@ -84,7 +85,7 @@ class ScoreGaussian {
     return {head.mean + rest.mean, head.variance + rest.variance};
   }
   double mean_score(const ScoreRow& row) const {
-    return mean_.dot(row.head) + tail_score(row.tail).mean;
+    return head_mean_score(row.head) + tail_score(row.tail).mean;
   }
   /// Of one weight, counted from the first of the head.
   Moments marginal(Index weight) const;
