@@ -80,7 +80,7 @@ int main(int count, char** arguments) try {
       "| Agent | Observations | Median, µs | 99th percentile | A propensity, in decisions | Peak "
       "memory, MB "
       "|\n| --- | --- | --- | --- | --- | --- |\n");
-  measure(count > 1 ? arguments[1] : "lapsrl");
+  measure(count > 1 ? arguments[1] : "bayes_moss");
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

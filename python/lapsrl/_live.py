@@ -93,39 +93,64 @@ class LiveAgent:
 
     @overload
     def decide(
-        self, context: Record | None = ..., eligible: Arms | None = ..., *, event: str | None = ..., **options: Any
+        self,
+        context: Record | None = ...,
+        eligible: Arms | None = ...,
+        *,
+        event: str | None = ...,
+        **options: Any,
     ) -> Decision: ...
     @overload
     def decide(
         self, context: Sequence[Record], eligible: Any = ..., *, event: Any = ..., **options: Any
     ) -> list[Decision]: ...
     @takes_options("decide")
-    def decide(self, context: Any = None, eligible: Any = None, *, event: Any = None, **options: Any) -> Any:
+    def decide(
+        self, context: Any = None, eligible: Any = None, *, event: Any = None, **options: Any
+    ) -> Any:
         """Chooses an arm, from all that are not retired or from those `eligible`.
 
         eligible: Names, or where the problem has pair features, a record for each name.
         event: The caller's own id, a text. A call with one that is known gives the same answer.
         """
         if is_batch(context):
-            slates = self._own.rank(requests(context, eligible, event), 1, _decide_options(**options))
+            slates = self._own.rank(
+                requests(context, eligible, event), 1, _decide_options(**options)
+            )
             return [slate[0] for slate in slates]
         return self._own.decide(context, eligible, checked_event(event), _decide_options(**options))
 
     @overload
     def rank(
-        self, context: Record | None, slots: int, eligible: Arms | None = ..., *, event: str | None = ..., **options: Any
+        self,
+        context: Record | None,
+        slots: int,
+        eligible: Arms | None = ...,
+        *,
+        event: str | None = ...,
+        **options: Any,
     ) -> list[Decision]: ...
     @overload
     def rank(
-        self, context: Sequence[Record], slots: int, eligible: Any = ..., *, event: Any = ..., **options: Any
+        self,
+        context: Sequence[Record],
+        slots: int,
+        eligible: Any = ...,
+        *,
+        event: Any = ...,
+        **options: Any,
     ) -> list[list[Decision]]: ...
     @takes_options("decide")
-    def rank(self, context: Any, slots: int, eligible: Any = None, *, event: Any = None, **options: Any) -> Any:
+    def rank(
+        self, context: Any, slots: int, eligible: Any = None, *, event: Any = None, **options: Any
+    ) -> Any:
         """Fills a slate, best first, with so many arms or all that are eligible.
 
         Each slot is a decision with its own id. How much a slot matters is learned.
         """
-        slates = self._own.rank(requests(context, eligible, event), slots, _decide_options(**options))
+        slates = self._own.rank(
+            requests(context, eligible, event), slots, _decide_options(**options)
+        )
         return slates if is_batch(context) else slates[0]
 
     @overload
@@ -161,7 +186,9 @@ class LiveAgent:
                 f"learn takes a decision's id or event, and a number, but got {id!r} and {reward!r}"
             ) from None
 
-    def learn_batch(self, rewards: Iterable[tuple[int | str, float] | tuple[str, float, int]]) -> None:
+    def learn_batch(
+        self, rewards: Iterable[tuple[int | str, float] | tuple[str, float, int]]
+    ) -> None:
         """Learns all of these, or none: each an id or each an event, its reward, and perhaps a slot."""
         if hasattr(rewards, "keys"):
             raise ValueError("rewards must be a list of pairs, as from items() or itertuples()")

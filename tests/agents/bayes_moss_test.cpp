@@ -141,13 +141,17 @@ TEST_CASE("the slopes' prior is learned, and the parameters stay those of the fe
             binary ? (rng.uniform() < sigmoid(score) ? 1 : 0) : score + rng.normal();
         agent.observe(x, k % 4, {.observation = x, .reward = reward});
       }
-      // The last arm has had no pull, so its draws are the prior's. That started over 0.5.
+      // The last arm has had no pull, so its draws are the prior's. It starts at 0.56
+      // on log odds and at 1.8 here otherwise, and may narrow about 14-fold with this much data.
       const Matrix draws = agent.posterior(50).by_name.at("parameters");
       const double prior =
           std::sqrt(draws.middleCols(4 * (numbers + 1), numbers).array().square().mean());
-      CHECK((spread == 0 ? prior < 0.1 : prior > spread / 1.8 && prior < spread * 1.8));
+      const double expected = spread > 0 ? spread : (binary ? 0.56 : 1.8) / 14;
+      CHECK_NEAR(std::log(prior / expected), 0, std::log(1.8));
       const Vector found = draws.leftCols(numbers).colwise().mean();
-      CHECK_LT((found.transpose() - slopes.row(0)).norm(), 0.25 * slopes.row(0).norm() + 0.1);
+      // Each slope has a standard error of 0.045 at even odds, and more at uneven ones.
+      CHECK_LT((found.transpose() - slopes.row(0)).norm(),
+               0.045 * std::sqrt(numbers) + 0.25 * slopes.row(0).norm());
     }
   }
   const EnvSpec spec = of_numbers(2, 1, true).spec();
