@@ -61,7 +61,10 @@ LiveArms StoreLedger::read_arms() {
   LiveArms arms = learner_.arms();
   arms.clear();
   arms.set_slots(store_.tally().slots);
-  store_.read_arm_changes(0, [&](const ArmChange& change) { arms.apply(checked(change, arms)); });
+  store_.read_arm_changes(0, [&](const ArmChange& change) {
+    check(change, arms);
+    arms.apply(change);
+  });
   return arms;
 }
 
@@ -91,7 +94,8 @@ void StoreLedger::restart() {
 
 void StoreLedger::follow_arms() {
   store_.read_arm_changes(learner_.arms().changes(), [&](const ArmChange& change) {
-    learner_.change(checked(change, learner_.arms()));
+    check(change, learner_.arms());
+    learner_.change(change);
   });
 }
 
@@ -113,10 +117,9 @@ void StoreLedger::follow() {
   learner_.catch_up(learner_.learned() - before);
 }
 
-const ArmChange& StoreLedger::checked(const ArmChange& change, const LiveArms& arms) const {
+void StoreLedger::check(const ArmChange& change, const LiveArms& arms) const {
   store_.require(change.action >= 0 && change.action <= std::ssize(arms.problem().arms),
                  "an arm is missing");
-  return change;
 }
 
 bool StoreLedger::fits(const DecisionRecord& record) const {

@@ -46,7 +46,7 @@ class StoreLedger final : public Ledger {
   void follow_arms();
   /// Has the learner start over, and so be taught all that the store has.
   void restart();
-  const ArmChange& checked(const ArmChange& change, const LiveArms& arms) const;
+  void check(const ArmChange& change, const LiveArms& arms) const;
   bool fits(const DecisionRecord& record) const;
   void learn(const DecisionRecord& lesson);
 

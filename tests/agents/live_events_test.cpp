@@ -125,6 +125,7 @@ TEST_CASE("late rewards reach any agent, under a window and a discount too") {
   // This one has no model to ask. Only with the late rewards is c the best.
   LiveAgent agent = make_live_agent(three_coins(), "ucb", {.wait = 0});
   std::vector<Feedback> rewards;
+  rewards.reserve(300);
   for (int k = 0; k < 300; ++k)
     rewards.push_back({forced_decision(agent, k).id, k % 3 == 2 ? 1.0 : 0.0});
   agent.learn(rewards);
