@@ -125,7 +125,7 @@ class StoreLogReader {
     store_.require(row < log_.contexts.rows(), "a reward has an impossible number");
     const Vector context =
         map_ ? (*map_)(record.context.vector()) : Vector(record.context.vector());
-    log_.contexts.row(row) = context.head(log_.contexts.cols());
+    for (Index j = 0; j < log_.contexts.cols(); ++j) log_.contexts(row, j) = context[j];
     log_.actions.push_back(record.action);
     log_.rewards.push_back(record.reward);
     log_.propensities.push_back(record.propensity.value_or(0));

@@ -211,7 +211,7 @@ Action PolicyLearner::act(const Observation& observation, const Mask& mask, Rng&
   const Matrix states = observation.vector().transpose().replicate(candidates, 1);
   player_.units.see(states, seen_);
   choices_.allowed.resize(candidates, std::ssize(mask));
-  for (auto row : choices_.allowed.rowwise()) std::ranges::copy(mask, row.begin());
+  for (Index k = 0; k < std::ssize(mask); ++k) choices_.allowed.col(k).setConstant(mask[k]);
   player_.actor->propose(seen_, drift_.next(player_.stage.drift, rng), rng, choices_);
   player_.actor->decode(choices_.codes, batch_.actions);
   Index best = 0;
