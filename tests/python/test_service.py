@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import lapsrl
 import numpy as np
@@ -96,3 +97,13 @@ def test_a_trained_agent_is_evaluated_alike_from_python_and_the_command(tmp_path
         subprocess.run(command, check=True)
         table = pandas.read_csv(tmp_path / out / "summary.csv").set_index("agent")
         assert table.ipw["next"] == pytest.approx(found.summary["ipw"][2])
+
+
+def test_a_file_with_events_and_slates_opens_whole():
+    agent = lapsrl.LiveAgent.load(Path(__file__).parents[1] / "data/agents_v1/service.agent")
+    assert (agent.learned, agent.active_arms, agent.problem.slots) == (2, ["a", "c"], 2)
+    assert [decision.id for decision in agent.rank({}, 2, event="page")] == agent.pending
+    assert agent.decide(event="silent").arm == "b"
+    agent.learn_batch([("paid", 1), ("silent", 1), ("page", 1, 1)])
+    assert agent.learned == 3
+    assert agent.decide().propensity >= 0.05
