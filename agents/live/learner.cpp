@@ -10,14 +10,6 @@
 #include <lapsrl/core/numerics/rounding.hpp>
 
 namespace lapsrl::detail {
-namespace {
-
-Index features_of(const BanditProblem& problem) {
-  return problem.encoding.size() + problem.slots - 1 + problem.arm_encoding.size() +
-         problem.pair_encoding.size();
-}
-
-}  // namespace
 
 Learner::Learner(BanditProblem problem, LiveAgent::Recipe recipe, const LiveAgentOptions& options)
     : options_(options),
@@ -27,7 +19,7 @@ Learner::Learner(BanditProblem problem, LiveAgent::Recipe recipe, const LiveAgen
       rng_(derive_seed(seed_, 0, "floor")),
       agent_(build(arms_.problem(), seed_)),
       live_(&live_side_of(*agent_)),
-      retention_(options, *agent_, features_of(arms_.problem())) {}
+      retention_(options, *agent_, arms_.problem().features()) {}
 
 Owned<Agent> Learner::build(const BanditProblem& problem, std::uint64_t seed) const {
   if (!recipe_.make) throw InputError("the agent's factory is empty");
@@ -60,7 +52,7 @@ void Learner::widen(Index slots) {
   const std::uint64_t seed = derive_seed(seed_, 0, "successor");
   Owned<Agent> successor = build(wider, seed);
   Retention taught =
-      retention_.hand_over(*successor, features_of(wider), [&](const Observation& seen) {
+      retention_.hand_over(*successor, wider.features(), [&](const Observation& seen) {
         const auto [context, slot] = problem().without_slot(seen);
         return wider.with_slot(context, slot);
       });
@@ -71,7 +63,7 @@ void Learner::widen(Index slots) {
 
 void Learner::restart(LiveArms arms, Index lessons) {
   Owned<Agent> fresh = build(arms.problem(), seed_);
-  Retention empty(options_, *fresh, features_of(arms.problem()));
+  Retention empty(options_, *fresh, arms.problem().features());
   empty.skip_forgotten(lessons);
   arms_ = std::move(arms);
   seed_ = derive_seed(seed_, 0, "restart");
@@ -80,7 +72,7 @@ void Learner::restart(LiveArms arms, Index lessons) {
 
 Owned<Agent> Learner::twin() const {
   Owned<Agent> twin = build(problem(), seed_);
-  retention_.hand_over(*twin, features_of(problem()), [](const Observation& seen) { return seen; });
+  retention_.hand_over(*twin, problem().features(), [](const Observation& seen) { return seen; });
   return twin;
 }
 

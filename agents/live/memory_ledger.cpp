@@ -104,8 +104,7 @@ void MemoryLedger::release_event(const DecisionRecord& dropped) {
 void MemoryLedger::persist_record(Archive& archive, DecisionRecord& record) const {
   const BanditProblem& problem = learner_.problem();
   archive("id", record.id);
-  archive("context", record.context,
-          problem.encoding.size() + problem.arm_encoding.size() + problem.pair_encoding.size());
+  archive("context", record.context, problem.slotless_features());
   archive("action", record.action, 0, std::ssize(problem.arms) - 1);
   if (!archive.has("outcome")) return;
   auto outcome = static_cast<Index>(record.outcome);

@@ -81,13 +81,11 @@ EnvSpec BanditProblem::spec() const {
     if (!names.insert(arm).second)
       throw OptionError("arms", fmt::format("has {} twice", quote(arm)));
   }
-  const Index of_arms = arm_encoding.size() + pair_encoding.size();
-  const Index features = encoding.size() + slots - 1 + of_arms;
-  EnvSpec spec{.observation_space = features > 0 ? Space::unbounded(features) : Space(),
+  EnvSpec spec{.observation_space = features() > 0 ? Space::unbounded(features()) : Space(),
                .action_space = Space::discrete(std::ssize(arms)),
                .binary_rewards = binary_rewards,
-               .contextual = features > 0,
-               .arm_features = of_arms};
+               .contextual = features() > 0,
+               .arm_features = arm_encoding.size() + pair_encoding.size()};
   describe_columns(*this, spec);
   check_arm_features(*this, spec);
   if (reward_mean) {

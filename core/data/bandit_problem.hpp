@@ -38,6 +38,12 @@ struct BanditProblem {
   /// arm without its features, or a deviation that is not positive or is given with binary rewards.
   EnvSpec spec() const;
 
+  /// The size of an observation, without the features of a slot and with them.
+  Index slotless_features() const {
+    return encoding.size() + arm_encoding.size() + pair_encoding.size();
+  }
+  Index features() const { return slotless_features() + slots - 1; }
+
   /// Puts the features of a slot into an observation that lacks them.
   Observation with_slot(const Observation& observation, Index slot) const;
   /// Takes them out again, and returns the slot too.

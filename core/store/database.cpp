@@ -274,10 +274,9 @@ bool Database::waits(int attempts) {
 void Database::checkpoint(int frames) {
   if (frames < tried_frames_) tried_frames_ = 0;
   if (frames < tried_frames_ + checkpoint_frames) return;
-  int length = 0;
   int copied = 0;
   const int code =
-      sqlite3_wal_checkpoint_v2(handle_, nullptr, SQLITE_CHECKPOINT_PASSIVE, &length, &copied);
+      sqlite3_wal_checkpoint_v2(handle_, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, &copied);
   if (code == SQLITE_BUSY) return;  // Another connection is at it.
   tried_frames_ = frames;
   if (code != SQLITE_OK || copied < frames / 2)

@@ -251,8 +251,7 @@ void DecisionStore::read_choice(const Query& row, int column, DecisionRecord& re
   require(record.slot >= 0 && static_cast<double>(record.slot) < limits::slots.high &&
               record.action >= 0 && static_cast<double>(record.action) < limits::arms.high,
           "a decision has an impossible slot or action");
-  const Index size =
-      problem_.encoding.size() + problem_.arm_encoding.size() + problem_.pair_encoding.size();
+  const Index size = problem_.slotless_features();
   if (record.context.size() != size) record.context = Vector::Zero(size);
   decode(row.bytes(column + 2), {&record.context[0], static_cast<std::size_t>(size)});
 }
