@@ -10,15 +10,13 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from installation import Command, Failure, can_install, output_of, python_of
+from installation import Command, Failure, Timing, can_install, output_of, python_of, timing_of
+from races import race
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "build" / "bench"
 SCRIPTS = ROOT / "bench" / "peers"
-
-Timing = dict[str, Any]  # The line that a program prints.
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class Workload:
     target: float
     program: str = "workloads"  # Ours: a program, or a script that runs with our wheel.
     takes_turns: bool = True  # If not, one round is long and has five seeds.
+    race_seeds: int = 0  # A race has one run of each side for each seed, and no rounds.
 
 
 SAMPLERS = (
@@ -35,12 +34,18 @@ SAMPLERS = (
     "draws_nutpie.py {} low_rank",
     "draws_blackjax.py {}",
 )
+ACTOR_CRITICS = ("solve.py {} sbx_sac", "solve.py {} sbx_crossq", "solve.py {} sb3_sac")
+CRITICS = ("critics.py jax", "critics.py torch", "critics.py rltools")
 WORKLOADS = {
-    "draws_regression": Workload(SAMPLERS, 3, "draws", takes_turns=False),
-    "draws_hierarchy": Workload(SAMPLERS, 1, "draws", takes_turns=False),
+    "solve_hopper": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
+    "solve_lander": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
+    "solve_deep_sea": Workload(("solve.py {} boot_dqn",), 10, "solve.py", race_seeds=3),
     "solve_pendulum": Workload(
-        ("pendulum_pets.py", "pendulum.py sac"), 20, "pendulum.py", takes_turns=False
+        ("solve.py {} sbx_sac", "solve.py {} sb3_sac"), 20, "solve.py", race_seeds=5
     ),
+    "critic_update": Workload(CRITICS, 2),
+    "draws_regression": Workload(SAMPLERS, 3, "draws", takes_turns=False),
+    "draws_hierarchy": Workload(SAMPLERS, 2, "draws", takes_turns=False),
     "decide_dense": Workload(("decisions.py {}",), 2, "decisions"),
     "decide_catalogue": Workload(("decisions.py {}",), 2, "decisions"),
     "decide_sparse": Workload(("decisions.py {}",), 1, "decisions"),
@@ -53,7 +58,8 @@ WORKLOADS = {
     "pendulum": Workload(("environments.py {}",), 100),
     "reacher": Workload(("environments.py {}",), 50),
 }
-OWN_ENVIRONMENTS = {"pendulum_pets.py": "pets"}
+# By a peer's last argument.
+OWN_ENVIRONMENTS = {"sbx_sac": "sbx", "sbx_crossq": "sbx", "rltools": "rltools"}
 # These have no peer.
 EXTRAS = ("chained_lapsrl", "peak")
 # Where a row has a regret, ours may be this many times the peer's.
@@ -66,24 +72,21 @@ def our_command(name: str) -> Command:
     program = WORKLOADS[name].program
     if not program.endswith(".py"):
         return [PROGRAMS / program, name]
-    output_of([ROOT / "scripts" / "install-wheel"])
-    return [ROOT / "build" / "venv" / "bin" / "python", SCRIPTS / program, "lapsrl"]
+    output_of([ROOT / "scripts" / "install-wheel", "bsuite", "gymnasium[box2d,mujoco]"])
+    return [ROOT / "build" / "venv" / "bin" / "python", SCRIPTS / program, name, "lapsrl"]
 
 
 def peer_commands(name: str) -> list[Command]:
     calls = [peer.format(name).split() for peer in WORKLOADS[name].peers if can_install()]
     return [
-        [*python_of(OWN_ENVIRONMENTS.get(script, "peers")), SCRIPTS / script, *arguments]
-        for script, *arguments in calls
+        [*python_of(OWN_ENVIRONMENTS.get(call[-1], "peers")), SCRIPTS / call[0], *call[1:]]
+        for call in calls
     ]
 
 
 def time_in_turn(commands: list[Command], rounds: int) -> list[Timing]:
     """Each command's best round. Taking turns spreads a drift of the machine over all of them."""
-    lines = [
-        [json.loads(output_of(command).splitlines()[-1]) for command in commands]
-        for _ in range(rounds)
-    ]
+    lines = [[timing_of(command) for command in commands] for _ in range(rounds)]
     return [max(own, key=lambda line: line["rate"]) for own in zip(*lines, strict=True)]
 
 
@@ -97,7 +100,14 @@ def require_agreement(ours: Timing, peer: Timing) -> None:
 def per_second(rate: float) -> str:
     if rate >= 999.5:
         return f"{rate / 1e6:.3g} M" if rate >= 999_500 else f"{rate / 1e3:.3g} k"
-    return f"{rate:.3g}" if rate >= 1 else f"1 in {1 / rate:,.1f} s"
+    return f"{rate:.3g}"
+
+
+def speed(timing: Timing) -> str:
+    if "solved" not in timing:
+        return f"{per_second(timing['rate'])}/s"
+    outcome = "" if timing["solved"] else "stopped after "
+    return f"{outcome}{timing['seconds']:.3g} s and {timing['steps']:,} steps"
 
 
 def label(peer: Timing) -> str:
@@ -107,7 +117,10 @@ def label(peer: Timing) -> str:
 def compare(name: str, commands: list[Command], rounds: int) -> dict[str, object]:
     """Prints the workload's row of the table, and returns its entry of bench.json."""
     workload = WORKLOADS[name]
-    *peers, ours = time_in_turn(commands, rounds if workload.takes_turns else 1)
+    if workload.race_seeds:
+        ours, *peers = race(commands, workload.race_seeds)
+    else:
+        ours, *peers = time_in_turn(commands, rounds if workload.takes_turns else 1)
     peers.sort(key=lambda peer: -peer["rate"])
     if "means" in ours:
         for peer in peers:
@@ -119,16 +132,16 @@ def compare(name: str, commands: list[Command], rounds: int) -> dict[str, object
         ratio = ours["rate"] / best["rate"]
         entry.update(peer=best["rate"], ratio=ratio, versions=label(best))
         entry["peers"] = {label(peer): peer["rate"] for peer in peers}
-        verdict = f"**{ratio:.{0 if ratio >= 10 else 2}f}**"
+        entry["ratio_is_bound"] = not best.get("solved", True)
+        verdict = "over " if entry["ratio_is_bound"] else ""
+        verdict += f"**{ratio:.{0 if ratio >= 10 else 2}f}**"
         verdict += "" if ratio >= workload.target else " (missed)"
         if "regret" in ours:
             entry.update(regret=ours["regret"], peer_regret=best["regret"])
             verdict += f", regret {ours['regret']:,.0f} against {best['regret']:,.0f}"
             verdict += "" if ours["regret"] <= MOST_REGRET * best["regret"] else " (missed)"
-        if "episodes" in ours:
-            verdict += f", in {ours['episodes']} episodes against {best['episodes']}"
-    others = "; ".join(f"{label(peer)}: {per_second(peer['rate'])}" for peer in peers) or "not run"
-    print(f"| `{name}` | {per_second(ours['rate'])} | {others} | {verdict} | {workload.target} |")
+    others = "; ".join(f"{label(peer)}: {speed(peer)}" for peer in peers) or "not run"
+    print(f"| `{name}` | {speed(ours)} | {others} | {verdict} | {workload.target} |")
     return entry
 
 
@@ -161,7 +174,7 @@ def main() -> int:
     names, rounds = parse_arguments()
     try:
         commands = {
-            name: [*peer_commands(name), our_command(name)] for name in names if name in WORKLOADS
+            name: [our_command(name), *peer_commands(name)] for name in names if name in WORKLOADS
         }
     except Failure as failure:
         print(failure, file=sys.stderr)
@@ -174,7 +187,7 @@ def main() -> int:
         print("This system cannot pin a process, so peers may use several cores.", file=sys.stderr)
 
     if commands:
-        print("| Workload | lapsrl, per second | Peers, per second | Ratio | Target |")
+        print("| Workload | lapsrl | Peers | Ratio | Target |")
         print("| --- | --- | --- | --- | --- |")
     entries = []
     status = 0

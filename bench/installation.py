@@ -1,24 +1,28 @@
 """Installs the newest peers from conda-forge and PyPI, once, and says how to run them."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-# What each environment takes from conda-forge, and then from PyPI. MBRL-Lib pins an old Gymnasium.
+# What each environment takes from conda-forge, and then from PyPI. SBX pins an older JAX.
 ENVIRONMENTS = {
     "peers": (
         "python=3.12 pip cmdstan pytorch-cpu",
         (
-            "arviz blackjax cmdstanpy gymnasium[mujoco] jax numba nutpie[pymc] stable-baselines3 "
-            "vowpalwabbit"
+            "arviz blackjax bsuite cmdstanpy dm-haiku gymnasium[box2d,mujoco] jax numba "
+            "nutpie[pymc] optax rlax stable-baselines3 vowpalwabbit"
         ),
     ),
-    "pets": ("python=3.10 pip=24.0 numpy<2 pytorch-cpu", "mbrl numpy<2"),
+    "sbx": ("python=3.12 pip pytorch-cpu", "gymnasium[box2d,mujoco] sbx-rl"),
+    "rltools": ("python=3.12 pip numpy openblas", "rltools"),
 }
 
 Command = list[str | Path]
+Timing = dict[str, Any]  # The line that a program prints.
 
 
 class Failure(Exception):
@@ -31,6 +35,11 @@ def output_of(command: Command) -> str:
     if done.returncode != 0:
         raise Failure(f"{' '.join(map(str, command))} failed:\n{done.stderr.strip()}")
     return done.stdout
+
+
+def timing_of(command: Command) -> Timing:
+    timing: Timing = json.loads(output_of(command).splitlines()[-1])
+    return timing
 
 
 def can_install() -> bool:

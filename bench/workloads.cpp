@@ -23,6 +23,7 @@
 #include <lapsrl/models/linear_potential.hpp>
 #include <lapsrl/models/networks/network_regression.hpp>
 #include <lapsrl/models/potentials/logistic_potential.hpp>
+#include <lapsrl/nn/optimizer.hpp>
 #include <lapsrl/planners/greedy.hpp>
 #include <lapsrl/planners/icem.hpp>
 
@@ -316,6 +317,32 @@ double cem_rollout() {
   return rate;
 }
 
+/// Our networks have no plain ReLU. Their smooth one costs a root, and a quotient on the way back.
+double critic_update() {
+  constexpr Index rows = 256;
+  constexpr int updates = 100;
+  Rng rng(1);
+  const Eigen::MatrixXf inputs = normals(rows, 14, rng).cast<float>();
+  const Eigen::MatrixXf targets = normals(rows, 1, rng).cast<float>();
+  std::vector critics(2, Network({14, {256, 256}, 1, Activation::centered_relu}));
+  std::vector optimizers(2, Adam(critics[0].parameter_count(), {.learning_rate = 3e-4}));
+  for (Network& critic : critics) critic.draw_parameters(rng);
+  NetworkPass pass(critics[0]);
+  const double rate = rate_of(updates, [&] {
+    for (int update = 0; update < updates; ++update) {
+      pass.set_inputs(inputs);
+      for (const int k : {0, 1}) {
+        critics[k].forward(pass);
+        pass.output_gradient() = 2 * (pass.outputs() - targets) / rows;
+        critics[k].backward(pass, {.weights = &optimizers[k].gradient()});
+        optimizers[k].step(critics[k].weights());
+      }
+    }
+  });
+  require_near("the squared error", (pass.outputs() - targets).cwiseAbs2().mean(), 0, 0.7);
+  return rate;
+}
+
 // Environments.
 
 /// `expected` is the mean return of 4,000 episodes of random actions in Gymnasium 1.2.3.
@@ -353,6 +380,7 @@ int main(int count, char** arguments) {
       {"mala_logistic", mala_logistic},
       {"sgld_mlp", sgld_mlp},
       {"cem_rollout", cem_rollout},
+      {"critic_update", critic_update},
       {"cartpole", [] { return environment_rate(CartPole({.discrete = true}), 22.41); }},
       {"pendulum", [] { return environment_rate(Pendulum(), -1234.3); }},
       {"reacher", [] { return environment_rate(Reacher(), -42.92); }}};
