@@ -20,7 +20,7 @@ struct BayesMossOptions {
     field("exploration", exploration, Range{0, 1e6},
           "The weight of the other arms' precision in an arm's bonus. 0 gives no bonus.");
     field("noise", noise, Range{1e-3, 1e3},
-          "The deviation of the noise on an index, as a share of the posterior's.");
+          "Standard deviation of the noise on an arm's index, as a fraction of the posterior's.");
   }
 };
 

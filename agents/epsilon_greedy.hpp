@@ -11,10 +11,10 @@ struct EpsilonGreedyOptions {
   double noise_std = 0;
 
   void fields(auto& field) {
-    field("epsilon", epsilon, probability, "Chance that a step explores.");
+    field("epsilon", epsilon, probability, "Probability of a random action at each step.");
     field("noise_std", noise_std, Range{0, 1e6},
-          "Of Gaussian noise on the continuous actions of all other steps, in halves of the box's "
-          "width, or as it is along an open side.");
+          "Standard deviation of Gaussian noise added to continuous actions at all other steps. It "
+          "is in half-widths of the action space, or in raw units where that is unbounded.");
     detail::warmup_field(field, warmup_episodes);
   }
 };

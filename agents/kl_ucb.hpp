@@ -17,8 +17,8 @@ struct KlUcbOptions {
     field("exploration", exploration, non_negative, "Factor on the level log(t) + c log(log(t)).");
     field("log_log", log_log, non_negative, "c in that level. The proofs take 3.");
     field("noise_std", noise_std, positive,
-          "Scale of the Gaussian divergence, which it also selects for rewards of 0 or 1. Default: "
-          "the environment's, or else learned.");
+          "Standard deviation in the Gaussian KL divergence. If set, that divergence is used even "
+          "for rewards of 0 or 1. Default: the environment's, or else learned.");
   }
 };
 

@@ -27,13 +27,14 @@ struct OfflineOptions {
   std::function<void()> poll{};
 
   void fields(auto& field) {
-    field("seed", seed, "What every random stream is derived from.");
+    field("seed", seed, "The seed from which every random stream is derived.");
     field("learn", learn,
           "Whether the agent learns from the rows that replay keeps, or is held fixed.");
-    field("train_share", train_share, probability,
-          "The share of the log, from its start, that the agent is taught and is not scored on.");
+    field(
+        "train_share", train_share, probability,
+        "The fraction of the log, from its start, that is used for training and not for scoring.");
     field("propensity_floor", propensity_floor, Range{positive.low, 1},
-          "Replay keeps a match with the chance floor / propensity. Default: the least "
+          "Replay keeps a match with probability floor / propensity. Default: the least "
           "propensity; a higher floor keeps more rows, but biases replay.");
   }
 };

@@ -21,15 +21,15 @@ class ArmSampler;
 /// Declares the option that every PlanningAgent has.
 void warmup_field(auto& field, std::optional<Index>& warmup_episodes) {
   field("warmup_episodes", warmup_episodes, Range{0, limits::episodes.high},
-        "First episodes that play at random, unless as much data is there; their regret counts. "
-        "Default: the model's advice.");
+        "Initial episodes of random actions, skipped if the agent already has that much data. "
+        "Their regret counts. Default: chosen by the model.");
 }
 
 /// Declares the option of those that draw their parameters.
 void best_of_field(auto& field, Index& best_of) {
-  field(
-      "best_of", best_of, Range{1, 1000},
-      "Above 1, it is optimistic: it makes this many draws, and plays the one that promises most.");
+  field("best_of", best_of, Range{1, 1000},
+        "Makes this many posterior draws, and acts on the one with the highest planned return. "
+        "Above 1, the agent is optimistic.");
 }
 
 }  // namespace detail

@@ -17,10 +17,13 @@ struct RlsviOptions {
 
   void fields(auto& field) {
     field("noise_scale", noise_scale, positive,
-          "Deviation of the noise on each target, over the horizon times the rewards' range.");
-    field("prior_scale", prior_scale, positive, "Deviation of each value's prior, in those units.");
+          "Standard deviation of the noise on each target, in units of the horizon times the range "
+          "of the rewards.");
+    field("prior_scale", prior_scale, positive,
+          "Standard deviation of each value's prior, in those units.");
     field("prior_mean", prior_mean,
-          "Mean of that prior: 0 is the least reward at every step left, and 1 the most.");
+          "Mean of that prior: 0 means the lowest reward at every remaining step, and 1 the "
+          "highest.");
     detail::reward_range_fields(field, min_reward, max_reward);
   }
 };

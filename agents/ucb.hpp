@@ -25,12 +25,12 @@ struct UcbOptions {
           "c in the bound mean + sqrt(c log(t)) standard errors. With a noise_std of 0.5, 8 is "
           "UCB1. Default: 4, or 1 with contexts.");
     field("noise_std", noise_std, positive,
-          "Scale of the reward noise. Default: the environment's, or else learned. For rewards "
-          "of 0 or 1 it follows each arm's rate.");
+          "Scale of the reward noise. Default: the environment's, or else learned. For rewards of "
+          "0 or 1 it depends on each arm's success rate.");
     field("ridge", ridge, positive,
-          "With contexts: the penalty on each squared weight. Default: the noise's variance over "
-          "that of the environment's prior, but at most 1. Without such a prior, it is over the "
-          "square of the rewards' range, and for standardised features.");
+          "With contexts: the penalty on each squared weight. Default: the noise variance divided "
+          "by the variance of the environment's prior, but at most 1. Without such a prior, the "
+          "divisor is the squared range of the rewards, and features are standardised.");
   }
 };
 

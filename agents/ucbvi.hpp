@@ -27,7 +27,7 @@ struct UcbviOptions {
           "The inequality behind the bonus. Bernstein's uses the next value's variance.");
     field("bonus_scale", bonus_scale, non_negative,
           "Factor on the bonus. 1 is the paper's, and short runs do best from 1e-5 to 0.01.");
-    field("delta", delta, Range{positive.low, 1}, "Chance that a bound is wrong.");
+    field("delta", delta, Range{positive.low, 1}, "Probability that a bound is wrong.");
     detail::reward_range_fields(field, min_reward, max_reward);
   }
 };

@@ -16,7 +16,7 @@ struct Ucrl2Options {
   std::uint64_t seed = 0;  ///< In an experiment, the runner derives it.
 
   void fields(auto& field) {
-    field("delta", delta, Range{positive.low, 1}, "Chance that a confidence set is wrong.");
+    field("delta", delta, Range{positive.low, 1}, "Probability that a confidence set is wrong.");
     field("width_scale", width_scale, non_negative, "Factor on the widths of those sets.");
     detail::reward_range_fields(field, min_reward, max_reward);
   }

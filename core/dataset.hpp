@@ -50,8 +50,8 @@ FeatureEncoding learn_encoding(Table& table, const SparseColumns& sparse = {});
 
 void sparse_field(auto& field, std::vector<std::string>& sparse) {
   field("sparse", sparse,
-        "Text columns to keep as one code each, which only `shared_arms` reads. Those of over "
-        "1,000 categories always are.");
+        "Text columns to store as integer codes instead of one-hot. Only `shared_arms` reads "
+        "these. Columns with over 1,000 categories are always stored this way.");
 }
 
 }  // namespace detail

@@ -49,8 +49,8 @@ struct DecisionLogOptions {
     field("action", action, "The column that names the chosen arm.");
     field("reward", reward, "The column of rewards.");
     field("propensity", propensity,
-          "The column with the chance that the chosen arm had. Default: `propensity`, if there is "
-          "one.");
+          "The column with the logged probability of the chosen arm. Default: `propensity`, if "
+          "there is one.");
     field("missing", missing, "Whether a missing value is an error or drops its row.");
     csv.fields(field);
     field("standardize", standardize,
@@ -58,18 +58,18 @@ struct DecisionLogOptions {
     field("binary_rewards", binary_rewards,
           "Whether a reward can only be 0 or 1. Default: if all are, and there is no `noise_std`.");
     field("noise_std", noise_std, positive,
-          "Deviation of other rewards about their mean. Default: agents learn it.");
+          "Standard deviation of the noise on non-binary rewards. Default: agents learn it.");
     detail::sparse_field(field, sparse);
     field("items", items,
           "The arms and their features. Default: the actions that occur, with none.");
     field("pairs", pairs,
-          "Numeric features of an arm and a context together. Each has a column for each arm, "
-          "named by this and then the arm.");
+          "Numeric features that depend on both the arm and the context. Each has one column per "
+          "arm, whose name is this prefix followed by the arm's.");
     field("eligible", eligible,
-          "The column that lists the arms on offer, with `|` between them. Default: all were.");
+          "The column that lists the available arms, with `|` between them. Default: all were.");
     field("policies", policies,
-          "Policies to evaluate. Each has a column of chances for each arm, named by this and then "
-          "the arm.");
+          "Policies to evaluate. Each has one column of probabilities per arm, whose name is this "
+          "prefix followed by the arm's.");
   }
 };
 

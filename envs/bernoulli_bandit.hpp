@@ -11,9 +11,11 @@ struct BernoulliBanditOptions {
   Index horizon = 1;
 
   void fields(auto& field) {
-    field("means", means, probability, "Each arm's chance to pay. Default: drawn from `prior`.");
+    field("means", means, probability,
+          "Each arm's probability of paying 1. Default: drawn from `prior`.");
     field("arms", arms, limits::arms, "Number of arms. Default: that of `means`, or 5.");
-    field("prior", prior, "What each run draws the means from. Default: Beta(1, 1).");
+    field("prior", prior,
+          "The distribution that each run draws the means from. Default: Beta(1, 1).");
     field("horizon", horizon, limits::horizon, "Pulls per episode.");
   }
 };

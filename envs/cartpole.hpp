@@ -18,7 +18,7 @@ struct CartPoleOptions {
   void fields(auto& field) {
     field("discrete", discrete,
           "Take Gymnasium's actions, 0 for left and 1 for right, in place of one in [-1, 1].");
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    field("horizon", horizon, limits::horizon, "Maximum steps per episode.");
     field("Q", Q, "State cost for linear controllers, 4 by 4. Default: I.");
     field("R", R, "Their input cost, 1 by 1. Default: 1.");
     detail::publish_field(field, publish_reward);

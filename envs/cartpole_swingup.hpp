@@ -10,10 +10,11 @@ struct CartPoleSwingUpOptions {
   bool all_observations = false;
 
   void fields(auto& field) {
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    field("horizon", horizon, limits::horizon, "Maximum steps per episode.");
     detail::publish_field(field, publish_reward);
     field("all_observations", all_observations,
-          "Give bsuite's eight entries, with the time and two flags, and not the state's five.");
+          "Observe bsuite's eight values, which include the time and two flags, instead of the "
+          "state's five.");
   }
 };
 

@@ -15,14 +15,14 @@ struct CatalogueBanditOptions {
 
   void fields(auto& field) {
     field("items", items, limits::arms, "Number of arms in all.");
-    field("shelf", shelf, limits::arms, "How many are on offer at a time.");
+    field("shelf", shelf, limits::arms, "Number of items available at a time.");
     field("turnover", turnover, limits::episodes,
-          "Episodes after which the oldest of those makes way for the next. The first follows the "
-          "last.");
-    field("features", features, Range{1, 100}, "Of a context.");
-    field("item_features", item_features, Range{1, 100}, "Of an item.");
+          "Episodes after which the oldest available item is replaced by the next. The items "
+          "repeat in a cycle.");
+    field("features", features, Range{1, 100}, "Number of features of a context.");
+    field("item_features", item_features, Range{1, 100}, "Number of features of an item.");
     field("own_std", own_std, Range{0, 100},
-          "Deviation of the part of an item's log odds that its features do not tell.");
+          "Standard deviation of the part of an item's log odds that its features do not explain.");
   }
 };
 

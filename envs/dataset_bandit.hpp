@@ -19,10 +19,11 @@ struct ClassReward {
   void fields(auto& field) {
     field("action", action, "The name of an arm. Required.");
     field("class", label,
-          "A value of the target. Default: each that this arm has no other entry for.");
-    field("reward", reward, Range{-1e20, 1e20}, "What it pays.");
+          "A value of the target. Default: every class that is not otherwise listed for this arm.");
+    field("reward", reward, Range{-1e20, 1e20}, "The reward for this arm and class.");
     field("weight", weight, positive,
-          "Where a pair has several entries, one is drawn in proportion to this.");
+          "If an arm and a class are listed several times, one reward is drawn in proportion to "
+          "this weight.");
   }
 };
 

@@ -11,10 +11,10 @@ struct DeepSeaOptions {
 
   void fields(auto& field) {
     field("size", size, Range{2, 64}, "Rows of the grid, and steps per episode.");
-    field("move_cost", move_cost, probability, "What moving right at every step costs in all.");
+    field("move_cost", move_cost, probability, "The total cost of moving right at every step.");
     field("stochastic", stochastic,
-          "A move right fails one time in `size`, and rewards in the last row's corners have "
-          "noise of deviation 1.");
+          "A move right fails one time in `size`, and rewards in the last row's corners have noise "
+          "of standard deviation 1.");
   }
 };
 

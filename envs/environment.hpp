@@ -25,7 +25,7 @@ void continuing_field(auto& field, bool& continuing) {
 /// The option of a control task that decides what published() does.
 void publish_field(auto& field, bool& publish_reward) {
   field("publish_reward", publish_reward,
-        "Tell agents how rewards and the task's end follow from a step. If not, they learn it.");
+        "Give agents the reward and termination function. If false, they must learn it.");
 }
 
 /// `spec`, without what it says of rewards unless they are to be published.

@@ -15,8 +15,9 @@ struct GaussianBanditOptions {
   void fields(auto& field) {
     field("means", means, "Mean reward of each arm. Default: drawn from `prior`.");
     field("arms", arms, limits::arms, "Number of arms. Default: that of `means`, or 5.");
-    field("prior", prior, "What each run draws the means from. Default: N(0, 1).");
-    field("noise_std", noise_std, positive, "Deviation of Gaussian reward noise. Default: 1.");
+    field("prior", prior, "The distribution that each run draws the means from. Default: N(0, 1).");
+    field("noise_std", noise_std, positive,
+          "Standard deviation of Gaussian reward noise. Default: 1.");
     field("noise", noise, "Any other reward noise, in place of `noise_std`.");
     field("horizon", horizon, limits::horizon, "Pulls per episode.");
   }

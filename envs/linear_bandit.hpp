@@ -26,11 +26,13 @@ struct LinearBanditOptions {
     field("weights", weights,
           "A row for each arm: the features' weights, then an intercept. Default: drawn from "
           "`prior`.");
-    field("prior", prior, "What each run draws every weight from. Default: N(0, 1).");
+    field("prior", prior,
+          "The distribution that each run draws every weight from. Default: N(0, 1).");
     field("rewards", rewards,
-          "An arm's score plus noise, or 1 with the chance sigmoid(score) and else 0.");
+          "A linear reward is the arm's score plus noise. A logistic one is 1 with probability "
+          "sigmoid(score), and otherwise 0.");
     field("noise_std", noise_std, positive,
-          "Deviation of the Gaussian noise on linear rewards. Default: 1.");
+          "Standard deviation of the Gaussian noise on linear rewards. Default: 1.");
   }
 };
 

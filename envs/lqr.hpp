@@ -34,14 +34,15 @@ struct LqrOptions {
     field("R", R, "Input cost: symmetric, positive definite. Default: I.");
     field("states", states, limits::system_size, "Default: what the matrices imply, or 3.");
     field("inputs", inputs, limits::system_size, "Default: what B or R implies, or `states`.");
-    field("prior", prior, "If given, each run draws every entry of A and B from it.");
-    field("noise_std", noise_std, non_negative, "Deviation of Gaussian process noise. Default: 1.");
+    field("prior", prior, "If given, each run draws every element of A and B from it.");
+    field("noise_std", noise_std, non_negative,
+          "Standard deviation of Gaussian process noise. Default: 1.");
     field("noise", noise,
           "In place of `noise_std`: any noise of mean 0 and finite variance, on each coordinate.");
     field("noise_covariance", noise_covariance,
           "In place of `noise_std`: the covariance of Gaussian noise.");
     field("initial_mean", initial_mean, "Mean of the Gaussian start. Default: 0.");
-    field("initial_std", initial_std, non_negative, "Its deviation. Default: 1.");
+    field("initial_std", initial_std, non_negative, "Standard deviation of the start. Default: 1.");
     field("initial_covariance", initial_covariance, "In place of `initial_std`.");
     field("horizon", horizon, limits::horizon, "Steps per episode.");
     field("state_limit", state_limit, positive,

@@ -14,7 +14,8 @@ struct MixtureBanditOptions {
   void fields(auto& field) {
     field("arms", arms, limits::arms, "Number of arms.");
     field("components", components, "The mixture that each run draws the means from.");
-    field("noise_std", noise_std, positive, "Deviation of Gaussian reward noise. Default: 1.");
+    field("noise_std", noise_std, positive,
+          "Standard deviation of Gaussian reward noise. Default: 1.");
     field("noise", noise, "Any other reward noise, in place of `noise_std`.");
     field("horizon", horizon, limits::horizon, "Pulls per episode.");
   }

@@ -20,12 +20,13 @@ struct NeuralMdpOptions {
 
   void fields(auto& field) {
     field("states", states, Range{1, 1000}, "Dimension of the state.");
-    field("actions", actions, Range{1, 1000}, "Dimension of the action, each entry in [-1, 1].");
+    field("actions", actions, Range{1, 1000},
+          "Dimension of the action, each coordinate in [-1, 1].");
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
-    field("activation", activation, "Of the hidden units.");
+    field("activation", activation, "The activation function of the hidden units.");
     field("change_scale", change_scale, Range{1e-6, 10}, "Multiplies the network's output.");
     field("noise_std", noise_std, Range{1e-9, 10},
-          "Deviation of the noise on each entry of the next state.");
+          "Standard deviation of the noise on each coordinate of the next state.");
     field("horizon", horizon, limits::horizon, "Steps per episode.");
     detail::publish_field(field, publish_reward);
   }

@@ -15,7 +15,7 @@ struct SimulationOptions {
 
   void fields(auto& field) {
     field("horizon", horizon, limits::horizon,
-          MayEnd ? "Most steps per episode." : "Steps per episode.");
+          MayEnd ? "Maximum steps per episode." : "Steps per episode.");
     detail::publish_field(field, publish_reward);
   }
 };

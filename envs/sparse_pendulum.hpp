@@ -12,7 +12,7 @@ struct SparsePendulumOptions {
 
   void fields(auto& field) {
     field("effort_cost", effort_cost, Range{0, 1e6}, "What a step with a large torque costs.");
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    field("horizon", horizon, limits::horizon, "Maximum steps per episode.");
     detail::publish_field(field, publish_reward);
   }
 };

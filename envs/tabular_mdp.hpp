@@ -22,22 +22,23 @@ struct TabularMdpOptions {
 
   void fields(auto& field) {
     field("transitions", transitions,
-          "One matrix per action, whose row s has the chances of the states after s. Rounded ones "
-          "are scaled to sum to 1. Default: drawn in each run.");
+          "One matrix per action, whose row s has the probabilities of the states after s. Rounded "
+          "rows are scaled to sum to 1. Default: drawn in each run.");
     field("rewards", rewards, "Mean rewards, states by actions. Default: drawn in each run.");
     field("noise_std", noise_std, non_negative,
-          "Deviation of Gaussian noise on the given `rewards`. Default: 0.");
+          "Standard deviation of Gaussian noise on the given `rewards`. Default: 0.");
     field("states", states, Range{1, 4000}, "Default: what the tables imply, or 5.");
     field("actions", actions, limits::arms, "Default: what the tables imply, or 2.");
     field("concentration", concentration, limits::concentration,
-          "Of each next state, in the Dirichlet that draws transitions. Default: 1 / states.");
+          "The concentration per next state of the Dirichlet that transitions are drawn from. "
+          "Default: 1 / states.");
     field("reward_prior", reward_prior,
-          "What draws the mean and the noise of each reward. If left out, it has shape 3 and "
-          "rate 2, which gives both a variance of 1.");
-    field("start", start, "The chance of each first state. Default: state 0.");
+          "The distribution that each reward's mean and noise are drawn from. If left out, it has "
+          "shape 3 and rate 2, which gives both a variance of 1.");
+    field("start", start, "The probability of each initial state. Default: state 0.");
     field("terminal_states", terminal_states, non_negative,
-          "States, counted from 0, whose entry ends the episode.");
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
+          "States, counted from 0, that end the episode when they are reached.");
+    field("horizon", horizon, limits::horizon, "Maximum steps per episode.");
     detail::continuing_field(field, continuing);
   }
 };

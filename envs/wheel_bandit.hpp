@@ -11,7 +11,8 @@ struct WheelBanditOptions {
   void fields(auto& field) {
     field("delta", delta, probability,
           "The radius beyond which an arm pays 50. Nearer 1 is harder.");
-    field("noise_std", noise_std, Range{1e-9, 1e9}, "Deviation of the Gaussian noise on rewards.");
+    field("noise_std", noise_std, Range{1e-9, 1e9},
+          "Standard deviation of the Gaussian noise on rewards.");
   }
 };
 

@@ -12,8 +12,9 @@ struct WindyCliffOptions {
   bool publish_reward = true;
 
   void fields(auto& field) {
-    field("wind_std", wind_std, Range{0, 10}, "Deviation of the Gaussian gust in each step.");
-    field("horizon", horizon, limits::horizon, "Most steps per episode.");
+    field("wind_std", wind_std, Range{0, 10},
+          "Standard deviation of the Gaussian gust in each step.");
+    field("horizon", horizon, limits::horizon, "Maximum steps per episode.");
     detail::publish_field(field, publish_reward);
   }
 };

@@ -68,11 +68,14 @@ void add_priors(Registry& registry) {
   registry.add_prior<StudentT>("student_t", "Student's t distribution, with heavy tails.");
   registry.add_prior<Gamma>("gamma", "The Gamma distribution, on the positive numbers.");
   registry.add_prior<LogNormal>("log_normal", "The exponential of a Gaussian.");
-  registry.add_prior<HalfNormal>("half_normal", "The size of a Gaussian whose mean is 0.");
-  registry.add_prior<HalfStudentT>("half_student_t", "The size of a Student-t whose centre is 0.");
-  registry.add_prior<HalfCauchy>("half_cauchy",
-                                 "The same with one degree of freedom, for a spread.");
-  registry.add_joint_prior<NormalGamma>("Of a mean and a precision together, for `reward_prior`.");
+  registry.add_prior<HalfNormal>("half_normal",
+                                 "The absolute value of a Gaussian whose mean is 0.");
+  registry.add_prior<HalfStudentT>("half_student_t",
+                                   "The absolute value of a Student-t whose centre is 0.");
+  registry.add_prior<HalfCauchy>(
+      "half_cauchy", "The absolute value of a Cauchy variable, as a prior for a scale.");
+  registry.add_joint_prior<NormalGamma>(
+      "A joint prior of a mean and a precision, for `reward_prior`.");
 }
 
 void add_environments(Registry& registry) {
@@ -94,7 +97,7 @@ void add_environments(Registry& registry) {
                                       "A chain whose large reward lies against the current.");
   registry.add_environment<DeepSea>("deep_sea",
                                     "A grid in which one path of 2^size finds the treasure.");
-  registry.add_environment<PixelDeepSea>("pixel_deep_sea", "The same, seen as an image.");
+  registry.add_environment<PixelDeepSea>("pixel_deep_sea", "Deep sea, observed as an image.");
   registry.add_environment<TabularMdp>("tabular_mdp",
                                        "Any tabular MDP, given or drawn from a prior.");
   registry.add_environment<Lqr>("lqr", "Linear dynamics with a quadratic cost.");
@@ -105,7 +108,8 @@ void add_environments(Registry& registry) {
   registry.add_environment<MountainCar>("mountain_car",
                                         "Rock a weak car out of a valley, as in Gymnasium.");
   registry.add_environment<DiscreteMountainCar>(
-      "discrete_mountain_car", "The same with three actions and a cost of time, as in Gymnasium.");
+      "discrete_mountain_car",
+      "The mountain car with three actions and a cost per step, as in Gymnasium.");
   registry.add_environment<Acrobot>(
       "acrobot", "Swing two links up by the joint between them, as in Gymnasium.");
   registry.add_environment<SparsePendulum>(
@@ -143,10 +147,11 @@ void add_planners(Registry& registry) {
   registry.add_planner<Greedy>("greedy", "Pulls the arm of the highest value.");
   registry.add_planner<ValueIteration>("value_iteration", "Solves a tabular MDP over the horizon.");
   registry.add_planner<Riccati>("riccati", "Linear feedback that is optimal for a linear system.");
-  registry.add_planner<ValueSearch>("value_search",
-                                    "A short search that ends in values for the whole episode.");
+  registry.add_planner<ValueSearch>(
+      "value_search", "Model-predictive control with terminal values from backward induction.");
   registry.add_planner<ActorCritic>(
-      "actor_critic", "A policy and a value, trained in the drawn worlds and on real transitions.");
+      "actor_critic",
+      "A policy and critics, trained on rollouts in sampled models and on real transitions.");
   registry.add_planner<Icem>("icem",
                              "Model-predictive control by the improved cross-entropy method.");
 }
@@ -165,7 +170,7 @@ void add_samplers(Registry& registry) {
   registry.add_sampler<Mala>("mala", "Langevin steps with a Metropolis correction.");
   registry.add_sampler<Underdamped>("underdamped", "Langevin dynamics with momentum.");
   registry.add_sampler<NormalApproximation>(
-      "normal_approximation", "A Gaussian that follows the posterior. Fast, and approximate.");
+      "normal_approximation", "A Gaussian fitted to the posterior. Fast, and approximate.");
   registry.add_sampler<Ensemble>("ensemble",
                                  "One of several estimates with randomised priors. A baseline.");
 }
@@ -182,15 +187,15 @@ void add_agents(Registry& registry) {
   registry.add_agent<RandomAgent>("random", "Always acts at random.");
   registry.add_agent<Oracle>("oracle", "Plans in the true environment.");
   registry.add_agent<Ucrl2>("ucrl2", "Plans in the best tabular MDP within its confidence sets.");
-  registry.add_agent<Ucbvi>("ucbvi",
-                            "Plans in the estimated tabular MDP, with a bonus for rare pairs.");
+  registry.add_agent<Ucbvi>(
+      "ucbvi", "Plans in the estimated tabular MDP, with a bonus for rarely tried actions.");
   registry.add_agent<Rlsvi>("rlsvi",
                             "Plans in the estimated tabular MDP, with noise on its values.");
   registry.add_agent<KlUcb>("kl_ucb", "Pulls the arm with the highest bound by the KL divergence.");
   registry.add_agent<Ids>(
       "ids", "Information-directed sampling: weighs each arm's regret against what it teaches.");
   registry.add_agent<BayesMoss>(
-      "bayes_moss", "Explores the arms that are less known than their rivals. The live default.");
+      "bayes_moss", "A MOSS index on posterior means and variances. The default for live agents.");
 }
 
 void add_optimization(Registry& registry) {

@@ -42,7 +42,8 @@ struct BernoulliArmsOptions {
 
   void fields(auto& field) {
     field("prior", prior,
-          "Of each arm's chance. Default: the one that the environment draws from, or Beta(1, 1).");
+          "The prior of each arm's probability. Default: the one that the environment draws from, "
+          "or Beta(1, 1).");
   }
 };
 

@@ -54,12 +54,13 @@ struct GaussianArmsOptions {
 
   void fields(auto& field) {
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's noise, or else learned.");
+          "Standard deviation of Gaussian reward noise. Default: the environment's noise, or else "
+          "learned.");
     field("noise", noise, "Any other reward noise, in place of `noise_std`.");
     field("prior", prior,
-          "Of each arm's mean. Default: the one that the environment draws from, or else a "
-          "Gaussian that covers the rewards so far, and is at least ten times as wide as a stated "
-          "noise.");
+          "The prior of each arm's mean. Default: the one that the environment draws from, or else "
+          "a Gaussian that covers the rewards so far, and is at least ten times as wide as a "
+          "stated noise.");
   }
 };
 

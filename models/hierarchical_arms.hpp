@@ -15,12 +15,14 @@ struct HierarchicalArmsOptions {
 
   void fields(auto& field) {
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's, or else learned.");
+          "Standard deviation of Gaussian reward noise. Default: the environment's, or else "
+          "learned.");
     field("mean_prior", mean_prior,
-          "Of the mean that the arms share. Default: a Gaussian that covers the rewards so far, "
-          "and is at least ten times as wide as the noise.");
+          "The prior of the mean that the arms share. Default: a Gaussian that covers the rewards "
+          "so far, and is at least ten times as wide as the noise.");
     field("spread_prior", spread_prior,
-          "Of the deviation of the arms from it. Default: half-Cauchy, on the scale of the noise.");
+          "The prior of the standard deviation of the arms' means. Default: half-Cauchy, on the "
+          "scale of the noise.");
   }
 };
 

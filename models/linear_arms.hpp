@@ -53,13 +53,14 @@ struct LinearArmsOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise. Default: the environment's, or else learned.");
+          "Standard deviation of Gaussian reward noise. Default: the environment's, or else "
+          "learned.");
     field("prior", prior,
-          "Of each weight, on the features as they come. Default: the one that the environment "
+          "The prior of each weight, on the raw features. Default: the one that the environment "
           "draws from. Otherwise the features are standardised, and it is as wide as the rewards' "
           "range, or ten times a stated noise.");
     field("reward_mean", reward_mean,
-          "What the weights' prediction is added to. Default: 0 if there is a prior or no "
+          "A constant added to the linear prediction. Default: 0 if there is a prior or no "
           "intercept, and otherwise the middle of the rewards' range.");
     detail::learn_prior_field(field, learn_prior);
   }

@@ -14,11 +14,11 @@ struct LinearDynamicsOptions {
 
   void fields(auto& field) {
     field("noise_std", noise_std, positive,
-          "Deviation of the Gaussian noise on each coordinate of the next state. Default: the "
-          "environment's, or where it has none 3% of that coordinate's size.");
+          "Standard deviation of the Gaussian noise on each coordinate of the next state. Default: "
+          "the environment's, or where it has none 3% of that coordinate's size.");
     field("prior", prior, any_value,
-          "Of each entry of A and B. Default: the one that the environment draws from, or else "
-          "N(0, 1) in units of the sizes that the states and inputs have had.");
+          "The prior of each element of A and B. Default: the one that the environment draws from, "
+          "or else N(0, 1) with states and inputs scaled by their observed sizes.");
   }
 };
 

@@ -42,7 +42,7 @@ struct LogisticArmsOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("prior", prior,
-          "Of each weight, on the features as they come. Default: the one that the environment "
+          "The prior of each weight, on the raw features. Default: the one that the environment "
           "draws from, or else N(0, 2.5^2) on standardised features.");
     detail::learn_prior_field(field, learn_prior);
   }

@@ -23,10 +23,11 @@ struct MlpValuesOptions {
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
-    field("activation", activation, "Of the hidden units.");
+    field("activation", activation, "The activation function of the hidden units.");
     detail::weight_prior_field(field, prior_std);
-    field("discount", discount, Range{0, 0.9999}, "Of a reward, for each step.");
-    field("return_steps", return_steps, Range{1, 50}, "Real rewards that a target sums.");
+    field("discount", discount, Range{0, 0.9999}, "The discount factor.");
+    field("return_steps", return_steps, Range{1, 50},
+          "Steps in the n-step return that the network is trained on.");
   }
 };
 

@@ -25,19 +25,19 @@ struct NeuralArmsOptions {
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units, "Units in each hidden layer.");
-    field("activation", activation, "Of the hidden units.");
+    field("activation", activation, "The activation function of the hidden units.");
     detail::weight_prior_field(field, prior_std);
     field("noise_std", noise_std, positive,
-          "Deviation of Gaussian reward noise, or with learn_noise the least. Default: the "
-          "environment's.");
+          "Standard deviation of Gaussian reward noise. With learn_noise, it is a lower bound. "
+          "Default: the environment's.");
     field("reward_scale", reward_scale, positive,
-          "What the network's output is multiplied by: how far mean rewards lie from "
-          "`reward_mean`, or with learn_scale the least. Default: 1 for rewards of 0 or 1, or else "
-          "ten times the noise.");
+          "Multiplies the network's output, so it is about how far mean rewards lie from "
+          "`reward_mean`. With learn_scale, it is a lower bound. Default: 1 for rewards of 0 or 1, "
+          "or else ten times the noise.");
     std::optional<double> mean;
     if (reward_mean_given || reward_mean != 0) mean = reward_mean;
     field("reward_mean", mean,
-          "What is added to the network's output. Default: a log's mean reward, or else 0.");
+          "A constant added to the network's output. Default: a log's mean reward, or else 0.");
     reward_mean_given = mean.has_value();
     reward_mean = mean.value_or(0);
     field("learn_noise", learn_noise,

@@ -29,10 +29,10 @@ struct LinearRegressionOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("noise_std", noise_std, positive,
-          "Known deviation of the noise. Default: that of the least-squares residuals.");
+          "Known standard deviation of the noise. Default: that of the least-squares residuals.");
     field("prior", prior,
-          "Of each weight, in the file's units. Default: a Gaussian at 0, wide enough for any "
-          "one feature to explain ten times the target.");
+          "The prior of each weight, in the file's units. Default: a Gaussian at 0, wide enough "
+          "for any one feature to explain ten times the target.");
   }
 };
 
@@ -61,8 +61,8 @@ struct LogisticRegressionOptions {
   void fields(auto& field) {
     field("intercept", intercept, "Whether to add a constant feature, as the last.");
     field("prior", prior,
-          "Of each weight, in the file's units. Default: a Gaussian at 0, wide enough for any "
-          "one feature to move the log odds by 5.");
+          "The prior of each weight, in the file's units. Default: a Gaussian at 0, wide enough "
+          "for any one feature to move the log odds by 5.");
   }
 };
 

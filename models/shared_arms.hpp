@@ -17,22 +17,22 @@ struct SharedArmsOptions {
   void fields(auto& field) {
     constexpr Range deviation{1e-6, 1e3};
     field("shared_std", shared_std, deviation,
-          "Of the Gaussian prior on each weight that the arms share, in log odds or in units of "
-          "`reward_scale`. Default: learned for each column.");
+          "Standard deviation of the Gaussian prior on each weight that the arms share, in log "
+          "odds or in units of `reward_scale`. Default: learned for each column.");
     field("own_std", own_std, deviation,
-          "How far an arm may differ from what its features tell, in the same units. Default: "
+          "Standard deviation of the prior on each arm's own weights, in the same units. Default: "
           "learned for each column and arm.");
     field("interactions", interactions,
           "Whether each feature of the context is multiplied by each of the arm's. Default: if "
           "both have features.");
     field("noise_std", noise_std, Range{1e-30, 1e30},
-          "Deviation of Gaussian noise on rewards other than 0 or 1. Default: the environment's, "
-          "or else learned.");
+          "Standard deviation of Gaussian noise on rewards other than 0 or 1. Default: the "
+          "environment's, or else learned.");
     field("reward_scale", reward_scale, Range{1e-30, 1e30},
-          "What the score is multiplied by, for such rewards. Default: half the range of the "
-          "rewards so far.");
+          "Multiplies the linear score, for rewards other than 0 or 1. Default: half the range of "
+          "the rewards so far.");
     field("reward_mean", reward_mean, Range{-1e30, 1e30},
-          "What is then added. Default: the middle of that range.");
+          "Added to the scaled score. Default: the middle of the range of the rewards so far.");
   }
 };
 

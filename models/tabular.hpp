@@ -21,11 +21,11 @@ struct TabularOptions {
 
   void fields(auto& field) {
     field("concentration", concentration, limits::concentration,
-          "Of each next state, in the Dirichlet prior of a transition. If left out, the one that "
-          "the environment draws from, or else it is learned.");
+          "The concentration per next state of the Dirichlet prior on transitions. If left out, "
+          "the one that the environment draws from, or else it is learned.");
     field("reward_prior", reward_prior,
-          "Of each reward's mean and precision. If left out, the one that the environment draws "
-          "from, or else it is learned.");
+          "The prior of each reward's mean and precision. If left out, the one that the "
+          "environment draws from, or else it is learned.");
   }
 };
 

@@ -28,39 +28,44 @@ struct ActorCriticOptions {
   double optimism = 1;
 
   void fields(auto& field) {
-    field("units", units, Range{8, 1024}, "In each of two layers of the policy and the critics.");
+    field("units", units, Range{8, 1024},
+          "Units in each of the two hidden layers of the policy and the critics.");
     field("batch_size", batch_size, Range{1, 4096},
-          "Rollouts in an update, which also takes twice as many real transitions.");
+          "Model rollouts per update. An update also uses twice as many real transitions.");
     field("updates", updates, Range{0.01, 100},
-          "For each step in the environment. Default: 4 with up to four entries in an observation, "
-          "2 with up to six, and otherwise 1.");
+          "Gradient updates per environment step. Default: 4 with up to four observation "
+          "dimensions, 2 with up to six, and otherwise 1.");
     field("learning_rate", learning_rate, Range{1e-6, 1},
-          "Of the critics, by Adam. The policy has half. Default: 0.001, or 0.002 with discrete "
-          "actions.");
+          "Adam's learning rate for the critics. The policy's is half of it. Default: 0.001, or "
+          "0.002 with discrete actions.");
     field("discount", discount, Range{0, 0.9999},
-          "Of a reward, for each step. Default: 1 - 1 / horizon, but at most 0.98, which rises to "
+          "The discount factor. Default: 1 - 1 / horizon, up to a cap that rises from 0.98 to "
           "0.995 between 4,000 and 16,000 steps.");
     field("rollout_steps", rollout_steps, Range{1, 50}, "The most steps of a rollout.");
     field("return_steps", return_steps, Range{1, 50},
-          "Real rewards that a critic's target sums. Default: 5, or 3 with discrete actions, which "
-          "rise to 8 and 5 as it settles.");
+          "Steps in the critics' n-step return on real transitions. Default: 5, or 3 with discrete "
+          "actions. These rise to 8 and 5 after `settle_after` steps.");
     field("candidates", candidates, Range{1, 1000},
-          "Actions that are drawn from the policy and rolled out, of which the best is taken.");
+          "Actions sampled from the policy at each step. Each is rolled out in the model, and the "
+          "best is taken.");
     field("drift", drift, Range{0, 100},
-          "Deviation of a slow noise that the candidates share, in those of the policy, or in log "
-          "chances. It has halved at 5,000 steps. Default: 9 over the actions' dimension, but at "
-          "most 2, and 0 with discrete actions.");
+          "Scale of a temporally correlated exploration noise on the candidate actions, in "
+          "standard deviations of the policy, or in log probabilities for discrete actions. It "
+          "decays to half by 5,000 steps. Default: 9 divided by the action dimension, but at most "
+          "2, and 0 with discrete actions.");
     field("settle_after", settle_after, Range{1, 1e12},
-          "Steps after which it explores less and takes more care. It has settled at twice as "
-          "many. Default: 20,000, or never with discrete actions.");
+          "Steps after which exploration is reduced and value estimates become more pessimistic. "
+          "The change is complete at twice as many steps. Default: 20,000, or never with discrete "
+          "actions.");
     field("trust", trust, probability,
-          "The weight of each further step of a rollout, against the critic's value. At 0, the "
-          "world is not used. Default: from the world's error on new transitions.");
+          "The weight of each further step of a model rollout against the critics' value, like "
+          "lambda in TD(lambda). At 0, the model is not used. Default: set from the model's error "
+          "on new transitions.");
     field("steps_per_world", steps_per_world, Range{1, 1e6},
-          "Steps in the environment from one draw of the world to the next.");
+          "Environment steps between posterior draws of the model.");
     field("optimism", optimism, Range{0, 100},
-          "How many deviations of the posterior over a state's reward are added to it. An agent "
-          "that plans on a point estimate has none.");
+          "The exploration bonus, in posterior standard deviations of a state's reward. An agent "
+          "that plans on a point estimate gets no bonus.");
   }
 };
 

@@ -13,7 +13,7 @@ struct EnsembleOptions {
     field("members", members, Range{1, 1000},
           "How many estimates are kept. A draw is one of them.");
     field("bootstrap", bootstrap,
-          "Each member counts each observation twice or not at all, and not always once.");
+          "Each member gives each observation a random weight of 0 or 2, instead of 1.");
   }
 };
 

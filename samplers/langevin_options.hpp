@@ -75,9 +75,9 @@ struct LangevinOptions {
     constexpr Scope if_theory{.adaptive = false, .fixed = false};
     constexpr Scope if_fixed{.adaptive = false, .theory = false};
     field("schedule", schedule, "Where the step size and count come from. Default: adaptive.");
-    detail::only(field, if_fixed)(
-        "step_size", step_size, positive,
-        "Fixed schedule: eta. With a preconditioner, in units of the inverse curvature.");
+    detail::only(field, if_fixed)("step_size", step_size, positive,
+                                  "Fixed schedule: the step size eta. With a preconditioner, it is "
+                                  "in units of the inverse curvature.");
     detail::only(field, if_fixed)("steps", steps, limits::steps, "Fixed schedule: steps per draw.");
     detail::only(field, Scope{.needs = batches, .theory = false})(
         "batch_size", batch_size, limits::batch,
@@ -89,22 +89,24 @@ struct LangevinOptions {
           "Default: if adaptive, dense up to 256 parameters and then diagonal; otherwise none.");
     detail::only(field, Scope{.fixed = false})(
         "max_steps", max_steps, limits::steps,
-        "Budget of a draw. Past it, adaptive warns and theory refuses. Default: 1,000,000 under "
-        "theory, else 3,000 to 12,000 on a neural network, 1,000 for auto and 100,000 for the "
-        "others.");
+        "The most steps in a draw. If more are needed, the adaptive schedule warns and the theory "
+        "schedule refuses. Default: 1,000,000 under theory, else 3,000 to 12,000 on a neural "
+        "network, 1,000 for auto and 100,000 for the others.");
     detail::only(field, if_adaptive)(
         "searches", searches, Range{0, 1e4},
-        "Adaptive schedule: fruitless starts after which the search for further modes ends. "
-        "There is none on a log-concave posterior or a network. Default: 16.");
+        "Adaptive schedule: the search for modes ends after this many starts find no new one. "
+        "There is no search on a log-concave posterior or a network. Default: 16.");
     detail::only(field, Scope{.needs = velocity})("estimator", estimator,
                                                   "How the gradient is estimated. Default: full.");
     detail::only(field, Scope{.needs = velocity, .adaptive = false})(
         "momentum", momentum, Range{0, 0.9999},
         "Fixed and theory schedules: share of the velocity that a step keeps. Default: 0.9.");
-    detail::only(field, if_theory)("smoothness", smoothness, positive,
-                                   "Theory schedule: L. Default: the model's.");
-    detail::only(field, if_theory)("log_sobolev", log_sobolev, positive,
-                                   "Theory schedule: alpha. Default: the model's.");
+    detail::only(field, if_theory)(
+        "smoothness", smoothness, positive,
+        "Theory schedule: the smoothness constant L. Default: the model's.");
+    detail::only(field, if_theory)(
+        "log_sobolev", log_sobolev, positive,
+        "Theory schedule: the log-Sobolev constant alpha. Default: the model's.");
     field("as_published", as_published,
           "Run the paper's algorithm with no addition: one chain over all blocks, no sufficient "
           "statistics, no preconditioner, and the theory schedule unless it is fixed.");

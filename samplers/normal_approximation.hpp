@@ -10,8 +10,8 @@ struct NormalApproximationOptions {
 
   void fields(auto& field) {
     field("spread", spread, Range{1e-3, 1e3},
-          "Multiplies the Gaussian's deviations. Under 1 an agent explores less, which pays where "
-          "most weights will never have much data.");
+          "Multiplies the Gaussian's standard deviations. Below 1 an agent explores less, which "
+          "helps when most weights will never have much data.");
   }
 };
 

@@ -12,10 +12,9 @@ struct NutsOptions {
   Index max_steps = 1000;
 
   void fields(auto& field) {
-    field(
-        "preconditioner", preconditioner,
-        "The metric. Default: diagonal with corrections of low rank, or dense where those are not "
-        "enough.");
+    field("preconditioner", preconditioner,
+          "The form of the mass matrix. Default: diagonal with corrections of low rank, or dense "
+          "where those are not enough.");
     field("max_steps", max_steps, limits::steps,
           "The most trajectories of a draw. Past it, the sampler warns.");
   }

@@ -18,10 +18,11 @@ namespace lapsrl::detail {
 void reward_range_fields(auto& field, std::optional<double>& min_reward,
                          std::optional<double>& max_reward) {
   field("min_reward", min_reward,
-        "Least reward. A lower one seen takes its place. Default: the least seen.");
+        "The lowest possible reward. A lower observed reward replaces it. Default: the lowest "
+        "observed.");
   field("max_reward", max_reward,
-        "Most reward. A higher one seen takes its place. Default: the range ends at the most "
-        "seen, and bounds may lie above it.");
+        "The highest possible reward. A higher observed reward replaces it. Default: the highest "
+        "observed, which confidence bounds may then exceed.");
 }
 
 /// The loop of the tabular baselines: count transitions, plan each episode by backward induction,

@@ -46,7 +46,7 @@ struct CsvOptions {
           "The row of column names, from 1. Default: the first that is not a title.");
     field("categorical", categorical, "Columns that are text, even if they hold digits.");
     field("ignore", ignore, "Columns to leave out.");
-    field("missing_values", missing_values, "What means the same as an empty cell.");
+    field("missing_values", missing_values, "Strings that count as an empty cell.");
     field("encoding", encoding,
           "A name from `iconv --list`, such as WINDOWS-1252. Default: that of the byte-order mark, "
           "or else UTF-8.");

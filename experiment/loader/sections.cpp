@@ -21,16 +21,16 @@ Fields with_agents(FieldDescription source, const Fields& further = {}) {
   Fields fields = {
       std::move(source),
       list_of("agents", "agent",
-              "Those to compare. Each may have a `name`, and its own `model`, `planner` and "
+              "The agents to compare. Each may have a `name`, and its own `model`, `planner` and "
               "`sampler`; in an experiment also `tune`, a list of values for each of some options. "
               "Required, unless an evaluation has `trained` or its log has `policies`."),
       {"model", component, "model",
-       "For each agent that takes one. Default: the first that suits the environment."},
+       "The model of every agent that uses one. Default: the first that suits the environment."},
       {"planner", component, "planner",
-       "For each agent that takes one. Default: the first that suits the model."},
+       "The planner of every agent that uses one. Default: the first that suits the model."},
       {"sampler", component, "sampler",
-       "For each agent that takes one. Default: `auto`, or for `shared_arms` "
-       "`normal_approximation`."}};
+       "The sampler of every agent that uses one. Default: `auto`, or `normal_approximation` for "
+       "`shared_arms`."}};
   fields.insert(fields.end(), further.begin(), further.end());
   return fields;
 }
@@ -41,11 +41,11 @@ Fields sections(std::string_view command, const Registry& registry) {
   if (command == "run") {
     fields = with_agents(
         {"env", component, "env",
-         "The environment. Where regret is measured against a planner, its key "
-         "`reference_planner` may name that. Required, unless there are `envs`."},
+         "The environment. If regret is measured against a planner, its key `reference_planner` "
+         "may name that planner. Required, unless there are `envs`."},
         {list_of("envs", "env",
-                 "A suite, in place of `env`. Each may have a `name`, its own `episodes`, and "
-                 "without ground truth the `best_return` that scores 1."),
+                 "A suite of environments, in place of `env`. Each may have a `name` and its own "
+                 "`episodes`. One without ground truth may give the `best_return` that scores 1."),
          {.key = "tune_runs",
           .kind = integer,
           .help = "Runs of each setting of an agent that has `tune`. Default: `runs`.",
@@ -53,10 +53,10 @@ Fields sections(std::string_view command, const Registry& registry) {
          {.key = "aggregate_over",
           .kind = text,
           .help = "A swept key, whose values are then the environments of a suite."},
-         {.key = "title", .kind = text, .help = "Of the plots and the report."},
+         {.key = "title", .kind = text, .help = "The title of the plots and the report."},
          {.key = "plot_after",
           .kind = integer,
-          .help = "An episode after which the regret is also plotted afresh.",
+          .help = "Adds a plot of the regret counted from after this episode.",
           .range = {0, 2000}},
          {.key = "sweep",
           .kind = anything,
@@ -72,13 +72,13 @@ Fields sections(std::string_view command, const Registry& registry) {
           .fields = {{.kind = path}}}});
   } else if (command == "sample") {
     fields = {{"data", map, "", "The data set. Required.", describe_options<DataOptions>(registry)},
-              {"model", component, "regression", "Whose posterior is drawn from. Required."},
+              {"model", component, "regression", "The model whose posterior is sampled. Required."},
               {"sampler", component, "sampler", "Default: `auto`."}};
   } else {
     fields = {{"objective", component, "objective", "What to minimise. Required."},
               {"domain", component, "domain", "Where to search. Default: the objective's own."},
               list_of("optimizers", "optimizer",
-                      "Those to compare. Each may have a `name`. Default: `sgld` alone.")};
+                      "The optimisers to compare. Each may have a `name`. Default: `sgld` alone.")};
   }
   fields.push_back({"defaults", anything, "", "Never read: a place to define YAML anchors."});
   return fields;

@@ -22,10 +22,11 @@ struct TargetOptions {
 
   void fields(auto& field) {
     field("level", level, "The target is where the objective is at most this.");
-    field("measure", measure, "Another score for `level`, such as `angle_degrees`.");
+    field("measure", measure,
+          "A measure that `level` applies to in place of the objective, such as `angle_degrees`.");
     field("center", center, "The target is a ball around this point.");
     field("radius", radius, positive, "The radius of that ball.");
-    field("stop", stop, "Whether a run ends when it hits.");
+    field("stop", stop, "Whether a run ends when it reaches the target.");
   }
 };
 
@@ -36,7 +37,7 @@ struct OptimizationOptions {
   std::optional<TargetOptions> target{};
 
   void fields(auto& field) {
-    field("seed", seed, "What every random stream is derived from.");
+    field("seed", seed, "The seed from which every random stream is derived.");
     field("runs", runs, Range{1, 1e5}, "Independent runs of each optimiser.");
     field("start", start, "Where each run starts. Default: uniform in the domain.");
     field("target", target, "A set whose hitting time to measure.");

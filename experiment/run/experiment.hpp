@@ -22,8 +22,9 @@ struct PolicyScoring {
   friend bool operator==(const PolicyScoring&, const PolicyScoring&) = default;
 
   void fields(auto& field) {
-    field("every", every, limits::episodes, "Episodes of training from one score to the next.");
-    field("episodes", episodes, limits::episodes, "Episodes that a score is the mean return of.");
+    field("every", every, limits::episodes, "Training episodes between evaluations.");
+    field("episodes", episodes, limits::episodes,
+          "Episodes in each evaluation. The score is their mean return.");
   }
 };
 
@@ -34,11 +35,11 @@ struct ExperimentOptions {
   std::optional<PolicyScoring> score_policy{};
 
   void fields(auto& field) {
-    field("seed", seed, "What every random stream is derived from.");
+    field("seed", seed, "The seed from which every random stream is derived.");
     field("runs", runs, limits::runs, "Independent runs of each agent.");
     field("episodes", episodes, limits::episodes, "Episodes in a run.");
     field("score_policy", score_policy,
-          "Also freezes each agent's policy as it learns, and scores that. Default: never.");
+          "Evaluates each agent's frozen policy at intervals during training. Default: never.");
   }
 };
 

@@ -22,10 +22,11 @@ struct SamplingOptions {
   Index warmup = 0;
 
   void fields(auto& field) {
-    field("seed", seed, "What every random stream is derived from.");
+    field("seed", seed, "The seed from which every random stream is derived.");
     field("chains", chains, Range{1, 1000}, "Independent chains.");
-    field("draws", draws, Range{1, 1e7}, "Draws per chain, each as good as an agent's.");
-    field("tolerance", tolerance, positive, "KL divergence allowed to each draw.");
+    field("draws", draws, Range{1, 1e7}, "Draws per chain. Each aims to be within the tolerance.");
+    field("tolerance", tolerance, positive,
+          "KL divergence allowed between a draw's distribution and the posterior.");
     field("init", init, "Start each draw from the prior, or from the last draw.");
     field("warmup", warmup, Range{0, 1e7},
           "Draws that each chain discards first. A sampler under a fixed schedule, or one of your "

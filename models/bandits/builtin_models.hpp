@@ -17,11 +17,11 @@ namespace lapsrl::detail {
 void for_each_bandit_model(auto visit) {
   using std::type_identity;
   visit(type_identity<BernoulliArms>(), "bernoulli_arms",
-        "Each arm has an unknown chance to pay 1.");
+        "Each arm has an unknown probability of paying 1.");
   visit(type_identity<GaussianArms>(), "gaussian_arms",
         "Each arm has an unknown mean, and noisy rewards.");
   visit(type_identity<HierarchicalArms>(), "hierarchical_arms",
-        "The arms' means share an unknown mean and spread.");
+        "The arms' means share a prior of unknown mean and standard deviation.");
   visit(type_identity<SharedArms>(), "shared_arms",
         "One regression for all arms, on their features and on sparse columns.");
   visit(type_identity<LogisticArms>(), "logistic_arms",

@@ -8,8 +8,8 @@ namespace lapsrl::detail {
 /// Declares the option that both regressions have.
 void learn_prior_field(auto& field, std::optional<bool>& learn_prior) {
   field("learn_prior", learn_prior,
-        "Whether the default prior's deviation on the slopes is learned from all arms. Default: "
-        "under the agent `bayes_moss`.");
+        "Whether the standard deviation of the default prior on the slopes is learned from all "
+        "arms. Default: true only for the agent `bayes_moss`.");
 }
 
 /// What LogisticArms and LinearArms share: each arm is a regression on AffineFeatures, whose slopes

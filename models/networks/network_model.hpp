@@ -24,17 +24,20 @@ struct NetworkModelOptions {
 
   void fields(auto& field) {
     field("hidden", hidden, limits::units,
-          "Units in each hidden layer. Default: the environment's, or [64, 64], or [128, 128, 128] "
-          "on a large task.");
+          "Units in each hidden layer. Default: the environment's, or else [64, 64]. It is [128, "
+          "128, 128] with over 6 observation dimensions, unless the reward function is known and "
+          "episodes are under 100 steps.");
     field("activation", activation,
-          "Of the hidden units. Default: the environment's, or centered_relu.");
+          "The activation function of the hidden units. Default: the environment's, or "
+          "centered_relu.");
     detail::weight_prior_field(field, prior_std);
-    field("noise_std", noise_std, Range{1e-9, 1e9},
-          "Noise on each output, in units of its scale, or with learn_noise the least. Default: "
-          "the environment's without normalize, or 0.05.");
+    field(
+        "noise_std", noise_std, Range{1e-9, 1e9},
+        "Standard deviation of the noise on each output, in units of its scale. With learn_noise, "
+        "it is a lower bound. Default: the environment's without normalize, or 0.05.");
     field("normalize", normalize,
-          "Scale inputs and outputs by their spread in the data. Default: true, unless "
-          "change_scale is given or the environment is a network.");
+          "Standardise inputs and outputs from the data. Default: true, unless change_scale is "
+          "given or the environment is a network.");
     field("change_scale", change_scale, positive,
           "Without normalize: the scale of every output. Default: the environment's, or 1.");
     field(
@@ -42,8 +45,8 @@ struct NetworkModelOptions {
         "Learn each output's noise from the residuals. Default: true, unless noise_std is given or "
         "is the environment's.");
     field("reward_scale", reward_scale, Range{1e-30, 1e30},
-          "Where the reward is learned with normalize: about how large an unseen one may be. "
-          "Default: from the rewards seen.");
+          "About how large a reward that has not yet been seen may be. It applies if the reward is "
+          "learned and normalize is true. Default: from the rewards seen.");
   }
 };
 

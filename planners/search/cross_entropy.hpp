@@ -34,12 +34,14 @@ struct IcemOptions {
     field("color", color, Range{0, 10}, "The noise's power falls as frequency^-color. 0 is white.");
     field("keep", keep, probability,
           "Share of the elites tried again, in the next iteration or shifted to the next step.");
-    field("momentum", momentum, Range{0, 0.99}, "Share of the old mean and deviation in a refit.");
+    field("momentum", momentum, Range{0, 0.99},
+          "Weight of the old mean and standard deviation in a refit.");
     field("decay", decay, Range{1, 10},
           "Each iteration divides the population by this, down to twice the elites.");
     field("initial_std", initial_std, positive,
-          "Of the noise, in half-widths of the action space. Where that is unbounded, the "
-          "half-width is the size of the single action that earns most in the model.");
+          "Initial standard deviation of the noise, in half-widths of the action space. Where that "
+          "is unbounded, the half-width is the size of the single action that earns most in the "
+          "model.");
     field("narrowest", narrowest, Range{1e-6, 1},
           "Each plan's noise is scaled by its own factor between this and 1, to refine as well as "
           "search.");

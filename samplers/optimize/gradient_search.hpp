@@ -54,17 +54,21 @@ struct GradientSearchOptions {
     field("schedule", schedule,
           "`plain` is one chain with constant settings, as in the paper. Default: `annealed`, "
           "unless the step size or the temperature is given.");
-    field("steps", steps, limits::steps, "Steps in all.");
-    field("step_size", step_size, positive, "eta. Default: from the measured gradient.");
-    detail::only(field, thermal)("inverse_temperature", inverse_temperature, positive,
-                                 "xi. Default: from the measured gradient.");
+    field("steps", steps, limits::steps, "Total number of steps.");
+    field("step_size", step_size, positive,
+          "The step size, eta in the paper. Default: from the measured gradient.");
+    detail::only(field, thermal)(
+        "inverse_temperature", inverse_temperature, positive,
+        "The inverse temperature, xi in the paper. Default: from the measured gradient.");
     detail::only(field, thermal)("max_move", max_move, positive,
-                                 "D: a longer step is rejected. Default: 4 sqrt(2 eta d / xi).");
+                                 "A longer step than this is rejected. It is D in the paper. "
+                                 "Default: 4 sqrt(2 eta d / xi).");
     detail::only(field, detail::rules(perturbed_sgd))(
         "perturbation", perturbation, positive,
         "Length of the noise added to the gradient. Default: that of the gradient.");
     field("smoothing", smoothing, positive,
-          "sigma. Default: none if there is a gradient, or else from the size of the domain.");
+          "The width of the Gaussian smoothing, sigma in the paper. Default: none if there is a "
+          "gradient, or else from the size of the domain.");
     field("estimator", estimator,
           "`sampled` smooths from values alone, even where there is a gradient or a closed form.");
     detail::only(field, ~detail::rules(langevin))(
@@ -73,8 +77,8 @@ struct GradientSearchOptions {
     field("evaluate_every", evaluate_every, limits::steps,
           "Steps between evaluations of the objective. Default: half a pass over the data.");
     field("significance", significance, non_negative,
-          "How clearly an annealed search's answer must beat a smoother one; 0 returns the lowest "
-          "value seen. Default: 1.5.");
+          "How significantly a solution must beat one found with more smoothing, under the "
+          "annealed schedule. 0 returns the lowest value seen. Default: 1.5.");
   }
 };
 

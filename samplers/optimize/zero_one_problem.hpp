@@ -17,10 +17,10 @@ struct ZeroOneProblemOptions {
 
   void fields(auto& field) {
     field("data", data, "A file whose target has two labels, or `type: massart`.");
-    field("intercept", intercept, "Whether to fit one. Default: for a file.");
+    field("intercept", intercept, "Whether to fit an intercept. Default: true for a file.");
     field("standardize", standardize,
-          "Search in coordinates where the features are round. Solutions are in the data's own "
-          "units either way. Default: for a file.");
+          "Search in coordinates where the features are whitened. Solutions are in the data's own "
+          "units either way. Default: true for a file.");
     field("holdout", holdout, Range{0, 0.9},
           "The share of each class that a run sets aside to measure `holdout_error`.");
   }
