@@ -1,21 +1,20 @@
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <mutex>
 #include <set>
 #include <system_error>
 #include <thread>
 #include <utility>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/storage/forks.hpp>
 #include <lapsrl/core/store/database.hpp>
+#include <lapsrl/core/store/shared_file.hpp>
+#include <lapsrl/core/store/vfs.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -61,7 +60,11 @@ bool is_sqlite_file(const std::filesystem::path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
   std::string start(magic.size(), ' ');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  try {
+    SharedFile(path, O_RDONLY).read(0, start);
+  } catch (const std::system_error&) {
+    return false;  // Whoever reads it next gives the reason.
+  }
   return start == magic;
 }
 
@@ -152,9 +155,8 @@ void Database::check(int code) const {
   throw StoreError(message);
 }
 
-// A child has none of its parent's locks, but SQLite would believe so for as long as any connection
-// to the file is left from the parent. Closing one that is at work would undo the parent's
-// transaction in the memory that they share.
+// A child has none of its parent's files and locks, so it connects anew. A connection that was at
+// work may be half changed, and may hold mutexes of SQLite that every other connection needs.
 void Database::drop_inherited() {
   for (Database* each : connections().all) {
     if (each->forks_ == count_forks()) continue;
@@ -199,7 +201,8 @@ void Database::connect() {
   const bool creates = options_.creates && !is_shared_;
   check(sqlite3_open_v2(
       path_.c_str(), &handle_,
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (creates ? SQLITE_OPEN_CREATE : 0), nullptr));
+      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (creates ? SQLITE_OPEN_CREATE : 0),
+      store_vfs()));
   sqlite3_busy_handler(
       handle_,
       [](void* self, int attempts) {
@@ -215,13 +218,11 @@ void Database::connect() {
       this);
   execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 33554432");
   execute(options_.syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-  if (is_shared_) guard_log();
 }
 
 void Database::disconnect() noexcept {
   for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
   statements_.clear();
-  if (guard_ >= 0) ::close(std::exchange(guard_, -1));
   sqlite3_close_v2(std::exchange(handle_, nullptr));
 }
 
@@ -237,26 +238,6 @@ void Database::share() {
     std::this_thread::sleep_for(1ms);
   check(code);
   is_shared_ = true;
-  guard_log();
-}
-
-// The last connection to close deletes the log, and SQLite knows of the others by a POSIX lock. A
-// process loses that lock when it closes any descriptor of the file, as a backup in the same
-// program does. Later commits would then go to a deleted log. A lock on the same bytes that belongs
-// to a descriptor is not lost so.
-void Database::guard_log() {
-  run("SELECT count(*) FROM sqlite_master");  // SQLite takes its own lock here.
-#ifdef F_OFD_SETLK
-  guard_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-  struct flock shared_bytes{};
-  shared_bytes.l_type = F_RDLCK;
-  shared_bytes.l_start = 0x4000'0002;
-  shared_bytes.l_len = 510;
-  if (guard_ < 0 || ::fcntl(guard_, F_OFD_SETLK, &shared_bytes) != 0) {
-    throw StoreError(fmt::format("{}: cannot be locked ({})", path_.string(),
-                                 std::generic_category().message(errno)));
-  }
-#endif
 }
 
 // SQLite's own pauses begin at a millisecond, which is dozens of transactions.

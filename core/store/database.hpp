@@ -106,7 +106,6 @@ class Database {
   /// Connects, unless this process has.
   sqlite3* handle();
   void connect();
-  void guard_log();
   void disconnect() noexcept;
   /// Drops every connection that came through a fork. Requires the lock of their list.
   static void drop_inherited();
@@ -123,7 +122,6 @@ class Database {
   std::unordered_map<const char*, sqlite3_stmt*> statements_;
   int work_ = 0;  ///< Queries and other calls that have not ended.
   bool is_shared_ = false;
-  int guard_ = -1;
   std::chrono::duration<double> patience_;
   std::chrono::steady_clock::time_point waiting_since_;
   int tried_frames_ = 0;  ///< The log's length at a checkpoint that readers kept from finishing.

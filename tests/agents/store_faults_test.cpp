@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <lapsrl/core/store/database.hpp>
+#include <lapsrl/core/store/shared_file.hpp>
 
 #include "tests/support/live.hpp"
 #include "tests/support/seeds.hpp"
@@ -260,4 +261,56 @@ TEST_CASE("a worker that reads the store's file as any other loses no later writ
     agent.learn(agent.decide().id, 1);
     CHECK(opens_with(k));
   }
+}
+
+TEST_CASE("a worker's lock outlasts the reading of its files as any others") {
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  const LiveAgent agent(three_coins(), options);
+  detail::Database holder(*options.store, {});
+  holder.execute("BEGIN IMMEDIATE");
+  for (const auto& file : std::filesystem::directory_iterator(folder.path())) read_bytes(file);
+  constexpr detail::ByteRange writers_byte{120, 1};
+  CHECK(
+      detail::SharedFile(options.store->string() + "-shm", O_RDONLY).lock_of_others(writers_byte) ==
+      detail::LockKind::exclusive);
+}
+
+TEST_CASE("a child does not keep the lock of a worker that dies") {
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  LiveAgent agent(three_coins(), options);
+  std::array<int, 2> pipe{};
+  REQUIRE_EQ(::pipe(pipe.data()), 0);
+  const auto wait_for_the_test = [&] {
+    ::close(pipe[1]);
+    char nothing = 0;
+    std::ignore = ::read(pipe[0], &nothing, 1);
+  };
+  status_of(start_worker([&] {
+    detail::Database holder(*options.store, {});
+    holder.execute("BEGIN IMMEDIATE");
+    start_worker(wait_for_the_test);
+    ::raise(SIGKILL);
+  }));
+  CHECK_NOTHROW(agent.decide());
+  for (const int end : pipe) ::close(end);
+}
+
+TEST_CASE("descriptors do not pile up while a store is in use, and none is left after") {
+  const auto descriptors = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  const auto before = descriptors();
+  {
+    LiveAgent agent(three_coins(), options);
+    agent.learn(agent.decide().id, 1);
+    read_decision_log({.path = *options.store});
+    const auto after_one = descriptors();
+    for (int k = 0; k < 5; ++k) read_decision_log({.path = *options.store});
+    CHECK_EQ(descriptors(), after_one);
+  }
+  CHECK_LE(descriptors(), before);
 }
