@@ -5,6 +5,7 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/core/limits.hpp>
+#include <lapsrl/core/numerics/rounding.hpp>
 #include <lapsrl/core/storage/words.hpp>
 #include <lapsrl/core/store/decision_store.hpp>
 #include <lapsrl/core/text/phrases.hpp>
@@ -262,6 +263,11 @@ void DecisionStore::read_record(const Query& row, DecisionRecord& record) const 
   record.slots = row.integer(2);
   record.time = row.real(3);
   record.propensity = row.is_null(4) ? std::nullopt : std::optional(row.real(4));
+  require(record.slots > 0 && static_cast<double>(record.slots) <= limits::slots.high,
+          "a slate has an impossible length");
+  const double chance = record.propensity.value_or(1);
+  require(chance > 0 && chance <= 1 + coarse_rounding, "a propensity is no probability");
+  require(row.is_null(5) || row.integer(5) > 0, "a reward has an impossible number");
   record.lesson = row.integer(5) - 1;
   record.reward = row.real(6);
   if (row.is_null(5)) {

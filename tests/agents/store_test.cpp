@@ -293,3 +293,18 @@ TEST_CASE("what is no store of this problem is refused, and left as it was") {
     CHECK_FAILS(read_decision_log({.path = path}), reason);
   }
 }
+
+TEST_CASE("a decision with an impossible number is refused when it is read") {
+  for (const char* damage :
+       {"UPDATE decisions SET propensity = 2", "UPDATE decisions SET propensity = 0",
+        "UPDATE decisions SET slots = 0", "UPDATE rewards SET number = 1 << 63 WHERE number = 1"}) {
+    INFO(std::string(damage));
+    const ScratchFolder folder;
+    const auto path = folder.path() / "shop.db";
+    write_history(path);
+    LiveAgent agent(stored_shop(), {.store = path});
+    detail::Database(path, {}).execute(damage);
+    CHECK_FAILS(agent.decide({{"user", "u1"}}, {.event = "paid"}), "the store is damaged");
+    CHECK_FAILS(read_decision_log({.path = path}), "the store is damaged");
+  }
+}
