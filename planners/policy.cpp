@@ -24,7 +24,6 @@ Matrix multiply(const Policy::Gain& gain, const Eigen::Ref<const Matrix>& observ
     for (Index j = 0; j < observations.cols(); ++j)
       outputs.col(k) += gain.weights(j, k) * observations.col(j);
   }
-  if (!outputs.allFinite()) throw NumericalError("the policy overflows on this observation");
   return outputs;
 }
 
@@ -77,8 +76,11 @@ void Policy::check_rule() const {
 
 Matrix Policy::outputs(const Eigen::Ref<const Matrix>& observations) const {
   if (const auto* table = std::get_if<Table>(&rule_)) return look_up(*table, states_, observations);
-  if (const auto* gain = std::get_if<Gain>(&rule_)) return multiply(*gain, observations);
-  return pass_through(std::get<Layers>(rule_), observations);
+  const auto* gain = std::get_if<Gain>(&rule_);
+  Matrix given = gain != nullptr ? multiply(*gain, observations)
+                                 : pass_through(std::get<Layers>(rule_), observations);
+  if (!given.allFinite()) throw NumericalError("the policy overflows on this observation");
+  return given;
 }
 
 Action Policy::operator()(const Observation& observation, const Mask& mask) const {

@@ -41,7 +41,7 @@ class Policy {
   Policy(const EnvSpec& spec, Rule rule);
 
   /// Throws InputError for an observation or a mask that does not fit, and NumericalError if a gain
-  /// overflows.
+  /// or a network overflows.
   Action operator()(const Observation& observation, const Mask& mask = {}) const;
   /// The same with a row for each observation, mask and action.
   Matrix act_on_each(const Matrix& observations, const Masks& masks = {}) const;

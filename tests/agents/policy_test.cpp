@@ -228,6 +228,16 @@ TEST_CASE("policy files of version 1 open, and act as they did") {
   }
 }
 
+TEST_CASE("a network that overflows gives no action") {
+  const Policy sound = sample_policies()[2].second;
+  auto rule = std::get<Policy::Layers>(sound.rule());
+  rule.inputs.scale.setConstant(5e-324);  // Its inverse is infinite, and 0 times that is NaN.
+  const Policy policy(
+      {.observation_space = sound.observation_space(), .action_space = sound.action_space()}, rule);
+  CHECK_FAILS(policy({0.0, 0.0, 0.0}), "overflows");
+  CHECK_FAILS(policy.act_on_each(Matrix::Zero(2, 3)), "overflows");
+}
+
 TEST_CASE("a policy refuses what does not fit it, and a file that is not one") {
   const auto samples = sample_policies();
   const Policy& table = samples[0].second;
