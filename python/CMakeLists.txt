@@ -15,9 +15,7 @@ target_link_libraries(_lapsrl PRIVATE lapsrl::lapsrl)
 nanobind_add_stub(lapsrl_stub MODULE _lapsrl OUTPUT _lapsrl.pyi DEPENDS _lapsrl
                   PYTHON_PATH $<TARGET_FILE_DIR:_lapsrl>)
 
-# The libraries that not every system has go beside the module.
-set_target_properties(_lapsrl PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
-install(TARGETS _lapsrl RUNTIME_DEPENDENCY_SET bundled LIBRARY DESTINATION lapsrl COMPONENT python)
-install(RUNTIME_DEPENDENCY_SET bundled PRE_INCLUDE_REGEXES "lib(fmt|hwy|yaml-cpp|iconv)"
-        PRE_EXCLUDE_REGEXES ".*" LIBRARY DESTINATION lapsrl COMPONENT python)
+# The module finds its libraries where the build did. scripts/wheel copies them into the wheel.
+set_target_properties(_lapsrl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS _lapsrl LIBRARY DESTINATION lapsrl COMPONENT python)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_lapsrl.pyi DESTINATION lapsrl COMPONENT python)
