@@ -3,9 +3,8 @@
 
 #include <lapsrl/experiment/live.hpp>
 
+#include "fuzz/archives.hpp"
 #include "fuzz/harness.hpp"
-#include "fuzz/mutator.hpp"
-#include "tests/support/forgery.hpp"
 #include "tests/support/saved_games.hpp"
 
 namespace lapsrl::fuzz {
@@ -63,53 +62,27 @@ void check_live_agent(const std::string& bytes) {
   });
 }
 
-/// Gives a value other bytes, or removes an entry, and corrects the lengths around it.
-void reshape(std::string& bytes, const std::vector<SavedEntry>& entries, Rng& rng) {
-  const SavedEntry& entry = entries[rng.index(std::ssize(entries))];
-  const bool removes = entry.type == section_type || rng.uniform() < 0.1;
-  const std::size_t start = removes ? entry.start : entry.content;
-  std::string content = bytes.substr(start, entry.end - start);
-  const std::size_t old_size = content.size();
-  if (removes) {
-    content.clear();
-  } else {
-    content = mutated_bytes(content);
-    const std::size_t size = content.size();
-    content.resize(rng.uniform() < 0.5 ? old_size : entry.type == 3 ? size : size / 8 * 8);
-  }
-  for (const SavedEntry& outer : entries) {
-    if (outer.start > entry.start || outer.end < entry.end) continue;
-    detail::put_word(outer.end - outer.content - old_size + content.size(),
-                     &bytes[outer.content - 8]);
-  }
-  bytes.replace(start, old_size, content);
-}
-
 }  // namespace
 
-/// Random bytes would nearly always break a length, so this changes one entry at a time.
 std::string mutated(std::string_view input, Rng& rng) {
   const std::size_t start = input.find('\n') + 1;
-  std::string bytes(input.substr(start));
-  const std::vector<SavedEntry> entries = entries_of(bytes);
-  if (entries.empty() || rng.uniform() < 0.002) {
+  const std::string bytes(input.substr(start));
+  if (entries_of(bytes).empty() || rng.uniform() < 0.002) {
     // The caches in the kept samples are of another release, and would be skipped.
     auto& [name, game] =
         *std::next(started_games().begin(), rng.index(std::ssize(started_games())));
     return fmt::format("{}\n{}", name, bytes_of(game.agent()));
   }
-  (rng.uniform() < 0.5 ? mutate : reshape)(bytes, entries, rng);
-  return std::string(input.substr(0, start)).append(bytes);
+  return std::string(input.substr(0, start)).append(mutated_archive(bytes, rng));
 }
 
 void check_input(std::string_view input) {
   const std::string_view name = input.substr(0, input.find('\n'));
   if (input.size() < name.size() + 33) return;
-  std::string bytes(input.substr(name.size() + 1));
-  detail::put_word(bytes.size(), &bytes[16]);
+  const std::string bytes = sealed(std::string(input.substr(name.size() + 1)));
   const auto game = started_games().find(name);
-  if (game == started_games().end()) return check_live_agent(resealed(bytes));
-  check_agent(game->second, resealed(bytes));
+  if (game == started_games().end()) return check_live_agent(bytes);
+  check_agent(game->second, bytes);
 }
 
 }  // namespace lapsrl::fuzz
