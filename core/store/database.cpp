@@ -41,6 +41,10 @@ Connections& connections() {
   return *known;
 }
 
+// A fork takes this lock after every ForkSafeMutex, whose holder may need it, and before that of
+// the shared files, which a closing connection needs. See shared_file.cpp.
+[[gnu::constructor(102)]] void register_connections() { connections(); }
+
 }  // namespace
 
 /// Marks a call into SQLite other than a Query.

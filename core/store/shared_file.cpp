@@ -116,6 +116,10 @@ struct SharedFiles {
   std::vector<int> spares;
 };
 
+// A fork takes locks in the reverse of the order in which their handlers were registered. This lock
+// is taken under the others, so its handlers come first, even before those of a static agent.
+[[gnu::constructor(101)]] static void register_shared_files() { SharedFiles::instance(); }
+
 SharedFile::SharedFile(const std::filesystem::path& path, int flags, mode_t mode)
     : is_writable_((flags & O_ACCMODE) != O_RDONLY) {
   SharedFiles& files = SharedFiles::instance();

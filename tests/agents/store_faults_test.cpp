@@ -246,6 +246,17 @@ TEST_CASE("a fork while another thread is in a call harms neither process") {
   CHECK_EQ(LiveAgent(three_coins(), options).learned(), paid + forks);
 }
 
+TEST_CASE("a fork does not deadlock with a thread that opens and closes a store") {
+  const ScratchFolder folder;
+  const LiveAgentOptions options{.store = folder.path() / "store.db"};
+  LiveAgent agent(three_coins(), options);
+  agent.learn(agent.decide().id, 1);
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) read_decision_log({.path = *options.store});
+  });
+  for (int k = 0; k < 100; ++k) CHECK_EQ(status_of(start_worker([] {})), 0);
+}
+
 TEST_CASE("a worker that reads the store's file as any other loses no later write") {
   const ScratchFolder folder;
   const LiveAgentOptions options{.store = folder.path() / "store.db"};
