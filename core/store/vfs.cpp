@@ -1,7 +1,6 @@
 // The rules of locking are those of sqlite.org/lockingv3.html and sqlite.org/walformat.html.
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <memory>
 #include <string>
@@ -221,7 +220,8 @@ constexpr sqlite3_io_methods file_methods{
     .xDeviceCharacteristics = [](sqlite3_file*) { return SQLITE_IOCAP_POWERSAFE_OVERWRITE; },
     .xShmMap = file_method<&DatabaseFile::map_index, SQLITE_IOERR_SHMMAP>,
     .xShmLock = file_method<&DatabaseFile::lock_index, SQLITE_IOERR_SHMLOCK>,
-    .xShmBarrier = [](sqlite3_file*) { std::atomic_thread_fence(std::memory_order_seq_cst); },
+    // GCC warns of std::atomic_thread_fence under ThreadSanitizer.
+    .xShmBarrier = [](sqlite3_file*) { __sync_synchronize(); },
     .xShmUnmap = file_method<&DatabaseFile::leave_index, SQLITE_IOERR>};
 
 sqlite3_vfs& unix_vfs() { return *sqlite3_vfs_find("unix"); }
