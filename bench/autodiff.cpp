@@ -1,4 +1,5 @@
-// What a derived gradient costs beside a written one, on a logistic regression of 200 weights.
+// What a derived gradient costs beside a written one, as an agent calls it and as run_sampling()
+// compiles it, on a logistic regression of 200 weights.
 
 #include <fmt/format.h>
 
@@ -57,16 +58,14 @@ int main() {
   DeclaredPotential<Derived, Row> derived;
   Rng rng(1);
   Vector x(weights);
-  fmt::print("| Rows | Written | Derived | Ratio |\n| --- | --- | --- | --- |\n");
+  fmt::print("| Rows | Written | Derived | Compiled |\n| --- | --- | --- | --- |\n");
   for (const Index rows : {100, 1000, 10'000}) {
     while (written.size() < rows) {
       rng.fill_normal(x);
       written.add({x, rng.uniform() < 0.5 ? 1.0 : 0.0});
       derived.add({x, rng.uniform() < 0.5 ? 1.0 : 0.0});
     }
-    const double by_hand = microseconds(written, x / 20);
-    const double by_tape = microseconds(derived, x / 20);
-    fmt::print("| {} | {:.0f} µs | {:.0f} µs | {:.1f} |\n", rows, by_hand, by_tape,
-               by_tape / by_hand);
+    fmt::print("| {} | {:.0f} µs | {:.0f} µs | {:.0f} µs |\n", rows, microseconds(written, x / 20),
+               microseconds(derived, x / 20), microseconds(*derived.compiled(rng), x / 20));
   }
 }

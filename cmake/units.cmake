@@ -14,7 +14,8 @@ function(lapsrl_library_unit name pattern)
 endfunction()
 
 # Each kernel includes itself, and so stands alone.
-file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp nn/kernels/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} core/kernels/*.cpp nn/kernels/*.cpp
+     models/kernels/*.cpp)
 list(REMOVE_ITEM unplaced ${kernels})
 lapsrl_mark_kernels(${kernels})
 
@@ -29,6 +30,7 @@ lapsrl_library_unit(deploying
   "planners/(policy|frozen/)|models/(simulator|posterior_draws)|core/(known_masks|multi_discrete|transition_log)|agents/warm_start"
   LEVEL -O2)
 lapsrl_library_unit(live "core/store/|agents/(live|offline)" LEVEL -O2)
+lapsrl_library_unit(autodiff "models/(autodiff/|declared_potential|var)")
 lapsrl_library_unit(values "models/(mlp_values|neural_arms|values/|networks/(local_rewards|repeats|wary|visits|dynamics_prior))")
 lapsrl_library_unit(agents "core/|nn/|planners/|envs/|models/|agents/")
 lapsrl_library_unit(arguments cli/cli LEVEL -O0)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 namespace lapsrl {
 
@@ -22,6 +23,12 @@ inline double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) 
 
 /// log(1 + exp(x)), without overflow.
 inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+/// softplus(x) and its derivative sigmoid(x), from one exponential.
+inline std::pair<double, double> softplus_and_sigmoid(double x) {
+  const double small = std::exp(-std::abs(x));
+  return {std::max(x, 0.0) + std::log1p(small), (x < 0 ? small : 1) / (1 + small)};
+}
 
 /// log(exp(a) + exp(b)), without overflow. Either may be minus infinity.
 inline double log_add_exp(double a, double b) {

@@ -84,7 +84,8 @@ double HalfStudentT::mean() const {
 Energy HalfStudentT::unconstrained_energy(double z) const {
   const auto [dof, scale] = options();
   const double log_ratio = 2 * z - std::log(dof * square(scale));
-  return {(dof + 1) / 2 * softplus(log_ratio) - z, (dof + 1) * sigmoid(log_ratio) - 1};
+  const auto [tail, slope] = softplus_and_sigmoid(log_ratio);
+  return {(dof + 1) / 2 * tail - z, (dof + 1) * slope - 1};
 }
 
 }  // namespace lapsrl

@@ -7,6 +7,7 @@
 
 #include <lapsrl/models/autodiff/parameters.hpp>
 #include <lapsrl/models/potentials/data_potential.hpp>
+#include <lapsrl/samplers/abilities/compilable.hpp>
 
 namespace lapsrl {
 
@@ -14,7 +15,7 @@ namespace detail {
 
 /// A potential from a function of Parameters. Its prior is the declared one. All that the function
 /// returns is its likelihood, of which each of size() observations has an equal share.
-class Declared : public Potential {
+class Declared : public Potential, public Compilable {
  public:
   Index dimension() const final { return dimension_; }
   Index constrained_size() const final { return std::ssize(names_); }
@@ -27,6 +28,7 @@ class Declared : public Potential {
                          Vector& gradient) const final;
   void draw_prior(Rng& rng, Vector& x) const final;
   bool starting_point(Rng& rng, Vector& x) const final;
+  std::unique_ptr<Potential> compiled(Rng& rng) const final;
 
  protected:
   virtual Var log_density(Parameters& parameters) const = 0;
@@ -35,7 +37,10 @@ class Declared : public Potential {
   void declare();
 
  private:
-  double energy(const Vector& x, bool prior, double likelihood, Vector& gradient) const;
+  class Compiled;
+
+  /// Adds the gradient of the `prior`, if it is wanted, and of this multiple of the likelihood.
+  virtual double energy(const Vector& x, bool prior, double likelihood, Vector& gradient) const;
   double share(const Batch& batch) const;
   void draw(Rng& rng, Vector& x) const;
 
@@ -57,8 +62,9 @@ class Declared : public Potential {
 ///     return total;
 ///   });
 ///
-/// Samplers keep their measurements, so data that it captures must not change. For data that grows,
-/// the rule takes a `const std::vector<Datum>&` too, which add() fills. To serve as an arm it may
+/// run_sampling() traces the function once and replays it on whole vectors, where it can. Samplers
+/// keep their measurements too, so data that it captures must not change. For data that grows, the
+/// rule takes a `const std::vector<Datum>&` too, which add() fills. To serve as an arm it may
 /// have `value`, as for GradientPotential, which is given the derived quantities as well.
 template <class Rule, class Datum = double>
 class DeclaredPotential final : public detail::Declared {

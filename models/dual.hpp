@@ -31,6 +31,22 @@ struct Dual : detail::Differentiable<Dual<count>> {
           detail::chained_slope(by_a, a.slopes[i]) + detail::chained_slope(by_b, b.slopes[i]);
     return out;
   }
+
+ private:
+  friend detail::Differentiable<Dual>;
+
+  template <detail::Operation operation>
+  static Dual apply(auto rule, const Dual& a, const Dual& b) {
+    const auto [result, by_a, by_b] = rule(a.value, b.value);
+    if constexpr (operation == detail::Operation::choice) return by_a == 1 ? a : b;
+    return of(result, a, by_a, b, by_b);
+  }
+  template <detail::Operation>
+  static Dual apply(auto rule, const Dual& a, double b) {
+    const detail::Partials partials = rule(a.value, b);
+    return a.chain(partials.value, partials.by_first);
+  }
+  static std::partial_ordering compare(const Dual& a, const Dual& b) { return a.value <=> b.value; }
 };
 
 }  // namespace lapsrl

@@ -8,7 +8,6 @@
 namespace lapsrl {
 
 void detail::Tape::grow() {
-  constexpr int most_nodes = 1 << 26;
   thread_local std::vector<Node> storage;
   if (capacity == most_nodes) {
     throw InputError(
@@ -21,6 +20,10 @@ void detail::Tape::grow() {
   storage = std::move(larger);
   nodes = storage.data();
   capacity = std::ssize(storage);
+}
+
+void detail::refuse_kept_var() {
+  throw InputError("a Var was kept from another evaluation; keep only its value");
 }
 
 Recording::Recording(Index inputs)
@@ -36,7 +39,7 @@ void Recording::add_gradient(const Var& output, Vector& gradient) const {
   const auto own = [from = first_](int node, int before) {
     if (node >= from && node < before) [[likely]]
       return node;
-    throw InputError("a Var was kept from another evaluation; keep only its value");
+    detail::refuse_kept_var();
   };
   thread_local std::vector<double> scratch;
   scratch.assign(size, 0);

@@ -4,12 +4,29 @@
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/models/autodiff/parameters.hpp>
+#include <lapsrl/models/autodiff/trace.hpp>
 
 namespace lapsrl {
 namespace {
 
-/// A coordinate with no prior to draw from starts within this of 0, as in Stan.
-constexpr double start_radius = 2;
+/// The improper prior on the line or the half line. Its draws are starts for chains.
+class Flat final : public Density {
+ public:
+  explicit Flat(Support support) : support_(support) {}
+
+  Energy energy(double /*value*/) const override { return {}; }
+  double draw(Rng& rng) const override { return constrain(support_, draw_unconstrained(rng)); }
+  double mean() const override { return constrain(support_, 0); }
+  Support support() const override { return support_; }
+  Energy unconstrained_energy(double z) const override {
+    return support_ == Support::real ? Energy{} : Energy{-z, -1};
+  }
+  /// As in Stan.
+  double draw_unconstrained(Rng& rng) const override { return rng.uniform(-2, 2); }
+
+ private:
+  Support support_;
+};
 
 VarVector elements(std::string_view name, Index size, const auto& next) {
   if (size < 1) {
@@ -29,25 +46,50 @@ void require_room(std::string_view name, Bounds bounds) {
 
 }  // namespace
 
-Var Parameters::coordinate(double drawn) {
+double detail::add_prior(const Density& prior, const Vector& x, Index first, Index count,
+                         Vector& gradient) {
+  // Most of a large model's parameters are Gaussian, and are taken as a whole vector.
+  if (const auto normal = prior.gaussian_components(); normal.size() == 1) {
+    const double precision = 1 / square(normal[0].std);
+    const auto offsets = x.segment(first, count).array() - normal[0].mean;
+    gradient.segment(first, count).array() += precision * offsets;
+    return precision * offsets.square().sum() / 2;
+  }
+  double total = 0;
+  for (Index i = first; i < first + count; ++i) {
+    const auto [value, slope] = prior.unconstrained_energy(x[i]);
+    total += value;
+    gradient[i] += slope;
+  }
+  return total;
+}
+
+// The potential refuses a wrong number of coordinates afterwards, so until then it must be
+// harmless.
+void Parameters::add_prior(const Density& prior, Index count) {
+  if (prior_gradient_ == nullptr || count < 1 || count > x_->size() - count_) return;
+  prior_energy_ += detail::add_prior(prior, *x_, count_, count, *prior_gradient_);
+}
+
+Var Parameters::coordinate(const Density& prior, Support support) {
   const Index i = count_++;
-  if (x_ == nullptr) return drawn_.emplace_back(drawn);
-  if (i >= x_->size()) return 0;  // The potential refuses the count afterwards.
-  return recording_ != nullptr ? recording_->input(i, (*x_)[i]) : Var((*x_)[i]);
-}
-
-void Parameters::add_prior(Energy energy) {
-  if (prior_gradient_ == nullptr || count_ > prior_gradient_->size()) return;
-  prior_energy_ += energy.value;
-  (*prior_gradient_)[count_ - 1] += energy.slope;
-}
-
-Var Parameters::next(const Density& prior) {
-  const Var z = coordinate(rng_ != nullptr ? prior.draw_unconstrained(*rng_) : 0);
-  add_prior(prior.unconstrained_energy(z.value));
-  const Support support = prior.support();
+  Var z;
+  if (x_ == nullptr) {
+    z = drawn_.emplace_back(prior.draw_unconstrained(*rng_));
+  } else if (i < x_->size()) {
+    z = recording_ != nullptr       ? recording_->input(i, (*x_)[i])
+        : traced_priors_ != nullptr ? detail::Trace::input(i, (*x_)[i])
+                                    : (*x_)[i];
+  }
   if (support == Support::real) return z;
-  return z.chain(constrain(support, z.value), constrain_slope(support, z.value));
+  return support == Support::half_line ? exp(z) : sigmoid(z);
+}
+
+VarVector Parameters::coordinates(std::string_view name, Index size, const Density& prior) {
+  const auto one = [&, support = prior.support()](Index /*i*/) {
+    return coordinate(prior, support);
+  };
+  return derived(name, elements(name, size, one));
 }
 
 Var Parameters::next(Bounds bounds) {
@@ -55,38 +97,14 @@ Var Parameters::next(Bounds bounds) {
   const auto [low, high] = bounds;
   if (low > -infinity && high < infinity) return low + (high - low) * next(uniform);
   proper_ = false;
-  const Var z = coordinate(rng_ != nullptr ? rng_->uniform(-start_radius, start_radius) : 0);
-  if (low == -infinity && high == infinity) return z;
-  add_prior({-z.value, -1});
-  return high == infinity ? low + exp(z) : high - exp(z);
-}
-
-Var Parameters::scalar(std::string_view name, const Density& prior) {
-  return derived(name, next(prior));
+  if (low == -infinity && high == infinity) return coordinate(Flat(Support::real), Support::real);
+  const Var distance = next(Flat(Support::half_line));
+  return high == infinity ? low + distance : high - distance;
 }
 
 Var Parameters::scalar(std::string_view name, Bounds bounds) {
   require_room(name, bounds);
   return derived(name, next(bounds));
-}
-
-VarVector Parameters::vector(std::string_view name, Index size, const Density& prior) {
-  const auto* gaussian = dynamic_cast<const Gaussian*>(&prior);
-  if (gaussian == nullptr || prior_gradient_ == nullptr || size > x_->size() - count_)
-    return derived(name, elements(name, size, [&](Index /*i*/) { return next(prior); }));
-  // Most of a large model's parameters come this way, in every gradient, so it makes no calls.
-  const double* x = x_->data() + count_;
-  double* gradient = prior_gradient_->data() + count_;
-  double total = 0;
-  VarVector values = elements(name, size, [&, known = *gaussian](Index i) {
-    const Energy energy = known.energy(x[i]);
-    total += energy.value;
-    gradient[i] += energy.slope;
-    return recording_->input(count_ + i, x[i]);
-  });
-  count_ += size;
-  prior_energy_ += total;
-  return values;
 }
 
 VarVector Parameters::vector(std::string_view name, Index size, Bounds bounds) {
@@ -115,7 +133,7 @@ VarVector Parameters::ordered(std::string_view name, Index size) {
 
 Var Parameters::derived(std::string_view name, const Var& value) {
   if (names_ != nullptr) names_->emplace_back(name);
-  if (values_ != nullptr) values_->push_back(value.value);
+  if (values_ != nullptr) values_->push_back(value.value.number_);
   return value;
 }
 
@@ -123,7 +141,7 @@ VarVector Parameters::derived(std::string_view name, VarVector values) {
   if (names_ == nullptr && values_ == nullptr) return values;
   for (Index i = 0; i < values.size(); ++i) {
     if (names_ != nullptr) names_->push_back(fmt::format("{}[{}]", name, i));
-    if (values_ != nullptr) values_->push_back(values[i].value);
+    if (values_ != nullptr) values_->push_back(values[i].value.number_);
   }
   return values;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <vector>
 
 #include <lapsrl/core/distribution.hpp>
@@ -11,8 +13,20 @@
 namespace lapsrl {
 
 namespace detail {
+
 class Declared;
-}
+
+/// The prior of `count` coordinates from `first` on.
+struct DeclaredPrior {
+  Index first;
+  Index count;
+  Distribution distribution;
+};
+
+/// Returns the energy of those coordinates of `x`, and adds its gradient.
+double add_prior(const Density& prior, const Vector& x, Index first, Index count, Vector& gradient);
+
+}  // namespace detail
 
 /// What a log density asks for its parameters; see DeclaredPotential. Each call declares some, with
 /// their prior, and returns their values. The transform to unconstrained coordinates and its
@@ -20,12 +34,18 @@ class Declared;
 /// The calls throw InputError for a size under 1, or for bounds that leave no room.
 class Parameters {
  public:
-  Var scalar(std::string_view name, const Density& prior);
+  Var scalar(std::string_view name, const std::derived_from<Density> auto& prior) {
+    return derived(name, next(prior));
+  }
   /// Any other prior, such as one that depends on other parameters, is a flat one within `bounds`
   /// here and a term of the log density.
   Var scalar(std::string_view name, Bounds bounds = {});
   /// Independent elements, which are named `name[0]`, `name[1]` and so on.
-  VarVector vector(std::string_view name, Index size, const Density& prior);
+  VarVector vector(std::string_view name, Index size,
+                   const std::derived_from<Density> auto& prior) {
+    declare_prior(prior, size);
+    return coordinates(name, size, prior);
+  }
   VarVector vector(std::string_view name, Index size, Bounds bounds = {});
   /// Positive numbers that sum to 1, with a flat prior.
   VarVector simplex(std::string_view name, Index size);
@@ -41,10 +61,24 @@ class Parameters {
 
   Parameters() = default;
 
-  Var coordinate(double drawn);
-  /// Adds a term in the last coordinate.
-  void add_prior(Energy energy);
-  Var next(const Density& prior);
+  /// Accounts for the prior of the next `count` coordinates. A trace outlasts the call, so it needs
+  /// a copy, which only the prior's own type can make.
+  template <class Prior>
+  void declare_prior(const Prior& prior, Index count) {
+    if (traced_priors_ == nullptr) return add_prior(prior, count);
+    if constexpr (std::copy_constructible<Prior>) {
+      if (typeid(prior) == typeid(Prior)) return traced_priors_->push_back({count_, count, prior});
+    }
+    detail::abandon_trace();
+  }
+  void add_prior(const Density& prior, Index count);
+  /// The next one, in the prior's support.
+  Var coordinate(const Density& prior, Support support);
+  VarVector coordinates(std::string_view name, Index size, const Density& prior);
+  Var next(const std::derived_from<Density> auto& prior) {
+    declare_prior(prior, 1);
+    return coordinate(prior, prior.support());
+  }
   Var next(Bounds bounds);
 
   // The coordinates are read from `x_` if there is one, and else drawn with `rng_` into `drawn_`.
@@ -56,6 +90,7 @@ class Parameters {
   // A declared prior depends on one coordinate, so its slope needs no recording.
   double prior_energy_ = 0;
   Vector* prior_gradient_ = nullptr;
+  std::vector<detail::DeclaredPrior>* traced_priors_ = nullptr;  ///< Set during a Trace.
   bool proper_ = true;
   // What is wanted of the parameters and the derived quantities, if anything.
   std::vector<std::string>* names_ = nullptr;
