@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
 #include <vector>
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
@@ -19,51 +20,71 @@ Matrix split(const Matrix& draws) {
   return halves;
 }
 
+/// The normal score of the places from `first` up to `end` among `count`, with Blom's offset.
+double normal_score(Index first, Index end, Index count) {
+  const double rank = static_cast<double>(first + 1 + end) / 2;
+  const double level = (rank - 0.375) / (static_cast<double>(count) + 0.25);
+  return -std::numbers::sqrt2 * detail::inverse_erfc(2 * level);
+}
+
+/// The score of each place. All parameters of a fit have the same, so the last are kept.
+const Vector& untied_scores(Index count) {
+  thread_local Vector scores;
+  if (scores.size() != count) {
+    scores.resize(count);
+    for (Index i = 0, j = count - 1; i <= j; ++i, --j)
+      scores[j] = -(scores[i] = normal_score(i, i + 1, count));
+  }
+  return scores;
+}
+
 /// The pooled draws in rising order, each with its place in the matrix.
 class Ranking {
  public:
-  explicit Ranking(const Matrix& draws) : rows_(draws.rows()), untied_(draws.size()) {
-    for (Index i = 0; i < draws.size(); ++i) ranked_.emplace_back(draws(i), i);
-    std::ranges::sort(ranked_, {}, &Entry::first);
-    for (Index i = 0, j = draws.size() - 1; i <= j; ++i, --j)
-      untied_[j] = -(untied_[i] = score(i, i + 1));
+  explicit Ranking(const Matrix& draws) : rows_(draws.rows()), ranked_(draws.size()) {
+    for (Index i = 0; i < draws.size(); ++i) ranked_[i] = {draws(i), i};
+    boost::sort::pdqsort_branchless(ranked_.begin(), ranked_.end(), is_less);
+  }
+
+  /// As pooled_quantile(), for a level under 1.
+  double quantile(double level) const {
+    const double position = level * static_cast<double>(ranked_.size() - 1);
+    const auto below = ranked_.begin() + static_cast<Index>(position);
+    return below->value + (position - std::floor(position)) * (below[1].value - below->value);
   }
 
   /// Replaces each draw by its distance from the median. Requires an even count.
   void fold() {
+    const double median = quantile(0.5);
+    for (Entry& entry : ranked_) entry.value = std::abs(entry.value - median);
     const auto middle = ranked_.begin() + std::ssize(ranked_) / 2;
-    const double median = middle[-1].first + (middle->first - middle[-1].first) / 2;
-    for (Entry& entry : ranked_) entry.first = std::abs(entry.first - median);
     std::vector<Entry> merged(ranked_.size());
     std::merge(std::reverse_iterator(middle), ranked_.rend(), middle, ranked_.end(), merged.begin(),
-               [](const Entry& a, const Entry& b) { return a.first < b.first; });
+               is_less);
     ranked_.swap(merged);
   }
 
   /// The draws' normal scores. Ties share their average rank.
   Matrix scores() const {
-    const Index size = untied_.size();
+    const Index size = std::ssize(ranked_);
+    const Vector& untied = untied_scores(size);
     Matrix scores(rows_, size / rows_);
     for (Index first = 0, end = 0; first < size; first = end) {
-      while (end < size && ranked_[end].first == ranked_[first].first) ++end;
-      const double shared = end == first + 1 ? untied_[first] : score(first, end);
-      for (Index k = first; k < end; ++k) scores(ranked_[k].second) = shared;
+      while (end < size && ranked_[end].value == ranked_[first].value) ++end;
+      const double shared = end == first + 1 ? untied[first] : normal_score(first, end, size);
+      for (Index k = first; k < end; ++k) scores(ranked_[k].place) = shared;
     }
     return scores;
   }
 
  private:
-  using Entry = std::pair<double, Index>;
-
-  /// Of the places from `first` up to `end`, with Blom's offset.
-  double score(Index first, Index end) const {
-    const double rank = static_cast<double>(first + 1 + end) / 2;
-    const double level = (rank - 0.375) / (static_cast<double>(untied_.size()) + 0.25);
-    return -std::numbers::sqrt2 * detail::inverse_erfc(2 * level);
-  }
+  struct Entry {
+    double value;
+    Index place;
+  };
+  static constexpr auto is_less = [](const Entry& a, const Entry& b) { return a.value < b.value; };
 
   Index rows_;
-  Vector untied_;  ///< The score of each place.
   std::vector<Entry> ranked_;
 };
 
@@ -139,14 +160,17 @@ ChainDiagnostics diagnose(const Matrix& draws) {
   if (draws.rows() < 4 || draws.cols() < 1) return {};
   const Matrix halves = split(draws);
   Ranking ranking(halves);
+  const auto tail_size = [&](double level) {
+    const bool has_all = halves.size() == draws.size();
+    const double bound = has_all ? ranking.quantile(level) : pooled_quantile(draws, level);
+    return effective_size((halves.array() <= bound).cast<double>());
+  };
+  const double least_tail_size = std::min(tail_size(0.05), tail_size(0.95));
   const Matrix scores = ranking.scores();
   ranking.fold();
-  const auto tail_size = [&](double level) {
-    return effective_size((halves.array() <= pooled_quantile(draws, level)).cast<double>());
-  };
   return {.rhat = std::max(rhat(scores), rhat(ranking.scores())),
           .ess_bulk = if_defined(effective_size(scores)),
-          .ess_tail = if_defined(std::min(tail_size(0.05), tail_size(0.95)))};
+          .ess_tail = if_defined(least_tail_size)};
 }
 
 }  // namespace lapsrl

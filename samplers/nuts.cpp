@@ -19,8 +19,11 @@ SamplerReport Nuts::draw(const Potential& potential, double tolerance, Chain& ch
   check(potential, tolerance);
   detail::check_draw(potential, tolerance, chain);
   SamplerReport report{.draws = 1};
-  detail::memory_of<detail::AdjustedChain>(chain, settings_of(options()))
-      .draw(Target(potential, report), tolerance, chain.position, rng);
+  const Target target(potential, report);
+  auto& own = detail::memory_of<detail::AdjustedChain>(chain, settings_of(options()));
+  if (const auto* sibling = detail::sibling_memory<detail::AdjustedChain>(chain))
+    own.share_warm_up(*sibling, target, rng);
+  own.draw(target, tolerance, chain.position, rng);
   return report;
 }
 

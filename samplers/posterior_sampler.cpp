@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <typeinfo>
 #include <utility>
 
@@ -264,6 +265,18 @@ SamplerReport PosteriorSampler::draw(const Potential& potential, double toleranc
                                      Vector& parameters) {
   return draw(OneBlock(potential), tolerance, rng, parameters);
 }
+
+SamplerReport PosteriorSampler::draw_beside(const Chain& sibling, const Potential& potential,
+                                            double tolerance, Rng& rng, Vector& parameters) {
+  match_generation(OneBlock(potential));
+  // The chain forgets its sibling however the draw ends.
+  const auto forget = [](Chain* chain) { chain->sibling = nullptr; };
+  const std::unique_ptr<Chain, decltype(forget)> chain(chain_of(0, true));
+  chain->sibling = &sibling;
+  return draw(potential, tolerance, rng, parameters);
+}
+
+Chain PosteriorSampler::only_chain() { return *chain_of(0, true); }
 
 void PosteriorSampler::check(const Posterior& posterior, double tolerance) const {
   if (sampler_->joins_blocks()) {

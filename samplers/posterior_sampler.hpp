@@ -35,6 +35,13 @@ class PosteriorSampler {
   /// The same for a posterior of one block.
   SamplerReport draw(const Potential& potential, double tolerance, Rng& rng, Vector& parameters);
 
+  /// The first draw of one of several chains on `potential`. It may save a warm-up by that of
+  /// `sibling`, which is the only_chain() of another such sampler.
+  SamplerReport draw_beside(const Chain& sibling, const Potential& potential, double tolerance,
+                            Rng& rng, Vector& parameters);
+  /// A copy of the chain on a posterior of one block.
+  Chain only_chain();
+
   /// Overwrites only the parameters of one block, and keeps the others' chains where they are.
   /// Requires blocks of one size, a sampler that does not join them, and room in `parameters`.
   SamplerReport draw(const Posterior& posterior, Index block, double tolerance, Rng& rng,

@@ -70,6 +70,9 @@ struct PotentialTraits {
   /// The energy may have jumps, and the gradient small errors, as a simulator's do. Trajectories
   /// would shorten their steps without end, so they and the warm-up are kept short.
   bool inexact = false;
+  /// A call costs as much by itself as this many observations do, as one into Python does. Batches
+  /// then pay only on far more data.
+  Index rows_per_call = 0;
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.

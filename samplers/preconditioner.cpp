@@ -72,9 +72,9 @@ void Preconditioner::correct(Vector& z, int power) const {
 
 void Preconditioner::displace_dense(const Vector& z, Vector& x) const {
   if (is_dense()) return detail::add_times(factor_, z, x);
-  Vector corrected = z;
-  correct(corrected, 1);
-  x += scales_.cwiseProduct(corrected);
+  x += scales_.cwiseProduct(z);
+  for (Index k = 0; k < stretches_.size(); ++k)
+    x += (stretches_[k] - 1) * factor_.col(k).dot(z) * scales_.cwiseProduct(factor_.col(k));
 }
 
 void Preconditioner::whiten_gradient_dense(const Vector& gradient, Vector& white) const {

@@ -20,6 +20,9 @@ struct Chain {
   bool is_last_draw = false;
   /// Whether the sampler is told of each observation as it comes; see abilities/incremental.hpp.
   bool is_incremental = false;
+  /// For the first draw: another chain of the same sampler on the same potential, which has drawn
+  /// already. The sampler may take over what that one has tuned. Other threads read it too.
+  const Chain* sibling = nullptr;
 
   /// The memory as a T, which is a new T() at first. Throws Error if it holds another type.
   template <class T>

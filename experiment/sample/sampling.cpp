@@ -7,6 +7,7 @@
 #include <lapsrl/core/text/phrases.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
+#include <lapsrl/samplers/abilities/compilable.hpp>
 #include <lapsrl/samplers/guards/gradient_guard.hpp>
 #include <lapsrl/samplers/guards/unwalled_potential.hpp>
 #include <lapsrl/samplers/langevin.hpp>
@@ -71,6 +72,13 @@ void check_chains(const Potential& potential, const std::vector<std::string>& na
   }
 }
 
+struct RunningChain {
+  Index number;
+  Rng rng;
+  PosteriorSampler sampler;
+  Index next;  ///< The number of its next draw.
+};
+
 SamplingResult run_chains(const Potential& potential, const std::vector<std::string>& names,
                           const SamplingOptions& options, const MakeSampler& make_sampler,
                           const ParallelOptions& parallel, const std::function<void()>& on_draw) {
@@ -82,17 +90,32 @@ SamplingResult run_chains(const Potential& potential, const std::vector<std::str
   }
 
   std::vector<SamplerReport> reports(options.chains);
-  detail::parallel_for(options.chains, parallel, [&](Index chain) {
-    Rng rng(derive_seed(options.seed, chain, "chain"));
-    PosteriorSampler sampler(make_sampler(), options.init);
+  // Makes the draws of `chain` up to number `end`. Those of the warm-up count from below 0.
+  const auto advance = [&](RunningChain& chain, Index end, const Chain* sibling) {
     Vector values;
-    for (Index k = -options.warmup; k < options.draws; ++k) {
+    for (; chain.next < end; ++chain.next) {
       parallel.check_stop();
-      reports[chain] += sampler.draw(potential, options.tolerance, rng, values);
+      reports[chain.number] +=
+          sibling != nullptr && chain.next == -options.warmup
+              ? chain.sampler.draw_beside(*sibling, potential, options.tolerance, chain.rng, values)
+              : chain.sampler.draw(potential, options.tolerance, chain.rng, values);
       if (on_draw) on_draw();
-      if (k < 0) continue;
-      for (Index j = 0; j < values.size(); ++j) result.parameters[j].draws(k, chain) = values[j];
+      for (Index j = 0; j < values.size() && chain.next >= 0; ++j)
+        result.parameters[j].draws(chain.next, chain.number) = values[j];
     }
+  };
+  const auto start = [&](Index number) {
+    return RunningChain{number, Rng(derive_seed(options.seed, number, "chain")),
+                        PosteriorSampler(make_sampler(), options.init), -options.warmup};
+  };
+  // The first draw of the first chain tunes the sampler for all.
+  RunningChain first = start(0);
+  detail::parallel_for(1, parallel,
+                       [&](Index /*only*/) { advance(first, first.next + 1, nullptr); });
+  const Chain tuned = first.sampler.only_chain();
+  detail::parallel_for(options.chains, parallel, [&](Index number) {
+    RunningChain chain = number == 0 ? std::move(first) : start(number);
+    advance(chain, options.draws, &tuned);
   });
   for (const SamplerReport& report : reports) result.report += report;
   detail::parallel_for(std::ssize(result.parameters), parallel,
@@ -124,9 +147,12 @@ SamplingResult run_sampling(const Potential& potential, const SamplingOptions& o
   const MakeSampler make = make_sampler ? make_sampler : [] { return AutoSampler(); };
   check_chains(potential, names, options, make);
   Rng rng(derive_seed(options.seed, 0, "preparation"));
-  detail::require_true_gradient(potential, rng);
-  const auto unwalled = detail::UnwalledPotential::of(potential, rng);
-  return run_chains(unwalled ? *unwalled : potential, names, options, make, parallel, {});
+  const auto* compilable = dynamic_cast<const detail::Compilable*>(&potential);
+  const std::unique_ptr<Potential> compiled = compilable ? compilable->compiled(rng) : nullptr;
+  const Potential& fastest = compiled ? *compiled : potential;
+  detail::require_true_gradient(fastest, rng);
+  const auto unwalled = detail::UnwalledPotential::of(fastest, rng);
+  return run_chains(unwalled ? *unwalled : fastest, names, options, make, parallel, {});
 }
 
 const ParameterDraws& SamplingResult::operator[](std::string_view name) const {

@@ -67,7 +67,8 @@ struct SamplingResult {
   std::vector<std::string> warnings() const;
 };
 
-/// Runs the chains in parallel. The result does not depend on the number of threads.
+/// Runs the chains in parallel, after one warm-up that they share where the posterior is simple.
+/// The result does not depend on the number of threads.
 /// Throws as check() and the sampler do, and Interrupted. `on_draw` is called after each draw, from
 /// any of the threads.
 SamplingResult run_sampling(const Sampling& sampling, const ParallelOptions& parallel = {},

@@ -5,6 +5,13 @@
 
 namespace lapsrl::python {
 
+namespace {
+
+/// A few of NumPy's operations take 5 microseconds to start, and some nanoseconds for each row.
+constexpr Index rows_per_call = 1000;
+
+}  // namespace
+
 std::vector<Distribution> priors_of(nb::handle model) {
   std::vector<Distribution> priors;
   detail::read_value(parse_yaml(nb::cast<std::string>(model.attr("priors_json")), "priors"), priors,
@@ -14,7 +21,8 @@ std::vector<Distribution> priors_of(nb::handle model) {
 
 BatchPotential::BatchPotential(nb::handle likelihood, const std::shared_ptr<Host>& host)
     : DataPotential(priors_of(likelihood), {host, likelihood.attr("log_likelihood")},
-                    {.log_concave = nb::cast<bool>(likelihood.attr("log_concave"))}) {
+                    {.log_concave = nb::cast<bool>(likelihood.attr("log_concave")),
+                     .rows_per_call = rows_per_call}) {
   if (const nb::object names = likelihood.attr("names"); !names.is_none())
     name_parameters(nb::cast<std::vector<std::string>>(names));
   if (const nb::object value = likelihood.attr("value"); !value.is_none())

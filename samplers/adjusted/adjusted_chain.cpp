@@ -4,6 +4,7 @@
 
 #include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
 #include <lapsrl/samplers/chains/saved_ranges.hpp>
+#include <lapsrl/samplers/measure/descent.hpp>
 
 namespace lapsrl::detail {
 namespace {
@@ -19,6 +20,10 @@ constexpr double flattening = 2;
 /// New data that changes the whitened gradient by this much in each coordinate, on average, has
 /// moved the posterior out of the chain's reach.
 constexpr double shock = 10;
+/// Two measurements of one mode give logarithms of its mass that are this close.
+constexpr double same_log_mass = 2;
+/// A chain that takes over a tuning first shrinks its correlation with its start by exp(-this).
+constexpr double start_forgotten = 30;
 
 }  // namespace
 
@@ -56,12 +61,36 @@ void AdjustedChain::measure(const Target& target, Rng& rng) {
   WarmUp found = warm_up(settings_, target, landscape_, rng);
   tuning_ = std::move(found.tuning);
   performance_ = found.performance;
+  survey_ = found.survey;
   transition_.prepare(landscape_);
   position_.at(target, found.draw.x);
   size_ = target.size();
   if (landscape_.modes().empty()) return;
   modes_ = static_cast<Index>(landscape_.weighty());
   flattest_ = landscape_.modes()[0].flattest();
+}
+
+bool AdjustedChain::finds_same_mode(const AdjustedChain& sibling, const Target& target, Rng& rng) {
+  landscape_.update(target, rng);
+  landscape_.explore(target, sibling.position_.state().x, rng);
+  return landscape_.weighty() == 1 && !landscape_.incomplete() &&
+         std::abs(landscape_.modes()[0].log_mass() - sibling.survey_.log_mass) < same_log_mass;
+}
+
+void AdjustedChain::share_warm_up(const AdjustedChain& sibling, const Target& target, Rng& rng) {
+  using enum Survey::Method;
+  const auto [is_simple, method, log_mass] = sibling.survey_;
+  if (!is_simple || (method == search && !finds_same_mode(sibling, target, rng))) return;
+  const Bulk own = method == descents ? find_bulk(target, rng) : Bulk();
+  if (own.walled) return;
+  *this = sibling;
+  if (own.log_mass < log_mass - Bulk::negligible) return;
+  // From a start of its own, the chain shows in R-hat if it is in another mode.
+  ChainState& state = position_.at(target, own.state.x);
+  const double steps =
+      std::min(start_forgotten / -performance_.log_decay, static_cast<double>(settings_.max_steps));
+  for (Index k = 0; k < static_cast<Index>(steps); ++k)
+    transition_.run(target, landscape_, *tuning_, state, rng);
 }
 
 // A trajectory sheds at most its kinetic energy, so it would take very long to come in from far

@@ -16,6 +16,10 @@ class AdjustedChain {
   void draw(const Target& target, double tolerance, Vector& x, Rng& rng);
   void persist(Archive& archive, Index dimension);
 
+  /// Before the first draw: takes over the tuning of another chain on the same target. It still
+  /// looks for modes that the other has missed, and where it finds one, keeps its own warm-up.
+  void share_warm_up(const AdjustedChain& sibling, const Target& target, Rng& rng);
+
   /// Goes on from the last draw, which is within the KL divergence `from` of this target, until it
   /// is within `tolerance`. The target must be so like the last that what was measured still holds.
   void refine(const Target& target, double from, double tolerance, Vector& x, Rng& rng);
@@ -29,6 +33,8 @@ class AdjustedChain {
   /// Carries the tuning over a change of the posterior, or returns false if it needs a new warm-up.
   bool keep_tuning(const Target& target, Rng& rng);
   void forget();
+  /// Whether a search of its own finds one mode, which is the sibling's.
+  bool finds_same_mode(const AdjustedChain& sibling, const Target& target, Rng& rng);
   void measure(const Target& target, Rng& rng);
   /// Makes `x` the chain's last state, unless it is plausible beside it.
   void replace_if_far(const Target& target, Vector& x);
@@ -39,6 +45,7 @@ class AdjustedChain {
   Position position_;
   std::optional<Tuning> tuning_;
   Performance performance_;
+  Survey survey_;
   Monitor monitor_;
   std::uint64_t revision_ = 0;
 

@@ -40,16 +40,18 @@ void Leapfrog::launch(const Target& target, const Preconditioner& metric, Mechan
   start.state = state;
   start.error = 0;
   start.momentum.resize(dimension);
-  whiten_gradient(start);
   rng.fill_normal(start.momentum);
-  if (mechanics == Mechanics::isokinetic)
-    start.momentum *= std::sqrt(static_cast<double>(dimension - 1) / start.momentum.squaredNorm());
+  speed_ = std::sqrt(static_cast<double>(dimension - 1));
+  if (mechanics == Mechanics::isokinetic) start.momentum *= speed_ / start.momentum.norm();
+  whiten_gradient(start);
 }
 
 void Leapfrog::whiten_gradient(Phase& point) const {
   point.gradient.resize(point.state.x.size());
   metric_->whiten_gradient(point.state.gradient, point.gradient);
-  if (mechanics_ == Mechanics::isokinetic) point.steepness = point.gradient.norm();
+  if (mechanics_ != Mechanics::isokinetic) return;
+  point.steepness = point.gradient.norm();
+  point.cosine = -point.momentum.dot(point.gradient) / (speed_ * point.steepness);
 }
 
 double Leapfrog::kinetic_energy(const Phase& point) const {
@@ -57,22 +59,24 @@ double Leapfrog::kinetic_energy(const Phase& point) const {
 }
 
 // The isokinetic kick solves dp/dt = -g + (g . p) p / |p|^2 exactly, with |p|^2 = d - 1.
-double Leapfrog::kick(const Phase& from, double time, Vector& momentum) const {
-  const double steepness = from.steepness;
-  if (mechanics_ == Mechanics::hamiltonian || steepness == 0) {
-    momentum = from.momentum - time * from.gradient;
+double Leapfrog::kick(const Phase& from, double time, Phase& to) const {
+  if (mechanics_ == Mechanics::hamiltonian || from.steepness == 0) {
+    to.momentum = from.momentum - time * from.gradient;
     return 0;
   }
-  const auto freedom = static_cast<double>(from.momentum.size() - 1);
-  const double speed = std::sqrt(freedom);
-  const double downhill = -std::copysign(speed / steepness, time);
-  const double cosine = downhill * from.momentum.dot(from.gradient) / freedom;
-  const double turn = std::abs(time) * steepness / speed;
-  const double kept = std::exp(-turn);
+  const double sign = std::copysign(1.0, time);
+  const double downhill = -sign * speed_ / from.steepness;
+  const double cosine = sign * from.cosine;
+  const double turn = std::abs(time) / speed_ * from.steepness;
+  const double kept = turn == from.turn ? from.kept : std::exp(-turn);
   const double total = 1 + cosine + (1 - cosine) * square(kept);
-  const double added = (1 - kept) * (1 + kept + cosine * (1 - kept));
-  momentum = 2 * kept / total * from.momentum + added / total * downhill * from.gradient;
-  return freedom * (turn + std::log(total / 2));
+  const double old_share = 2 * kept / total;
+  const double new_share = (1 - kept) * (1 + kept + cosine * (1 - kept)) / total;
+  to.momentum = old_share * from.momentum + new_share * downhill * from.gradient;
+  to.cosine = sign * (old_share * cosine + new_share);
+  to.turn = turn;
+  to.kept = kept;
+  return square(speed_) * (turn + std::log(total / 2));
 }
 
 // Covers `time` in 2^level leapfrog steps. The test of accuracy reads the same in both directions.
@@ -84,7 +88,7 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
   double highest = from.error;
   to.state.x = from.state.x;
   for (Index k = 0; k < count; ++k) {
-    offset += kick(k == 0 ? from : to, step / 2, to.momentum);
+    offset += kick(k == 0 ? from : to, step / 2, to);
     metric_->displace(move_ = step * to.momentum, to.state.x);
     target_->evaluate(to.state);
     to.error = infinity;
@@ -94,7 +98,7 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
       return k >= steps_before_wall || at_edge ? Leap::blocked : Leap::inaccurate;
     }
     whiten_gradient(to);
-    offset += kick(to, step / 2, to.momentum);
+    offset += kick(to, step / 2, to);
     to.error = offset + energy_rise(from.state, to.state) + kinetic_energy(to);
     lowest = std::min(lowest, to.error);
     highest = std::max(highest, to.error);

@@ -10,8 +10,13 @@ struct Phase {
   ChainState state;
   Vector gradient;
   Vector momentum;
-  double steepness = 0;  ///< The length of `gradient`. Only an isokinetic path sets it.
-  double error = 0;      ///< Its weight is exp(-error) times that of the trajectory's start.
+  double error = 0;  ///< Its weight is exp(-error) times that of the trajectory's start.
+
+  // Only an isokinetic path sets these. They spare a kick most of its work.
+  double steepness = 0;  ///< The length of `gradient`.
+  double cosine = 0;     ///< Of the angle from `momentum` to the way downhill.
+  double turn = 0;       ///< Of the kick that led here.
+  double kept = 1;       ///< exp(-turn).
 };
 
 /// How the gradient changes the momentum.
@@ -42,16 +47,18 @@ class Leapfrog {
  private:
   enum class Leap { accurate, inaccurate, blocked };
 
+  /// Takes in the gradient of its state.
   void whiten_gradient(Phase& point) const;
   double kinetic_energy(const Phase& point) const;
   Leap leap(const Phase& from, double time, int level, Phase& to);
-  /// `momentum` may be that of `from`. Returns the logarithm of the factor by which it shrinks
-  /// volumes of phase space.
-  double kick(const Phase& from, double time, Vector& momentum) const;
+  /// Sets the momentum of `to`, which may be `from`. Returns the logarithm of the factor by which
+  /// it shrinks volumes of phase space.
+  double kick(const Phase& from, double time, Phase& to) const;
 
   const Target* target_ = nullptr;
   const Preconditioner* metric_ = nullptr;
   Mechanics mechanics_ = Mechanics::hamiltonian;
+  double speed_ = 0;  ///< The length of an isokinetic momentum.
   Phase ahead_;
   Phase back_;
   Vector move_;

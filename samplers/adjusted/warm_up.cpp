@@ -154,12 +154,12 @@ Preconditioner within_basin(const Target& target, const ChainState& state, Preco
   return frame;
 }
 
-/// Local moves alone, from where descents from the prior passed through the most mass.
+/// Local moves alone, from where descents from the prior passed through the most mass. `starts`
+/// are those that have been made.
 WarmUp without_modes(const ChainSettings& settings, const Target& target, Landscape& landscape,
-                     Rng& rng) {
+                     std::vector<Bulk> starts, Rng& rng) {
   landscape.clear();
-  std::vector<Bulk> starts(Pilot::chains);
-  for (Bulk& start : starts) start = find_bulk(target, rng);
+  while (std::ssize(starts) < Pilot::chains) starts.push_back(find_bulk(target, rng));
   if (std::ranges::any_of(starts, &Bulk::walled))
     return within_walls(settings, target, landscape, starts, rng);
   std::swap(starts[0], *std::ranges::max_element(starts, {}, &Bulk::log_mass));
@@ -173,7 +173,8 @@ WarmUp without_modes(const ChainSettings& settings, const Target& target, Landsc
   std::optional<Pilot> pilot(std::in_place, target, landscape, std::move(states));
   const Performance performance =
       tune_with_momentum(settings, target, landscape, pilot, tuning, rng);
-  return {tuning, performance, pilot->states()[0]};
+  const Survey survey{!performance.unmixed, Survey::Method::descents, starts[0].log_mass};
+  return {tuning, performance, pilot->states()[0], survey};
 }
 
 /// A typical point of each weighty mode in turn.
@@ -230,18 +231,21 @@ WarmUp at_modes(const ChainSettings& settings, const Target& target, Landscape& 
   found->unmixed = found->unmixed || (landscape.incomplete() && !crosses);
   // With several modes, even a rare jump may be the only way out of a light one.
   tuning.mode_jumps = pilot->rates().jumps > idle_rate || (landscape.weighty() > 1 && !crosses);
+  const Survey survey{!found->unmixed && landscape.weighty() == 1,
+                      landscape.irregular() ? Survey::Method::search : Survey::Method::none,
+                      landscape.modes()[0].log_mass()};
   // Tracking a mode that nothing uses would cost more than the draws. Subsampling uses it.
   if (tuning.metric && !tuning.mode_jumps && !target.traits().log_concave) landscape.clear();
-  return {tuning, *found, pilot->states()[0]};
+  return {tuning, *found, pilot->states()[0], survey};
 }
 
 /// Whether every descent ends in a neck, as in a centred hierarchy, where there is no mass, or
-/// one ends at a wall, where the curvature tells nothing.
-bool lacks_modes(const Target& target, Rng& rng) {
+/// one ends at a wall, where the curvature tells nothing. The descents are added to `made`.
+bool lacks_modes(const Target& target, std::vector<Bulk>& made, Rng& rng) {
   const PotentialTraits& traits = target.traits();
   if (traits.log_concave || traits.inexact || target.potential().dimension() == 1) return false;
   for (Index c = 0; c < Pilot::chains; ++c) {
-    const Bulk bulk = find_bulk(target, rng);
+    const Bulk& bulk = made.emplace_back(find_bulk(target, rng));
     if (bulk.walled || bulk.at_mode) return bulk.walled;
   }
   return true;
@@ -257,8 +261,9 @@ double largest_euler_step(Index dimension) {
 WarmUp warm_up(const ChainSettings& settings, const Target& target, Landscape& landscape,
                Rng& rng) {
   const bool any = settings.moves == Moves::any;
-  if (settings.moves == Moves::trajectories || (any && lacks_modes(target, rng)))
-    return without_modes(settings, target, landscape, rng);
+  std::vector<Bulk> descents;
+  if (settings.moves == Moves::trajectories || (any && lacks_modes(target, descents, rng)))
+    return without_modes(settings, target, landscape, std::move(descents), rng);
   landscape.update(target, rng);
   if (!any) return for_mala(settings, target, landscape, rng);
   if (target.traits().inexact) return at_modes(settings, target, landscape, 1, rng);
@@ -266,8 +271,14 @@ WarmUp warm_up(const ChainSettings& settings, const Target& target, Landscape& l
   // Jumps from a mode at a slanting wall would miss the mass along it. A line has no such wall.
   const bool walled = !target.traits().quadratic && main.location().size() > 1 &&
                       is_walled(target, target.at(main.location()), main.wide_frame());
-  if (walled || !main.resolved()) return without_modes(settings, target, landscape, rng);
-  return at_modes(settings, target, landscape, 1, rng);
+  if (walled || !main.resolved())
+    return without_modes(settings, target, landscape, std::move(descents), rng);
+  WarmUp found = at_modes(settings, target, landscape, 1, rng);
+  if (landscape.modes().empty() && !descents.empty()) {
+    found.survey.method = Survey::Method::descents;
+    found.survey.log_mass = std::ranges::max_element(descents, {}, &Bulk::log_mass)->log_mass;
+  }
+  return found;
 }
 
 }  // namespace lapsrl::detail

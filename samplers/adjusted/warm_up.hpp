@@ -28,10 +28,25 @@ struct Performance {
   bool unmixed = false;  ///< Whether chains from different starts still disagreed at the end.
 };
 
+/// What a warm-up has seen of the posterior as a whole. Another chain compares its own view.
+struct Survey {
+  enum class Method {
+    none,      ///< There can be no second mode, or none is to be looked for.
+    search,    ///< For all modes.
+    descents,  ///< From the prior, where there are no modes to use.
+  };
+
+  /// Whether the chains agreed, and found no second mode and no wall.
+  bool is_simple = false;
+  Method method = Method::none;
+  double log_mass = 0;  ///< Of the mode, or the greatest that a descent passed through.
+};
+
 struct WarmUp {
   Tuning tuning{};
   Performance performance{};
   ChainState draw{};
+  Survey survey{};
 };
 
 /// Chooses and tunes a transition on pilot chains, and measures it. It brings the landscape up to

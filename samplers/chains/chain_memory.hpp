@@ -27,6 +27,12 @@ Memory& memory_of(Chain& chain, const Arguments&... arguments) {
   return memory != nullptr ? *memory : chain.memory.emplace<Memory>(arguments...);
 }
 
+/// That of the chain's sibling, if it has one with a `Memory`.
+template <class Memory>
+const Memory* sibling_memory(const Chain& chain) {
+  return chain.sibling != nullptr ? std::any_cast<Memory>(&chain.sibling->memory) : nullptr;
+}
+
 /// Whether there is a `Memory` to save, or one to load under `name`.
 template <class Memory>
 bool has_memory(const Archive& archive, std::string_view name, const Chain& chain) {

@@ -4,6 +4,7 @@
 
 #include <lapsrl/core/archive.hpp>
 #include <lapsrl/samplers/abilities/reparametrized.hpp>
+#include <lapsrl/samplers/chains/chain_memory.hpp>
 #include <lapsrl/samplers/measure/curvature.hpp>
 #include <lapsrl/samplers/subsampling/subsampled_chain.hpp>
 
@@ -11,6 +12,8 @@ namespace lapsrl::detail {
 namespace {
 
 constexpr Index least_size = 256;
+/// For the strata of one gradient, and as many again to pay for expanding.
+constexpr Index calls_per_batch = 16;
 /// Most steps only forget the start, and a batch for this tolerance does for them.
 constexpr double rough_tolerance = 1e-3;
 /// The most of the data that a batch may read. Each batch is a new posterior to the chain, so where
@@ -62,15 +65,19 @@ void SubsampledChain::draw(const Langevin& /*sampler*/, const Target& target, do
   has_declined_ = has_declined_ && is_unchanged;
   const bool suits = subsamples_ && !has_declined_ && traits.append_only &&
                      !traits.sufficient_statistics && x.size() <= dense_dimension_limit &&
-                     target.size() >= least_size;
+                     target.size() >= least_size + calls_per_batch * traits.rows_per_call;
   const Index parametrization = parametrization_of(target.potential());
   if (std::exchange(parametrization_, parametrization) != parametrization || !suits) {
     expansion_.reset();
     collected_ = 0;
   }
+  if (const auto* sibling = sibling_memory<SubsampledChain>(chain))
+    chain_.share_warm_up(sibling->chain_, target, rng);
   if (expansion_ && draw_from_batch(target, is_unchanged, tolerance, x, rng)) return;
   chain_.draw(target, tolerance, x, rng);
-  const bool may_pay = !is_unchanged || target.size() >= least_rows_if_unchanged * x.size();
+  // An expansion makes a dozen calls for each observation.
+  const bool may_pay = !is_unchanged || (traits.rows_per_call == 0 &&
+                                         target.size() >= least_rows_if_unchanged * x.size());
   if (suits && may_pay && !expansion_ && !chain_.landscape().modes().empty()) collect(target, x);
 }
 

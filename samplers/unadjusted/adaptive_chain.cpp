@@ -31,7 +31,7 @@ void require_no_wall(const Target& target, const Mode& mode) {
 // way to notice one. A Metropolis-adjusted pilot does, in its acceptance and its autocorrelation.
 void AdaptiveChain::consult_pilot(const Target& target, Rng& rng) {
   constexpr ChainSettings mala{.moves = ChainSettings::Moves::langevin, .max_steps = 2000};
-  const auto [tuning, performance, draw] = warm_up(mala, target, landscape_, rng);
+  const auto [tuning, performance, draw, survey] = warm_up(mala, target, landscape_, rng);
   piloted_caution_ = tuning.step / largest_euler_step(draw.x.size());
   // A step takes one gradient, so the cost of a move is the inverse of the acceptance.
   piloted_rate_ = -performance.log_decay * std::min(performance.cost, 10.0) / tuning.step;
