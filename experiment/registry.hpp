@@ -165,6 +165,10 @@ class Registry {
   void add_plugin(const std::filesystem::path& path);
 
   /// For the library's own readers, and not part of the interface.
+  /// What `lapsrl run` passes on as FolderOptions::fork.
+  void set_fork(std::function<int()> function) { fork_ = std::move(function); }
+  const std::function<int()>& fork() const { return fork_; }
+
   const detail::Catalogs& catalogs() const { return catalogs_; }
 
  private:
@@ -182,6 +186,7 @@ class Registry {
   static constexpr bool is_oracle = requires { requires T::needs_ground_truth; };
 
   detail::Catalogs catalogs_;
+  std::function<int()> fork_;
   std::vector<std::string> plugins_;  ///< The fingerprints of their files.
 };
 

@@ -166,7 +166,8 @@ int run_command(const ConfigArguments& config, const RunArguments& arguments,
                                                   .allow_changes = arguments.allow_changes,
                                                   .retry_failed = arguments.retry_failed,
                                                   .redo = arguments.redo,
-                                                  .config_file = config.path});
+                                                  .config_file = config.path,
+                                                  .fork = registry.fork()});
   if (shard.count == 1) return report(folder, parallel);
   fmt::print(stderr, "When all shards are done: lapsrl report {}\n", shell_word(folder.string()));
   if (failed.empty()) return exit_done;

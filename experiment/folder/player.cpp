@@ -8,6 +8,7 @@
 #include <lapsrl/experiment/config/yaml.hpp>
 #include <lapsrl/experiment/folder/player.hpp>
 #include <lapsrl/experiment/folder/run_files.hpp>
+#include <lapsrl/experiment/folder/workers.hpp>
 #include <lapsrl/experiment/results/tuning.hpp>
 #include <lapsrl/experiment/run/play.hpp>
 #include <lapsrl/experiment/threads/parallel_for.hpp>
@@ -159,16 +160,34 @@ class Player {
 
   void play(const Work& work) {
     if (options_.on_start) options_.on_start(work.load);
-    parallel_for(std::ssize(work.jobs), parallel_,
-                 [&](Index i) { play(*work.jobs[i].first, work.jobs[i].second); });
+    const auto play_here = [&](Index i, const RunnerOptions& runner) {
+      const auto [twins, run] = work.jobs[i];
+      return play_run(*twins->experiment, *twins->agent, run, runner, references_);
+    };
+    // A worker sends its result as a row.
+    const auto format = [&](Index i) -> const RunFormat& {
+      return work.jobs[i].first->writer->format();
+    };
+    const Index processes = options_.fork ? std::min(parallel_.jobs, work.load.to_play) : 0;
+    Workers workers(processes > 1 ? processes : 0, options_.fork,
+                    [&](Index i, const RunnerOptions& runner) {
+                      std::string row = format(i).write({.agent = "-"}, play_here(i, runner));
+                      row.pop_back();
+                      return row;
+                    });
+    parallel_for(std::ssize(work.jobs), parallel_, [&](Index i) {
+      complete(*work.jobs[i].first, work.jobs[i].second, [&] {
+        const std::optional<std::string> row = workers.run(i, options_.runner);
+        return row ? format(i).read(*row).value() : play_here(i, options_.runner);
+      });
+    });
     for (auto& [shape, writer] : writers_) writer.sync();
   }
 
-  void play(const Twins& twins, Index run) {
+  /// Stores that run for each twin that lacks it. Calls `play_once` unless a twin has it.
+  void complete(const Twins& twins, Index run, auto play_once) {
     const Trial* stored = donor(twins, run);
-    const RunResult result = stored != nullptr ? index_.read(*stored, run).value()
-                                               : play_run(*twins.experiment, *twins.agent, run,
-                                                          options_.runner, references_);
+    const RunResult result = stored != nullptr ? index_.read(*stored, run).value() : play_once();
     for (const Trial& trial : twins.trials) {
       if (!lacks(trial, run)) continue;
       twins.writer->append(

@@ -40,6 +40,9 @@ struct FolderOptions {
   std::vector<std::string> redo{};
   /// The file that the config came from, which must not be replaced by a result.
   std::filesystem::path config_file{};
+  /// For components that cannot work in two threads at once. With this, and `jobs` set above 1,
+  /// each job is a process that it makes. It returns as fork(2) does, and -1 leaves the threads.
+  std::function<int()> fork{};
   /// Told before each lot of runs.
   std::function<void(const Workload& workload)> on_start{};
   /// Told of waits, of damaged rows and of each failure, from any of the threads.

@@ -30,6 +30,8 @@ class RunWriter {
   /// Makes every run survive a power cut, as append() does about once a second.
   void sync();
 
+  const RunFormat& format() const { return format_; }
+
  private:
   std::filesystem::path path_;
   RunFormat format_;

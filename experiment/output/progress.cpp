@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -68,6 +69,9 @@ double Progress::seconds() const {
 }
 
 void Progress::show_until_ended() {
+#ifdef __linux__
+  ::pthread_setname_np(::pthread_self(), "lapsrl-progress");  // The Python package looks for this.
+#endif
   std::unique_lock lock(mutex_);
   const auto pause = [&] {
     return std::chrono::duration<double>(on_terminal_ ? 0.1

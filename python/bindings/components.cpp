@@ -112,6 +112,11 @@ Registry registry_with(const Extras& extras, const std::shared_ptr<Host>& host) 
       [opener, host](const GymnasiumOptions& options) {
         return std::make_unique<GymnasiumEnvironment>(opener, options, host);
       });
+  // Loading a config builds each of its components, so by then any in Python has been called.
+  registry.set_fork([host, fork = Held(host, nb::module_::import_("lapsrl._forks").attr("fork"))] {
+    if (!host->has_called()) return -1;
+    return fork.use([](nb::handle own) { return nb::cast<int>(own()); });
+  });
   for (const auto& [kind, type, object] : extras) {
     const Held held(host, object);
     if (kind == "env") {

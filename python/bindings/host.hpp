@@ -31,6 +31,7 @@ class Host {
   auto call(auto work) {
     if (stop_) throw Interrupted();
     const WithGil held;
+    has_called_ = true;
     try {
       return work();
     } catch (const nb::python_error& error) {
@@ -51,6 +52,7 @@ class Host {
   /// Runs `work` on a thread of its own, and meanwhile answers signals. Requires the GIL. Throws
   /// the first exception of a callback or a signal's handler, or else that of `work`.
   void watch(const std::function<void()>& work);
+  bool has_called() const { return has_called_; }
   ParallelOptions parallel(Index jobs) const { return {jobs, &stop_}; }
 
  private:
@@ -59,6 +61,7 @@ class Host {
 
   Failure failure_;
   std::atomic<bool> stop_ = false;
+  bool has_called_ = false;  ///< The GIL guards it.
   std::exception_ptr error_;
 };
 

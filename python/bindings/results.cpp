@@ -111,7 +111,8 @@ Results run_config(const std::string& config, const Maybe<fs::path>& file, const
                           .allow_changes = allow_changes,
                           .retry_failed = retry_failed,
                           .redo = redo,
-                          .config_file = file.value_or("")};
+                          .config_file = file.value_or(""),
+                          .fork = registry.fork()};
     std::optional<detail::Progress> progress;
     if (shows_progress) {
       options.on_start = [&](const Workload& work) {

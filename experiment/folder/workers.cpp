@@ -1,0 +1,109 @@
+// A thread sends a worker the number of a task. The worker answers with numbers: a negative one is
+// so many episodes of progress, and any other is the length of the result that follows.
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include <lapsrl/experiment/folder/workers.hpp>
+
+namespace lapsrl::detail {
+namespace {
+
+/// Each returns false if the other side has gone.
+bool send_bytes(int socket, const void* bytes, std::size_t size) {
+  for (const auto* next = static_cast<const char*>(bytes); size > 0;) {
+    const ssize_t sent = ::send(socket, next, size, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    next += std::max<ssize_t>(sent, 0);
+    size -= std::max<ssize_t>(sent, 0);
+  }
+  return true;
+}
+
+bool receive_bytes(int socket, void* bytes, std::size_t size, const ParallelOptions& parallel) {
+  constexpr int patience_ms = 50;
+  for (auto* next = static_cast<char*>(bytes); size > 0;) {
+    parallel.check_stop();
+    pollfd watched{.fd = socket, .events = POLLIN};
+    if (::poll(&watched, 1, patience_ms) <= 0) continue;
+    const ssize_t received = ::recv(socket, next, size, 0);
+    if (received <= 0) return false;
+    next += received;
+    size -= received;
+  }
+  return true;
+}
+
+/// Never returns into the parent's code, and runs none of its destructors.
+[[noreturn]] void serve(int socket, const Workers::Task& task) try {
+#ifdef __linux__
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // Or a run would go on after its parent was killed.
+#endif
+  const auto answer = [socket](Index number, const std::string& text) {
+    if (!send_bytes(socket, &number, sizeof number) ||
+        !send_bytes(socket, text.data(), text.size()))
+      throw Interrupted();
+  };
+  const RunnerOptions options{.on_progress = [&](Index episodes) {
+    if (episodes > 0) answer(-episodes, "");
+  }};
+  for (Index number = 0; receive_bytes(socket, &number, sizeof number, {});) {
+    const std::string result = task(number, options);
+    answer(std::ssize(result), result);
+  }
+  ::_exit(0);
+} catch (...) {
+  ::_exit(1);
+}
+
+}  // namespace
+
+Workers::Process::~Process() {
+  ::kill(id, SIGKILL);
+  ::close(socket);
+  ::waitpid(id, nullptr, 0);
+}
+
+Workers::Workers(Index count, const std::function<int()>& fork, const Task& task) {
+  std::array<int, 2> ends{};
+  while (std::ssize(idle_) < count && ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) {
+    const int id = fork();
+    if (id == 0) serve(ends[1], task);
+    ::close(ends[1]);
+    if (id < 0) {
+      ::close(ends[0]);
+      break;
+    }
+    idle_.emplace_back(id, ends[0]);
+  }
+}
+
+std::optional<std::string> Workers::run(Index number, const RunnerOptions& options) {
+  std::list<Process> taken;
+  if (const std::scoped_lock lock(mutex_); !idle_.empty())
+    taken.splice(taken.end(), idle_, idle_.begin());
+  if (taken.empty()) return {};
+  const int socket = taken.front().socket;
+  if (!send_bytes(socket, &number, sizeof number)) return {};
+  Index answer = -1;
+  while (answer < 0) {
+    if (!receive_bytes(socket, &answer, sizeof answer, options.parallel)) return {};
+    if (answer < 0 && options.on_progress) options.on_progress(-answer);
+  }
+  std::string result(answer, '\0');
+  if (!receive_bytes(socket, result.data(), result.size(), options.parallel)) return {};
+  const std::scoped_lock lock(mutex_);
+  idle_.splice(idle_.end(), taken);
+  return result;
+}
+
+}  // namespace lapsrl::detail
