@@ -5,6 +5,12 @@
 
 namespace lapsrl::detail {
 
+namespace {
+
+constexpr Index least_foresight = 25;
+
+}  // namespace
+
 ChoiceSchedule::ChoiceSchedule(const Model& model, Index warmup_episodes)
     : model_(&model),
       timer_(dynamic_cast<const TimesDraws*>(&model)),
@@ -26,14 +32,17 @@ bool ChoiceSchedule::is_choice_due() const {
   return !spec().has_time_limit && leads() && time_ > 0 && time_ % foresight_ == 0;
 }
 
+Index ChoiceSchedule::head_start() const {
+  return model_->blocks() > 0 && model_->block(0).traits().rugged ? least_foresight : 0;
+}
+
 bool ChoiceSchedule::begin_period_if_due() {
   if (!is_choice_due()) return false;
-  steps_left_ = ++periods_;
+  steps_left_ = ++periods_ + head_start();
   return true;
 }
 
 void ChoiceSchedule::begin_plan() {
-  constexpr Index least_foresight = 25;
   foresight_ = std::min(std::max(2 * longest_episode_, least_foresight), spec().horizon);
 }
 
@@ -55,7 +64,7 @@ void ChoiceSchedule::persist(Archive& archive) {
   if (pace_ && archive.has("next choice")) archive("next choice", next_choice_);
   if (goes_by_steps() && archive.has("periods")) {
     archive("periods", periods_);
-    archive("steps left", steps_left_, 0, periods_);
+    archive("steps left", steps_left_, 0, periods_ + head_start());
   }
   if (!spec().has_time_limit && archive.has("foresight")) {
     archive("longest episode", longest_episode_);

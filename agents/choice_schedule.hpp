@@ -11,7 +11,8 @@ namespace lapsrl::detail {
 /// the start of each episode and for all of it, except as follows.
 ///
 /// - A continuing task has no episodes to choose by. There the k-th choice is kept for k steps, so
-///   plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices.
+///   plans grow long enough to go anywhere, and T steps take about sqrt(2 T) choices. A network's
+///   is kept a little longer, as it is dear to draw and to plan in, and one step teaches it little.
 /// - With no time limit, a choice is kept for as many steps as its plan looks ahead, at most.
 /// - With a pace, there is a choice every so many steps. One that has cost more than those steps'
 ///   budget, as a cold start does, is kept until later steps have paid for it.
@@ -70,6 +71,8 @@ class ChoiceSchedule {
   const EnvSpec& spec() const { return model_->spec(); }
   bool leads() const { return lanes_.present() == 0 || spec().horizon == 1; }
   bool is_choice_due() const;
+  /// The steps by which each period of a continuing task is longer than its number.
+  Index head_start() const;
 
   const Model* model_;
   const TimesDraws* timer_;  ///< The model, if it is one.
