@@ -44,7 +44,7 @@ void add_triangle_times(const double* triangle, Index size, const double* z, dou
 }
 
 double triangle_transpose_times(const double* triangle, Index size, const double* x, double* z) {
-  double squares = 0;
+  auto squares = hn::Zero(tag);
   for (Index height = panel; height <= size;
        triangle += panel * height, height += panel, z += panel) {
     hn::Vec<Tag> sums[panel];
@@ -54,14 +54,13 @@ double triangle_transpose_times(const double* triangle, Index size, const double
       for (Index c = 0; c < panel; ++c)
         sums[c] = hn::MulAdd(part, hn::LoadU(tag, triangle + c * height + i), sums[c]);
     }
-    double own = 0;
-    for (Index c = 0; c < panel; ++c) {
-      const double sum = z[c] = sum_of(tag, sums[c]);
-      own += sum * sum;
+    for (Index c = 0; c < panel; c += lanes) {
+      const auto totals = sums_of(tag, sums + c);
+      hn::StoreU(totals, tag, z + c);
+      squares = hn::MulAdd(totals, totals, squares);
     }
-    squares += own;
   }
-  return squares;
+  return sum_of(tag, squares);
 }
 
 void narrow_triangle(double* triangle, Index size, const double* z, double precision,
