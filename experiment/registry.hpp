@@ -183,7 +183,9 @@ class Registry {
   template <class T>
   static constexpr bool takes_model = takes_planner<T> || built_from<T, Owned<Model>>;
   template <class T>
-  static constexpr bool is_oracle = requires { requires T::needs_ground_truth; };
+  static constexpr bool is_oracle = requires {
+    requires T::needs_ground_truth;
+  };
 
   detail::Catalogs catalogs_;
   std::function<int()> fork_;

@@ -57,14 +57,14 @@ std::vector<Bounds> near_bounds(std::vector<Bounds> bounds, const Vector& start,
 LogDensity::LogDensity(Function function, const Vector& start, PotentialTraits traits,
                        std::vector<Bounds> bounds)
     : function_(std::move(function)),
-      bounds_(checked_bounds(std::move(bounds), start)),
-      map_(near_bounds(bounds_, start, function_)),
+      stated_(checked_bounds(std::move(bounds), start)),
+      map_(near_bounds(stated_.bounds(), start, function_)),
       start_(map_.unbounded(start)),
       traits_(traits) {
   if (!function_ || start_.size() == 0)
     throw InputError("a log density needs a function and a start");
   if (!std::ranges::all_of(map_.bounds(), &Bounds::is_open))
-    traits_.log_concave = traits_.quadratic = false;  // The map keeps neither.
+    traits_.log_concave = traits_.quadratic = traits_.unimodal = false;  // The map keeps none.
   start_energy_ = start_.allFinite() ? energy_at(start_) : infinity;
   if (start_energy_ == infinity)
     throw InputError("the start, or the log density or its gradient there, is NaN or infinite");
@@ -74,9 +74,7 @@ LogDensity::LogDensity(Function function, const Vector& start, PotentialTraits t
 double LogDensity::likelihood_energy(const Vector& z, const Batch& /*batch*/,
                                      Vector& gradient) const {
   return map_.pull_back(z, gradient, [&](const Vector& x, Vector& slopes) {
-    for (Index j = 0; j < x.size(); ++j) {
-      if (!bounds_[j].is_open() && !bounds_[j].contains(x[j])) return infinity;
-    }
+    if (!stated_.contains(x)) return infinity;
     const double value = function_(x, slopes);
     if (slopes.size() != x.size()) {
       throw InputError(fmt::format("the log density of {} parameters gave a gradient of length {}",

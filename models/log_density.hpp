@@ -37,8 +37,8 @@ class LogDensity final : public Potential {
   void measure_starts();
 
   Function function_;
-  std::vector<Bounds> bounds_;
-  detail::BoundsMap map_;
+  detail::BoundsMap stated_;
+  detail::BoundsMap map_;  ///< Of those bounds that are mapped away.
   Vector start_;
   double start_energy_ = 0;
   /// How far the starts go from `start_` along each axis.

@@ -26,6 +26,7 @@ class BoundsMap {
   explicit BoundsMap(std::vector<Bounds> bounds);
 
   const std::vector<Bounds>& bounds() const { return bounds_; }
+  bool contains(const Vector& x) const;
   Vector bounded(const Vector& z) const;
   /// Requires a point within the bounds.
   Vector unbounded(const Vector& x) const;
@@ -44,7 +45,6 @@ class BoundsMap {
   }
 
  private:
-  bool contains(const Vector& x) const;
   void add_by_chain_rule(const Vector& z, const Vector& slopes, Vector& gradient) const;
 
   std::vector<Bounds> bounds_;

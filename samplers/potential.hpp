@@ -73,6 +73,10 @@ struct PotentialTraits {
   /// A call costs as much by itself as this many observations do, as one into Python does. Batches
   /// then pay only on far more data.
   Index rows_per_call = 0;
+  /// There is one mode, though the energy need not be convex.
+  bool unimodal = false;
+
+  bool may_have_other_modes() const { return !log_concave && !quadratic && !unimodal; }
 };
 
 /// The constants of the `theory` schedule. Leave out what is not known.

@@ -5,11 +5,11 @@
 #include <iostream>
 
 // clang-format off: each of these needs the ones before it.
-#include <rl_tools/operations/cpu_mux.h>
-#include <rl_tools/nn/optimizers/adam/instance/operations_generic.h>
 #include <rl_tools/nn/operations_cpu_mux.h>
-#include <rl_tools/nn_models/mlp/operations_generic.h>
+#include <rl_tools/nn/optimizers/adam/instance/operations_generic.h>
 #include <rl_tools/nn/optimizers/adam/operations_generic.h>
+#include <rl_tools/nn_models/mlp/operations_generic.h>
+#include <rl_tools/operations/cpu_mux.h>
 // clang-format on
 
 #include "bench/stopwatch.hpp"

@@ -72,7 +72,7 @@ class Program::Builder {
     return {Source::slots, found->second};
   }
 
-  Operand argument(const std::vector<Formula>& group, int Trace::Node::* which) {
+  Operand argument(const std::vector<Formula>& group, int Trace::Node::*which) {
     const auto node = [&](const Formula& formula) { return trace_.nodes()[formula.node]; };
     if (node(group[0]).*which != Trace::constant)
       return operand(collect(group, [&](const Formula& formula) { return node(formula).*which; }));

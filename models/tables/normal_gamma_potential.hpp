@@ -29,7 +29,10 @@ class NormalGammaPotential final : public Potential {
   double prior_energy(const Vector& x, Vector& gradient) const override;
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const override;
   void draw_prior(Rng& rng, Vector& x) const override;
-  PotentialTraits traits() const override { return {.sufficient_statistics = true}; }
+  /// At its least over the first coordinate, the energy is convex in the second.
+  PotentialTraits traits() const override {
+    return {.sufficient_statistics = true, .unimodal = true};
+  }
   /// Gauss-Newton's approximation, which is positive definite everywhere.
   bool curvature(const Vector& x, Matrix& hessian) const override;
   void constrain(const Vector& x, std::span<double> parameters) const override;

@@ -158,7 +158,7 @@ bool UnwalledPotential::starting_point(Rng& rng, Vector& z) const {
 
 PotentialTraits UnwalledPotential::traits() const {
   PotentialTraits traits = inner_->traits();
-  traits.log_concave = false;  // The map does not keep it.
+  traits.log_concave = traits.unimodal = false;  // The map keeps neither.
   return traits;
 }
 

@@ -48,7 +48,7 @@ bool Landscape::update(const Target& target, Rng& rng) {
   if (modes_.empty()) settle(target, finite_start(target, rng), prior_frame(potential, rng), rng);
 
   ++changes_;
-  irregular_ = !target.traits().log_concave && !target.traits().quadratic && searches_ > 0;
+  irregular_ = target.traits().may_have_other_modes() && searches_ > 0;
   if (irregular_ && (is_surprised(target.size()) || is_search_stale(target))) {
     search(target, rng);
     weigh();

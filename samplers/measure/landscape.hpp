@@ -14,7 +14,8 @@ namespace lapsrl::detail {
 /// and a slightly changed one two gradients per mode.
 class Landscape {
  public:
-  /// Without a `kind`, it is dense for small potentials. No search is made on a log-concave one.
+  /// Without a `kind`, it is dense for small potentials. No search is made where one mode is
+  /// promised.
   Landscape(std::optional<Preconditioning> kind, Index searches)
       : kind_(kind), searches_(searches) {}
 
