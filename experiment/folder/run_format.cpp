@@ -86,7 +86,8 @@ std::string text_of(std::string_view cell) {
 }  // namespace
 
 std::string on_one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < 0x20; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < 0x20; }, ' ');
   return text;
 }
 
@@ -207,7 +208,15 @@ std::optional<RunResult> RunFormat::read(std::string_view row) const {
   });
   for (std::vector<double>* curve : {&result.scores, &result.returns}) {
     curve->resize(curve_size_);
-    for (double& value : *curve) read_next(value, -largest, largest);
+    for (Index i = 0; i < curve_size_; ++i) {
+      // Cumulative regret stands still for long stretches, and comparing is cheaper than parsing.
+      if (i > 0 && place[0] >= 0 && place[-1] >= 0 && cells[place[0]] == cells[place[-1]]) {
+        (*curve)[i] = (*curve)[i - 1];
+        ++place;
+      } else {
+        read_next((*curve)[i], -largest, largest);
+      }
+    }
   }
   if (policy_size_ > 0 && !cells[*place].empty()) result.policy_returns.resize(policy_size_);
   for (double& value : result.policy_returns) read_next(value, -largest, largest);

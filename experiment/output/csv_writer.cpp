@@ -34,6 +34,22 @@ CsvWriter& CsvWriter::cell(double value) {
   return raw({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value)});
 }
 
+CsvWriter& CsvWriter::cells(std::span<const double> values) {
+  // Cumulative regret stands still for long stretches, and copying is cheaper than formatting.
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t end = text_.size();
+    if (i > 0 && values[i] == values[i - 1] && values[i] != 0) {
+      text_.append(1, ',').append(text_, start, end - start);
+      start = end + 1;
+    } else {
+      start = end + (in_row_ ? 1 : 0);
+      cell(values[i]);
+    }
+  }
+  return *this;
+}
+
 CsvWriter& CsvWriter::raw(std::string_view text) {
   if (in_row_) text_ += ',';
   text_ += text;

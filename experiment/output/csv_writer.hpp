@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,7 @@ class CsvWriter {
   }
 
   /// One cell for each element of a range.
+  CsvWriter& cells(std::span<const double> values);
   CsvWriter& cells(const auto& values) {
     for (const auto& value : values) cell(value);
     return *this;

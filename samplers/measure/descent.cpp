@@ -144,7 +144,8 @@ ChainState finite_start(const Target& target, Rng& rng) {
       "the model's energy or gradient is NaN or infinite at each of 100 draws from the prior");
 }
 
-bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng) {
+bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng,
+             const std::function<bool(const ChainState&)>& is_known) {
   // A frame is good once it was measured at the minimum, on a scale not far from its own.
   // Measuring a dense one costs a gradient for each dimension, and a round spends about as much.
   const int iterations = dense ? 10 + static_cast<int>(state.x.size()) : 200;
@@ -156,6 +157,7 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
     const Preconditioner guess = std::move(frame);
     frame = measure_frame(target, state, guess, dense, rng);
     const double distance = minimise(target, state, frame, iterations);
+    if (is_known && is_known(state)) return true;
     at_rest = distance < resting || (target.traits().quadratic && distance < exact_newton && dense);
     if (at_rest && !resolves(frame, state.x)) break;
     if (at_rest && agree(guess, frame, rng) && (dense || round >= rounds_for_diagonal)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <lapsrl/samplers/preconditioner.hpp>
 #include <lapsrl/samplers/target.hpp>
 
@@ -11,8 +13,10 @@ ChainState finite_start(const Target& target, Rng& rng);
 
 /// Moves `state`, whose energy is finite, down to a local minimum by L-BFGS, and `frame` from a
 /// guess to the curvature there (see measure_frame). Returns false if it gave up while still
-/// moving, as it may from far up an exponential wall.
-bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng);
+/// moving, as it may from far up an exponential wall. It stops, and leaves `frame` unfinished, once
+/// the state `is_known`.
+bool descend(const Target& target, ChainState& state, Preconditioner& frame, bool dense, Rng& rng,
+             const std::function<bool(const ChainState&)>& is_known = {});
 
 /// A point with the curvature there, and Laplace's estimate of the mass around it.
 struct Bulk {

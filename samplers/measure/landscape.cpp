@@ -103,7 +103,9 @@ void Landscape::track(const Target& target, Rng& rng) {
 
 Index Landscape::settle(const Target& target, ChainState start, Preconditioner frame, Rng& rng) {
   const bool dense = measures_densely(target);
-  const bool at_rest = descend(target, start, frame, dense, rng);
+  const bool at_rest = descend(target, start, frame, dense, rng, [&](const ChainState& state) {
+    return std::ranges::any_of(modes_, [&](const Mode& mode) { return mode.is_at(state); });
+  });
   // A point on a slope is no mode, and is kept only if nothing better is known.
   if (!at_rest && !modes_.empty() && start.energy > modes_[0].energy()) return 0;
   for (Index k = 0; k < std::ssize(modes_); ++k) {

@@ -26,6 +26,8 @@ constexpr double local_trust = 4;
 /// less than this many widths. Within those, one Newton step finds it.
 constexpr double tracked_change = 0.2;
 constexpr double tracked_move = 0.5;
+/// Energies this close are one level, and a point between them may be a tenth of it higher.
+constexpr double same_level = 0.3;
 
 /// One side of one axis. On a Gaussian, all three are those of its curvature.
 struct Slope {
@@ -164,19 +166,22 @@ double Mode::squared_distance(const Vector& x, Vector& offset, Vector& z) const 
   return sum;
 }
 
-bool Mode::contains(const Target& target, const ChainState& minimum) const {
-  // Energies this close are one level, and a point between them may be a tenth of it higher.
-  constexpr double level = 0.3;
-  // Not half way, where a third of three evenly spaced modes would lie.
-  constexpr double between = 0.38;
+bool Mode::is_at(const ChainState& state) const {
   Vector offset;
   Vector z;
-  const bool near = squared_distance(minimum.x, offset, z) < 1;
-  if (near && z.squaredNorm() < level) return minimum.energy > energy_ - 1;
+  return squared_distance(state.x, offset, z) < 1 && z.squaredNorm() < same_level &&
+         state.energy > energy_ - 1;
+}
+
+bool Mode::contains(const Target& target, const ChainState& minimum) const {
+  if (is_at(minimum)) return true;
+  // Not half way, where a third of three evenly spaced modes would lie.
+  constexpr double between = 0.38;
+  const Vector offset = minimum.x - location_;
   // Descents on a flat floor stop far apart, and a probe may have passed over a low ridge.
-  return std::abs(minimum.energy - energy_) < level &&
+  return std::abs(minimum.energy - energy_) < same_level &&
          target.at(location_ + between * offset).energy <
-             std::max(minimum.energy, energy_) + level / 10;
+             std::max(minimum.energy, energy_) + same_level / 10;
 }
 
 void Mode::pull_in(const Target& target, ChainState& state) const {

@@ -49,6 +49,8 @@ class Mode {
   /// 0 for a Gaussian, and towards 1 as the curvature varies more along an axis.
   double non_gaussianity() const { return non_gaussianity_; }
 
+  /// Whether `state` is at the bottom of this basin, and not far below it.
+  bool is_at(const ChainState& state) const;
   /// Whether `minimum`, where a descent ended, is this mode again.
   bool contains(const Target& target, const ChainState& minimum) const;
 
