@@ -37,7 +37,7 @@ CLI::Option* add_count(CLI::App& command, const char* flag, auto& count, const c
 }
 
 void add_jobs_argument(CLI::App& command, int& jobs) {
-  add_count(command, "--jobs", jobs, "Threads; by default one per processor")
+  add_count(command, "--jobs", jobs, "Jobs to run at once; by default one per processor")
       ->check(CLI::Range(1, 4096));
 }
 

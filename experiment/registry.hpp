@@ -164,11 +164,11 @@ class Registry {
   /// file that is no plugin, one for another build of the library, or a name that is taken.
   void add_plugin(const std::filesystem::path& path);
 
-  /// For the library's own readers, and not part of the interface.
   /// What `lapsrl run` passes on as FolderOptions::fork.
   void set_fork(std::function<int()> function) { fork_ = std::move(function); }
   const std::function<int()>& fork() const { return fork_; }
 
+  /// For the library's own readers, and not part of the interface.
   const detail::Catalogs& catalogs() const { return catalogs_; }
 
  private:
@@ -183,9 +183,7 @@ class Registry {
   template <class T>
   static constexpr bool takes_model = takes_planner<T> || built_from<T, Owned<Model>>;
   template <class T>
-  static constexpr bool is_oracle = requires {
-    requires T::needs_ground_truth;
-  };
+  static constexpr bool is_oracle = requires { requires T::needs_ground_truth; };
 
   detail::Catalogs catalogs_;
   std::function<int()> fork_;

@@ -83,9 +83,14 @@ class DeclaredPotential final : public detail::Declared {
     declare();
   }
 
-  void add(Datum datum) requires takes_data { data_.push_back(std::move(datum)); }
-  void add(const Observation& context, double reward) requires takes_data
-      && std::same_as<Datum, ContextReward> {
+  void add(Datum datum)
+    requires takes_data
+  {
+    data_.push_back(std::move(datum));
+  }
+  void add(const Observation& context, double reward)
+    requires takes_data && std::same_as<Datum, ContextReward>
+  {
     add({context, reward});
   }
 
@@ -94,7 +99,7 @@ class DeclaredPotential final : public detail::Declared {
   PotentialTraits traits() const override { return traits_; }
 
   template <class... Context>
-  requires detail::HasValue<Rule, Vector, Context...>
+    requires detail::HasValue<Rule, Vector, Context...>
   double value(const Eigen::Ref<const Vector>& parameters, const Context&... context) const {
     return rule_.value(Vector(parameters), context...);
   }

@@ -26,7 +26,7 @@ auto system_call(auto call, auto... arguments) {
 }
 
 struct flock lock_request(ByteRange range, LockKind kind) {
-  struct flock request {};
+  struct flock request{};
   request.l_type = static_cast<short>(kind);
   request.l_whence = SEEK_SET;
   request.l_start = range.start;
@@ -40,8 +40,8 @@ bool is_locked_by_others(int descriptor) {
 }
 
 bool is_file_at(int descriptor, const std::filesystem::path& path) {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return ::fstat(descriptor, &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
@@ -137,7 +137,7 @@ SharedFile::~SharedFile() {
 }
 
 struct stat SharedFile::status() const {
-  struct stat found {};
+  struct stat found{};
   system_call(::fstat, descriptor_, &found);
   return found;
 }

@@ -86,8 +86,7 @@ std::string text_of(std::string_view cell) {
 }  // namespace
 
 std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < 0x20; }, ' ');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < 0x20; }, ' ');
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -12,6 +13,8 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+
+#include <fmt/format.h>
 
 #include <lapsrl/experiment/folder/workers.hpp>
 
@@ -29,18 +32,28 @@ bool send_bytes(int socket, const void* bytes, std::size_t size) {
   return true;
 }
 
-bool receive_bytes(int socket, void* bytes, std::size_t size, const ParallelOptions& parallel) {
+/// `is_gone` is asked whenever nothing has come for a while.
+bool receive_bytes(int socket, void* bytes, std::size_t size, auto is_gone) {
   constexpr int patience_ms = 50;
   for (auto* next = static_cast<char*>(bytes); size > 0;) {
-    parallel.check_stop();
     pollfd watched{.fd = socket, .events = POLLIN};
-    if (::poll(&watched, 1, patience_ms) <= 0) continue;
+    if (::poll(&watched, 1, patience_ms) <= 0) {
+      if (is_gone()) return false;
+      continue;
+    }
     const ssize_t received = ::recv(socket, next, size, 0);
     if (received <= 0) return false;
     next += received;
     size -= received;
   }
   return true;
+}
+
+/// How a child has ended. With WNOHANG, `si_pid` is 0 if it has not. It is left to be waited for.
+siginfo_t end_of(int child, int flags) {
+  siginfo_t end{};
+  ::waitid(P_PID, child, &end, WEXITED | WNOWAIT | flags);
+  return end;
 }
 
 /// Never returns into the parent's code, and runs none of its destructors.
@@ -56,7 +69,7 @@ bool receive_bytes(int socket, void* bytes, std::size_t size, const ParallelOpti
   const RunnerOptions options{.on_progress = [&](Index episodes) {
     if (episodes > 0) answer(-episodes, "");
   }};
-  for (Index number = 0; receive_bytes(socket, &number, sizeof number, {});) {
+  for (Index number = 0; receive_bytes(socket, &number, sizeof number, [] { return false; });) {
     const std::string result = task(number, options);
     answer(std::ssize(result), result);
   }
@@ -75,10 +88,11 @@ Workers::Process::~Process() {
 
 Workers::Workers(Index count, const std::function<int()>& fork, const Task& task) {
   std::array<int, 2> ends{};
-  while (std::ssize(idle_) < count && ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0) {
+  while (std::ssize(idle_) < count &&
+         ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
     const int id = fork();
+    ::close(ends[id == 0 ? 0 : 1]);
     if (id == 0) serve(ends[1], task);
-    ::close(ends[1]);
     if (id < 0) {
       ::close(ends[0]);
       break;
@@ -87,22 +101,41 @@ Workers::Workers(Index count, const std::function<int()>& fork, const Task& task
   }
 }
 
+std::optional<std::string> Workers::Process::run(Index number, const RunnerOptions& options) const {
+  const auto receive = [&](void* bytes, std::size_t size) {
+    options.parallel.check_stop();
+    // The socket stays open after its death if a process that it started has a copy.
+    return receive_bytes(socket, bytes, size, [&] {
+      options.parallel.check_stop();
+      return end_of(id, WNOHANG).si_pid != 0;
+    });
+  };
+  if (!send_bytes(socket, &number, sizeof number)) return {};
+  Index answer = -1;
+  while (answer < 0) {
+    if (!receive(&answer, sizeof answer)) return {};
+    if (answer < 0 && options.on_progress) options.on_progress(-answer);
+  }
+  std::string result(answer, '\0');
+  if (!receive(result.data(), result.size())) return {};
+  return result;
+}
+
 std::optional<std::string> Workers::run(Index number, const RunnerOptions& options) {
   std::list<Process> taken;
   if (const std::scoped_lock lock(mutex_); !idle_.empty())
     taken.splice(taken.end(), idle_, idle_.begin());
   if (taken.empty()) return {};
-  const int socket = taken.front().socket;
-  if (!send_bytes(socket, &number, sizeof number)) return {};
-  Index answer = -1;
-  while (answer < 0) {
-    if (!receive_bytes(socket, &answer, sizeof answer, options.parallel)) return {};
-    if (answer < 0 && options.on_progress) options.on_progress(-answer);
+  std::optional<std::string> result = taken.front().run(number, options);
+  if (result) {
+    const std::scoped_lock lock(mutex_);
+    idle_.splice(idle_.end(), taken);
+  } else if (const siginfo_t end = end_of(taken.front().id, 0);
+             end.si_code == CLD_KILLED || end.si_code == CLD_DUMPED) {
+    options.parallel.check_stop();
+    throw Error(fmt::format("a worker process was ended by signal {} ({})", end.si_status,
+                            ::strsignal(end.si_status)));
   }
-  std::string result(answer, '\0');
-  if (!receive_bytes(socket, result.data(), result.size(), options.parallel)) return {};
-  const std::scoped_lock lock(mutex_);
-  idle_.splice(idle_.end(), taken);
   return result;
 }
 

@@ -20,8 +20,9 @@ class Workers {
   /// Makes up to `count` by `fork`, which returns as fork(2) does. No other thread may be working.
   Workers(Index count, const std::function<int()>& fork, const Task& task);
 
-  /// Has an idle worker do a task. It gives nothing if none is idle, or if the task threw or the
-  /// worker died, so that the caller can do it and meet the error itself. Throws Interrupted.
+  /// Has an idle worker do a task. It gives nothing if none is idle or if the task threw, so that
+  /// the caller can do it and meet the error itself. Throws Interrupted, or Error if a signal ended
+  /// the worker: a crash would take the caller with it.
   std::optional<std::string> run(Index number, const RunnerOptions& options);
 
  private:
@@ -34,6 +35,9 @@ class Workers {
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
+
+    /// Gives nothing if the process has ended.
+    std::optional<std::string> run(Index number, const RunnerOptions& options) const;
   };
 
   std::mutex mutex_;

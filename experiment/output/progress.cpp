@@ -42,7 +42,12 @@ std::string format_duration(double seconds) {
 Progress::Progress(double total)
     : total_(std::max(total, 1.0)),
       on_terminal_(is_terminal()),
-      thread_([this] { show_until_ended(); }) {}
+      thread_([this] { show_until_ended(); }) {
+#ifdef __linux__
+  // The Python package looks for this name.
+  ::pthread_setname_np(thread_.native_handle(), "lapsrl-progress");
+#endif
+}
 
 Progress::~Progress() {
   {
@@ -69,9 +74,6 @@ double Progress::seconds() const {
 }
 
 void Progress::show_until_ended() {
-#ifdef __linux__
-  ::pthread_setname_np(::pthread_self(), "lapsrl-progress");  // The Python package looks for this.
-#endif
   std::unique_lock lock(mutex_);
   const auto pause = [&] {
     return std::chrono::duration<double>(on_terminal_ ? 0.1

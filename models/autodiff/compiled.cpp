@@ -46,7 +46,15 @@ std::unique_ptr<Potential> Declared::compiled(Rng& rng) const {
   const Var output = log_density(reader);
   std::optional<Program> program = Program::of(trace, output);
   if (!program || reader.count_ != dimension_) return nullptr;
-  return std::make_unique<Compiled>(*this, std::move(*program), std::move(priors));
+  // A function that branches on each row goes another way at nearly every point.
+  constexpr int trials = 8;
+  Vector gradient = Vector::Zero(dimension_);
+  for (int k = 0; k < trials; ++k) {
+    draw(rng, x);
+    if (program->evaluate(x, 1, gradient))
+      return std::make_unique<Compiled>(*this, std::move(*program), std::move(priors));
+  }
+  return nullptr;
 }
 
 }  // namespace lapsrl::detail

@@ -169,19 +169,16 @@ struct Differentiable {
     return binary<Operation::sum>(a, b, [](double x, double y) { return Partials{x + y, 1, 1}; });
   }
   static Number subtract(const Number& a, const auto& b) {
-    return binary<Operation::difference>(a, b, [](double x, double y) {
-      return Partials{x - y, 1, -1};
-    });
+    return binary<Operation::difference>(a, b,
+                                         [](double x, double y) { return Partials{x - y, 1, -1}; });
   }
   static Number multiply(const Number& a, const auto& b) {
-    return binary<Operation::product>(a, b, [](double x, double y) {
-      return Partials{x * y, y, x};
-    });
+    return binary<Operation::product>(a, b,
+                                      [](double x, double y) { return Partials{x * y, y, x}; });
   }
   static Number divide(const Number& a, const auto& b) {
-    return binary<Operation::quotient>(a, b, [](double x, double y) {
-      return Partials{x / y, 1 / y, -(x / y) / y};
-    });
+    return binary<Operation::quotient>(
+        a, b, [](double x, double y) { return Partials{x / y, 1 / y, -(x / y) / y}; });
   }
   static Partials chosen(double first, double second, bool is_second) {
     return is_second ? Partials{second, 0, 1} : Partials{first, 1, 0};

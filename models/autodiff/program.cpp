@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -72,7 +73,7 @@ class Program::Builder {
     return {Source::slots, found->second};
   }
 
-  Operand argument(const std::vector<Formula>& group, int Trace::Node::*which) {
+  Operand argument(const std::vector<Formula>& group, int Trace::Node::* which) {
     const auto node = [&](const Formula& formula) { return trace_.nodes()[formula.node]; };
     if (node(group[0]).*which != Trace::constant)
       return operand(collect(group, [&](const Formula& formula) { return node(formula).*which; }));
@@ -158,6 +159,8 @@ std::optional<double> Program::evaluate(const Vector& x, double weight, Vector& 
   adjoints.setZero();
   adjoints[output_] = weight;
   run_backward(steps_, values.data(), adjoints.data());
+  // Unlike Vars, the steps make NaN of 0 times infinity.
+  if (std::isnan(values[output_] + adjoints.head(x.size()).sum())) return {};
   gradient += adjoints.head(x.size());
   return weight * values[output_];
 }

@@ -15,7 +15,7 @@ class Program {
   static std::optional<Program> of(const Trace& trace, const Var& output);
 
   /// Returns `weight` times the function at `x`, and adds the gradient of that. It does neither
-  /// where the function would have taken another branch.
+  /// where the function would have taken another branch, or where a result is NaN.
   std::optional<double> evaluate(const Vector& x, double weight, Vector& gradient) const;
 
  private:

@@ -30,17 +30,18 @@ HWY_INLINE Reader reader(const VectorSteps& program, const double* values, Opera
   return {source + operand.start, operand.source == Source::one_slot};
 }
 
-/// A product in which 0 times anything is 0, as in chained_slope().
-HWY_INLINE Wide chained(Wide a, Wide b) {
-  const auto is_zero = hn::Or(hn::Eq(a, hn::Zero(doubles)), hn::Eq(b, hn::Zero(doubles)));
-  return hn::IfThenZeroElse(is_zero, hn::Mul(a, b));
+/// Calls `take(i, term(i))` for each vector of a run, with 0 for the padding.
+template <class Term, class Take>
+HWY_INLINE void for_terms(int count, Term term, Take take) {
+  int i = 0;
+  for (; i + width < count; i += width) take(i, term(i));
+  take(i, hn::IfThenElseZero(hn::FirstN(doubles, count - i), term(i)));
 }
 
-/// `term(i)` must be 0 in the padding.
 template <class Term>
 HWY_INLINE double sum_over(int count, Term term) {
-  Wide sum = term(0);
-  for (int i = width; i < count; i += width) sum = hn::Add(sum, term(i));
+  Wide sum = hn::Zero(doubles);
+  for_terms(count, term, [&](int /*i*/, Wide part) HWY_ATTR { sum = hn::Add(sum, part); });
   return sum_of(doubles, sum);
 }
 
@@ -63,7 +64,7 @@ HWY_INLINE void forward(const VectorSteps& program, const VectorStep& step, doub
     case Kind::affine:
       return store_each(out, count, [=](int i) HWY_ATTR { return hn::MulAdd(a(i), b(i), c(i)); });
     case Kind::dot:
-      *out = c.one(0) + sum_over(count, [=](int i) HWY_ATTR { return chained(a(i), b(i)); });
+      *out = c.one(0) + sum_over(count, [=](int i) HWY_ATTR { return hn::Mul(a(i), b(i)); });
       return;
     case Kind::product:
     case Kind::square:
@@ -90,13 +91,14 @@ HWY_INLINE void backward(const VectorSteps& program, const VectorStep& step, con
   }
   // `slope` is the derivative of the step's result by the operand.
   const auto pass_to = [=](Operand operand, auto slope) HWY_ATTR {
-    const auto term = [=](int i) HWY_ATTR { return chained(adjoint(i), slope(i)); };
+    const auto term = [=](int i) HWY_ATTR { return hn::Mul(adjoint(i), slope(i)); };
     if (operand.source == Source::one_slot) {
       adjoints[operand.start] += sum_over(count, term);
     } else if (operand.source == Source::slots) {
-      const Reader before{adjoints + operand.start};
-      store_each(adjoints + operand.start, count,
-                 [=](int i) HWY_ATTR { return hn::Add(before(i), term(i)); });
+      double* sums = adjoints + operand.start;
+      for_terms(count, term, [=](int i, Wide part) HWY_ATTR {
+        hn::StoreU(hn::Add(hn::LoadU(doubles, sums + i), part), doubles, sums + i);
+      });
     }
   };
   const Reader a = reader(program, values, step.a);

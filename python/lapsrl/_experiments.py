@@ -190,7 +190,8 @@ def run(
         may be a class or function of `(observation_space, action_space, seed)`, which gets the agent's
         other keys, and those of its `tune`, as keywords.
     jobs: The runs to play at once, by default a thread for each processor. Threads take turns in
-        Python code. So above 1, each job is a forked process if the config has any such code.
+        Python code. So above 1, each job is a forked process if the config has any such code,
+        and the process has no other threads. A generator that you made earlier is copied to each.
     out: A results folder. The runs that it has are kept, so a second call resumes. It is
         refused if a Python object has changed, or cannot be identified.
     redo: The agents to play again in that folder, as the config now has them.

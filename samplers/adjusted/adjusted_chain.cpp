@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <lapsrl/samplers/adjusted/adjusted_chain.hpp>
+#include <lapsrl/samplers/adjusted/pilot.hpp>
 #include <lapsrl/samplers/chains/saved_ranges.hpp>
 #include <lapsrl/samplers/measure/descent.hpp>
 
@@ -81,12 +82,25 @@ void AdjustedChain::share_warm_up(const AdjustedChain& sibling, const Target& ta
   using enum Survey::Method;
   const auto [is_simple, method, log_mass] = sibling.survey_;
   if (!is_simple || (method == search && !finds_same_mode(sibling, target, rng))) return;
-  const Bulk own = method == descents ? find_bulk(target, rng) : Bulk();
-  if (own.walled) return;
+  if (method != descents) {
+    *this = sibling;
+    return;
+  }
+  // From the farthest place with mass, the chain shows in R-hat if that is another mode.
+  const ChainState& known = sibling.position_.state();
+  const Preconditioner& metric = *sibling.tuning_->metric;
+  Vector start = known.x;
+  double farthest = 0;
+  Vector white;
+  for (const Bulk& other : find_other_bulks(target, known, metric, Pilot::chains, rng)) {
+    if (other.walled || other.log_mass > log_mass + Bulk::negligible) return;
+    metric.whiten(other.state.x - known.x, white);
+    if (other.log_mass < log_mass - Bulk::negligible || white.norm() < farthest) continue;
+    farthest = white.norm();
+    start = other.state.x;
+  }
   *this = sibling;
-  if (own.log_mass < log_mass - Bulk::negligible) return;
-  // From a start of its own, the chain shows in R-hat if it is in another mode.
-  ChainState& state = position_.at(target, own.state.x);
+  ChainState& state = position_.at(target, start);
   const double steps =
       std::min(start_forgotten / -performance_.log_decay, static_cast<double>(settings_.max_steps));
   for (Index k = 0; k < static_cast<Index>(steps); ++k)

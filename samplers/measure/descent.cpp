@@ -122,6 +122,36 @@ bool agree(const Preconditioner& a, const Preconditioner& b, Rng& rng) {
   });
 }
 
+Bulk bulk_below(const Target& target, ChainState start, Rng& rng) {
+  // Short rounds, so as not to pass the mass unseen.
+  constexpr int most_rounds = 200;
+  // What rounding can add to the logarithm of each width, where it is not resolved.
+  constexpr double unresolved_penalty = 40;
+  Bulk here{std::move(start), prior_frame(target.potential(), rng)};
+  const Index dimension = here.state.x.size();
+  const bool dense = dimension <= dense_dimension_limit;
+  Bulk best = here;
+  for (int round = 0, iterations = 2; round < most_rounds; ++round) {
+    const Preconditioner guess = std::move(here.frame);
+    here.frame = measure_frame(target, here.state, guess, dense, rng);
+    const bool resolved = resolves(here.frame, here.state.x);
+    here.log_mass = here.frame.log_determinant() - here.state.energy -
+                    (resolved ? 0 : unresolved_penalty * static_cast<double>(dimension));
+    if (here.log_mass < best.log_mass - Bulk::negligible) break;
+    if (here.log_mass > best.log_mass) best = here;
+    // Without the whole curvature, only a longer memory makes headway.
+    if (!dense) iterations += 2;
+    if (!(minimise(target, here.state, here.frame, iterations) < resting)) continue;
+    here.walled = is_walled(target, here.state, here.frame);
+    if (here.walled) return here;
+    if (agree(guess, here.frame, rng) && !leave_saddle(target, here.state, here.frame, rng)) {
+      best.at_mode = resolved;
+      break;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 ChainState finite_start(const Target& target, Rng& rng) {
@@ -171,33 +201,23 @@ bool descend(const Target& target, ChainState& state, Preconditioner& frame, boo
 }
 
 Bulk find_bulk(const Target& target, Rng& rng) {
-  // Short rounds, so as not to pass the mass unseen.
-  constexpr int most_rounds = 200;
-  // What rounding can add to the logarithm of each width, where it is not resolved.
-  constexpr double unresolved_penalty = 40;
-  Bulk here{finite_start(target, rng), prior_frame(target.potential(), rng)};
-  const Index dimension = here.state.x.size();
-  const bool dense = dimension <= dense_dimension_limit;
-  Bulk best = here;
-  for (int round = 0, iterations = 2; round < most_rounds; ++round) {
-    const Preconditioner guess = std::move(here.frame);
-    here.frame = measure_frame(target, here.state, guess, dense, rng);
-    const bool resolved = resolves(here.frame, here.state.x);
-    here.log_mass = here.frame.log_determinant() - here.state.energy -
-                    (resolved ? 0 : unresolved_penalty * static_cast<double>(dimension));
-    if (here.log_mass < best.log_mass - Bulk::negligible) break;
-    if (here.log_mass > best.log_mass) best = here;
-    // Without the whole curvature, only a longer memory makes headway.
-    if (!dense) iterations += 2;
-    if (!(minimise(target, here.state, here.frame, iterations) < resting)) continue;
-    here.walled = is_walled(target, here.state, here.frame);
-    if (here.walled) return here;
-    if (agree(guess, here.frame, rng) && !leave_saddle(target, here.state, here.frame, rng)) {
-      best.at_mode = resolved;
-      break;
-    }
+  return bulk_below(target, finite_start(target, rng), rng);
+}
+
+std::vector<Bulk> find_other_bulks(const Target& target, ChainState known,
+                                   const Preconditioner& metric, Index count, Rng& rng) {
+  constexpr int iterations = 100;
+  minimise(target, known, metric, iterations);
+  std::vector<Bulk> others;
+  Vector white;
+  for (Index k = 0; k < count; ++k) {
+    const ChainState start = finite_start(target, rng);
+    ChainState end = start;
+    minimise(target, end, metric, iterations);
+    metric.whiten(end.x - known.x, white);
+    if (!(white.norm() < 1)) others.push_back(bulk_below(target, start, rng));
   }
-  return best;
+  return others;
 }
 
 }  // namespace lapsrl::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include <lapsrl/samplers/preconditioner.hpp>
 #include <lapsrl/samplers/target.hpp>
@@ -34,5 +35,10 @@ struct Bulk {
 
 /// Descends from a draw from the prior to a mode, or else returns where the mass was greatest.
 Bulk find_bulk(const Target& target, Rng& rng);
+
+/// As `count` calls of find_bulk(), without the descents that end at the minimum below `known`.
+/// Those are cheap, as they go by `metric`, which fits the mass around `known`.
+std::vector<Bulk> find_other_bulks(const Target& target, ChainState known,
+                                   const Preconditioner& metric, Index count, Rng& rng);
 
 }  // namespace lapsrl::detail

@@ -92,9 +92,7 @@ std::vector<std::string> failed_writes(LiveAgent& agent, DecisionId pending) {
       [&] { agent.discard(pending); },
       [&] { agent.add_arm("d"); },
       [&] { agent.retire_arm("a"); },
-      [&] {
-        agent.learn(DecisionLog{three_coins(), Matrix(1, 0), {0}, {1}});
-      }};
+      [&] { agent.learn(DecisionLog{three_coins(), Matrix(1, 0), {0}, {1}}); }};
   std::vector<std::string> messages;
   for (const auto& call : calls) {
     try {

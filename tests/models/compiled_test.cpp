@@ -110,12 +110,39 @@ TEST_CASE("a compiled density takes the branch that its function would") {
   CHECK(check_compiled(potential));
 }
 
-TEST_CASE("a compiled density keeps the digits of a difference, and a slope of 0") {
+TEST_CASE("a compiled density keeps the digits of a difference") {
   CHECK(check_compiled(DeclaredPotential([](Parameters& p) {
     const VarVector x = p.vector("x", 50, Gaussian({.mean = 1e12}));
     Var total;
-    for (const Var& one : x) total += square((one - 1e12) / 0.3) + sqrt(0 * one);
+    for (const Var& one : x) total += square((one - 1e12) / 0.3);
     return total;
+  })));
+}
+
+TEST_CASE("0 times the logarithm of a negative number is outside a compiled density too") {
+  const DeclaredPotential poisson([](Parameters& p) {
+    const Var base = p.scalar("base", Gaussian({.mean = 5}));
+    const Var slope = p.scalar("slope", Gaussian());
+    Var total;
+    for (int count = 0; count < 40; ++count) {
+      const Var rate = base + slope * (count / 40.0);
+      total += count * log(rate) - rate;
+    }
+    return total;
+  });
+  on_every_target([&] {
+    Rng rng(1);
+    const std::unique_ptr<Potential> compiled = poisson.compiled(rng);
+    REQUIRE(compiled);
+    Vector gradient(2);
+    CHECK(std::isnan(compiled->weighted_energy(Vector{{-0.01, 1.0}}, Batch::all(1), 1, gradient)));
+  });
+}
+
+TEST_CASE("an infinite slope times 0 is 0 in a compiled density too") {
+  CHECK(check_compiled(DeclaredPotential([](Parameters& p) {
+    const VarVector x = p.vector("x", 50, Gaussian());
+    return x.squaredNorm() + sqrt(max(x[0], 0.0) * 2);
   })));
 }
 
@@ -128,6 +155,7 @@ TEST_CASE("a function that no trace can repeat is called for every gradient") {
     }));
   };
   CHECK(compiles([](const Var& x) { return abs(x); }));
+  CHECK_FALSE(compiles([](const Var& x) { return x > 0 ? x : -x; }));
   CHECK_FALSE(compiles([](const Var& x) { return x.value > 0 ? x : -x; }));
   CHECK_FALSE(
       compiles([](const Var& x) { return x.chain(std::sinh(x.value), std::cosh(x.value)); }));

@@ -76,3 +76,24 @@ def test_workers_end_with_their_parent(tmp_path):
         assert parent.poll() is None
         parent.kill()
         parent.communicate(timeout=60)  # The pipe closes once no worker holds it.
+
+
+def test_a_crash_is_reported_though_the_worker_leaves_a_process_behind(tmp_path):
+    program = """
+reader, writer = os.pipe()
+class Crash(Lake):
+    def step(self, action):
+        super().step(action)
+        if os.fork() == 0:
+            os.close(writer)
+            os.read(reader, 1)  # Until the caller has ended.
+            os._exit(0)
+        os.kill(os.getpid(), 9)
+try:
+    run(Crash, jobs=2)
+except lapsrl.Error as error:
+    assert "signal 9" in str(error)
+else:
+    raise SystemExit("nothing was raised")
+"""
+    assert processes_of(program, tmp_path) in (1, 2)

@@ -48,10 +48,14 @@ TEST_CASE("a mode that the first chain has missed still shows in the others") {
     const VarVector x = p.vector("x", 2);
     return log_add_exp(log_gaussian(x[0], -3.5, 0.1), log_gaussian(x[0], 6.5, 0.1)) - square(x[1]);
   });
-  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    CAPTURE(seed);
+  constexpr int fits = 200;
+  int misses = 0;
+  for (std::uint64_t seed = 1; seed <= fits; ++seed) {
     const SamplingResult fit =
-        run_sampling(potential, {.seed = seed, .chains = 100, .draws = 8}, tuned_samplers[1]);
-    CHECK_GT(fit["x[0]"].draws.maxCoeff(), 5);
+        run_sampling(potential, {.seed = seed, .draws = 8}, tuned_samplers[1]);
+    if (fit["x[0]"].draws.maxCoeff() < 5 && fit.report.unmixed == 0) ++misses;
   }
+  // Four chains make 16 descents, as they would with a warm-up each.
+  const double chance = std::pow(7.0 / 8, 16);
+  CHECK_LT(misses, fits * chance + 4 * std::sqrt(fits * chance * (1 - chance)));
 }
