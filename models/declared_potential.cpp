@@ -36,13 +36,14 @@ void Declared::declare() {
 }
 
 void Declared::constrain(const Vector& x, std::span<double> parameters) const {
-  std::vector<double> values;
+  std::vector<Var> values;
+  values.reserve(names_.size());
   Parameters reader;
   reader.x_ = &x;
   reader.values_ = &values;
   log_density(reader);
   require_count(std::ssize(values), constrained_size());
-  std::ranges::copy(values, parameters.begin());
+  std::ranges::transform(values, parameters.begin(), &Var::value);
 }
 
 double Declared::energy(const Vector& x, bool prior, double likelihood, Vector& gradient) const {

@@ -20,7 +20,7 @@ class Declared : public Potential, public Compilable {
   Index dimension() const final { return dimension_; }
   Index constrained_size() const final { return std::ssize(names_); }
   std::vector<std::string> constrained_names() const final { return names_; }
-  void constrain(const Vector& x, std::span<double> parameters) const final;
+  void constrain(const Vector& x, std::span<double> parameters) const override;
 
   double prior_energy(const Vector& x, Vector& gradient) const final;
   double likelihood_energy(const Vector& x, const Batch& batch, Vector& gradient) const final;
@@ -42,7 +42,7 @@ class Declared : public Potential, public Compilable {
   /// Adds the gradient of the `prior`, if it is wanted, and of this multiple of the likelihood.
   virtual double energy(const Vector& x, bool prior, double likelihood, Vector& gradient) const;
   double share(const Batch& batch) const;
-  void draw(Rng& rng, Vector& x) const;
+  virtual void draw(Rng& rng, Vector& x) const;
 
   Index dimension_ = 0;
   bool proper_ = true;

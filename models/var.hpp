@@ -5,8 +5,6 @@
 
 namespace lapsrl {
 
-class Parameters;
-
 namespace detail {
 
 class Trace;
@@ -64,7 +62,6 @@ class Var : public detail::Differentiable<Var> {
 
    private:
     friend Var;
-    friend Parameters;
     friend detail::Trace;
 
     explicit Value(double number) : number_(number) {}

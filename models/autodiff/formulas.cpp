@@ -92,9 +92,9 @@ std::vector<Formula> needed_formulas(const Trace& trace, const std::vector<int>&
 
 }  // namespace
 
-std::vector<std::vector<Formula>> grouped_formulas(const Trace& trace, int output) {
+std::vector<std::vector<Formula>> grouped_formulas(const Trace& trace, std::vector<int> outputs) {
   constexpr int of_inputs = -2;
-  std::vector<int> roots = {output};
+  std::vector<int> roots = std::move(outputs);
   for (const Trace::Guard& guard : trace.guards()) roots.push_back(guard.node);
 
   std::vector<std::vector<Formula>> groups;

@@ -20,9 +20,9 @@ struct Formula {
   std::vector<Term> terms{};
 };
 
-/// The formulas that `output` and the guards need, in groups of one shape: the same operation on
-/// arguments of the same groups. So the turns of a loop fall into one group, unless each needs the
-/// one before. A group comes after those of its arguments.
-std::vector<std::vector<Formula>> grouped_formulas(const Trace& trace, int output);
+/// The formulas that the `outputs` and the guards need, in groups of one shape: the same operation
+/// on arguments of the same groups. So the turns of a loop fall into one group, unless each needs
+/// the one before. A group comes after those of its arguments.
+std::vector<std::vector<Formula>> grouped_formulas(const Trace& trace, std::vector<int> outputs);
 
 }  // namespace lapsrl::detail

@@ -21,8 +21,7 @@ class Flat final : public Density {
   Energy unconstrained_energy(double z) const override {
     return support_ == Support::real ? Energy{} : Energy{-z, -1};
   }
-  /// As in Stan.
-  double draw_unconstrained(Rng& rng) const override { return rng.uniform(-2, 2); }
+  double draw_unconstrained(Rng& rng) const override { return detail::flat_start(rng); }
 
  private:
   Support support_;
@@ -133,7 +132,7 @@ VarVector Parameters::ordered(std::string_view name, Index size) {
 
 Var Parameters::derived(std::string_view name, const Var& value) {
   if (names_ != nullptr) names_->emplace_back(name);
-  if (values_ != nullptr) values_->push_back(value.value.number_);
+  if (values_ != nullptr) values_->push_back(value);
   return value;
 }
 
@@ -141,7 +140,7 @@ VarVector Parameters::derived(std::string_view name, VarVector values) {
   if (names_ == nullptr && values_ == nullptr) return values;
   for (Index i = 0; i < values.size(); ++i) {
     if (names_ != nullptr) names_->push_back(fmt::format("{}[{}]", name, i));
-    if (values_ != nullptr) values_->push_back(values[i].value.number_);
+    if (values_ != nullptr) values_->push_back(values[i]);
   }
   return values;
 }

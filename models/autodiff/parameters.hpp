@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <lapsrl/core/distribution.hpp>
+#include <lapsrl/core/random.hpp>
 #include <lapsrl/models/var.hpp>
 #include <lapsrl/samplers/bounds.hpp>
 
@@ -22,6 +23,9 @@ struct DeclaredPrior {
   Index count;
   Distribution distribution;
 };
+
+/// Where a chain starts in a coordinate with a flat prior, as in Stan.
+inline double flat_start(Rng& rng) { return rng.uniform(-2, 2); }
 
 /// Returns the energy of those coordinates of `x`, and adds its gradient.
 double add_prior(const Density& prior, const Vector& x, Index first, Index count, Vector& gradient);
@@ -94,7 +98,7 @@ class Parameters {
   bool proper_ = true;
   // What is wanted of the parameters and the derived quantities, if anything.
   std::vector<std::string>* names_ = nullptr;
-  std::vector<double>* values_ = nullptr;
+  std::vector<Var>* values_ = nullptr;
 };
 
 }  // namespace lapsrl

@@ -127,42 +127,53 @@ class Program::Builder {
   std::map<std::vector<int>, int> gathered_;  ///< Slots, and where a step has put them in a row.
 };
 
-std::optional<Program> Program::of(const Trace& trace, const Var& output) {
+std::optional<Program> Program::of(const Trace& trace, std::span<const Var> outputs) {
   // A step costs as much to start as a few operations on Vars.
   constexpr std::size_t least_nodes_per_step = 4;
-  const int result = Trace::node_of(output);
-  if (!trace.is_complete() || result == Trace::constant) return {};
+  std::vector<int> results(outputs.size());
+  std::ranges::transform(outputs, results.begin(), Trace::node_of);
+  if (!trace.is_complete() || std::ranges::count(results, Trace::constant) > 0) return {};
   Program program;
   Builder builder(trace, program);
-  for (std::vector<Formula>& group : grouped_formulas(trace, result)) {
+  for (std::vector<Formula>& group : grouped_formulas(trace, results)) {
     builder.add(group);
     if (least_nodes_per_step * program.steps_.steps.size() > trace.nodes().size()) return {};
   }
-  program.output_ = builder.slot_of(result);
+  for (const int result : results) program.outputs_.push_back(builder.slot_of(result));
   for (const auto [node, outcome] : trace.guards())
     program.guards_.emplace_back(builder.slot_of(node), outcome);
   return program;
 }
 
-std::optional<double> Program::evaluate(const Vector& x, double weight, Vector& gradient) const {
-  // An operand that starts within a run reads a little past its end.
-  const Index room = slots_ + padded(1);
+double* Program::forward(const Vector& x) const {
   thread_local Vector scratch;
-  if (scratch.size() < 2 * room) scratch.setZero(2 * room);
-  auto values = scratch.head(room);
-  auto adjoints = scratch.segment(room, room);
-  values.head(x.size()) = x;
-  run_forward(steps_, values.data());
+  if (scratch.size() < 2 * room()) scratch.setZero(2 * room());
+  scratch.head(x.size()) = x;
+  run_forward(steps_, scratch.data());
   for (const auto& [slot, outcome] : guards_) {
-    if (values[slot] != outcome) return {};
+    if (scratch[slot] != outcome) return nullptr;
   }
+  return scratch.data();
+}
+
+bool Program::values_at(const Vector& x, std::span<double> outputs) const {
+  const double* values = forward(x);
+  if (values == nullptr) return false;
+  std::ranges::transform(outputs_, outputs.begin(), [&](int slot) { return values[slot]; });
+  return std::ranges::none_of(outputs, [](double value) { return std::isnan(value); });
+}
+
+std::optional<double> Program::evaluate(const Vector& x, double weight, Vector& gradient) const {
+  double* values = forward(x);
+  if (values == nullptr) return {};
+  const int output = outputs_[0];
+  Eigen::Map<Vector> adjoints(values + room(), room());
   adjoints.setZero();
-  adjoints[output_] = weight;
-  run_backward(steps_, values.data(), adjoints.data());
-  // Unlike Vars, the steps make NaN of 0 times infinity.
-  if (std::isnan(values[output_] + adjoints.head(x.size()).sum())) return {};
+  adjoints[output] = weight;
+  run_backward(steps_, values, adjoints.data());
+  if (std::isnan(values[output] + adjoints.head(x.size()).sum())) return {};
   gradient += adjoints.head(x.size());
-  return weight * values[output_];
+  return weight * values[output];
 }
 
 }  // namespace lapsrl::detail

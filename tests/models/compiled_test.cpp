@@ -21,7 +21,14 @@ bool check_compiled(const detail::Declared& source, std::uint64_t seed = 1) {
   Vector x(source.dimension()), expected(x.size()), found(x.size());
   const Batch all = Batch::all(source.size());
   for (int k = 0; k < 10; ++k) {
+    Rng same = rng;
     draw_start(source, rng, x);
+    draw_start(*compiled, same, found);
+    CHECK(found == x);
+    Vector named(source.constrained_size()), replayed(named.size());
+    source.constrain(x, {named.data(), named.data() + named.size()});
+    compiled->constrain(x, {replayed.data(), replayed.data() + replayed.size()});
+    CHECK_LT((replayed - named).norm(), 1e-9 * (1 + named.norm()));
     const double energy = source.weighted_energy(x, all, 1, expected);
     CHECK_NEAR(compiled->weighted_energy(x, all, 1, found), energy, 1e-9 * (1 + std::abs(energy)));
     CHECK_LT((found - expected).norm(), 1e-9 * (1 + expected.norm()));
@@ -72,6 +79,7 @@ Var random_density(Parameters& p, std::uint64_t seed) {
       const Var b = known[same.index(std::ssize(known))];
       known.push_back(mix(kind, a, b, rng.normal()));
     }
+    if (i % 20 == 0) p.derived(std::to_string(i), known.back());
     total -= known.back() + 0.5 * known[known.size() - 2];
   }
   return total;
@@ -179,6 +187,6 @@ TEST_CASE("each run of sampling reads the data as it is then") {
     calls = 0;
     const SamplingResult fit = run_sampling(potential, {.draws = 100}, {}, {.jobs = 1});
     CHECK_NEAR(fit["mean"].mean, center, 4 * 0.1 / std::sqrt(400));
-    CHECK_LT(calls, fit.report.gradient_evals);
+    CHECK_LT(calls, 20);
   }
 }
