@@ -37,12 +37,6 @@ SAMPLERS = (
 ACTOR_CRITICS = ("solve.py {} sbx_sac", "solve.py {} sbx_crossq", "solve.py {} sb3_sac")
 CRITICS = ("critics.py jax", "critics.py torch", "critics.py rltools")
 WORKLOADS = {
-    "solve_hopper": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
-    "solve_lander": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
-    "solve_deep_sea": Workload(("solve.py {} boot_dqn",), 10, "solve.py", race_seeds=3),
-    "solve_pendulum": Workload(
-        ("solve.py {} sbx_sac", "solve.py {} sb3_sac"), 20, "solve.py", race_seeds=5
-    ),
     "critic_update": Workload(CRITICS, 2),
     "draws_regression": Workload(SAMPLERS, 3, "draws", takes_turns=False),
     "draws_hierarchy": Workload(SAMPLERS, 2, "draws", takes_turns=False),
@@ -57,6 +51,12 @@ WORKLOADS = {
     "cartpole": Workload(("environments.py {}",), 100),
     "pendulum": Workload(("environments.py {}",), 100),
     "reacher": Workload(("environments.py {}",), 50),
+    "solve_hopper": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
+    "solve_lander": Workload(ACTOR_CRITICS, 10, "solve.py", race_seeds=3),
+    "solve_deep_sea": Workload(("solve.py {} boot_dqn",), 10, "solve.py", race_seeds=3),
+    "solve_pendulum": Workload(
+        ("solve.py {} sbx_sac", "solve.py {} sb3_sac"), 20, "solve.py", race_seeds=5
+    ),
 }
 # By a peer's last argument.
 OWN_ENVIRONMENTS = {"sbx_sac": "sbx", "sbx_crossq": "sbx", "rltools": "rltools"}

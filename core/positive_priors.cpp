@@ -82,9 +82,8 @@ double HalfStudentT::mean() const {
 }
 
 Energy HalfStudentT::unconstrained_energy(double z) const {
-  const auto [dof, scale] = options();
-  const double log_ratio = 2 * z - std::log(dof * square(scale));
-  const auto [tail, slope] = softplus_and_sigmoid(log_ratio);
+  const double dof = options().dof;
+  const auto [tail, slope] = softplus_and_sigmoid(2 * z - log_spread_);
   return {(dof + 1) / 2 * tail - z, (dof + 1) * slope - 1};
 }
 

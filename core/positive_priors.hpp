@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 // Distributions on the positive numbers, for rates, scales and shapes. Samplers move on the
 // logarithm, which is log-concave for each.
 
@@ -103,6 +105,9 @@ class HalfStudentT : public Density, public WithOptions<HalfStudentTOptions> {
   Energy unconstrained_energy(double z) const final;
   bool log_concave() const final { return true; }
   std::optional<double> smoothness() const final { return (options().dof + 1) / 2; }
+
+ private:
+  double log_spread_ = std::log(options().dof) + 2 * std::log(options().scale);
 };
 
 struct HalfCauchyOptions {

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <boost/sort/insert_sort/insert_sort.hpp>
 
 #include <lapsrl/core/error.hpp>
 #include <lapsrl/core/numerics/quantiles.hpp>
@@ -41,9 +43,23 @@ const Vector& untied_scores(Index count) {
 /// The pooled draws in rising order, each with its place in the matrix.
 class Ranking {
  public:
+  /// Draws spread smoothly over their range, so dealing them into as many buckets nearly sorts
+  /// them.
   explicit Ranking(const Matrix& draws) : rows_(draws.rows()), ranked_(draws.size()) {
-    for (Index i = 0; i < draws.size(); ++i) ranked_[i] = {draws(i), i};
-    boost::sort::pdqsort_branchless(ranked_.begin(), ranked_.end(), is_less);
+    constexpr Index crowded = 16;
+    const Index size = draws.size();
+    const Eigen::ArrayXd heights = draws.reshaped().array() / 2 - draws.minCoeff() / 2;
+    const double range = std::max(heights.maxCoeff(), std::numeric_limits<double>::min());
+    const Eigen::ArrayX<Index> buckets = (heights / range * (size - 1)).cast<Index>();
+    std::vector<Index> starts(size + 1);
+    for (const Index bucket : buckets) ++starts[bucket];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (Index i = 0; i < size; ++i) ranked_[--starts[buckets[i]]] = {draws(i), i};
+    for (Index k = 0; k < size; ++k) {
+      if (starts[k + 1] - starts[k] > crowded)
+        std::sort(ranked_.begin() + starts[k], ranked_.begin() + starts[k + 1], is_less);
+    }
+    boost::sort::insert_sort(ranked_.begin(), ranked_.end(), is_less);
   }
 
   /// As pooled_quantile(), for a level under 1.

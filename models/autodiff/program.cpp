@@ -15,7 +15,7 @@ class Program::Builder {
   Builder(const Trace& trace, Program& program)
       : trace_(trace), program_(program), slot_of_(trace.nodes().size()) {
     std::iota(slot_of_.begin(), slot_of_.begin() + trace.inputs(), 0);
-    program.slots_ = padded(static_cast<int>(trace.inputs()));
+    program.steps_.slots = padded(static_cast<int>(trace.inputs()));
   }
 
   void add(std::vector<Formula>& group) {
@@ -45,7 +45,7 @@ class Program::Builder {
 
   /// Each of these two returns the first of its new slots.
   int take_slots(int count) {
-    return std::exchange(program_.slots_, program_.slots_ + padded(count));
+    return std::exchange(program_.steps_.slots, program_.steps_.slots + padded(count));
   }
   int add_step(VectorStep step) {
     step.out = take_slots((step.kind == Kind::call ? 3 : 1) * padded(step.count));
@@ -167,12 +167,10 @@ std::optional<double> Program::evaluate(const Vector& x, double weight, Vector& 
   double* values = forward(x);
   if (values == nullptr) return {};
   const int output = outputs_[0];
-  Eigen::Map<Vector> adjoints(values + room(), room());
-  adjoints.setZero();
-  adjoints[output] = weight;
-  run_backward(steps_, values, adjoints.data());
-  if (std::isnan(values[output] + adjoints.head(x.size()).sum())) return {};
-  gradient += adjoints.head(x.size());
+  Eigen::Map<Vector> slopes(values + room(), x.size());
+  run_backward(steps_, values, output, weight, slopes.data());
+  if (std::isnan(values[output] + slopes.sum())) return {};
+  gradient += slopes;
   return weight * values[output];
 }
 

@@ -27,13 +27,12 @@ class Program {
   class Builder;
 
   /// An operand that starts within a run reads a little past its end.
-  Index room() const { return slots_ + padded(1); }
+  Index room() const { return steps_.slots + padded(1); }
   /// Returns this thread's slots, with room for their adjoints after them, or null if a guard
   /// fails.
   double* forward(const Vector& x) const;
 
   VectorSteps steps_;
-  int slots_ = 0;  ///< The inputs have the first ones.
   std::vector<int> outputs_;
   std::vector<std::pair<int, double>> guards_;  ///< Slots, with the values that they must have.
 };

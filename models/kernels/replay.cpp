@@ -129,7 +129,13 @@ void run_forward(const VectorSteps& program, double* values) {
   for (const VectorStep& step : program.steps) forward(program, step, values);
 }
 
-void run_backward(const VectorSteps& program, const double* values, double* adjoints) {
+void run_backward(const VectorSteps& program, const double* values, int output, double weight,
+                  double* adjoints) {
+  // Unlike those of memset, these stores are passed straight on to the loads that follow.
+  store_each(adjoints, program.slots, [=](int i) HWY_ATTR {
+    const auto is_output = hn::Eq(hn::Iota(doubles, 0), hn::Set(doubles, output - i));
+    return hn::IfThenElseZero(is_output, hn::Set(doubles, weight));
+  });
   for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step)
     backward(program, *step, values, adjoints);
 }
@@ -147,8 +153,9 @@ void run_forward(const VectorSteps& program, double* values) {
   HWY_DYNAMIC_DISPATCH(run_forward)(program, values);
 }
 
-void run_backward(const VectorSteps& program, const double* values, double* adjoints) {
-  HWY_DYNAMIC_DISPATCH(run_backward)(program, values, adjoints);
+void run_backward(const VectorSteps& program, const double* values, int output, double weight,
+                  double* adjoints) {
+  HWY_DYNAMIC_DISPATCH(run_backward)(program, values, output, weight, adjoints);
 }
 
 }  // namespace lapsrl::detail

@@ -46,14 +46,15 @@ struct VectorStep {
 };
 
 struct VectorSteps {
+  int slots = 0;  ///< The inputs have the first ones.
   std::vector<VectorStep> steps;
   std::vector<double> constants;
   std::vector<int> indices;
 };
 
 void run_forward(const VectorSteps& program, double* values);
-/// `adjoints` start as the derivatives of a result by each slot, with the others held fixed. They
-/// end as its total derivatives.
-void run_backward(const VectorSteps& program, const double* values, double* adjoints);
+/// Overwrites `adjoints` with the derivative of `weight` times the slot `output` by each slot.
+void run_backward(const VectorSteps& program, const double* values, int output, double weight,
+                  double* adjoints);
 
 }  // namespace lapsrl::detail

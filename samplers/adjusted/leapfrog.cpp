@@ -59,10 +59,10 @@ double Leapfrog::kinetic_energy(const Phase& point) const {
 }
 
 // The isokinetic kick solves dp/dt = -g + (g . p) p / |p|^2 exactly, with |p|^2 = d - 1.
-double Leapfrog::kick(const Phase& from, double time, Phase& to) const {
+Leapfrog::Shrinkage Leapfrog::kick(const Phase& from, double time, Phase& to) const {
   if (mechanics_ == Mechanics::hamiltonian || from.steepness == 0) {
     to.momentum = from.momentum - time * from.gradient;
-    return 0;
+    return {};
   }
   const double sign = std::copysign(1.0, time);
   const double downhill = -sign * speed_ / from.steepness;
@@ -76,7 +76,7 @@ double Leapfrog::kick(const Phase& from, double time, Phase& to) const {
   to.cosine = sign * (old_share * cosine + new_share);
   to.turn = turn;
   to.kept = kept;
-  return square(speed_) * (turn + std::log(total / 2));
+  return {turn, total / 2};
 }
 
 // Covers `time` in 2^level leapfrog steps. The test of accuracy reads the same in both directions.
@@ -88,7 +88,7 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
   double highest = from.error;
   to.state.x = from.state.x;
   for (Index k = 0; k < count; ++k) {
-    offset += kick(k == 0 ? from : to, step / 2, to);
+    const Shrinkage first = kick(k == 0 ? from : to, step / 2, to);
     metric_->displace(move_ = step * to.momentum, to.state.x);
     target_->evaluate(to.state);
     to.error = infinity;
@@ -98,7 +98,9 @@ Leapfrog::Leap Leapfrog::leap(const Phase& from, double time, int level, Phase& 
       return k >= steps_before_wall || at_edge ? Leap::blocked : Leap::inaccurate;
     }
     whiten_gradient(to);
-    offset += kick(to, step / 2, to);
+    const Shrinkage second = kick(to, step / 2, to);
+    if (mechanics_ == Mechanics::isokinetic)
+      offset += square(speed_) * (first.turn + second.turn + std::log(first.rest * second.rest));
     to.error = offset + energy_rise(from.state, to.state) + kinetic_energy(to);
     lowest = std::min(lowest, to.error);
     highest = std::max(highest, to.error);

@@ -46,14 +46,18 @@ class Leapfrog {
 
  private:
   enum class Leap { accurate, inaccurate, blocked };
+  /// A kick shrinks volumes of phase space by the factor (rest exp(turn))^(dimension - 1).
+  struct Shrinkage {
+    double turn = 0;
+    double rest = 1;
+  };
 
   /// Takes in the gradient of its state.
   void whiten_gradient(Phase& point) const;
   double kinetic_energy(const Phase& point) const;
   Leap leap(const Phase& from, double time, int level, Phase& to);
-  /// Sets the momentum of `to`, which may be `from`. Returns the logarithm of the factor by which
-  /// it shrinks volumes of phase space.
-  double kick(const Phase& from, double time, Phase& to) const;
+  /// Sets the momentum of `to`, which may be `from`.
+  Shrinkage kick(const Phase& from, double time, Phase& to) const;
 
   const Target* target_ = nullptr;
   const Preconditioner* metric_ = nullptr;
