@@ -1,7 +1,7 @@
 #pragma once
 
 // What an agent would have earned, estimated from a log of another policy's decisions.
-// docs/offline.md gives the assumptions, and the measured coverage of the intervals.
+// docs/offline.md gives the assumptions, and says when to trust the intervals.
 
 #include <cstdint>
 #include <functional>

@@ -36,13 +36,13 @@ TASKS = {
 SETTINGS: dict[str, dict[str, Any]] = {"Ant-v5": {"include_cfrc_ext_in_observation": False}}
 
 
-def run(name: str, steps: int, seed: int, options: argparse.Namespace) -> Run:
+def run(name: str, steps: int, config: dict[str, Any], seed: int, stored: int = 0) -> Run:
     env = gymnasium.make(name, **SETTINGS.get(name, {}))
     env.reset(seed=seed)
     env.action_space.seed(seed)
-    agent = lapsrl.make_agent(env, options.agent, seed=seed)
-    if options.stored:
-        play(env, agent, options.stored, at_random=True)
+    agent = lapsrl.make_agent(env, config, seed=seed)
+    if stored:
+        play(env, agent, stored, at_random=True)
         play(env, agent, 1000)  # In these, it catches up with that data.
     return play(env, agent, steps)
 
@@ -78,7 +78,9 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs, max_tasks_per_child=1) as pool:
         seeds = range(1, options.seeds + 1)
         started = {
-            name: [pool.submit(run, name, steps, seed, options) for seed in seeds]
+            name: [
+                pool.submit(run, name, steps, options.agent, seed, options.stored) for seed in seeds
+            ]
             for name, steps in budgets.items()
         }
         for name, steps in budgets.items():

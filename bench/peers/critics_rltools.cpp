@@ -4,12 +4,13 @@
 #include <array>
 #include <iostream>
 
-// clang-format off: each of these needs the ones before it.
-#include <rl_tools/nn/operations_cpu_mux.h>
-#include <rl_tools/nn/optimizers/adam/instance/operations_generic.h>
-#include <rl_tools/nn/optimizers/adam/operations_generic.h>
-#include <rl_tools/nn_models/mlp/operations_generic.h>
+// Each of these needs the ones before it.
+// clang-format off
 #include <rl_tools/operations/cpu_mux.h>
+#include <rl_tools/nn/optimizers/adam/instance/operations_generic.h>
+#include <rl_tools/nn/operations_cpu_mux.h>
+#include <rl_tools/nn_models/mlp/operations_generic.h>
+#include <rl_tools/nn/optimizers/adam/operations_generic.h>
 // clang-format on
 
 #include "bench/stopwatch.hpp"
