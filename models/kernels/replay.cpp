@@ -119,7 +119,7 @@ HWY_INLINE void backward(const VectorSteps& program, const VectorStep& step, con
                      [=](int i) HWY_ATTR { return hn::Neg(hn::Div(Reader{results}(i), b(i))); });
     default:
       pass_to(step.a, Reader{results + padded(count)});
-      return pass_to(step.b, Reader{results + 2 * padded(count)});
+      return pass_to(step.b, Reader{results + Index{2} * padded(count)});
   }
 }
 

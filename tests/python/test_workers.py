@@ -91,7 +91,7 @@ class Crash(Lake):
         os.kill(os.getpid(), 9)
 try:
     run(Crash, jobs=2)
-except lapsrl.Error as error:
+except RuntimeError as error:
     assert "signal 9" in str(error)
 else:
     raise SystemExit("nothing was raised")
