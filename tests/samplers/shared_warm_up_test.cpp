@@ -4,6 +4,7 @@
 #include <lapsrl/core/priors.hpp>
 #include <lapsrl/experiment/sample/sampling.hpp>
 #include <lapsrl/models/declared_potential.hpp>
+#include <lapsrl/samplers/langevin.hpp>
 #include <lapsrl/samplers/nuts.hpp>
 
 #include "tests/support/checks.hpp"
