@@ -57,7 +57,7 @@ Observation CatalogueBandit::start(Rng& rng) {
     for (Index k = 0; k < options_.shelf; ++k)
       offer_.arms.push_back((episodes_ / options_.turnover + k) % options_.items);
     std::ranges::sort(offer_.arms);
-    offer_.features = tastes_.items(Eigen::all, offer_.arms);
+    offer_.features = tastes_.items(Eigen::indexing::all, offer_.arms);
     offer_.is_complete = options_.shelf == options_.items;
   }
   ++episodes_;

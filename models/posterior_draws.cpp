@@ -41,7 +41,7 @@ PosteriorDraws draw_posterior(const Model& model, Index count, Rng& rng) {
   PosteriorDraws draws;
   const Matrix all = detail::draw_parameters(model, count, rng, draws.report);
   for (const auto& [name, places] : places_by_name(model))
-    draws.by_name[name] = all(Eigen::all, places);
+    draws.by_name[name] = all(Eigen::indexing::all, places);
   return draws;
 }
 

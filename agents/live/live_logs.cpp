@@ -43,7 +43,7 @@ class LoggedLearner final : public Agent, public StatesProbabilities {
     Offer own{.is_complete = order.size() == learner_.problem().arms.size()};
     own.arms.reserve(order.size());
     for (const Index k : order) own.arms.push_back(actions_[offer.arms[k]]);
-    if (offer.features.size() > 0) own.features = offer.features(Eigen::all, order);
+    if (offer.features.size() > 0) own.features = offer.features(Eigen::indexing::all, order);
     const auto [context, slot] = logged_.without_slot(observation);
     Vector chances = Vector::Zero(offer.size());
     chances(order) = learner_.probabilities(map_(context.vector()), slot, own);

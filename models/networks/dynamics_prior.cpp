@@ -48,7 +48,8 @@ double least_reward_scale(const Eigen::Ref<const Matrix>& actions, const Vector&
   const double spread = deviation_of(rewards.array());
   const std::vector<Index> places = sample_with_extremes(rewards);
   const double unexplained =
-      residual_deviation(hinges(actions(Eigen::all, places)), true, rewards(places)).value_or(0);
+      residual_deviation(hinges(actions(Eigen::indexing::all, places)), true, rewards(places))
+          .value_or(0);
   if (unexplained > most_unexplained * spread) return 0;
   return level > charge_for_time * spread ? level : prize * spread;
 }

@@ -83,7 +83,8 @@ void NetworkPotential::measure_scalings(const Vector& newest) {
   for (Index k = 0; k < data.cols(); ++k) {
     if (!outliers_.has_outlier(data.col(k).head(layout_.changes))) kept.push_back(k);
   }
-  Matrix usual = kept.empty() ? data.transpose().eval() : data(Eigen::all, kept).transpose();
+  Matrix usual =
+      kept.empty() ? data.transpose().eval() : data(Eigen::indexing::all, kept).transpose();
   outliers_.tame(usual);
   scalings_.push_back(
       detail::NetworkScalings::measure(layout_, usual.transpose(), outliers_, options_.widen));

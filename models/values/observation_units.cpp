@@ -32,7 +32,7 @@ Scaling measure_observations(const TransitionStore& transitions, Index count) {
     if (!is_smooth) cells.push_back(j);
   }
   if (!cells.empty()) {
-    const Vector peaks = sample.states(Eigen::all, cells).cwiseAbs().rowwise().maxCoeff();
+    const Vector peaks = sample.states(Eigen::indexing::all, cells).cwiseAbs().rowwise().maxCoeff();
     const double usual = middle(peaks) > 0 ? middle(peaks) : peaks.maxCoeff();
     if (usual > 0) scaling.scale(cells).fill(usual);
   }

@@ -80,7 +80,7 @@ void Student::imitate(const Examples& examples, Index steps, Rng& rng) {
   std::vector<Index> rows(batch_size);
   for (Index step = 0; step < steps; ++step) {
     for (Index& row : rows) row = rng.index(seen.rows());
-    pass.inputs(batch_size) = seen(rows, Eigen::all);
+    pass.inputs(batch_size) = seen(rows, Eigen::indexing::all);
     trained_.network().forward(pass);
     Eigen::ArrayXXf given = pass.outputs();
     if (is_discrete) {
@@ -89,7 +89,8 @@ void Student::imitate(const Examples& examples, Index steps, Rng& rng) {
     } else {
       given = given.tanh();
     }
-    pass.output_gradient() = (given - targets(rows, Eigen::all)).colwise() * weights(rows);
+    pass.output_gradient() =
+        (given - targets(rows, Eigen::indexing::all)).colwise() * weights(rows);
     trained_.backward(pass, false);
     trained_.step();
   }

@@ -105,7 +105,8 @@ bool StateGraph::resolves_noise(Rollouts& rollouts, const Matrix& states, const 
 void StateGraph::find_outcomes(Rollouts& rollouts, const Matrix& states,
                                const std::vector<Index>& rows, const Matrix& actions, Rng& rng) {
   const NoiseSamples noise(samples_, rollouts.noise_dimension(), rng);
-  rollouts.try_actions(states(rows, Eigen::all), actions, durations_[rows[0]] * stage_, noise);
+  rollouts.try_actions(states(rows, Eigen::indexing::all), actions, durations_[rows[0]] * stage_,
+                       noise);
   const Index per_state = actions_ * samples_;
   for (Index i = 0; i < rollouts.returns().size(); ++i) {
     const double share = noise.weights[i % samples_];

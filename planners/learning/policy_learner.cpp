@@ -138,7 +138,7 @@ void PolicyLearner::keep_loose_ends(Rng& rng) {
     const bool is_plausible = seen_.row(i).cwiseAbs().maxCoeff() < 6;
     if (is_plausible && rng.uniform() < share * paths_.survival()[i]) carried.push_back(i);
   }
-  loose_ends_ = paths_.last_states()(carried, Eigen::all);
+  loose_ends_ = paths_.last_states()(carried, Eigen::indexing::all);
 }
 
 void PolicyLearner::add_real_lessons(Rng& rng) {

@@ -67,7 +67,7 @@ Preconditioner fit_low_rank(Matrix moves, Matrix changes, double boldest) {
   moves.array().colwise() /= scales.array();
   changes.array().colwise() *= scales.array();
   const auto half = [](const Matrix& columns, Index first) -> Matrix {
-    return columns(Eigen::all, Eigen::seqN(first, columns.cols() / 2, 2));
+    return columns(Eigen::indexing::all, Eigen::seqN(first, columns.cols() / 2, 2));
   };
   const Matrix directions = principal_directions(half(moves, 0), half(changes, 0));
   const Vector stretches = fit_scales(transpose_times(directions, half(moves, 1)),
@@ -77,7 +77,7 @@ Preconditioner fit_low_rank(Matrix moves, Matrix changes, double boldest) {
     const double variance = square(stretches[j]);
     if (variance > harmless || (variance > 0 && variance < 1 / harmless)) kept.push_back(j);
   }
-  return Preconditioner::low_rank(scales, directions(Eigen::all, kept), stretches(kept));
+  return Preconditioner::low_rank(scales, directions(Eigen::indexing::all, kept), stretches(kept));
 }
 
 }  // namespace

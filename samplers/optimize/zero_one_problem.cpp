@@ -19,7 +19,7 @@ void append_ones(Matrix& features) {
 }
 
 LabeledData select_rows(const LabeledData& data, const std::vector<Index>& rows) {
-  return {data.features(rows, Eigen::all), data.labels(rows)};
+  return {data.features(rows, Eigen::indexing::all), data.labels(rows)};
 }
 
 /// Training and held-out data. Each class is split apart, so that training never loses one.

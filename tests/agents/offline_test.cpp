@@ -139,7 +139,7 @@ DecisionLog sorted_log(const DecisionLog& log, auto key) {
   std::vector<Index> rows(log.rows());
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, {}, key);
-  DecisionLog sorted{.problem = log.problem, .contexts = log.contexts(rows, Eigen::all)};
+  DecisionLog sorted{.problem = log.problem, .contexts = log.contexts(rows, Eigen::indexing::all)};
   for (const Index row : rows) {
     sorted.actions.push_back(log.actions[row]);
     sorted.rewards.push_back(log.rewards[row]);
