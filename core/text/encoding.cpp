@@ -43,7 +43,11 @@ const char* marked_encoding(std::string_view bytes) {
 std::string to_utf8(std::string bytes, const std::string& encoding, const Decoding& decoding) {
   // No name is the locale's encoding to iconv, and a slash would let it drop what it cannot read.
   const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
-  iconv_t opened = is_name ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
+  // UTF-8 is only checked, so a large file need not be held twice. The check converts to UTF-32,
+  // since glibc's UTF-8 allows code points beyond Unicode's last.
+  const bool is_unchanged = encoding == "UTF-8";
+  const char* target = is_unchanged ? "UTF-32LE" : "UTF-8";
+  iconv_t opened = is_name ? iconv_open(target, encoding.c_str()) : nullptr;
   if (!is_name || reinterpret_cast<std::intptr_t>(opened) == -1) {
     throw InputError(fmt::format(
         "the `encoding` {} is unknown. `iconv --list` shows the names, such as SHIFT_JIS, "
@@ -52,8 +56,6 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const Decodi
   }
   const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened,
                                                                                     iconv_close);
-  // UTF-8 comes out as it went in, so a large file need not be held twice.
-  const bool is_unchanged = encoding == "UTF-8";
   std::string text;
   if (!is_unchanged) text.reserve(bytes.size());
   char* next = bytes.data();
@@ -73,7 +75,7 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const Decodi
     throw InputError(fmt::format("{} {} is not {}. {}", decoding.line,
                                  1 + std::ranges::count(text, '\n'), encoding, decoding.remedy));
   }
-  return std::move(is_unchanged ? bytes : text);
+  return is_unchanged ? std::move(bytes) : to_utf8(std::move(text), "UTF-8", decoding);
 }
 
 }  // namespace

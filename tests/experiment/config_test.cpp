@@ -67,6 +67,16 @@ TEST_CASE("UTF-16 with a byte-order mark reads as UTF-8 does, in both byte order
   }
 }
 
+TEST_CASE("a code point that Unicode lacks is refused, in any encoding") {
+  using namespace std::string_literals;
+  CHECK(decode_text("a\n\xF4\x8F\xBF\xBF") == "a\n\U0010FFFF");
+  for (const char* bytes : {"\xF4\x90\x80\x80", "\xF8\x88\x80\x80\x80", "\xED\xA0\x80"}) {
+    CHECK_FAILS(decode_text("a\n"s + bytes), "line 2 is not UTF-8");
+    CHECK_FAILS(decode_text("a\n"s + bytes, {.encoding = "utf8"}), "line 2 is not");
+  }
+  CHECK_FAILS(decode_text("\0\x11\0\0"s, {.encoding = "UCS-4BE"}), "line 1 is not");
+}
+
 TEST_CASE("an escape gives its character in UTF-8, and a path may not hold a NUL") {
   CHECK(parse_yaml(R"("à\_\N…\xe9")").value == "à\u00A0\u0085…é");
   CHECK_FAILS(resolved(R"({agents: [ucb], env: {type: dataset_bandit, data: {path: "a\0b"}}})"),
