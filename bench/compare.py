@@ -135,7 +135,8 @@ def compare(name: str, commands: list[Command], rounds: int) -> dict[str, object
         entry["ratio_is_bound"] = not best.get("solved", True)
         verdict = "over " if entry["ratio_is_bound"] else ""
         verdict += f"**{ratio:.{0 if ratio >= 10 else 2}f}**"
-        verdict += "" if ratio >= (workload.target or 0) else " (missed)"
+        # A bound that equals the target can come out a rounding error below it.
+        verdict += "" if round(ratio, 9) >= (workload.target or 0) else " (missed)"
         if "regret" in ours:
             entry.update(regret=ours["regret"], peer_regret=best["regret"])
             verdict += f", regret {ours['regret']:,.0f} against {best['regret']:,.0f}"
