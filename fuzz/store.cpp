@@ -84,7 +84,8 @@ std::string other_value(const std::string& column, std::string bytes, Rng& rng) 
   } else {
     bytes = mutated_bytes(std::move(bytes));
   }
-  return fmt::format("x'{:02x}'", fmt::join(std::as_bytes(std::span(bytes)), ""));
+  const std::vector<unsigned char> numbers(bytes.begin(), bytes.end());
+  return fmt::format("x'{:02x}'", fmt::join(numbers, ""));
 }
 
 /// A statement that deletes a row, copies one, or changes one of its cells.

@@ -192,7 +192,7 @@ TEST_CASE("to freeze a policy, or to draw from the posterior, changes no later d
            {"{type: pendulum, horizon: 80}",
             fmt::format("{{type: lapsrl, planner: {{units: 8, batch_size: 4}}, {}}}", small)}}) {
     INFO(entry, " on ", std::string(task));
-    const auto returns_if = [&, task = task, entry = entry](bool is_read) {
+    const auto returns_if = [&](bool is_read) {
       Owned<Environment> env = environment_from(task);
       Owned<Agent> agent = agent_from(entry, env->spec());
       train(*env, *agent, 6);

@@ -78,10 +78,11 @@ TEST_CASE("cells are the states, whatever their codes, and a continuum has none"
     CHECK(cells.find(camera(39).vector().data()) == detail::Cells::none);
   }
   Rng rng(1);
-  const EnvSpec plane = choices(2);
-  TransitionStore store(plane);
+  const EnvSpec smooth = choices(2);
+  TransitionStore store(smooth);
   for (int i = 0; i < 2000; ++i)
-    store.push_back(plane.observation_space.sample(rng), 0, {plane.observation_space.sample(rng)});
+    store.push_back(smooth.observation_space.sample(rng), 0,
+                    {smooth.observation_space.sample(rng)});
   CHECK_FALSE(detail::Cells(store, store.size()).are_states());
 }
 
