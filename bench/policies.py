@@ -24,14 +24,15 @@ SEEDS = range(21, 26)
 def measure(name: str, seed: int) -> list[float]:
     env = gymnasium.make(name)
     agent = lapsrl.make_agent(env, seed=seed)
-    returns = agent.learn(env, STEPS[name], progress=False)
+    early = agent.learn(env, STEPS[name] * 4 // 5, progress=False)
+    late = agent.learn(env, STEPS[name] // 5, progress=False)
     start = time.process_time()
     policy = agent.policy()
     freezing = time.process_time() - start
     observation = env.reset()[0]
     call = min(timeit.repeat(lambda: policy(observation), number=1000, repeat=3)) * 1000
-    frozen = policy.evaluate(env, 1000 if len(returns) > 500 else 50).mean()
-    return [returns[-max(3, len(returns) // 4) :].mean(), frozen, freezing, call]
+    frozen = policy.evaluate(env, 1000 if len(early) + len(late) > 500 else 50).mean()
+    return [late.mean(), frozen, freezing, call]
 
 
 def main() -> None:
