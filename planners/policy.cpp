@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -34,8 +35,10 @@ Matrix pass_through(const Policy::Layers& layers, const Eigen::Ref<const Matrix>
   seen = seen.cwiseMax(-layers.sight).cwiseMin(layers.sight);
   layers.network.forward(pass);
   if (layers.middle.size() == 0) return pass.outputs().cast<double>();
-  const Matrix codes =
-      pass.outputs().leftCols(layers.middle.size()).cast<double>().array().tanh().matrix();
+  // Eigen 5's tanh rounds differently in its vector loop, so an action would depend on its batch.
+  const Matrix codes = pass.outputs().leftCols(layers.middle.size()).unaryExpr([](float output) {
+    return std::tanh(double{output});
+  });
   return (codes * layers.reach.asDiagonal()).rowwise() + layers.middle.transpose();
 }
 
