@@ -71,7 +71,7 @@ endif()
 target_link_libraries(lapsrl
   PUBLIC Eigen3::Eigen
   PRIVATE fmt::fmt hwy::hwy ${LAPSRL_YAML_TARGET} Threads::Threads ${CMAKE_DL_LIBS}
-          SQLite::SQLite3 ${LAPSRL_ICONV_LIBRARY}
+          ${LAPSRL_SQLITE_TARGET} ${LAPSRL_ICONV_LIBRARY}
           $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:xxHash::xxhash>
           $<BUILD_INTERFACE:nanoflann::nanoflann>)
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" abi_version ${PROJECT_VERSION})

@@ -96,7 +96,7 @@ lapsrl_find_package(Eigen3 Eigen3::Eigen)
 lapsrl_find_package(fmt fmt::fmt)
 lapsrl_find_package(yaml-cpp yaml-cpp::yaml-cpp)
 lapsrl_find_package(hwy hwy::hwy)
-if(TARGET SQLite::SQLite3)
+if(TARGET SQLite3::SQLite3 OR TARGET SQLite::SQLite3)
   set(SQLite3_FOUND TRUE)
 else()
   find_package(SQLite3 QUIET) # It has no files of its own for CMake.
@@ -125,4 +125,9 @@ if(TARGET yaml-cpp::yaml-cpp)
   set(LAPSRL_YAML_TARGET yaml-cpp::yaml-cpp)
 else()
   set(LAPSRL_YAML_TARGET yaml-cpp) # Its name before 0.8.
+endif()
+if(TARGET SQLite3::SQLite3)
+  set(LAPSRL_SQLITE_TARGET SQLite3::SQLite3)
+else()
+  set(LAPSRL_SQLITE_TARGET SQLite::SQLite3) # Its name before CMake 4.3.
 endif()
