@@ -72,9 +72,9 @@ TEST_CASE("a code point that Unicode lacks is refused, in any encoding") {
   CHECK(decode_text("a\n\xF4\x8F\xBF\xBF") == "a\n\U0010FFFF");
   for (const char* bytes : {"\xF4\x90\x80\x80", "\xF8\x88\x80\x80\x80", "\xED\xA0\x80"}) {
     CHECK_FAILS(decode_text("a\n"s + bytes), "line 2 is not UTF-8");
-    CHECK_FAILS(decode_text("a\n"s + bytes, {.encoding = "utf8"}), "line 2 is not");
+    CHECK_FAILS(decode_text("a\n"s + bytes, {.encoding = "utf-8"}), "line 2 is not");
   }
-  CHECK_FAILS(decode_text("\0\x11\0\0"s, {.encoding = "UCS-4BE"}), "line 1 is not");
+  CHECK_FAILS(decode_text("\0\x11\0\0"s, {.encoding = "UTF-32BE"}), "line 1 is not");
 }
 
 TEST_CASE("an escape gives its character in UTF-8, and a path may not hold a NUL") {
