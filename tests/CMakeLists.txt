@@ -23,7 +23,7 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONF
 add_dependencies(lapsrl_tests lapsrl_cli)
 
 if(cli/plugin_test.cpp IN_LIST suites)
-  foreach(name IN ITEMS probe debug_mode)
+  foreach(name IN ITEMS probe debug_mode unrelated)
     add_library(${name} MODULE cli/plugins/${name}.cpp)
     target_link_libraries(${name} PRIVATE lapsrl::lapsrl)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -84,7 +84,7 @@ TEST_CASE("What is no plugin is refused") {
   CHECK_CONTAINS(plugged.refusal(plugged_river, plugged.scratch.path()), "it is not a file");
   CHECK_CONTAINS(plugged.refusal(plugged_river, plugged.scratch.write("text.so", "words")),
                  "text.so': it cannot be loaded");
-  CHECK_CONTAINS(plugged.refusal(plugged_river, plugged.edited("lapsrl_plugin", "other")),
+  CHECK_CONTAINS(plugged.refusal(plugged_river, LAPSRL_TEST_PLUGINS "/libunrelated.so"),
                  "none of its sources has LAPSRL_PLUGIN");
 #ifdef __ELF__
   const std::string start = read_bytes(probe_plugin).substr(0, 100000);

@@ -33,7 +33,8 @@ function(read_cache result)
   list(FILTER cache EXCLUDE REGEX "^\n(LAPSRL_|lapsrl_|FETCHCONTENT_|FIND_PACKAGE_|Iconv_|SQLite3_|HOW:)")
   list(FILTER cache EXCLUDE REGEX "^\n((fmt|yaml-cpp|hwy|CLI11)_DIR|CMAKE_NUMBER_OF_MAKEFILES):")
   list(FILTER cache EXCLUDE REGEX "^\n[A-Z_]*PTHREAD")
-  list(FILTER cache EXCLUDE REGEX "^\n(PKG_CONFIG_|(pkgcfg_lib_)?PC_SQLite3_)") # FindSQLite3's search.
+  # FindSQLite3 asks pkg-config, whose module leaves these.
+  list(FILTER cache EXCLUDE REGEX "^\n(PKG_CONFIG_|(pkgcfg_lib_)?PC_SQLite3_|prefix_result:)")
   set(${result} "${cache}" PARENT_SCOPE)
 endfunction()
 
